@@ -1,0 +1,22 @@
+"""Where the benchmarks find real data, and a scratch study that holds it."""
+
+import os
+import sys
+from pathlib import Path
+
+from qforecast_assets.papers.ingest import ingest_files
+from qforecast_assets.study.create import create_study
+from qforecast_assets.study.folder import Study
+
+
+def data_file(name: str) -> Path:
+    folder = os.environ.get("QFORECAST_TEST_DATA")
+    if not folder:
+        sys.exit("Set QFORECAST_TEST_DATA to the folder of real data that docs/development.md describes.")
+    return Path(folder) / name
+
+
+def astro_study(scratch: str, **choices: object) -> Study:
+    study = create_study(Path(scratch) / "study", **choices)
+    ingest_files(study, [data_file("corpora/astro_ph.parquet")])
+    return study

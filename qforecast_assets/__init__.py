@@ -1,0 +1,1 @@
+"""Sealed, leak-free forecasts of which research questions a field will take up."""

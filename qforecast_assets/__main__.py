@@ -1,0 +1,3 @@
+from qforecast_assets.commands import main
+
+main()

@@ -1,0 +1,46 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import logging
+import sys
+from pathlib import Path
+
+import click
+
+from qforecast_assets.commands import evaluate, inspect, run, start
+
+COMMANDS = [
+    *(start.demo, start.init, start.ingest, run.run, run.ui),
+    *(inspect.status, inspect.sql, inspect.verify, evaluate.evaluate),
+]
+
+
+class PlainErrors(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except Exception as error:
+            from qforecast_assets.errors import explain
+
+            if isinstance(error, BrokenPipeError) or (message := explain(error)) is None:
+                raise
+            raise click.ClickException(message) from None
+
+
+@click.group(cls=PlainErrors, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C", "root", type=Path, default=".", metavar="STUDY", help="The study folder. Default: this one."
+)
+@click.version_option(package_name="qforecast")
+@click.pass_context
+def cli(context: click.Context, root: Path) -> None:
+    """Forecast which research questions a field will take up, and prove that the forecast was honest."""
+    context.obj = root
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    log = logging.getLogger("qforecast")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    cli(prog_name="qforecast")

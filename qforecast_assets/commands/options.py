@@ -1,0 +1,43 @@
+"""Options and arguments that several commands share."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from qforecast_assets.pipeline.launch import Launcher
+    from qforecast_assets.study.folder import Study
+
+format_option = click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "csv", "json"]),
+    default="text",
+    help="How to print tables.",
+)
+
+
+def day(text: str | date) -> date:
+    from qforecast_assets.study.dates import parse_cutoff
+
+    return parse_cutoff(str(text))
+
+
+def open_study() -> Study:
+    from qforecast_assets.study.folder import Study
+
+    return Study(click.get_current_context().obj)
+
+
+def launcher(study: Study) -> Launcher:
+    from qforecast_assets.pipeline.launch import Launcher
+
+    return Launcher(study)
+
+
+def say(message: str) -> None:
+    """Progress and remarks go to standard error, so that standard output is only ever the result."""
+    click.echo(message, err=True)

@@ -1,0 +1,1 @@
+"""Subfields, and the windows of papers before and after a cutoff."""

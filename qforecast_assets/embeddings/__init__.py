@@ -1,0 +1,1 @@
+"""Texts as unit vectors, each computed once."""

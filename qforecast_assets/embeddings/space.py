@@ -1,0 +1,95 @@
+"""A study's embedder with its thresholds: fixed by the first seal, and named in every one."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.corpus.literature import Literature, Window
+from qforecast_assets.corpus.past import Past
+from qforecast_assets.embeddings.embedder import Embedder, as_matrix, embed
+from qforecast_assets.embeddings.lsa import Lsa
+from qforecast_assets.embeddings.minilm import MiniLM
+from qforecast_assets.storage.derived import remember
+from qforecast_assets.study.folder import Study
+from qforecast_assets.text.search import blocks, top
+
+PROBES_PER_SUBFIELD = 40
+LOW_BELOW_HIGH = 0.07
+
+
+@dataclass(frozen=True)
+class Space:
+    embedder: Embedder
+    low: float
+    high: float
+    # The last day that the embedder or its thresholds have seen, if they were fitted in this study.
+    fitted_through: date | None = None
+
+    def paper_vectors(self, window: Window) -> np.ndarray:
+        return as_matrix(embed(self.embedder, window.texts.to_list(), "papers"))
+
+    @property
+    def description(self) -> dict[str, str]:
+        fitted = {"fitted_through": str(self.fitted_through)} if self.fitted_through else {}
+        return {"embedder": self.embedder.name, "thresholds": f"{self.low} {self.high}"} | fitted
+
+
+def open_space(study: Study) -> Space:
+    choice = study.settings.embedder
+    if sealed := study.ledger.fixed_parts():
+        embedder = Lsa(study, sealed["embedder"].split("-")[1]) if choice == "lsa" else pretrained(study)
+        low, high = map(float, sealed["thresholds"].split())
+        return Space(embedder, low, high, study.fitted_through)
+    if choice == "lsa":
+        return lsa_space(study, study.first_day)
+    embedder = pretrained(study)
+    if embedder.thresholds:
+        return Space(embedder, *embedder.thresholds)
+    return Space(embedder, *calibrate(study, embedder, study.first_day), study.first_day)
+
+
+def pretrained(study: Study) -> Embedder:
+    if study.settings.embedder == "minilm":
+        return MiniLM()
+    from qforecast_assets.embeddings.openai import OpenAIEmbedder
+
+    return OpenAIEmbedder(study)
+
+
+def lsa_space(study: Study, day: date) -> Space:
+    def fit() -> list[pl.DataFrame]:
+        embedder = Lsa.fitted_through(study, day)
+        return [pl.DataFrame([(embedder.key, *calibrate(study, embedder, day))], orient="row")]
+
+    key, low, high = remember(study.root, "lsa", [Literature(study).state, study.basis, day], fit)[0].row(0)
+    return Space(Lsa(study, key), low, high, day)
+
+
+def calibrate(study: Study, embedder: Embedder, day: date) -> tuple[float, float]:
+    """The high threshold is the median top-10 similarity, with titles standing in for questions."""
+    means: list[float] = []
+    for _, window in Past(study, day).items():
+        if len(window) > 1:
+            titles = window.papers["title"].gather_every(max(1, len(window) // PROBES_PER_SUBFIELD))
+            probes, papers = (
+                as_matrix(embed(embedder, t.to_list(), "papers")) for t in (titles, window.texts)
+            )
+            for rows in blocks(len(probes), len(papers)):
+                # The nearest paper is the title's own.
+                means += top(probes[rows].astype(float) @ papers.T, 11)[1][:, 1:].mean(axis=1).tolist()
+    high = round(float(np.median(means or [0.5])), 2)
+    return round(high - LOW_BELOW_HIGH, 2), high
+
+
+def embed_past(study: Study, past: Past) -> pl.DataFrame:
+    """Make sure that every paper of a past window has its vector. Returns counts by subfield."""
+    embedder = open_space(study).embedder
+    embed(embedder, pl.concat([window.texts for _, window in past.items()]).to_list(), "papers")
+    return pl.DataFrame(
+        [
+            {"subfield": name, "embedder": embedder.name, "papers": len(window)}
+            for name, window in past.items()
+        ]
+    )

@@ -1,0 +1,79 @@
+"""All of a question set's features, or only those that one model needs."""
+
+from collections.abc import Callable, Collection
+
+import polars as pl
+
+from qforecast_assets.corpus.past import Past
+from qforecast_assets.embeddings.embedder import as_matrix, embed
+from qforecast_assets.embeddings.space import Space, open_space
+from qforecast_assets.features.context import cluster_features, environment_features, neighbourhood_features
+from qforecast_assets.features.coverage import coverage_features
+from qforecast_assets.features.momentum import momentum_features
+from qforecast_assets.features.persistence import persistence_feature
+from qforecast_assets.features.wording import wording_features
+from qforecast_assets.labels.local_judge import LocalJudge
+from qforecast_assets.questions.generate import read_cohort
+from qforecast_assets.storage import feature_columns as columns
+from qforecast_assets.storage import tables
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import Study
+
+EVERYTHING = tuple(tables.FEATURE_VALUES)
+# Rounding keeps a processor's last bits out of the seals.
+DECIMALS = 6
+
+
+def featurise(
+    questions: pl.DataFrame,
+    evidence: pl.DataFrame,
+    past: Past,
+    space: Space,
+    wanted: Collection[str] = EVERYTHING,
+) -> pl.DataFrame:
+    """question_id and every feature column, in the questions' order. Those not wanted are null."""
+    study = past.study
+    schema = {name: tables.FEATURE_TABLE.schema[name] for name in ("question_id", *EVERYTHING)}
+
+    def wants(*groups: Collection[str]) -> bool:
+        return any(name in wanted for group in groups for name in group)
+
+    if wants(["embedding"], columns.MOMENTUM):
+        vectors = embed(space.embedder, questions["question"].to_list(), "questions")
+        questions = questions.with_columns(embedding=pl.Series(vectors, dtype=pl.Binary))
+    if wants(columns.CODED) and study.settings.feature_coder != "none" and len(questions):
+        from qforecast_assets.features.coded import coded_features
+
+        questions = questions.hstack(coded_features(study, questions["question"].to_list()))
+
+    def featurise_cell(subfield: str, cell: pl.DataFrame) -> pl.DataFrame:
+        window, field = past[subfield], study.field
+        makers: list[tuple[Collection[str], Callable[[], pl.DataFrame]]] = [
+            (columns.MOMENTUM, lambda: momentum_features(
+                as_matrix(cell["embedding"].to_list()), space.paper_vectors(window), window.ages, space.low, space.high
+            )),
+            (columns.PERSISTENCE, lambda: persistence_feature(
+                cell, evidence, window, study.settings.horizon_years, LocalJudge()
+            )),
+            (columns.COVERAGE, lambda: coverage_features(cell, window, field)),
+            (columns.STRUCTURE, lambda: wording_features(cell, field, past.end.year)),
+            (columns.STRUCTURE, lambda: neighbourhood_features(cell, window, field)),
+            (columns.STRUCTURE, lambda: cluster_features(cell, evidence)),
+            (columns.ENVIRONMENT, lambda: environment_features(len(cell), window, past.field_papers_recent)),
+        ]  # fmt: skip
+        made = cell.hstack([column for group, make in makers if wants(group) for column in make()])
+        return made.select(pl.col(name).cast(dtype) for name, dtype in schema.items() if name in made.columns)
+
+    cells = [featurise_cell(subfield, cell) for (subfield,), cell in questions.group_by("subfield")]
+    features = pl.concat([pl.DataFrame(schema=schema), *cells], how="diagonal")
+    ordered = questions.select("question_id").join(features, on="question_id", maintain_order="left")
+    return ordered.with_columns(pl.col(pl.Float64).round(DECIMALS))
+
+
+def record_features(study: Study, cohort: Cohort, past: Past) -> pl.DataFrame:
+    if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
+        return study.store.read(tables.FEATURE_TABLE, cohort.key)
+    features = featurise(*read_cohort(study, cohort), past, open_space(study))
+    return study.store.write(
+        tables.FEATURE_TABLE, cohort.key, features, [tables.PREDICTIONS], **cohort.columns
+    )

@@ -1,0 +1,1 @@
+"""What later papers did with each sealed question."""

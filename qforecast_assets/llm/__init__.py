@@ -1,0 +1,1 @@
+"""Requests to an OpenAI-compatible endpoint: cached, validated, paced and within a budget."""

@@ -1,0 +1,1 @@
+"""Skill, with intervals, beside the baselines."""

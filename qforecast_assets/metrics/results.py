@@ -1,0 +1,116 @@
+"""A study's sealed forecasts joined to its labels. Instruments and question sets are never pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from qforecast_assets.labels.rounds import read_round
+from qforecast_assets.metrics.skill import skill
+from qforecast_assets.storage import tables
+from qforecast_assets.storage.entries import Labelling, Seal
+from qforecast_assets.storage.store import part_name
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import OUTSIDE, is_local, training_instrument
+from qforecast_assets.study.standing import describe_standing
+
+
+def current_seals(study: Study, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
+    """Outside forecasts, and ours under one training instrument: by default the settings', else the latest."""
+    seals = [seal for seal in study.ledger.seals(cohort) if seal.model]
+    used = [seal.trained_on for seal in study.ledger.seals() if seal.model and seal.trained_on != OUTSIDE]
+    current = training_instrument(study.settings)
+    chosen = trained_on or (current if current in used or not used else used[-1])
+    return [seal for seal in seals if seal.trained_on in (chosen, OUTSIDE)]
+
+
+def sealed_forecast(study: Study, cohort: Cohort, seals: Sequence[Seal]) -> pl.DataFrame:
+    """The cohort's questions with one column per model, all checked against their digests."""
+    table = study.store.read_frozen(part_name(tables.QUESTIONS, cohort.key))
+    table = table.select("question_id", "subfield", "source", "question", cohort=pl.lit(str(cohort.cutoff)))
+    for seal in seals:
+        forecast = study.store.read_frozen(
+            part_name(tables.PREDICTIONS, (*cohort.key, seal.trained_on, seal.model))
+        )
+        named = forecast.select("question_id", pl.col("probability").alias(str(seal.model)))
+        table = table.join(named, on="question_id", how="left", maintain_order="left")
+    return table
+
+
+@dataclass(frozen=True)
+class Results:
+    """One question set under one instrument."""
+
+    study: Study
+    instrument: str
+    question_set: str
+    table: pl.DataFrame
+    labellings: list[Labelling]
+    seals: list[Seal]
+
+    def only(self, cutoffs: Sequence[str]) -> "Results":
+        return Results(
+            self.study,
+            self.instrument,
+            self.question_set,
+            self.table.filter(pl.col("cohort").is_in(list(cutoffs))),
+            [entry for entry in self.labellings if str(entry.cutoff) in cutoffs],
+            [seal for seal in self.seals if str(seal.cutoff) in cutoffs],
+        )
+
+    def standing(self, *models: str | None) -> str:
+        seals = [seal for seal in self.seals if seal.model in models]
+        scored = {seal.cutoff for seal in seals}
+        return describe_standing(
+            self.study, seals, [entry for entry in self.labellings if entry.cutoff in scored]
+        )
+
+    def annotate(self, rows: pl.DataFrame, versus: str | None = None) -> pl.DataFrame:
+        """Rule 4: a figure never travels without its instrument and standing."""
+        trained_on = {seal.model: seal.trained_on for seal in self.seals}
+        return rows.with_columns(
+            instrument=pl.lit(self.instrument),
+            question_set=pl.lit(self.question_set),
+            trained_on=pl.Series([trained_on[model] for model in rows["model"]], dtype=pl.String),
+            standing=pl.Series([self.standing(model, versus) for model in rows["model"]], dtype=pl.String),
+        )
+
+    @property
+    def baseline(self) -> str | None:
+        """Rule 8: under the local judge, skill means a gain over persistence."""
+        name = "persistence" if is_local(self.instrument) else "source_prior"
+        return name if name in self.table.columns else None
+
+
+def study_results(
+    study: Study, trained_on: str | None = None, with_unforecast: bool = False
+) -> list[Results]:
+    grouped: dict[tuple[str, str], list[Labelling]] = {}
+    for (cohort, instrument), entry in sorted(study.ledger.labellings().items()):
+        if with_unforecast or current_seals(study, cohort, trained_on):
+            grouped.setdefault((instrument, cohort.question_set), []).append(entry)
+    results, forecasts = [], {}
+    for (instrument, question_set), entries in grouped.items():
+        seals, frames = [], []
+        for entry in entries:
+            seals += (own := current_seals(study, entry.cohort, trained_on))
+            if entry.cohort not in forecasts:
+                forecasts[entry.cohort] = sealed_forecast(study, entry.cohort, own)
+            labels = read_round(study, entry).select("question_id", "addressed")
+            frames.append(forecasts[entry.cohort].join(labels, on="question_id", maintain_order="left"))
+        results.append(
+            Results(study, instrument, question_set, pl.concat(frames, how="diagonal"), entries, seals)
+        )
+    return sorted(results, key=lambda r: (not r.instrument.startswith("retrieval/"), r.instrument))
+
+
+def metrics_table(study: Study) -> pl.DataFrame:
+    frames = [tables.METRICS.empty()]
+    for results in study_results(study):
+        views = [(None, None, results), *[(None, results.baseline, results)] * bool(results.baseline)]
+        views += [(entry.cutoff, None, results.only([str(entry.cutoff)])) for entry in results.labellings]
+        for cutoff, versus, view in views:
+            rows = view.annotate(skill(view.table, versus), versus)
+            frames.append(tables.METRICS.conform(rows, cutoff=cutoff, versus=versus))
+    return pl.concat(frames)

@@ -1,0 +1,1 @@
+"""Getting papers into a study, and keeping every version of their text."""

@@ -1,0 +1,108 @@
+"""Rows of any paper file as valid papers, and the rest with their reasons."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from qforecast_assets.inputs.layout import Layout
+from qforecast_assets.inputs.reader import read_batches
+from qforecast_assets.inputs.values import DateReader, lost_zeros, paper_id
+from qforecast_assets.study.dates import today
+from qforecast_assets.study.field import Field
+
+MAX_TEXT_CHARACTERS = 20_000
+EARLIEST = date(1900, 1, 1)
+LAYOUT = Layout(
+    {
+        "paper_id": ["arxiv_id", "id", "identifier"],
+        "title": [],
+        "abstract": ["summary"],
+        # arXiv's own layouts date a paper by the first of its `versions`.
+        "published": ["versions", "v1_date", "publication_date", "submitted", "date"],
+        "revised": ["version_date", "updated"],
+        "categories": ["category"],
+        "authors": ["author"],
+        "comments": [],
+        "withdrawn": [],
+        "last_edit": ["update_date"],
+    },
+    required=["paper_id", "title", "abstract", "published"],
+    max_bytes=50_000_000_000,
+    max_rows=20_000_000,
+)
+NOTICE = (
+    r"(?i)\b(paper|article|submission|manuscript|preprint|work|draft|letter|version|entry)\b[^.]{0,40}"
+    r"\b(has been|have been|was|is|is being)( \w+ly)? (withdrawn|retracted)\b"
+    r"|^\W*((paper|article|submission) )?withdrawn\b|\bwithdrawn by (the )?(authors?|arxiv)"
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    papers: pl.DataFrame
+    rejected: pl.DataFrame
+    outside_field: int
+    last_edit: date | None
+
+
+def file_rows(path: Path) -> Iterator[pl.DataFrame]:
+    return read_batches(path, LAYOUT)
+
+
+def in_categories(categories: list[str]) -> pl.Expr:
+    """A category takes in its sub-categories, and cross-lists count."""
+    names = "|".join(map(pl.escape_regex, categories))
+    return pl.col("categories").str.contains(rf"(?i)(^| )({names})([. ]|$)")
+
+
+def sort_out(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
+    listed = pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
+    rows = rows.with_columns(paper_id(pl.col("paper_id")), listed)
+    last_edit = dates(rows["last_edit"]).max()
+    inside = rows.filter(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
+    checked = with_dates(inside, dates).with_columns(reason=reason_to_reject(), withdrawn=is_withdrawn())
+    return Batch(
+        papers=checked.filter(pl.col("reason").is_null()),
+        rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
+        outside_field=len(rows) - len(inside),
+        last_edit=last_edit if isinstance(last_edit, date) else None,
+    )
+
+
+def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
+    stamps = pl.col("published").str.extract_all(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} [\d:]+ GMT")
+    days = stamps.list.eval(pl.element().str.extract(r"\d+ \w+ \d+", 0).str.to_date("%d %b %Y", strict=False))
+    rows = rows.with_columns(version_dates=pl.when(days.list.len() > 0).then(days), spelt="published")
+    plain = rows.select(pl.when(pl.col("version_dates").is_null()).then("published")).to_series()
+    return rows.with_columns(
+        published=pl.coalesce(pl.col("version_dates").list.min(), dates(plain)),
+        revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
+    )
+
+
+def is_withdrawn() -> pl.Expr:
+    flagged = pl.col("withdrawn").str.to_lowercase().is_in(["true", "yes", "1"])
+    notices = (pl.col(name).str.head(300).str.contains(NOTICE) for name in ("abstract", "comments"))
+    return pl.any_horizontal(flagged, *notices).fill_null(False)
+
+
+def reason_to_reject() -> pl.Expr:
+    length = pl.col("title").str.len_chars() + pl.col("abstract").str.len_chars()
+    unreadable = pl.format("'{}' is not a date with day, month and year", pl.col("spelt").str.head(40))
+    checks = [
+        (pl.col("_problem").is_not_null(), pl.col("_problem")),
+        (pl.col("paper_id").is_null(), pl.lit("no id")),
+        (pl.col("paper_id").str.len_chars() > 200, pl.lit("the id is over 200 characters long")),
+        (lost_zeros(pl.col("paper_id")), pl.lit("the id has lost zeros; save the id column as text")),
+        (pl.col("title").is_null(), pl.lit("no title")),
+        (pl.col("abstract").is_null(), pl.lit("no abstract")),
+        (length > MAX_TEXT_CHARACTERS, pl.lit(f"the text is over {MAX_TEXT_CHARACTERS:,} characters long")),
+        (pl.col("spelt").is_null(), pl.lit("no date")),
+        (pl.col("published").is_null(), unreadable),
+        (pl.col("published") > today(), pl.lit("the date is in the future")),
+        (pl.col("published") < EARLIEST, pl.lit(f"the date is before {EARLIEST.year}")),
+    ]
+    return pl.coalesce(pl.when(wrong).then(reason) for wrong, reason in checks)

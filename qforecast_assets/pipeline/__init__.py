@@ -1,0 +1,1 @@
+"""Dagster wiring. No other package imports Dagster."""

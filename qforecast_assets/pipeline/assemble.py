@@ -1,0 +1,25 @@
+"""One study's Dagster definitions."""
+
+from functools import cache
+from pathlib import Path
+
+import dagster as dg
+
+from qforecast_assets.pipeline import forecast, inputs, outcomes, results
+from qforecast_assets.pipeline.automation import sensors_for
+from qforecast_assets.pipeline.checks import CHECKS
+from qforecast_assets.pipeline.jobs import JOBS
+from qforecast_assets.pipeline.resources import resources_for
+
+
+@cache
+def build_definitions(root: Path) -> dg.Definitions:
+    return dg.Definitions(
+        assets=dg.load_assets_from_modules([inputs, forecast, outcomes, results], include_specs=True),
+        asset_checks=CHECKS,
+        jobs=list(JOBS.values()),
+        sensors=sensors_for(root),
+        resources=resources_for(root),
+        # Steps are short, and a process for each would take longer than the work.
+        executor=dg.in_process_executor,
+    )

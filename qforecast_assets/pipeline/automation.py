@@ -1,0 +1,103 @@
+"""Sensors that order the work, and say in their skip reasons what they wait for."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import dagster as dg
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.pipeline.framing import CUTOFFS
+from qforecast_assets.pipeline.jobs import JOBS
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.entries import CohortEntry
+from qforecast_assets.study.agenda import Step, agenda, results_due, results_inputs
+from qforecast_assets.study.dates import now, parse_cutoff
+from qforecast_assets.study.folder import Study
+
+Tick = Callable[[dg.SensorEvaluationContext, Study], dg.SensorResult]
+
+
+def watch_cutoffs(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
+    """Keeps the partitions and qforecast.toml in step, so that a cutoff added in either is taken up."""
+    keys, problems = context.instance.get_dynamic_partitions("cutoff"), []
+    for key in keys:
+        try:
+            if (cutoff := parse_cutoff(key)) not in study.cutoffs:
+                study.add_cutoff(cutoff)
+        except QforecastError as error:
+            problems.append(f"Ignoring a partition: {error}")
+    if new := [str(cutoff) for cutoff in study.cutoffs if str(cutoff) not in keys]:
+        return dg.SensorResult(dynamic_partitions_requests=[CUTOFFS.build_add_request(new)])
+    return dg.SensorResult(skip_reason=" ".join(problems) or "Every cutoff has its partition.")
+
+
+def request(study: Study, step: Step) -> dg.RunRequest:
+    """Asked for once. After a failure it is asked for again when something changes, or the next day."""
+    entries = sum(entry.cutoff == step.cutoff for entry in study.ledger.entries(CohortEntry))
+    imported = sum(entry.imported for entry in study.ledger.labellings().values())
+    state = digest_of(
+        [
+            entries,
+            imported,
+            study.complete_through,
+            study.settings.model_dump(mode="json", exclude={"cutoffs"}),
+        ]
+    )
+    return dg.RunRequest(f"{step.job} {step.cutoff} {now():%F} {state[:12]}", partition_key=str(step.cutoff))
+
+
+def waits(steps: Iterable[Step]) -> str:
+    return " ".join(f"{step.cutoff} waits: {step.waits_for}." for step in steps if step.waits_for)
+
+
+def request_steps(context: dg.SensorEvaluationContext, study: Study, job: str) -> dg.SensorResult:
+    steps = [step for step in agenda(study) if step.job == job]
+    keys = context.instance.get_dynamic_partitions("cutoff")
+    if ready := [step for step in steps if not step.waits_for and str(step.cutoff) in keys]:
+        return dg.SensorResult([request(study, step) for step in ready])
+    return dg.SensorResult(skip_reason=waits(steps) or f"No cutoff needs the {job} job.")
+
+
+def forecast_when_ready(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
+    """Forecasts and seals a cutoff once the corpus reaches it and its training cohorts are labelled."""
+    return request_steps(context, study, "forecast")
+
+
+def label_when_sealed(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
+    """Labels a sealed cutoff that is not embargoed, and again when its window closes."""
+    return request_steps(context, study, "label")
+
+
+def results_when_settled(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
+    """Brings the metrics up to date after each new seal or labelling."""
+    if not results_due(study, "metrics"):
+        return dg.SensorResult(skip_reason="The results are up to date.")
+    return dg.SensorResult([dg.RunRequest(f"{now():%F} {results_inputs(study).decode()}")])
+
+
+def study_sensor(root: Path, tick: Tick, job: str | None, seconds: int = 5) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=tick.__name__,
+        description=tick.__doc__,
+        job=JOBS[job] if job else None,
+        minimum_interval_seconds=seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        try:
+            study = Study(root)
+            study.require_sealed_settings()
+            return tick(context, study)
+        except QforecastError as error:
+            return dg.SensorResult(skip_reason=str(error))
+
+    return sensor
+
+
+def sensors_for(root: Path) -> list[dg.SensorDefinition]:
+    return [
+        study_sensor(root, watch_cutoffs, None),
+        study_sensor(root, forecast_when_ready, "forecast"),
+        study_sensor(root, label_when_sealed, "label"),
+        study_sensor(root, results_when_settled, "evaluate", seconds=30),
+    ]

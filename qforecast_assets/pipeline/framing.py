@@ -1,0 +1,87 @@
+"""What the assets have in common: partitions, locks, plain failures, and what the UI shows of a table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.llm.spending import total_spent
+from qforecast_assets.pipeline.resources import OpenStudy
+from qforecast_assets.storage.tables import Table
+from qforecast_assets.study.dates import parse_cutoff
+from qforecast_assets.study.folder import Study
+
+CUTOFFS = dg.DynamicPartitionsDefinition(name="cutoff")
+PREVIEW_ROWS, PREVIEW_COLUMNS = 10, 12
+Metadata = dict[str, Any]
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    try:
+        yield
+    except (QforecastError, OSError) as error:
+        raise dg.Failure(str(error), allow_retries=False) from error
+
+
+def column_schema(table: Table) -> Metadata:
+    columns = [dg.TableColumn(name, str(dtype), meaning) for name, (dtype, meaning) in table.columns.items()]
+    return {"dagster/column_schema": dg.TableSchema(columns)}
+
+
+def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue[Any]:
+    """A table, not Markdown, so that text from papers stays text."""
+    shown = frame.head(rows).drop("cutoff", strict=False).select(pl.exclude(pl.Binary, pl.List(pl.String)))
+    shown = shown[:, :PREVIEW_COLUMNS].with_columns(
+        pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String)
+    )
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()])
+
+
+def describe(*frames: pl.DataFrame, **more: object) -> Metadata:
+    frame = pl.concat(frames) if frames else pl.DataFrame()
+    return {"dagster/row_count": len(frame)} | ({"preview": preview(frame)} if len(frame) else {}) | more
+
+
+def spend(study: Study) -> Metadata:
+    return {"dollars_spent_by_study": spent} if (spent := total_spent(study)) else {}
+
+
+def in_backfill(context: dg.AssetExecutionContext) -> bool:
+    return "dagster/backfill" in context.run.tags
+
+
+Body = Callable[[dg.AssetExecutionContext, Study, date], Metadata | None]
+
+
+def cutoff_asset(
+    table: Table, deps: Sequence[Any], group: str, optional: bool = False
+) -> Callable[[Body], dg.AssetsDefinition]:
+    """An asset with a partition per cutoff. An optional one returns None when it has nothing to make."""
+
+    def define(body: Body) -> dg.AssetsDefinition:
+        @dg.asset(
+            name=body.__name__,
+            description=body.__doc__,
+            deps=deps,
+            group_name=group,
+            partitions_def=CUTOFFS,
+            kinds={"duckdb", "polars"},
+            metadata=column_schema(table),
+            output_required=not optional,
+        )
+        def asset(context: dg.AssetExecutionContext, study: OpenStudy) -> Iterator[dg.MaterializeResult[Any]]:
+            with plain_failures():
+                cutoff = parse_cutoff(context.partition_key)
+                with study.lock(cutoff):
+                    metadata = body(context, study, cutoff)
+            if metadata is not None:
+                yield dg.MaterializeResult(metadata=metadata | spend(study))
+
+        return asset
+
+    return define

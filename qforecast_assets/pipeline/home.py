@@ -1,0 +1,67 @@
+"""A study's Dagster home, and the UI that serves it."""
+
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import dagster as dg
+import psutil
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.study.folder import Study
+
+TEMPLATES = Path(__file__).parent
+OWNER_TAG = "qforecast/process"
+
+
+def open_instance(study: Study) -> dg.DagsterInstance:
+    home = study.root / "dagster"
+    # Two processes must not both create Dagster's tables.
+    with study.lock("dagster"):
+        for name in ("dagster.yaml", "workspace.yaml"):
+            write_atomically(home / name, (TEMPLATES / name).read_bytes())
+        instance = dg.DagsterInstance.from_config(str(home))
+        instance.add_dynamic_partitions("cutoff", [str(cutoff) for cutoff in study.cutoffs])
+        close_abandoned_runs(instance)
+    return instance
+
+
+def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    if instance.has_run(run.run_id):
+        instance.add_run_tags(run.run_id, {OWNER_TAG: f"{os.getpid()}@{socket.gethostname()}"})
+
+
+def close_abandoned_runs(instance: dg.DagsterInstance) -> None:
+    """A killed process leaves its run marked as started, where it would hold a place in the queue for ever."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+        process, _, host = run.tags.get(OWNER_TAG, "").partition("@")
+        if host == socket.gethostname() and not psutil.pid_exists(int(process)):
+            instance.report_run_failed(run, "The process that ran this was killed.")
+
+
+def environment_for(study: Study) -> dict[str, str]:
+    # `dagster dev` is the launcher that needs no project scaffolding; its notice about `dg` is noise here.
+    quiet = {"PYTHONWARNINGS": "ignore"}
+    return {
+        **os.environ,
+        **quiet,
+        "DAGSTER_HOME": str(study.root / "dagster"),
+        "QFORECAST_STUDY": str(study.root),
+    }
+
+
+def serve_ui(study: Study, port: int) -> None:
+    """Replaces this process with the web server and the daemon."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        raise QforecastError(f"Port {port} is in use. Choose another with --port.") from None
+    open_instance(study).dispose()
+    # Dagster ignores SIGTERM if it inherits an ignored SIGINT, as it does under a script's `&`.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.chdir(study.root / "dagster")
+    options = ["-w", "workspace.yaml", "--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment_for(study))

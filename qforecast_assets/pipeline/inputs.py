@@ -1,0 +1,50 @@
+"""The assets through which papers and outside questions enter a study."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from qforecast_assets.corpus.subfields import refresh_subfields
+from qforecast_assets.papers.ingest import Tally, ingest_files
+from qforecast_assets.papers.versions import query_versions
+from qforecast_assets.pipeline.framing import column_schema, plain_failures, preview
+from qforecast_assets.pipeline.resources import OpenStudy
+from qforecast_assets.storage import tables
+
+
+class PapersConfig(dg.Config):
+    files: list[str] = []  # noqa: RUF012
+    complete_through: str | None = None
+    from_arxiv: bool = False
+
+
+@dg.asset(group_name="inputs", kinds={"duckdb", "parquet"}, metadata=column_schema(tables.PAPER_VERSIONS))
+def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
+    """Every version of every paper of the field, from files or from arXiv. No text is ever overwritten."""
+    with plain_failures(), study.lock("ingest"):
+        tally = Tally()
+        if config.files or config.complete_through:
+            declared = date.fromisoformat(config.complete_through) if config.complete_through else None
+            tally = ingest_files(study, [Path(file) for file in config.files], declared)
+        elif config.from_arxiv or study.corpus_state.from_arxiv:
+            from qforecast_assets.papers.arxiv.harvest import harvest
+
+            tally = harvest(study)
+        refresh_subfields(study)
+    total, latest = query_versions(study, "SELECT count(DISTINCT paper_id), max(published) FROM stored").row(
+        0
+    )
+    return dg.MaterializeResult(
+        metadata={
+            "dagster/row_count": total,
+            "added": tally.added,
+            "unchanged": tally.unchanged,
+            "outside_field": tally.outside_field,
+            "rejected": len(tally.rejected),
+            "latest_paper": str(latest),
+            "complete_through": str(study.complete_through),
+        }
+        | ({"rejected_rows": preview(tally.rejected)} if len(tally.rejected) else {})
+    )

@@ -1,0 +1,46 @@
+"""Labels, which come only after the seal."""
+
+from datetime import date
+
+import dagster as dg
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.labels.labelling import Finder, find_by_retrieval, label_cohort
+from qforecast_assets.labels.rounds import read_round
+from qforecast_assets.pipeline.framing import Metadata, cutoff_asset, describe, in_backfill
+from qforecast_assets.storage import tables
+from qforecast_assets.study.agenda import embargo
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import retrieval_instrument
+
+
+def label_cutoff(
+    context: dg.AssetExecutionContext, study: Study, cutoff: date, instrument: str, find: Finder
+) -> Metadata | None:
+    cohorts = study.cohorts(cutoff) or [Cohort(cutoff)]
+    sealed = [cohort for cohort in cohorts if study.ledger.seals(cohort)]
+    ready = [cohort for cohort in sealed or cohorts if not embargo(study, cohort)]
+    if not ready:
+        message = f"{cutoff} is {embargo(study, sealed[0])}."
+        if not in_backfill(context):
+            raise QforecastError(message)
+        context.log.info(message)
+        return None
+    for cohort in ready:
+        label_cohort(study, cohort, instrument, find)
+    entries = [study.ledger.labellings()[cohort, instrument] for cohort in ready]
+    frames = [read_round(study, entry) for entry in entries]
+    return describe(
+        *frames,
+        instrument=instrument,
+        addressed=sum(int(frame["addressed"].sum()) for frame in frames),
+        unlabelled=sum(entry.unlabelled for entry in entries),
+        final=all(entry.closed for entry in entries),
+    )
+
+
+@cutoff_asset(tables.LABELS, ["seal"], "outcomes", optional=True)
+def labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
+    """Whether one of the eight nearest later papers took each question up. The seal is verified first."""
+    return label_cutoff(context, study, cutoff, retrieval_instrument(study.settings), find_by_retrieval)

@@ -1,0 +1,38 @@
+"""The open study that every asset is given."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+from dagster_duckdb import DuckDBResource
+
+from qforecast_assets.pipeline.home import claim_run
+from qforecast_assets.storage.store import DUCKDB_CONFIG
+from qforecast_assets.storage.warehouse import refresh_warehouse
+from qforecast_assets.study.folder import Study
+
+OpenStudy = dg.ResourceParam[Study]
+
+
+class StudyResource(dg.ConfigurableResource[Study]):
+    """A study folder, whose tables are written and queried through DuckDB."""
+
+    root: str
+    duckdb: DuckDBResource
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Study]:
+        if context.instance and context.run:
+            claim_run(context.instance, context.run)
+        # The inner `with` closes the connection after a failure, which the resource does not.
+        with self.duckdb.get_connection() as connection, connection:
+            study = Study(self.root, connection)
+            refresh_warehouse(study.store)
+            yield study
+
+
+def resources_for(root: Path) -> dict[str, object]:
+    # The database is in memory because the data is in Parquet: no file lock is ever contended.
+    duckdb = DuckDBResource(database=":memory:", connection_config=dict(DUCKDB_CONFIG))
+    return {"duckdb": duckdb, "study": StudyResource(root=str(root), duckdb=duckdb)}

@@ -1,0 +1,1 @@
+"""Drawing questions from a past window, and importing other people's."""

@@ -1,0 +1,113 @@
+"""Entering a cohort's forecasts in the ledger."""
+
+from collections.abc import Mapping, Sequence
+
+from qforecast_assets.embeddings.lsa import Lsa
+from qforecast_assets.embeddings.space import open_space
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.labels.local_judge import LocalJudge
+from qforecast_assets.predictions.forecast import forecast_inputs
+from qforecast_assets.predictions.models import DESIGNED_ON
+from qforecast_assets.seal.verify import require_intact_seals
+from qforecast_assets.storage import tables
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.entries import Seal, Standing
+from qforecast_assets.storage.store import Key, digest_frame, part_name
+from qforecast_assets.study.agenda import unsealed_models
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.dates import share_elapsed, today
+from qforecast_assets.study.eligibility import closed_outcomes
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import retrieval_instrument, training_instrument
+from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
+from qforecast_assets.training.training_set import too_few
+
+PROSPECTIVE_BEFORE = 0.1
+EMBARGO_BELOW = 0.5
+
+
+def standing_of(study: Study, cohort: Cohort, model: str | None) -> Standing:
+    cutoff = cohort.cutoff
+    designed_on_it = (
+        (study.field.name, study.settings.horizon_years) == ("astro-ph", PUBLISHED_HORIZON_YEARS)
+        and (cutoff.month, cutoff.day) == (12, 31)
+        and cutoff.year in DESIGNED_ON.get(model or "", ())
+    )
+    if designed_on_it or any(labelled == cohort for labelled, _ in study.ledger.labellings()):
+        return "dev"
+    early = share_elapsed(cutoff, study.window_end(cutoff), today()) < PROSPECTIVE_BEFORE
+    return "prospective" if early else "fresh"
+
+
+def digests_of(study: Study, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
+    return {part_name(table, key): digest_frame(study.store.read(table, key)) for table, key in parts}
+
+
+def make_seal(
+    study: Study,
+    cohort: Cohort,
+    model: str | None,
+    trained_on: str,
+    digests: Mapping[str, str],
+    fixed_parts: Mapping[str, str],
+) -> Seal:
+    window_end, complete = study.window_end(cohort.cutoff), study.complete_through
+    own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
+    settings = study.settings.model_dump(mode="json", exclude={"services", "cluster", "citations"})
+    return Seal(
+        cutoff=cohort.cutoff,
+        question_set=cohort.question_set,
+        model=model,
+        trained_on=trained_on,
+        standing=standing_of(study, cohort, model),
+        window_end=window_end,
+        corpus_complete_through=complete,
+        embargoed=share_elapsed(cohort.cutoff, window_end, complete) < EMBARGO_BELOW,
+        intended_instrument=retrieval_instrument(study.settings),
+        settings=settings,
+        settings_digest=digest_of(settings),
+        field_digest=study.field.digest,
+        fixed_parts=dict(fixed_parts),
+        digests={**digests, **digests_of(study, own)},
+    )
+
+
+def seal_cohort(study: Study, cohort: Cohort) -> None:
+    """One seal for each model not sealed yet or, with nothing to train on, one for the questions alone."""
+    instrument, space = training_instrument(study.settings), open_space(study)
+    with study.ledger.lock():
+        models: Sequence[str | None] = unsealed_models(study, cohort)
+        if not models:
+            return
+        if study.ledger.seals(cohort):
+            require_intact_seals(study, cohort, everything=True)
+        require_current_work(study, cohort, instrument, space.embedder.name)
+        rows, training = forecast_inputs(study, cohort, instrument)
+        parts: list[tuple[tables.Table, Key]] = [
+            *((table, [cohort.cutoff]) for table in (tables.CORPUS, tables.WINDOWS)),
+            *((table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE, tables.FEATURE_TABLE)),
+            (tables.TRAINING_ROWS, (*cohort.key, instrument)),
+        ]
+        if isinstance(space.embedder, Lsa):
+            parts.append((tables.LSA_TERMS, [space.embedder.key]))
+        digests = digests_of(study, parts)
+        fixed_parts = space.description | {"local_judge": LocalJudge().description}
+        if rows.is_empty() or too_few(training):
+            models = [None]
+        study.ledger.append(
+            [make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models]
+        )
+
+
+def require_current_work(study: Study, cohort: Cohort, instrument: str, embedder: str) -> None:
+    """The steps before a seal can be run one at a time, and the study may have changed between them."""
+    store, key = study.store, (*cohort.key, instrument)
+    current = store.read(tables.WINDOWS, [cohort.cutoff])["basis"][0] == study.basis
+    current &= store.read(tables.EMBEDDINGS, [cohort.cutoff])["embedder"][0] == embedder
+    if not store.is_frozen(tables.TRAINING_ROWS, key):
+        eligible = {entry.cutoff for entry in closed_outcomes(study, cohort.cutoff) if entry.labelled}
+        current &= set(store.read(tables.TRAINING_ROWS, key)["train_cutoff"]) == eligible
+    if not current:
+        raise QforecastError(
+            f"The study has changed since {cohort} was forecast. Run it again from its corpus."
+        )

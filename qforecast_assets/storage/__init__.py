@@ -1,0 +1,1 @@
+"""Parquet tables, their DuckDB views, the ledger and the caches."""

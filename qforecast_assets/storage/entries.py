@@ -1,0 +1,83 @@
+"""What the ledger records."""
+
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.dates import now
+
+Standing = Literal["prospective", "fresh", "dev"]
+
+
+class Entry(BaseModel):
+    at: datetime = Field(default_factory=now)
+    previous: str = ""
+    # Stored part -> digest of its canonical form. A part named here is write-once.
+    digests: dict[str, str] = {}
+
+
+class Created(Entry):
+    kind: Literal["created"] = "created"
+
+
+class CohortEntry(Entry):
+    cutoff: date
+    question_set: str
+
+    @property
+    def cohort(self) -> Cohort:
+        return Cohort(self.cutoff, self.question_set)
+
+
+class Seal(CohortEntry):
+    """One model's forecast for one cohort. Without a model, the questions alone."""
+
+    kind: Literal["seal"] = "seal"
+    model: str | None
+    trained_on: str
+    standing: Standing
+    window_end: date
+    corpus_complete_through: date | None
+    embargoed: bool
+    intended_instrument: str
+    settings: dict[str, Any]
+    settings_digest: str
+    field_digest: str
+    fixed_parts: dict[str, str]
+    # For a seal adopted from a bundle, the digest of its entry in the bundle's own ledger.
+    origin: str | None = None
+
+
+class Labelling(CohortEntry):
+    """One round of labels. The latest round of a cohort and instrument is the one in force."""
+
+    kind: Literal["labels"] = "labels"
+    instrument: str
+    round: int
+    window_end: date
+    observed_through: date
+    labelled: int
+    unlabelled: int
+    complete: bool
+    imported: bool
+
+    @property
+    def closed(self) -> bool:
+        return self.complete and self.observed_through >= self.window_end
+
+
+class Import(CohortEntry):
+    kind: Literal["import"] = "import"
+    purpose: Literal["forecast", "training", "bundle"]
+    file: str
+
+
+class Registration(Entry):
+    kind: Literal["registration"] = "registration"
+    hypotheses: list[dict[str, Any]]
+    cohorts_with_questions: list[str]
+
+
+AnyEntry = Annotated[Created | Seal | Labelling | Import | Registration, Field(discriminator="kind")]

@@ -1,0 +1,78 @@
+"""The numeric features by group, each with its meaning in the words that `score` gives as reasons."""
+
+MOMENTUM = {
+    "similarity_top10": "similarity to the 10 nearest past papers",
+    "similarity_top50": "similarity to the 50 nearest past papers",
+    "near_papers": "number of past papers nearby",
+    "very_near_papers": "number of past papers very close by",
+    "near_share": "share of the subfield that is nearby",
+    "recent_share_top50": "share of the nearest papers from the last two years",
+    "age_top20": "age of the nearest papers",
+    "near_growth": "growth in nearby papers over the last two years",
+    "near_recent": "number of nearby papers in the last two years",
+}
+PERSISTENCE = {"persistence": "how directly the years just before the cutoff took it up"}
+COVERAGE = {"coverage_best": "x"}
+TEXT = {
+    "words": "length in words",
+    "objects": "named objects",
+    "numbers": "numbers quoted",
+    "causal": "asks for a cause",
+    "comparative": "asks for a comparison",
+    "mechanism": "asks for a mechanism",
+    "measurable": "names a measurable quantity",
+    "alternatives": "offers alternatives",
+    "test_language": "speaks of a test",
+    "yes_no": "has a yes-or-no form",
+    "specificity": "specificity",
+}
+EVIDENCE = {
+    "lexical_best": "shared wording with the nearest paper",
+    "lexical_top5": "shared wording with the 5 nearest papers",
+    "lexical_near_papers": "number of papers with similar wording",
+    "nearby_facilities": "facilities in the nearest papers",
+    "nearby_conflict": "conflict reported in the nearest papers",
+    "nearby_age": "age of the papers with the most similar wording",
+    "nearby_age_spread": "spread in age of the nearest papers",
+    "nearby_recent_share": "share of the 10 nearest papers at most two years old",
+    "cluster_papers": "papers in its evidence",
+    "cluster_years": "years that its evidence spans",
+    "has_cluster": "rests on a cluster of papers",
+}
+NOVELTY = {
+    "nearest_distance": "distance from the nearest paper",
+    "lexical_top10": "shared wording with the 10 nearest papers",
+    "term_pair_papers": "papers holding both of its key terms",
+    "term_pair_new": "joins two terms for the first time",
+    "review_similarity": "similarity to a review",
+}
+FALSIFIABILITY = {
+    "outcome_variable": "names an outcome variable",
+    "competing_explanations": "names competing explanations",
+    "has_number": "quotes a number",
+    "has_facility": "names a facility",
+}
+CODED = {
+    "coded_observable": "is observable, as coded by a model",
+    "coded_hypotheses": "competing hypotheses, as coded by a model",
+    "coded_quantitative": "has a quantitative test, as coded by a model",
+    "coded_refutable": "can be proved wrong, as coded by a model",
+}
+TRACTABILITY = {
+    "facilities": "facilities named",
+    "operating_facilities": "facilities named that were operating",
+    "future_facility": "names a future facility",
+    "only_future_facilities": "names only future facilities",
+    "archival": "suits archival data",
+    "monitoring": "needs long monitoring",
+    "theory": "is theoretical",
+    "large_sample": "needs a large sample",
+}
+ENVIRONMENT = {
+    "subfield_recent": "the subfield's papers in the last three years",
+    "subfield_share": "the subfield's share of the field",
+    "subfield_growth": "the subfield's growth",
+    "subfield_reviews": "the subfield's recent reviews",
+}
+STRUCTURE = TEXT | EVIDENCE | NOVELTY | FALSIFIABILITY | TRACTABILITY
+FEATURES = MOMENTUM | PERSISTENCE | COVERAGE | STRUCTURE | ENVIRONMENT | CODED

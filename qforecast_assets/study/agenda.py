@@ -1,0 +1,133 @@
+"""What each cutoff needs next, or what it waits for. `run`, `status` and the sensors all ask here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.eligibility import awaited_cohorts
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
+
+Job = Literal["forecast", "label", "cite"]
+# Unless asked for by name, provisional labels are made again only when the corpus has grown this much.
+PROVISIONAL_DAYS = 90
+
+
+@dataclass(frozen=True)
+class Step:
+    cutoff: date
+    job: Job
+    # None if it can run now.
+    waits_for: str | None = None
+
+
+def unsealed_models(study: Study, cohort: Cohort) -> list[str]:
+    imported = study.ledger.imports().get(cohort)
+    instrument = training_instrument(study.settings)
+    sealed = {seal.model for seal in study.ledger.seals(cohort) if seal.trained_on == instrument}
+    if None in sealed or (imported and imported.purpose == "bundle"):
+        return []
+    return [model for model in study.settings.models if model not in sealed]
+
+
+def cutoff_obstacle(study: Study, cutoff: date) -> str | None:
+    complete = study.complete_through
+    if complete is None:
+        return "the study has no papers yet; run `qforecast ingest`"
+    if cutoff > complete:
+        return f"the corpus is complete only through {complete}; ingest later papers"
+    if study.too_early(cutoff):
+        return (
+            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through} and has seen "
+            "this cutoff's future; use a new study for it"
+        )
+    return None
+
+
+def require_forecastable(study: Study, cutoff: date) -> None:
+    if obstacle := cutoff_obstacle(study, cutoff):
+        raise QforecastError(f"No forecast can be made at {cutoff}: {obstacle}.")
+
+
+def embargo(study: Study, cohort: Cohort) -> str | None:
+    """Rule 5. The cohort's first seal decides."""
+    first = next(iter(study.ledger.seals(cohort)), None)
+    if first and (first.embargoed or not study.covers(first.cutoff)) and not study.covers(first.window_end):
+        return f"embargoed until the corpus is complete through {first.window_end}"
+    return None
+
+
+def labels_due(study: Study, cohort: Cohort, instrument: str, patience_days: int = PROVISIONAL_DAYS) -> bool:
+    entry = study.ledger.labellings().get((cohort, instrument))
+    if entry is None or not entry.complete:
+        return True
+    if entry.closed or study.complete_through is None:
+        return False
+    return (
+        study.covers(entry.window_end)
+        or (study.complete_through - entry.observed_through).days >= patience_days
+    )
+
+
+def forecast_step(study: Study, cutoff: date) -> Step | None:
+    instrument = training_instrument(study.settings)
+    open_cohorts = [cohort for cohort in study.cohorts(cutoff) if unsealed_models(study, cohort)]
+    if not open_cohorts:
+        return None
+    untrained = any(all(s.trained_on != instrument for s in study.ledger.seals(c)) for c in open_cohorts)
+    awaited = awaited_cohorts(study, cutoff) if untrained else []
+    training = f"training needs the labels of {', '.join(map(str, awaited))}" if awaited else None
+    return Step(cutoff, "forecast", cutoff_obstacle(study, cutoff) or training)
+
+
+def label_step(study: Study, cutoff: date, job: Job, patience_days: int = PROVISIONAL_DAYS) -> Step | None:
+    if job == "cite" and study.settings.citations == "none":
+        return None
+    instrument = (retrieval_instrument if job == "label" else citation_instrument)(study.settings)
+    obstacles = [
+        label_obstacle(study, cohort)
+        for cohort in study.cohorts(cutoff)
+        if labels_due(study, cohort, instrument, patience_days)
+    ]
+    return Step(cutoff, job, None if None in obstacles else obstacles[0]) if obstacles else None
+
+
+def label_obstacle(study: Study, cohort: Cohort) -> str | None:
+    if not study.ledger.seals(cohort):
+        return "labels come after the seal"
+    # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
+    if unsealed_models(study, cohort) and not cutoff_obstacle(study, cohort.cutoff):
+        return embargo(study, cohort) or "labels come after every model's seal"
+    return embargo(study, cohort)
+
+
+def agenda(study: Study) -> list[Step]:
+    """Every outstanding step, in a legal order. Citation labels are slow to fetch, and come last."""
+    steps = [
+        step for day in study.cutoffs for step in (forecast_step(study, day), label_step(study, day, "label"))
+    ]
+    return [step for step in steps + [label_step(study, day, "cite") for day in study.cutoffs] if step]
+
+
+def results_inputs(study: Study) -> bytes:
+    return digest_of([study.ledger.head, study.settings.model_dump(mode="json")]).encode()
+
+
+def results_due(study: Study, name: str) -> bool:
+    stamp = study.root / "derived" / f"{name}.stamp"
+    return bool(study.ledger.seals()) and not (stamp.exists() and stamp.read_bytes() == results_inputs(study))
+
+
+@contextmanager
+def making_results(study: Study, name: str) -> Iterator[None]:
+    """Notes what the results were made from, as it stood before the work began."""
+    with study.lock("results"):
+        inputs = results_inputs(study)
+        yield
+        write_atomically(study.root / "derived" / f"{name}.stamp", inputs)

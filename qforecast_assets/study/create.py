@@ -1,0 +1,66 @@
+"""Making a new study."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.storage.ledger import Ledger
+from qforecast_assets.study.field import load_field, locate_field
+from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, Study
+from qforecast_assets.study.settings import (
+    MODEL_NAMES,
+    PUBLISHED_CUTOFFS,
+    PUBLISHED_EMBEDDER,
+    PUBLISHED_HORIZON_YEARS,
+    PUBLISHED_INSTRUMENT,
+    Settings,
+    openai_model,
+)
+from qforecast_assets.study.toml_files import validate
+
+TEMPLATE = Path(__file__).parent / SETTINGS_FILE
+
+
+def create_study(
+    root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any
+) -> Study:
+    """Write a commented settings file, a copy of the field file and an empty ledger."""
+    if (root / SETTINGS_FILE).exists() or Ledger(root).path.exists():
+        raise QforecastError(
+            f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder."
+        )
+    field_file = locate_field(field)
+    load_field(field_file)
+    if (root / FIELD_FILE).exists() and (root / FIELD_FILE).read_bytes() != field_file.read_bytes():
+        raise QforecastError(f"{root / FIELD_FILE} would be overwritten. Pass it as --field, or move it.")
+
+    document: Any = tomlkit.parse(TEMPLATE.read_text(encoding="utf-8"))
+    document.update(cutoffs=sorted(set(cutoffs or PUBLISHED_CUTOFFS)), models=list(MODEL_NAMES))
+    if choices.get("embedder") == "openai":
+        choices["embedder"] = f"openai:{PUBLISHED_EMBEDDER}"
+    if (source := choices.get("citations")) not in (None, "none", "semantic_scholar"):
+        choices["citations"] = str(Path(source).resolve(strict=True))
+    for name, value in choices.items():
+        if isinstance(value, dict):
+            document[name].update(value)
+        else:
+            document[name] = value
+    settings = validate(Settings, document.unwrap(), "Invalid setting")
+    if "train_on" not in choices and field == "astro-ph" and matches_published_study(settings):
+        document["train_on"] = PUBLISHED_INSTRUMENT
+    if "feature_coder" not in choices and openai_model(settings.generator):
+        document["feature_coder"] = settings.generator
+
+    write_atomically(root / FIELD_FILE, field_file.read_bytes())
+    Ledger(root).create()
+    write_atomically(root / SETTINGS_FILE, tomlkit.dumps(document).encode())
+    return Study(root)
+
+
+def matches_published_study(settings: Settings) -> bool:
+    design = settings.cutoffs, settings.horizon_years, settings.judge
+    return design == (PUBLISHED_CUTOFFS, PUBLISHED_HORIZON_YEARS, "local")

@@ -1,0 +1,154 @@
+"""A study folder, opened."""
+
+from __future__ import annotations
+
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.inputs.decoding import read_text
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.files import lock, write_atomically
+from qforecast_assets.storage.ledger import Ledger
+from qforecast_assets.study.cohort import TWINS, Cohort
+from qforecast_assets.study.dates import add_years
+from qforecast_assets.study.field import load_field
+from qforecast_assets.study.settings import load_settings
+from qforecast_assets.study.toml_files import MAX_BYTES
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from qforecast_assets.storage.store import Store
+
+SETTINGS_FILE = "qforecast.toml"
+FIELD_FILE = "field.toml"
+
+
+class CorpusState(BaseModel):
+    """How far the corpus is complete (rule 6), and where a harvest goes on from."""
+
+    complete_through: date | None = None
+    # A declared day stands until a file brings papers later than this.
+    newest_when_declared: date | None = None
+    from_arxiv: bool = False
+    snapshot_files: list[str] = []
+    snapshot_last_edit: date | None = None
+    harvest_from: dict[str, date] = {}
+
+
+class Study:
+    def __init__(self, root: Path | str, connection: DuckDBPyConnection | None = None) -> None:
+        self.root = Path(root).resolve()
+        if not (self.root / SETTINGS_FILE).is_file():
+            raise QforecastError(
+                f"{self.root} is not a study: it has no {SETTINGS_FILE}. "
+                "Name one with `qforecast -C DIR`, or make one with `qforecast init DIR`."
+            )
+        self.settings = load_settings(self.root / SETTINGS_FILE)
+        self.field = load_field(self.root / FIELD_FILE)
+        self.ledger = Ledger(self.root)
+        self._connection = connection
+
+    @cached_property
+    def store(self) -> Store:
+        # Imported on first use, so that `status` never loads DuckDB or Polars.
+        from qforecast_assets.storage.store import Store
+
+        return Store(self.root / "data", self.ledger, self._connection)
+
+    def lock(self, name: object) -> FileLock:
+        return lock(self.root / "locks" / f"{name}.lock")
+
+    @property
+    def corpus_state(self) -> CorpusState:
+        path = self.root / "corpus.json"
+        try:
+            return CorpusState.model_validate_json(path.read_bytes()) if path.exists() else CorpusState()
+        except ValidationError:
+            raise QforecastError(f"{path} is damaged. Delete it and run `ingest` again.") from None
+
+    def update_corpus_state(self, **changes: object) -> None:
+        with self.lock("papers"):
+            state = self.corpus_state.model_copy(update=changes)
+            write_atomically(self.root / "corpus.json", state.model_dump_json(indent=2).encode())
+
+    @property
+    def complete_through(self) -> date | None:
+        return self.corpus_state.complete_through
+
+    def covers(self, day: date) -> bool:
+        complete = self.complete_through
+        return complete is not None and day <= complete
+
+    def window_end(self, cutoff: date) -> date:
+        return add_years(cutoff, self.settings.horizon_years)
+
+    @property
+    def basis(self) -> str:
+        """Changes whenever work that is not yet sealed has to be redone."""
+        return digest_of([self.settings.fixed, self.field.digest])
+
+    @property
+    def cutoffs(self) -> list[date]:
+        """Those of the settings, of seals, and of imported questions that are to be forecast."""
+        imported = [entry.cutoff for entry in self.ledger.imports().values() if entry.purpose != "training"]
+        return sorted({*self.settings.cutoffs, *imported, *(seal.cutoff for seal in self.ledger.seals())})
+
+    @property
+    def has_twins(self) -> bool:
+        return self.settings.llm.template_twins and self.settings.generator != "template"
+
+    def cohorts(self, cutoff: date) -> list[Cohort]:
+        """The cohorts that are forecast and labelled at a cutoff."""
+        found = {seal.cohort for seal in self.ledger.seals()}
+        if cutoff in self.settings.cutoffs and Cohort(cutoff) not in found:
+            found |= {Cohort(cutoff), *[Cohort(cutoff, TWINS)] * self.has_twins}
+        for cohort, entry in self.ledger.imports().items():
+            (found.discard if entry.purpose == "training" else found.add)(cohort)
+        return sorted(cohort for cohort in found if cohort.cutoff == cutoff)
+
+    @property
+    def first_day(self) -> date:
+        """The day up to which `lsa` is fitted."""
+        return min([*self.cutoffs, self.complete_through or date.max])
+
+    @property
+    def fitted_through(self) -> date | None:
+        """The same day, once a seal has fixed it."""
+        day = self.ledger.fixed_parts().get("fitted_through")
+        return date.fromisoformat(day) if day else None
+
+    def too_early(self, cutoff: date) -> bool:
+        return cutoff < (self.fitted_through or date.min)
+
+    def add_cutoff(self, cutoff: date) -> None:
+        import tomlkit
+
+        path = self.root / SETTINGS_FILE
+        with self.lock("settings"):
+            cutoffs = load_settings(path).cutoffs
+            if cutoff not in cutoffs:
+                document = tomlkit.parse(read_text(path, MAX_BYTES))
+                document["cutoffs"] = sorted([*cutoffs, cutoff])
+                write_atomically(path, tomlkit.dumps(document).encode())
+            self.settings = load_settings(path)
+
+    def require_sealed_settings(self) -> None:
+        """Refuse to go on with settings other than those that the seals were made with."""
+        first = next((seal for seal in self.ledger.seals() if seal.origin is None), None)
+        if first is None:
+            return
+        remedy = "Put it back, or start a new study."
+        for name, value in self.settings.fixed.items():
+            if (sealed := first.settings[name]) != value:
+                raise QforecastError(
+                    f"{SETTINGS_FILE} has {name} = {value!r}, but was sealed with {sealed!r}. {remedy}"
+                )
+        if first.field_digest != self.field.digest:
+            raise QforecastError(f"{FIELD_FILE} has changed since the first seal. {remedy}")

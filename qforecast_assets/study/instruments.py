@@ -1,0 +1,55 @@
+"""Names for ways of labelling: candidates, judge with its version, and horizon."""
+
+import re
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.study.settings import Settings, openai_model
+
+LOCAL_JUDGE = "local-v1"
+RUBRIC_VERSION = "r1"
+OUTSIDE = "outside"  # what an imported forecast was trained on is not known here
+
+
+def judge_name(settings: Settings) -> str:
+    model = openai_model(settings.judge)
+    if model is None:
+        return LOCAL_JUDGE
+    limit = settings.llm.abstract_characters
+    return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "")
+
+
+def retrieval_instrument(settings: Settings) -> str:
+    return f"retrieval/{judge_name(settings)}/{settings.horizon_years}y"
+
+
+def citation_instrument(settings: Settings) -> str:
+    return f"citation/{judge_name(settings)}/{settings.horizon_years}y"
+
+
+def training_instrument(settings: Settings) -> str:
+    return retrieval_instrument(settings) if settings.train_on == "own" else settings.train_on
+
+
+def is_local(instrument: str) -> bool:
+    return f"/{LOCAL_JUDGE}/" in instrument
+
+
+def check_given_name(name: str) -> str:
+    """Names that users give hold no slash, so they cannot pass for an instrument of ours."""
+    if not re.fullmatch(r"\w[\w.:+-]{0,39}", name, re.ASCII) or name in ("own", OUTSIDE):
+        raise QforecastError(
+            f"{name!r} cannot name an instrument. Use up to 40 letters, digits and . : + - _"
+        )
+    return name
+
+
+def find_instrument(wanted: str, known: list[str]) -> str:
+    """The instrument with this name, or the only one whose name contains it."""
+    matches = [wanted] if wanted in known else [name for name in known if wanted in name]
+    if len(matches) > 1:
+        matches = [name for name in matches if name.startswith("retrieval/")]
+    if len(matches) != 1:
+        raise QforecastError(
+            f"{wanted!r} does not name one instrument. This study has: {', '.join(known) or 'none yet'}."
+        )
+    return matches[0]

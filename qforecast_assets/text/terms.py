@@ -1,0 +1,91 @@
+"""Texts as sparse term counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+TOKEN = r"\w\w+"
+STOP_WORDS = (Path(__file__).parent / "stop_words.txt").read_text(encoding="utf-8").split()
+CHUNK_TEXTS = 20_000
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """The vocabulary is sorted, so sums over a text's terms never depend on which other texts exist."""
+
+    vocabulary: pl.Series
+    matrix: sparse.csr_array
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    def rows(self, positions: np.ndarray | slice) -> "TermCounts":
+        return TermCounts(self.vocabulary, self.matrix[positions])
+
+    def positions_of(self, terms: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the terms are in the vocabulary, and where."""
+        if self.vocabulary.is_empty() or terms.is_empty():
+            return np.empty(0, int), np.empty(0, int)
+        near = np.minimum(self.vocabulary.search_sorted(terms).to_numpy(), len(self.vocabulary) - 1)
+        known = np.flatnonzero((self.vocabulary.gather(near) == terms).to_numpy())
+        return known, near[known]
+
+    def onto(self, vocabulary: pl.Series) -> sparse.csr_array:
+        """The same texts, counted over another sorted vocabulary."""
+        theirs, ours = self.positions_of(vocabulary)
+        kept = self.matrix[:, ours]
+        return sparse.csr_array((kept.data, theirs[kept.indices], kept.indptr), (len(self), len(vocabulary)))
+
+    @cached_property
+    def stemmed(self) -> "TermCounts":
+        from Stemmer import Stemmer
+
+        used = np.flatnonzero(np.bincount(self.matrix.indices, minlength=len(self.vocabulary)))
+        stems = pl.Series(
+            Stemmer("english", 0).stemWords(self.vocabulary.gather(used).to_list()), dtype=pl.String
+        )
+        vocabulary, column = stems.unique().sort(), np.zeros(len(self.vocabulary), np.int32)
+        column[used] = stems.rank("dense").to_numpy() - 1
+        parts = self.matrix.data.copy(), column[self.matrix.indices], self.matrix.indptr.copy()
+        merged = sparse.csr_array(parts, (len(self), len(vocabulary)))
+        merged.sum_duplicates()
+        return TermCounts(vocabulary, merged)
+
+    def to_frames(self) -> list[pl.DataFrame]:
+        cells = pl.DataFrame({"count": self.matrix.data, "column": self.matrix.indices})
+        return [self.vocabulary.to_frame("term"), cells, pl.DataFrame({"start": self.matrix.indptr})]
+
+    @classmethod
+    def from_frames(cls, frames: Sequence[pl.DataFrame]) -> Self:
+        terms, cells, rows = frames
+        parts = tuple(column.to_numpy(writable=True) for column in (*cells, rows["start"]))
+        return cls(terms["term"], sparse.csr_array(parts, (len(rows) - 1, len(terms))))
+
+
+def count_terms(texts: pl.Series) -> TermCounts:
+    if len(texts) > CHUNK_TEXTS:
+        return stack(
+            [count_terms(texts.slice(start, CHUNK_TEXTS)) for start in range(0, len(texts), CHUNK_TEXTS)]
+        )
+    words = pl.col("text").str.to_lowercase().str.extract_all(TOKEN)
+    tokens = (
+        pl.LazyFrame({"text": texts.cast(pl.String)}).select(words).with_row_index().explode("text").collect()
+    )
+    found = tokens["text"].unique().drop_nulls()
+    vocabulary = found.filter(~found.is_in(STOP_WORDS)).sort()
+    columns = vocabulary.to_frame("text").with_row_index("column")
+    cells = tokens.join(columns, on="text")
+    places = cells["index"].cast(pl.Int32).to_numpy(), cells["column"].cast(pl.Int32).to_numpy()
+    matrix = sparse.csr_array((np.ones(len(cells), np.float32), places), (len(texts), len(vocabulary)))
+    return TermCounts(vocabulary, matrix)
+
+
+def stack(chunks: Sequence[TermCounts]) -> TermCounts:
+    vocabulary = pl.concat([chunk.vocabulary for chunk in chunks]).unique().sort()
+    return TermCounts(vocabulary, sparse.vstack([chunk.onto(vocabulary) for chunk in chunks], format="csr"))

@@ -1,0 +1,77 @@
+"""The rows that a forecast may learn from."""
+
+from collections.abc import Collection
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.corpus.literature import Literature
+from qforecast_assets.corpus.past import Past
+from qforecast_assets.embeddings.space import Space, open_space
+from qforecast_assets.features.featurise import EVERYTHING, featurise
+from qforecast_assets.labels.rounds import read_round
+from qforecast_assets.questions.generate import read_cohort
+from qforecast_assets.storage import tables
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.derived import remember
+from qforecast_assets.storage.store import part_name
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.eligibility import closed_outcomes
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import training_instrument
+
+MIN_OF_EACH_OUTCOME = 10
+
+
+def cohort_features(study: Study, cohort: Cohort, space: Space, wanted: Collection[str]) -> pl.DataFrame:
+    """As sealed or, for a cohort that was never forecast here, from its own past window."""
+    if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
+        return study.store.read_frozen(part_name(tables.FEATURE_TABLE, cohort.key)).drop(*cohort.columns)
+    end = min(cohort.cutoff, study.complete_through or cohort.cutoff)
+
+    def compute() -> list[pl.DataFrame]:
+        return [featurise(*read_cohort(study, cohort), Past(study, end), space, wanted)]
+
+    name = "-".join(["features", *cohort.key, digest_of(sorted(wanted))[:8]])
+    return remember(
+        study.root, name, [Literature(study).state, study.basis, space.description, end], compute
+    )[0]
+
+
+def training_rows(
+    study: Study, day: date, space: Space, wanted: Collection[str] = EVERYTHING
+) -> pl.DataFrame:
+    """Features and outcomes of every question whose window had closed by the day."""
+    frames = []
+    for entry in closed_outcomes(study, day):
+        questions = study.store.read_frozen(part_name(tables.QUESTIONS, entry.cohort.key))
+        frames.append(
+            questions.select(
+                "question_id", "question", "source", train_cutoff="cutoff", train_set="question_set"
+            )
+            .join(read_round(study, entry).select("question_id", "window_end", "addressed"), on="question_id")
+            .join(cohort_features(study, entry.cohort, space, wanted), on="question_id")
+            .sort("question_id")
+        )
+    if not frames:
+        return tables.TRAINING_ROWS.empty()
+    # One set imported under two names counts once.
+    first_set = pl.col("train_set").first().over("train_cutoff", "question")
+    return pl.concat(frames).filter(pl.col("train_set") == first_set)
+
+
+def too_few(rows: pl.DataFrame) -> bool:
+    addressed = int(rows["addressed"].sum())
+    return min(addressed, len(rows) - addressed) < MIN_OF_EACH_OUTCOME
+
+
+def record_training_set(study: Study, cohort: Cohort) -> pl.DataFrame:
+    """Once sealed, it stays as it is, whatever cutoffs are added later."""
+    instrument = training_instrument(study.settings)
+    key = *cohort.key, instrument
+    if study.store.is_frozen(tables.TRAINING_ROWS, key):
+        return study.store.read(tables.TRAINING_ROWS, key)
+    rows = training_rows(study, cohort.cutoff, open_space(study))
+    return study.store.write(
+        tables.TRAINING_ROWS, key, rows, [tables.PREDICTIONS], **cohort.columns, instrument=instrument
+    )

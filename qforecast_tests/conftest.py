@@ -1,0 +1,53 @@
+import os
+import shutil
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers, qf
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("QFORECAST_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("OPENAI_BASE_URL", CLOSED)
+    for name in ("OPENAI_API_KEY", "SEMANTIC_SCHOLAR_API_KEY", "DAGSTER_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def template(tmp_path_factory, tmp_path):
+    """Copies a study that is built once for all test processes."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def copy(name, build):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / f"{name}.built").exists():
+                shutil.rmtree(shared / name, ignore_errors=True)
+                build(shared / name)
+                (shared / f"{name}.built").touch()
+        return shutil.copytree(shared / name, tmp_path / name)
+
+    return copy
+
+
+@pytest.fixture
+def ingested(template):
+    """Three cutoffs with papers up to the last, and nothing run."""
+
+    def build(root):
+        add_papers(new_study(root), papers(), LAST)
+        qf(root, "ingest", "--complete-through", LAST)
+
+    return template("ingested", build)
+
+
+@pytest.fixture
+def finished(template):
+    """The same, run: the first cutoff only trains, the second is a backtest, the last is embargoed."""
+    return template("finished", lambda root: qf(add_papers(new_study(root), papers(), LAST), "run"))

@@ -1,0 +1,141 @@
+"""Small simulated studies, and the ways in which users drive them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+import dagster as dg
+import polars as pl
+import pytest
+import tomlkit
+from click.testing import CliRunner
+
+from qforecast_assets.commands import cli
+from qforecast_assets.papers.ingest import ingest_files
+from qforecast_assets.pipeline.assemble import build_definitions
+from qforecast_assets.pipeline.home import open_instance
+from qforecast_assets.pipeline.launch import QUIET
+from qforecast_assets.simulation.literature import FIELD_FILE, simulate_papers
+from qforecast_assets.storage.warehouse import query_warehouse
+from qforecast_assets.study.create import create_study
+from qforecast_assets.study.folder import Study
+
+FIRST, SECOND, LAST = date(2005, 12, 31), date(2008, 12, 31), date(2011, 12, 31)
+LOCAL = "retrieval/local-v1/3y"
+FORECAST = ["corpus", "embeddings", "questions", "features", "training_set", "predictions"]
+# Nothing listens on this port, so no test can reach a real service by accident.
+CLOSED = "http://127.0.0.1:9"
+OFFLINE = dict.fromkeys(["hub_url", "oai_url", "atom_url", "semantic_scholar_url"], CLOSED) | {"pace": 0}
+
+
+@cache
+def papers(last=LAST):
+    """The same literature, as far as it had got by a day."""
+    return simulate_papers(2400, last=date(2015, 12, 31)).filter(pl.col("published") <= last)
+
+
+def real_data(name):
+    if "QFORECAST_TEST_DATA" not in os.environ:
+        pytest.skip("QFORECAST_TEST_DATA does not name the folder of real data")
+    return Path(os.environ["QFORECAST_TEST_DATA"]) / name
+
+
+def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
+    services = OFFLINE | choices.pop("services", {})
+    choices = {"horizon_years": 3, "embedder": "lsa", "services": services} | choices
+    return create_study(root, str(field), list(cutoffs), **choices).root
+
+
+def add_papers(root, frame, complete_through):
+    frame.write_parquet(root / "input.parquet")
+    ingest_files(Study(root), [root / "input.parquet"], complete_through)
+    return root
+
+
+def edit_settings(root, **changes):
+    document = tomlkit.parse((root / "qforecast.toml").read_text())
+    for name, value in changes.items():
+        if isinstance(value, dict):
+            document[name].update(value)
+        else:
+            document[name] = value
+    (root / "qforecast.toml").write_text(tomlkit.dumps(document))
+
+
+def attempt(root, *arguments):
+    return CliRunner().invoke(cli, ["-C", str(root), *map(str, arguments)], catch_exceptions=False)
+
+
+def qf(root, *arguments):
+    result = attempt(root, *arguments)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def qf_rows(root, *arguments):
+    return json.loads(qf(root, *arguments, "--format", "json"))
+
+
+def refusal(root, *arguments):
+    result = attempt(root, *arguments)
+    assert result.exit_code != 0, result.output
+    return result.stderr
+
+
+def spawn(root, *arguments, **options):
+    command = [sys.executable, "-m", "qforecast_assets", "-C", str(root), *map(str, arguments)]
+    return subprocess.Popen(
+        command, text=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+    )
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05 if seconds < 100 else 0.3)
+    return result
+
+
+def sql(root, query):
+    return query_warehouse(Study(root).store, query)
+
+
+def column(root, query):
+    return sql(root, query).to_series().to_list()
+
+
+def prediction_digests(root):
+    parts = Study(root).ledger.frozen_parts()
+    return {part: digest for part, digest in parts.items() if part.startswith("predictions/")}
+
+
+def materialize(root, assets, cutoff, **tags):
+    """Through Dagster directly, as the UI does, with no command to put the steps in order."""
+    with open_instance(Study(root)) as instance:
+        instance.add_dynamic_partitions("cutoff", [str(cutoff)])
+        job = build_definitions(root).resolve_implicit_global_asset_job_def()
+        selection = [dg.AssetKey(name) for name in assets]
+        return job.execute_in_process(
+            QUIET, instance, str(cutoff), False, asset_selection=selection, tags=tags
+        )
+
+
+def failure_of(result):
+    assert not result.success
+    return next(
+        event for event in result.all_events if event.is_step_failure
+    ).event_specific_data.error.to_string()
+
+
+def tamper(root, pattern, **changes):
+    """Change the first row of a stored part behind the product's back."""
+    path = sorted((root / "data").glob(pattern))[0]
+    first = pl.int_range(pl.len()) == 0
+    edits = [pl.when(first).then(value).otherwise(name).alias(name) for name, value in changes.items()]
+    pl.read_parquet(path, glob=False).with_columns(edits).write_parquet(path)

@@ -1,0 +1,15 @@
+CREATE VIEW questions AS FROM stored.questions;
+
+CREATE VIEW evidence AS FROM stored.evidence;
+
+CREATE VIEW features AS SELECT * EXCLUDE (embedding) FROM stored.features;
+
+CREATE VIEW training_sets AS
+SELECT cutoff, question_set, train_cutoff, train_set, instrument, window_end, count(*) AS questions
+FROM stored.training_rows GROUP BY ALL;
+
+-- The standing is null until the prediction is sealed.
+CREATE VIEW predictions AS
+SELECT stored_predictions.*, seals.standing
+FROM stored.predictions AS stored_predictions
+LEFT JOIN seals USING (cutoff, question_set, model, trained_on);

@@ -1,0 +1,7 @@
+CREATE VIEW metrics AS FROM stored.metrics;
+
+CREATE VIEW verdicts AS FROM stored.verdicts;
+
+CREATE VIEW validity AS FROM stored.validity;
+
+CREATE VIEW plans AS FROM stored.plans;
