@@ -13,7 +13,7 @@ TEXTS = [f"text {number}" for number in range(200)]
 
 
 class CountingEmbedder:
-    name, thresholds, batch_size = "counting", None, 5
+    name, cache_name, thresholds, batch_size, batch_bytes = "counting", "counting", None, 5, 1000
 
     def __init__(self, fail_after=None):
         self.seen, self.workers, self.fail_after = Counter(), set(), fail_after

@@ -22,3 +22,5 @@ FROM stored.candidates JOIN label_rounds USING (cutoff, question_set, instrument
 WHERE in_force;
 
 CREATE VIEW unlabelled AS FROM stored.unlabelled;
+
+CREATE VIEW citation_lookups AS FROM stored.citation_lookups;

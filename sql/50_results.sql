@@ -5,3 +5,5 @@ CREATE VIEW verdicts AS FROM stored.verdicts;
 CREATE VIEW validity AS FROM stored.validity;
 
 CREATE VIEW plans AS FROM stored.plans;
+
+CREATE VIEW agreement AS FROM stored.agreement;

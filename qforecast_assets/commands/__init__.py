@@ -10,7 +10,7 @@ from qforecast_assets.commands import evaluate, inspect, run, start
 
 COMMANDS = [
     *(start.demo, start.init, start.ingest, run.run, run.ui),
-    *(inspect.status, inspect.sql, inspect.verify, evaluate.evaluate),
+    *(inspect.status, inspect.sql, inspect.verify, evaluate.evaluate, evaluate.agreement),
 ]
 
 

@@ -36,3 +36,35 @@ def evaluate(
         print_frame(evaluate_file(file, cohorts, by, versus), style)
     else:
         print_frame(evaluate_study(open_study(), cohorts, instrument, trained_on, by, versus), style)
+
+
+@click.command()
+@click.argument("file", type=Path, required=False)
+@click.option(
+    "--judge", metavar="local|openai:MODEL|same", help="Judge a sample again. `same` bypasses the cache."
+)
+@click.option("--instrument", help="Whose labels to sample. Default: the settings' retrieval label.")
+@click.option("--sample", "size", type=click.IntRange(2, 5000), default=120, show_default=True)
+@format_option
+def agreement(file: Path | None, judge: str | None, instrument: str | None, size: int, style: str) -> None:
+    """Cohen's kappa between the study's instruments, with a second judge, or between the raters of FILE.
+
+    FILE has the column item_id, and one column of true and false per rater.
+    """
+    from qforecast_assets.errors import QforecastError
+    from qforecast_assets.labels.second_opinion import judge_again
+    from qforecast_assets.metrics.agreement import agreement_between, file_agreement, study_agreement
+    from qforecast_assets.study.instruments import labelled_instrument
+    from qforecast_assets.study.settings import check_choice
+
+    if file:
+        rows = file_agreement(file)
+    elif judge:
+        study = open_study()
+        choice = study.settings.judge if judge == "same" else check_choice(judge, "local")
+        rows = agreement_between(judge_again(study, labelled_instrument(study, instrument), choice, size))
+    else:
+        rows = study_agreement(open_study())
+    if rows.is_empty():
+        raise QforecastError("No two raters share a question. `--judge` gets a second opinion on a sample.")
+    print_frame(rows, style)

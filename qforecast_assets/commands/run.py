@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -23,17 +24,24 @@ DONE = {"forecast": "forecast and sealed", "label": "labelled", "cite": "labelle
     "--cutoff", "cutoffs", multiple=True, metavar="DATE|latest", help="Add this cutoff to the study."
 )
 @click.option("--until", type=click.Choice(["seal"]), help="Make no labels but those that training needs.")
+@click.option("--dry-run", is_flag=True, help="Print the requests, tokens and dollars, and send nothing.")
 @format_option
-def run(cutoffs: Sequence[str], until: str | None, style: str) -> None:
+def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) -> None:
     """Bring every cutoff as far as the rules allow, in order."""
     from qforecast_assets.commands.start import ingest_into
     from qforecast_assets.commands.summary import print_results
+    from qforecast_assets.storage.tables import PAPER_VERSIONS
     from qforecast_assets.study.agenda import agenda, require_forecastable
 
     study = open_study()
     study.require_sealed_settings()
     named = [None if text == "latest" else day(text) for text in cutoffs]
-    if study.complete_through is None:
+    if dry_run:
+        print_bill(study, [cutoff or study.complete_through for cutoff in named], until == "seal", style)
+        return
+    if study.complete_through is None and (
+        study.corpus_state.from_arxiv or not study.store.parts(PAPER_VERSIONS)
+    ):
         ingest_into(study)
     for cutoff in filter(None, [cutoff or study.complete_through for cutoff in named]):
         require_forecastable(study, cutoff)
@@ -44,6 +52,27 @@ def run(cutoffs: Sequence[str], until: str | None, style: str) -> None:
     }.items():
         say(f"{cutoff} waits: {reason}.")
     print_results(study, style)
+
+
+def print_bill(study: Study, added: Sequence[date | None], until_seal: bool, style: str) -> None:
+    from qforecast_assets.commands.printing import print_frame
+    from qforecast_assets.costs.dry_run import dry_run
+    from qforecast_assets.errors import QforecastError
+    from qforecast_assets.llm.spending import total_spent
+
+    if study.complete_through is None:
+        raise QforecastError(
+            "The cost depends on the papers, and there are none yet. Run `qforecast ingest` first."
+        )
+    study.settings = study.settings.model_copy(
+        update={"cutoffs": [*study.settings.cutoffs, *filter(None, added)]}
+    )
+    bill = dry_run(study, until_seal)
+    print_frame(bill, style)
+    left = study.settings.llm.budget_dollars - total_spent(study)
+    say(
+        f"About ${bill['dollars'].sum() or 0:.2f} before retries; ${left:.2f} of the budget is left. Nothing was sent."
+    )
 
 
 def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | None:

@@ -53,6 +53,10 @@ def print_results(study: Study, style: str = "text") -> None:
             standing=pl.col("standing").first(),
         )
         print_frame(table)
+    agreement = study.store.read_parts(tables.AGREEMENT, study.store.parts(tables.AGREEMENT))
+    if len(agreement):
+        click.echo("\nAgreement between instruments\n")
+        print_frame(agreement)
 
 
 def print_forecast(study: Study, count: int = 3) -> None:

@@ -74,7 +74,7 @@ class Literature:
         def tokenise() -> list[pl.DataFrame]:
             members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
             papers = fetch_versions(self.study, members["version_id"], COLUMNS)
-            papers = papers.join(self.spans.drop("published", "revised"), on="version_id")
+            papers = papers.join(self.spans.drop("paper_id", "published", "revised"), on="version_id")
             papers = papers.sort("published", "paper_id", "version_id")
             return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
 

@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from typing import Protocol
 
 import numpy as np
@@ -15,16 +15,18 @@ from qforecast_assets.storage.canonical import digest_of, sha256
 from qforecast_assets.storage.files import lock
 
 log = logging.getLogger("qforecast")
-SHARDS = 16
+SHARDS = 32
 
 
 class Embedder(Protocol):
-    # Changes whenever the vectors would.
+    # Both change whenever the vectors would. The first goes into seals.
     name: str
+    cache_name: str
     # Cosines above which a paper is near and very near. None to calibrate them on the study's first window.
     thresholds: tuple[float, float] | None
-    # Texts between two saves to the cache.
+    # The most texts, and bytes, to encode between two saves to the cache.
     batch_size: int
+    batch_bytes: int
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """One row per text, which must not depend on the other texts."""
@@ -39,38 +41,78 @@ def as_matrix(vectors: Sequence[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(vectors), "<f4").reshape(len(vectors), -1 if len(vectors) else 0)
 
 
+def cache_of(embedder: Embedder) -> Cache:
+    return Cache(f"embeddings-{embedder.cache_name}")
+
+
+def text_key(text: str) -> str:
+    return sha256(text.encode())[:32]
+
+
 def embed(embedder: Embedder, texts: Sequence[str], what: str = "texts") -> list[bytes]:
     """Unit vectors as little-endian float32. A killed call resumes where it stopped."""
-    cache, keys = Cache(f"embeddings-{embedder.name}"), [sha256(text.encode())[:32] for text in texts]
-    vectors = cache.get_many(keys)
+    keys = [text_key(text) for text in texts]
+    vectors = cache_of(embedder).get_many(keys)
     missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
-    if missing:
-        vectors |= compute_missing(embedder, cache, missing, what)
+    vectors |= compute_missing(embedder, missing, what)
     return [vectors[key] for key in keys]
 
 
-def compute_missing(embedder: Embedder, cache: Cache, texts: dict[str, str], what: str) -> dict[str, bytes]:
-    """Processes that want the same texts share the work: a text's shard is locked while it is computed."""
-    shards, vectors = defaultdict(list), {}
-    for key in texts:
-        shards[int(key[:4], 16) % SHARDS].append(key)
+def uncached(embedder: Embedder, texts: Sequence[str]) -> dict[str, str]:
+    """The texts that have no vector yet, by key."""
+    keyed = {text_key(text): text for text in texts}
+    present = cache_of(embedder).present(list(keyed))
+    return {key: text for key, text in keyed.items() if key not in present}
+
+
+def compute_missing(embedder: Embedder, texts: dict[str, str], what: str) -> Iterator[tuple[str, bytes]]:
+    if not texts:
+        return
     if len(texts) > 2 * embedder.batch_size:
         log.info("Embedding %s %s with %s", f"{len(texts):,}", what, embedder.name)
-    locks = cache_folder() / "locks" / digest_of(embedder.name)[:12]
+    cache = cache_of(embedder)
     with tqdm(total=len(texts), desc=f"Embedding {what}", disable=None, leave=False, delay=1) as bar:
-        # First take the shards that are free, then wait for the rest.
-        for patience in (0, -1):
+        for keys in claim_shards(embedder, list(texts)):
+            done_elsewhere = cache.get_many(keys)
+            yield from done_elsewhere.items()
+            bar.update(len(done_elsewhere))
+            for batch in batches(embedder, {key: texts[key] for key in keys if key not in done_elsewhere}):
+                rows = unit(embedder.encode(list(batch.values())))
+                fresh = {key: row.tobytes() for key, row in zip(batch, rows, strict=True)}
+                cache.put_many(fresh)
+                yield from fresh.items()
+                bar.update(len(batch))
+
+
+def claim_shards(embedder: Embedder, keys: list[str]) -> Iterator[list[str]]:
+    """Groups of keys, each yielded with its shards locked, so that processes share the work and repeat none."""
+    shards, folder = defaultdict(list), cache_folder() / "locks" / digest_of(embedder.cache_name)[:12]
+    for key in keys:
+        shards[int(key[:4], 16) % SHARDS].append(key)
+    while shards:
+        with ExitStack() as held:
+            claimed: list[str] = []
             for shard in sorted(shards):
-                with suppress(Timeout), lock(locks / f"{shard}.lock").acquire(timeout=patience):
-                    keys = shards.pop(shard)
-                    vectors |= cache.get_many(keys)
-                    todo = [key for key in keys if key not in vectors]
-                    bar.update(len(keys) - len(todo))
-                    for start in range(0, len(todo), embedder.batch_size):
-                        batch = todo[start : start + embedder.batch_size]
-                        rows = unit(embedder.encode([texts[key] for key in batch]))
-                        fresh = {key: row.tobytes() for key, row in zip(batch, rows, strict=True)}
-                        cache.put_many(fresh)
-                        vectors |= fresh
-                        bar.update(len(batch))
-    return vectors
+                try:
+                    held.enter_context(lock(folder / f"{shard}.lock").acquire(timeout=0))
+                except Timeout:
+                    continue
+                if len(claimed := claimed + shards.pop(shard)) >= embedder.batch_size:
+                    break
+            if not claimed:
+                # Others hold all that is left. Waiting with nothing held cannot deadlock.
+                held.enter_context(lock(folder / f"{min(shards)}.lock"))
+                claimed = shards.pop(min(shards))
+            yield claimed
+
+
+def batches(embedder: Embedder, texts: dict[str, str]) -> Iterator[dict[str, str]]:
+    batch, size = dict[str, str](), 0
+    for key, text in texts.items():
+        length = len(text.encode())
+        if batch and (len(batch) == embedder.batch_size or size + length > embedder.batch_bytes):
+            yield batch
+            batch, size = {}, 0
+        batch[key], size = text, size + length
+    if batch:
+        yield batch

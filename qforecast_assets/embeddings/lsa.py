@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -37,10 +36,12 @@ def fit_lsa(texts: pl.Series) -> pl.DataFrame:
 
 class Lsa:
     thresholds: tuple[float, float] | None = None
-    batch_size = 5000
+    batch_size, batch_bytes = 5000, 20_000_000
 
     def __init__(self, study: Study, key: str) -> None:
-        self.study, self.key = study, key
+        fitted = study.store.read(LSA_TERMS, [key])
+        self.key, self.vocabulary, self.vectors = key, fitted["term"], as_matrix(fitted["vector"].to_list())
+        self.name = self.cache_name = f"lsa-{key}-{sha256(self.vectors.tobytes())[:12]}"
 
     @classmethod
     def fitted_through(cls, study: Study, day: date) -> "Lsa":
@@ -59,16 +60,6 @@ class Lsa:
                 study.store.write(LSA_TERMS, [key], fit_lsa(papers["text"]))
         return cls(study, key)
 
-    @cached_property
-    def terms(self) -> tuple[pl.Series, np.ndarray]:
-        fitted = self.study.store.read(LSA_TERMS, [self.key])
-        return fitted["term"], as_matrix(fitted["vector"].to_list())
-
-    @cached_property
-    def name(self) -> str:  # type: ignore[override]
-        return f"lsa-{self.key}-{sha256(self.terms[1].tobytes())[:12]}"
-
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        vocabulary, vectors = self.terms
-        counts = count_terms(pl.Series(texts, dtype=pl.String)).onto(vocabulary)
-        return np.asarray(weigh(counts, np.ones(len(vocabulary))).astype(np.float32) @ vectors)
+        counts = count_terms(pl.Series(texts, dtype=pl.String)).onto(self.vocabulary)
+        return np.asarray(weigh(counts, np.ones(len(self.vocabulary))).astype(np.float32) @ self.vectors)

@@ -41,9 +41,9 @@ def load() -> tuple[Any, Any]:
 
 
 class MiniLM:
-    name = f"minilm-l6-v2-int8-{REVISION[:7]}"
+    name = cache_name = f"minilm-l6-v2-int8-{REVISION[:7]}"
     thresholds: tuple[float, float] | None = (0.56, 0.63)
-    batch_size = 256
+    batch_size, batch_bytes = 256, 1_000_000
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         tokenizer, session = load()

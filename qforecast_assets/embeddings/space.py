@@ -1,5 +1,6 @@
 """A study's embedder with its thresholds: fixed by the first seal, and named in every one."""
 
+from collections import deque
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,9 +9,10 @@ import polars as pl
 
 from qforecast_assets.corpus.literature import Literature, Window
 from qforecast_assets.corpus.past import Past
-from qforecast_assets.embeddings.embedder import Embedder, as_matrix, embed
+from qforecast_assets.embeddings.embedder import Embedder, as_matrix, compute_missing, embed, uncached
 from qforecast_assets.embeddings.lsa import Lsa
 from qforecast_assets.embeddings.minilm import MiniLM
+from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.derived import remember
 from qforecast_assets.study.folder import Study
 from qforecast_assets.text.search import blocks, top
@@ -40,6 +42,10 @@ def open_space(study: Study) -> Space:
     choice = study.settings.embedder
     if sealed := study.ledger.fixed_parts():
         embedder = Lsa(study, sealed["embedder"].split("-")[1]) if choice == "lsa" else pretrained(study)
+        if embedder.name != sealed["embedder"]:
+            raise QforecastError(
+                f"The study was sealed with {sealed['embedder']}, not {embedder.name}. Run `qforecast verify`."
+            )
         low, high = map(float, sealed["thresholds"].split())
         return Space(embedder, low, high, study.fitted_through)
     if choice == "lsa":
@@ -86,7 +92,12 @@ def calibrate(study: Study, embedder: Embedder, day: date) -> tuple[float, float
 def embed_past(study: Study, past: Past) -> pl.DataFrame:
     """Make sure that every paper of a past window has its vector. Returns counts by subfield."""
     embedder = open_space(study).embedder
-    embed(embedder, pl.concat([window.texts for _, window in past.items()]).to_list(), "papers")
+    missing = {
+        key: text
+        for _, window in past.items()
+        for key, text in uncached(embedder, window.texts.to_list()).items()
+    }
+    deque(compute_missing(embedder, missing, "papers"), maxlen=0)
     return pl.DataFrame(
         [
             {"subfield": name, "embedder": embedder.name, "papers": len(window)}

@@ -46,7 +46,7 @@ class Layout:
 
     def missing(self, header: Iterable[str]) -> list[str]:
         found = self.rename(header).values()
-        return [name for name in self.required if name not in found]
+        return [name for name in self.required if not any(option in found for option in name.split(" or "))]
 
     def check(self, header: Sequence[str], path: Path) -> None:
         if missing := self.missing(header):

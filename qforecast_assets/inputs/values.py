@@ -62,10 +62,14 @@ class DateReader:
         return self.orders == {"day"}
 
 
+def as_yes_no(column: str) -> pl.Expr:
+    spelt = pl.col(column).str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    return spelt.replace_strict(YES_NO, default=None, return_dtype=pl.Boolean)
+
+
 def yes_no(table: pl.DataFrame, column: str, path: Path) -> pl.DataFrame:
     """The column as booleans. Blank cells stay null; anything else is refused."""
-    spelt = pl.col(column).str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
-    value = spelt.replace_strict(YES_NO, default=None, return_dtype=pl.Boolean)
+    value = as_yes_no(column)
     refuse_rows(table, path, pl.col(column).is_not_null() & value.is_null(), column, "Write true or false.")
     return table.with_columns(value)
 

@@ -12,15 +12,13 @@ from qforecast_assets.errors import QforecastError, ServiceError
 from qforecast_assets.labels.candidates import MIN_SIMILARITY, retrieve
 from qforecast_assets.labels.local_judge import LocalJudge
 from qforecast_assets.labels.rounds import record_round
-from qforecast_assets.labels.verdicts import NOT_ADDRESSED, Judge, NoLabel, Verdict
+from qforecast_assets.labels.verdicts import MAX_UNLABELLABLE, NOT_ADDRESSED, Judge, NoLabel, Verdict
 from qforecast_assets.questions.generate import read_cohort
 from qforecast_assets.seal.verify import require_intact_seals
 from qforecast_assets.storage import tables
 from qforecast_assets.study.agenda import embargo, labels_due
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
-
-MAX_UNLABELLABLE = 0.05
 
 
 @dataclass

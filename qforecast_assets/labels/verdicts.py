@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 import polars as pl
 
 NOT_ADDRESSED = "not_addressed"
+MAX_UNLABELLABLE = 0.05
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ A resample is a column of counts: how often each question was drawn. Every metri
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -47,8 +48,8 @@ def draws(strata: np.ndarray, resamples: int = RESAMPLES) -> Iterator[np.ndarray
 
 
 def bootstrap(
-    statistics: Mapping[object, Callable[[np.ndarray], np.ndarray]], strata: np.ndarray
-) -> dict[object, np.ndarray]:
+    statistics: Mapping[Any, Callable[[np.ndarray], np.ndarray]], strata: np.ndarray
+) -> dict[Any, np.ndarray]:
     """Each statistic over the same resamples, so that differences between them are paired."""
     blocks = [{name: statistic(counts) for name, statistic in statistics.items()} for counts in draws(strata)]
     return {name: np.concatenate([block[name] for block in blocks]) for name in statistics}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import polars as pl
 
@@ -108,7 +109,7 @@ def study_results(
 def metrics_table(study: Study) -> pl.DataFrame:
     frames = [tables.METRICS.empty()]
     for results in study_results(study):
-        views = [(None, None, results), *[(None, results.baseline, results)] * bool(results.baseline)]
+        views: list[tuple[date | None, str | None, Results]] = [(None, None, results), *[(None, results.baseline, results)] * bool(results.baseline)]
         views += [(entry.cutoff, None, results.only([str(entry.cutoff)])) for entry in results.labellings]
         for cutoff, versus, view in views:
             rows = view.annotate(skill(view.table, versus), versus)

@@ -84,15 +84,14 @@ def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame
 
 def settle_complete_day(study: Study, tally: Tally, declared: date | None) -> None:
     state = study.corpus_state
-    if tally.last_edit:
-        study.update_corpus_state(
-            snapshot_last_edit=max(tally.last_edit, state.snapshot_last_edit or date.min)
-        )
     if declared:
         newest = query_versions(study, "SELECT max(published) FROM stored").item()
         if newest is None:
             raise QforecastError("The study has no papers yet. Give `ingest` a file.")
         study.update_corpus_state(complete_through=declared, newest_when_declared=newest)
+    elif state.from_arxiv and not tally.last_edit:
+        # Only a finished harvest, or a whole snapshot, says how far arXiv's papers are complete.
+        return
     elif tally.newest > (state.newest_when_declared or date.min) and (day := inferred_day(study)):
         if tally.last_edit:
             # arXiv's own snapshots lack the papers that were submitted but not yet announced.

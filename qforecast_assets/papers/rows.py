@@ -6,14 +6,19 @@ from datetime import date
 from pathlib import Path
 
 import polars as pl
+from xopen import xopen
 
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.inputs.decoding import require_file
 from qforecast_assets.inputs.layout import Layout
-from qforecast_assets.inputs.reader import read_batches
+from qforecast_assets.inputs.reader import clean, format_of, read_batches
 from qforecast_assets.inputs.values import DateReader, lost_zeros, paper_id
+from qforecast_assets.papers.arxiv.oai import parse_page
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.field import Field
 
 MAX_TEXT_CHARACTERS = 20_000
+MAX_PAGE_BYTES = 200_000_000
 EARLIEST = date(1900, 1, 1)
 LAYOUT = Layout(
     {
@@ -49,7 +54,14 @@ class Batch:
 
 
 def file_rows(path: Path) -> Iterator[pl.DataFrame]:
-    return read_batches(path, LAYOUT)
+    if format_of(path) != ".xml":
+        return read_batches(path, LAYOUT)
+    require_file(path, MAX_PAGE_BYTES)
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            return iter([clean(parse_page(file.read(MAX_PAGE_BYTES)).rows, LAYOUT)])
+    except ValueError as error:
+        raise QforecastError(f"{path} cannot be read: {error}.") from None
 
 
 def in_categories(categories: list[str]) -> pl.Expr:

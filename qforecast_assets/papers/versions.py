@@ -49,7 +49,7 @@ def version_spans(study: Study) -> pl.DataFrame:
     return query_versions(
         study,
         """
-        SELECT version_id, published, revised, withdrawn,
+        SELECT version_id, paper_id, published, revised, withdrawn,
             CASE WHEN row_number() OVER history = 1 THEN DATE '0001-01-01' ELSE dated END AS valid_from,
             lead(dated, 1, DATE '9999-12-31') OVER history AS valid_until
         FROM (SELECT *, coalesce(revised, published) AS dated FROM stored)

@@ -6,19 +6,25 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.pipeline import forecast, inputs, outcomes, results
-from qforecast_assets.pipeline.automation import sensors_for
 from qforecast_assets.pipeline.checks import CHECKS
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.pipeline.resources import resources_for
+from qforecast_assets.pipeline.schedules import schedules_for
+from qforecast_assets.pipeline.sensors import sensors_for
+from qforecast_assets.study.folder import SETTINGS_FILE, Study
+from qforecast_assets.study.settings import Schedules
 
 
 @cache
 def build_definitions(root: Path) -> dg.Definitions:
+    # Without a study the definitions still load, and the sensors say what is missing.
+    settings = Study(root).settings if (root / SETTINGS_FILE).exists() else None
     return dg.Definitions(
         assets=dg.load_assets_from_modules([inputs, forecast, outcomes, results], include_specs=True),
         asset_checks=CHECKS,
         jobs=list(JOBS.values()),
         sensors=sensors_for(root),
+        schedules=schedules_for(root, settings.schedules if settings else Schedules()),
         resources=resources_for(root),
         # Steps are short, and a process for each would take longer than the work.
         executor=dg.in_process_executor,

@@ -15,7 +15,7 @@ from qforecast_assets.storage import tables
 
 
 class PapersConfig(dg.Config):
-    files: list[str] = []  # noqa: RUF012
+    files: list[str] = []
     complete_through: str | None = None
     from_arxiv: bool = False
 

@@ -12,6 +12,7 @@ JOBS = {
             "Take one cutoff from its past window to its seal.",
         ),
         ("label", dg.AssetSelection.assets("labels"), "Label one sealed cutoff by retrieval."),
+        ("cite", dg.AssetSelection.assets("citation_labels"), "Label one sealed cutoff by citations."),
         ("evaluate", dg.AssetSelection.assets("metrics"), "Score every sealed forecast that has labels."),
     ]
 }

@@ -12,7 +12,7 @@ from qforecast_assets.storage import tables
 from qforecast_assets.study.agenda import embargo
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
-from qforecast_assets.study.instruments import retrieval_instrument
+from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument
 
 
 def label_cutoff(
@@ -44,3 +44,14 @@ def label_cutoff(
 def labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
     """Whether one of the eight nearest later papers took each question up. The seal is verified first."""
     return label_cutoff(context, study, cutoff, retrieval_instrument(study.settings), find_by_retrieval)
+
+
+@cutoff_asset(tables.LABELS, ["seal"], "outcomes", optional=True)
+def citation_labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
+    """The same judge on later papers that cite a question's sources: a label that owes nothing to text search."""
+    if study.settings.citations == "none":
+        context.log.info("The settings name no source of citations.")
+        return None
+    from qforecast_assets.citations.candidates import find_by_citation
+
+    return label_cutoff(context, study, cutoff, citation_instrument(study.settings), find_by_citation)

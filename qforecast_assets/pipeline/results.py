@@ -5,6 +5,7 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from qforecast_assets.metrics.agreement import study_agreement
 from qforecast_assets.metrics.results import metrics_table
 from qforecast_assets.pipeline.framing import column_schema, describe, plain_failures, preview, spend
 from qforecast_assets.pipeline.resources import OpenStudy
@@ -13,13 +14,17 @@ from qforecast_assets.study.agenda import making_results
 
 
 @dg.asset(
-    deps=["labels"], group_name="results", kinds={"duckdb", "numpy"}, metadata=column_schema(tables.METRICS)
+    deps=["labels", "citation_labels"],
+    group_name="results",
+    kinds={"duckdb", "numpy"},
+    metadata=column_schema(tables.METRICS),
 )
 def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
     """Pooled and within-source AUC and Brier score for every model, with stratified, paired bootstrap intervals."""
     with plain_failures(), making_results(study, "metrics"):
         table = study.store.write(tables.METRICS, ["all"], metrics_table(study))
-    shown = describe(table) | spend(study)
+        agreement = study.store.write(tables.AGREEMENT, ["all"], study_agreement(study))
+    shown = describe(table) | spend(study) | ({"agreement": preview(agreement)} if len(agreement) else {})
     overall = table.filter(
         pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within"
     ).drop_nulls("value")

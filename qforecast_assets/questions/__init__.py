@@ -1,1 +1,1 @@
-"""Drawing questions from a past window, and importing other people's."""
+"""Drawing questions from a past window."""

@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.corpus.literature import Literature
-from qforecast_assets.labels.labelling import MAX_UNLABELLABLE
+from qforecast_assets.labels.verdicts import MAX_UNLABELLABLE
 from qforecast_assets.seal.verify import part_faults
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import CohortEntry, Labelling, Seal

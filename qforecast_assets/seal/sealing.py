@@ -53,7 +53,9 @@ def make_seal(
 ) -> Seal:
     window_end, complete = study.window_end(cohort.cutoff), study.complete_through
     own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
-    settings = study.settings.model_dump(mode="json", exclude={"services", "cluster", "citations"})
+    settings = study.settings.model_dump(
+        mode="json", exclude={"services", "schedules", "cluster", "citations"}
+    )
     return Seal(
         cutoff=cohort.cutoff,
         question_set=cohort.question_set,

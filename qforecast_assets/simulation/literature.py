@@ -11,9 +11,32 @@ from qforecast_assets.study.dates import DAYS_PER_YEAR
 
 FIELD_FILE = Path(__file__).parent / "field.toml"
 HOSTS = ["ember stars", "glass nebulae", "tide worlds", "echo sources"]
-SYLLABLES = (
-    "bar cel dor fen gal hex ish jor kal lum mor nev orr pel quen ros sil tor ul ves wyn xan yel zor".split()
-)  # noqa: SIM905
+SYLLABLES = [
+    "bar",
+    "cel",
+    "dor",
+    "fen",
+    "gal",
+    "hex",
+    "ish",
+    "jor",
+    "kal",
+    "lum",
+    "mor",
+    "nev",
+    "orr",
+    "pel",
+    "quen",
+    "ros",
+    "sil",
+    "tor",
+    "ul",
+    "ves",
+    "wyn",
+    "xan",
+    "yel",
+    "zor",
+]
 EFFECTS = "flickering dimming winds rings jets glow drift pulses haloes storms shells ripples".split()  # noqa: SIM905
 QUANTITIES = "amplitude period temperature brightness lifetime thickness speed colour spread".split()  # noqa: SIM905
 METHODS = "photometry spectra imaging timing polarimetry interferometry mapping counts".split()  # noqa: SIM905

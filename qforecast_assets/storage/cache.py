@@ -1,5 +1,6 @@
 """The cache that studies share: embeddings, model replies and other things slow or costly to get."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -7,13 +8,13 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.files import lock
 
 log = logging.getLogger("qforecast")
-KEYS_PER_QUERY = 20_000
 
 
 def cache_folder() -> Path:
@@ -39,32 +40,30 @@ class Cache:
                     f"The cache {self.path} cannot be used: {error}. Free space, or set QFORECAST_CACHE."
                 ) from None
 
-    def get_many(self, keys: Sequence[str]) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
+    def _select(self, columns: str, keys: Sequence[str]) -> list[Any]:
         try:
             with self._open() as database:
-                for start in range(0, len(keys), KEYS_PER_QUERY):
-                    some = keys[start : start + KEYS_PER_QUERY]
-                    marks = ",".join("?" * len(some))
-                    rows = database.execute(f"SELECT * FROM entries WHERE key IN ({marks})", some)
-                    found |= {
-                        key: value
-                        for key, value, crc in rows
-                        if isinstance(value, bytes) and zlib.crc32(value) == crc
-                    }
+                query = f"SELECT {columns} FROM entries WHERE key IN (SELECT value FROM json_each(?))"
+                return database.execute(query, [json.dumps(keys)]).fetchall()
         except sqlite3.DatabaseError:
             log.warning("The cache file %s is damaged. It is set aside and will be filled again.", self.path)
             self.path.replace(self.path.with_suffix(".damaged"))
-            return {}
-        return found
+            return []
+
+    def get_many(self, keys: Sequence[str]) -> dict[str, bytes]:
+        rows = self._select("key, value, crc", keys)
+        return {
+            key: value for key, value, crc in rows if isinstance(value, bytes) and zlib.crc32(value) == crc
+        }
+
+    def present(self, keys: Sequence[str]) -> set[str]:
+        """Without reading or checking the values."""
+        return {key for (key,) in self._select("key", keys)}
 
     def put_many(self, entries: Mapping[str, bytes]) -> None:
         with self._open() as database:
             rows = [(key, value, zlib.crc32(value)) for key, value in entries.items()]
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
-
-    def get(self, key: str) -> bytes | None:
-        return self.get_many([key]).get(key)
 
     def put(self, key: str, value: bytes) -> None:
         self.put_many({key: value})

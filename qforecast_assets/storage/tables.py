@@ -140,6 +140,21 @@ UNLABELLED = Table("unlabelled", QUESTION | INSTRUMENT | {
     "state": (String, "`waiting`, `unlabellable`, or `undefined` for this instrument"),
     "reason": (String, "What went wrong"),
 })  # fmt: skip
+CITATION_LOOKUPS = Table("citation_lookups", COHORT | PAPER | {
+    "state": (String, "`found`, `no_citers`, `not_found`, `truncated` or `withheld`"),
+    "citers": (Int64, "Citing papers that have an arXiv id"),
+    "fetched_on": (Date, "When the list was obtained"),
+})  # fmt: skip
+AGREEMENT = Table("agreement", {
+    "rater_a": (String, "An instrument"),
+    "rater_b": (String, "Another"),
+    "kappa": (Float64, "Cohen's kappa"),
+    "low": ESTIMATE["low"],
+    "high": ESTIMATE["high"],
+    "rate_a": (Float64, "Share that the first calls addressed"),
+    "rate_b": (Float64, "Share that the second calls addressed"),
+    "n": (Int64, "Questions that both labelled"),
+})  # fmt: skip
 METRICS = Table("metrics", {
     **INSTRUMENT,
     "question_set": (String, "Sets are never pooled"),

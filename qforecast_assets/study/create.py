@@ -1,5 +1,6 @@
 """Making a new study."""
 
+import shutil
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -42,8 +43,10 @@ def create_study(
     document.update(cutoffs=sorted(set(cutoffs or PUBLISHED_CUTOFFS)), models=list(MODEL_NAMES))
     if choices.get("embedder") == "openai":
         choices["embedder"] = f"openai:{PUBLISHED_EMBEDDER}"
-    if (source := choices.get("citations")) not in (None, "none", "semantic_scholar"):
-        choices["citations"] = str(Path(source).resolve(strict=True))
+    citation_file = None
+    if choices.get("citations") not in (None, "none", "semantic_scholar"):
+        citation_file = Path(choices["citations"]).resolve(strict=True)
+        choices["citations"] = citation_file.name
     for name, value in choices.items():
         if isinstance(value, dict):
             document[name].update(value)
@@ -56,6 +59,8 @@ def create_study(
         document["feature_coder"] = settings.generator
 
     write_atomically(root / FIELD_FILE, field_file.read_bytes())
+    if citation_file and citation_file.parent != root.resolve():
+        shutil.copyfile(citation_file, root / citation_file.name)
     Ledger(root).create()
     write_atomically(root / SETTINGS_FILE, tomlkit.dumps(document).encode())
     return Study(root)

@@ -37,7 +37,9 @@ class CorpusState(BaseModel):
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None
     from_arxiv: bool = False
-    snapshot_files: list[str] = []
+    harvested_sets: list[str] = []
+    # The last edit in each file of the snapshot that has been loaded, by the file's digest.
+    snapshot_files: dict[str, date | None] = {}
     snapshot_last_edit: date | None = None
     harvest_from: dict[str, date] = {}
 

@@ -3,6 +3,7 @@
 import re
 
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.study.folder import Study
 from qforecast_assets.study.settings import Settings, openai_model
 
 LOCAL_JUDGE = "local-v1"
@@ -53,3 +54,8 @@ def find_instrument(wanted: str, known: list[str]) -> str:
             f"{wanted!r} does not name one instrument. This study has: {', '.join(known) or 'none yet'}."
         )
     return matches[0]
+
+
+def labelled_instrument(study: Study, wanted: str | None) -> str:
+    known = sorted({name for _, name in study.ledger.labellings()})
+    return find_instrument(wanted, known) if wanted else retrieval_instrument(study.settings)

@@ -23,13 +23,18 @@ MODEL_NAMES = (
 FIXED_BY_FIRST_SEAL = ("horizon_years", "past_years", "embedder", "feature_coder", "seed")
 
 
-def local_or_openai(*local: str) -> AfterValidator:
-    def check(value: str) -> str:
-        if value not in local and not re.fullmatch(r"openai:\S{1,80}", value):
-            raise ValueError(f"{value!r} is not one of {', '.join(local)}, openai:MODEL")
-        return value
+class InvalidChoice(QforecastError, ValueError):
+    """Pydantic reports a ValueError with the setting's name."""
 
-    return AfterValidator(check)
+
+def check_choice(value: str, *local: str) -> str:
+    if value not in local and not re.fullmatch(r"openai:[\w./:@+-]{1,80}", value, re.ASCII):
+        raise InvalidChoice(f"{value!r} is not one of {', '.join(local)}, openai:MODEL")
+    return value
+
+
+def local_or_openai(*local: str) -> AfterValidator:
+    return AfterValidator(lambda value: check_choice(value, *local))
 
 
 def openai_model(choice: str) -> str | None:
@@ -49,6 +54,11 @@ class Services(Section):
     announcement_delay_days: int = Field(default=14, ge=0, le=365)
     timeout_seconds: float = Field(default=120, gt=0)
     pace: float = Field(default=1, ge=0)
+
+
+class Schedules(Section):
+    harvest: str = Field(default="0 6 * * *", pattern=r"^\S+( \S+){4}$")
+    citations: str = Field(default="0 8 * * 0", pattern=r"^\S+( \S+){4}$")
 
 
 class Price(Section):
@@ -89,6 +99,7 @@ class Settings(Section):
     models: list[str] = Field(default=list(MODEL_NAMES), min_length=1)
     citations: str = Field(default="none", min_length=1)
     services: Services = Services()
+    schedules: Schedules = Schedules()
     llm: LanguageModels = LanguageModels()
     cluster: Cluster = Cluster()
 

@@ -1,0 +1,1 @@
+"""The citation label: its candidates are the later papers that cite a question's source papers."""

@@ -1,0 +1,1 @@
+"""What a run would cost, worked out before anything is sent."""
