@@ -1,8 +1,12 @@
+from datetime import date
+
 import numpy as np
 import polars as pl
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from qforecast_assets.corpus.literature import Window
+from qforecast_assets.features.coverage import coverage_feature
 from qforecast_assets.questions.screening import is_defused, names_year_after, stands_alone
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.text.search import Index, Search
@@ -24,14 +28,16 @@ def test_a_slice_of_the_counts_searches_like_tfidf_fitted_on_that_slice_alone():
     )
 
 
-def test_coverage_is_the_idf_weighted_share_of_the_question():
-    search = Search(
-        Index(count_terms(pl.Series(["red star star", "red dust"]))), count_terms(pl.Series(["red star x9"]))
+def test_coverage_is_the_idf_weighted_share_of_the_question_with_double_credit_for_titles():
+    window = Window(
+        pl.DataFrame({"title": ["stars", "dust"]}),
+        count_terms(pl.Series(["stars are red", "dust"])),
+        date.max,
     )
-    red, star, unseen = 1, np.log(3 / 2) + 1, np.log(3) + 1
-    assert search.coverage(slice(None))[0] == pytest.approx(
-        np.array([red + star, red]) / (red + star + unseen)
-    )
+    frequencies = pl.DataFrame({"stem": ["red", "star"], "papers": [9, 4]})
+    red, star, unseen = 1, np.log(2) + 1, np.log(10) + 1
+    found = coverage_feature(pl.DataFrame({"question": ["Is the star x9 red?"]}), window, frequencies, 9)
+    assert found.item() == pytest.approx((red / 2 + star) / (red + star + unseen))
 
 
 def test_sentences_survive_abbreviations():

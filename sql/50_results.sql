@@ -7,3 +7,5 @@ CREATE VIEW validity AS FROM stored.validity;
 CREATE VIEW plans AS FROM stored.plans;
 
 CREATE VIEW agreement AS FROM stored.agreement;
+
+CREATE VIEW uptake AS FROM stored.uptake;

@@ -16,6 +16,10 @@ from qforecast_assets.commands.printing import print_frame
 @click.option("--trained-on", help="Whose labels the models were trained on. Default: the settings'.")
 @click.option("--by", type=click.Choice(["source", "cohort", "subfield"]), help="Split the rows.")
 @click.option("--versus", metavar="MODEL", help="Give paired differences from this model.")
+@click.option(
+    "--uptake", is_flag=True, help="Give each question set's share addressed; --versus then names a set."
+)
+@click.option("--hypotheses", metavar="FILE|published", help="Decide these hypotheses on FILE.")
 @format_option
 def evaluate(
     file: Path | None,
@@ -24,18 +28,35 @@ def evaluate(
     trained_on: str | None,
     by: str | None,
     versus: str | None,
+    uptake: bool,
+    hypotheses: str | None,
     style: str,
 ) -> None:
     """AUC, within-source AUC and Brier score with 95% intervals, for the study or for FILE.
 
     FILE has the columns cohort, source and addressed, and one column of probabilities per model.
     """
-    from qforecast_assets.metrics.evaluation import evaluate_file, evaluate_study
+    from qforecast_assets.metrics.evaluation import evaluate_file, evaluate_study, select_results
+    from qforecast_assets.metrics.skill import read_scores
+    from qforecast_assets.metrics.uptake import uptake_table
+    from qforecast_assets.registration.hypotheses import read_hypotheses
+    from qforecast_assets.registration.verdicts import file_verdicts
 
-    if file:
-        print_frame(evaluate_file(file, cohorts, by, versus), style)
+    if (hypotheses and not file) or (uptake and file):
+        raise click.UsageError(
+            "--hypotheses is for a FILE (a study uses `register`), and --uptake is for a study."
+        )
+    if file and hypotheses:
+        rows = file_verdicts(read_hypotheses(hypotheses), read_scores(file))
+    elif file:
+        rows = evaluate_file(file, cohorts, by, versus)
+    elif uptake:
+        rows = uptake_table(
+            select_results(open_study(), cohorts, instrument, None, True), versus or "generated"
+        )
     else:
-        print_frame(evaluate_study(open_study(), cohorts, instrument, trained_on, by, versus), style)
+        rows = evaluate_study(open_study(), cohorts, instrument, trained_on, by, versus)
+    print_frame(rows, style)
 
 
 @click.command()

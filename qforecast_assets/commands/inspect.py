@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.commands.options import format_option, open_study, say
+from qforecast_assets.commands.options import ca_option, format_option, open_study, say
 from qforecast_assets.commands.printing import print_frame, print_rows
 
 
@@ -32,14 +32,10 @@ def sql(query: str, style: str) -> None:
 
 @click.command()
 @click.argument("path", type=Path, required=False)
+@ca_option
 @click.pass_obj
-def verify(root: Path, path: Path | None) -> None:
-    """Check that nothing sealed has changed."""
-    from qforecast_assets.errors import QforecastError
-    from qforecast_assets.seal.verify import study_faults
-    from qforecast_assets.study.folder import Study
+def verify(root: Path, path: Path | None, ca: Path | None) -> None:
+    """Check that nothing sealed has changed: in the study, a bundle, or a folder with FREEZE*.json."""
+    from qforecast_assets.proof.check import verify_path
 
-    study = Study(path or root)
-    if faults := study_faults(study):
-        raise QforecastError("\n".join(faults))
-    click.echo(f"Verified {len(study.ledger.seals())} seals. The ledger's head is {study.ledger.head}.")
+    click.echo("\n".join(verify_path(path or root, ca)))

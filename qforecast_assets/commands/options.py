@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -41,3 +42,11 @@ def launcher(study: Study) -> Launcher:
 def say(message: str) -> None:
     """Progress and remarks go to standard error, so that standard output is only ever the result."""
     click.echo(message, err=True)
+
+
+ca_option = click.option(
+    "--ca",
+    type=Path,
+    metavar="ROOT.pem",
+    help="The timestamp authority's root certificate, if it is not a public one.",
+)

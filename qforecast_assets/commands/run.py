@@ -28,10 +28,12 @@ DONE = {"forecast": "forecast and sealed", "label": "labelled", "cite": "labelle
 @format_option
 def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) -> None:
     """Bring every cutoff as far as the rules allow, in order."""
+    from qforecast_assets.commands.questions import import_into
     from qforecast_assets.commands.start import ingest_into
     from qforecast_assets.commands.summary import print_results
     from qforecast_assets.storage.tables import PAPER_VERSIONS
     from qforecast_assets.study.agenda import agenda, require_forecastable
+    from qforecast_assets.study.eligibility import needs_published_labels
 
     study = open_study()
     study.require_sealed_settings()
@@ -46,10 +48,14 @@ def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) ->
     for cutoff in filter(None, [cutoff or study.complete_through for cutoff in named]):
         require_forecastable(study, cutoff)
         study.add_cutoff(cutoff)
+    if needs_published_labels(study) and any(
+        step.job == "forecast" and not step.waits_for for step in agenda(study)
+    ):
+        say(import_into(study, "published"))
     bring_forward(study, until_seal=until == "seal")
-    for cutoff, reason in {
-        step.cutoff: step.waits_for for step in reversed(agenda(study)) if step.waits_for
-    }.items():
+    for cutoff, reason in sorted(
+        {step.cutoff: step.waits_for for step in reversed(agenda(study)) if step.waits_for}.items()
+    ):
         say(f"{cutoff} waits: {reason}.")
     print_results(study, style)
 

@@ -42,6 +42,7 @@ def demo(folder: Path) -> None:
     bring_forward(study)
     print_results(study)
     print_forecast(study)
+    click.echo(f"\nThe report is {launcher(study).run('publish')['path']}")
     click.echo(
         f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui"
     )

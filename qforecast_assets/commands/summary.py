@@ -1,27 +1,27 @@
 """What `run` and `demo` print at the end."""
 
+from functools import partial
+
 import click
 import polars as pl
 
 from qforecast_assets.commands.options import say
 from qforecast_assets.commands.printing import print_frame
+from qforecast_assets.report.rendering import with_interval
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 
 
-def with_interval(metric: str, signed: bool = False) -> pl.Expr:
-    def spell(row: dict[str, float | None]) -> str:
-        if row["value"] is None:
-            return "undefined"
-        return f"{row['value']:{'+' if signed else ''}.3f} [{row['low']:.3f}, {row['high']:.3f}]"
+def spelt(metric: str, signed: bool = False) -> pl.Expr:
+    spell = partial(with_interval, sign="+" * signed)
 
     chosen = (pl.col("metric") == metric) & (pl.col("versus").is_not_null() == signed)
     return pl.struct("value", "low", "high").map_elements(spell, pl.String).filter(chosen).first()
 
 
 def print_results(study: Study, style: str = "text") -> None:
-    stored = study.store.read_parts(tables.METRICS, study.store.parts(tables.METRICS))
+    stored = study.store.read_all(tables.METRICS)
     overall = stored.filter(pl.col("cutoff").is_null()).drop("cutoff")
     if style != "text":
         print_frame(overall, style)
@@ -43,20 +43,25 @@ def print_results(study: Study, style: str = "text") -> None:
             f"{', '.join(rows['trained_on'].unique(maintain_order=True))}. Intervals are 95%.\n"
         )
         gains = {
-            f"within, gain over {name}": with_interval("auc_within", True)
-            for name in rows["versus"].drop_nulls()
+            f"within, gain over {name}": spelt("auc_within", True) for name in rows["versus"].drop_nulls()
         }
         table = rows.group_by("model", maintain_order=True).agg(
-            **{"pooled AUC": with_interval("auc"), "within-source AUC": with_interval("auc_within")},
+            **{"pooled AUC": spelt("auc"), "within-source AUC": spelt("auc_within")},
             **gains,
             Brier=pl.col("value").filter(pl.col("metric") == "brier").first(),
             standing=pl.col("standing").first(),
         )
         print_frame(table)
-    agreement = study.store.read_parts(tables.AGREEMENT, study.store.parts(tables.AGREEMENT))
-    if len(agreement):
-        click.echo("\nAgreement between instruments\n")
-        print_frame(agreement)
+    uptake = study.store.read_all(tables.UPTAKE).filter(pl.col("source").is_null()).drop("source")
+    compared = uptake.filter(pl.col("question_set").n_unique().over("instrument") > 1)
+    for title, rows in [
+        ("Share of each question set that was addressed", compared),
+        ("Agreement between instruments", study.store.read_all(tables.AGREEMENT)),
+        ("Registered hypotheses", study.store.read_all(tables.VERDICTS).drop("claim", "instrument")),
+    ]:
+        if len(rows):
+            click.echo(f"\n{title}\n")
+            print_frame(rows)
 
 
 def print_forecast(study: Study, count: int = 3) -> None:

@@ -68,6 +68,10 @@ class Literature:
     def spans(self) -> pl.DataFrame:
         return remember(self.study.root, "spans", self.state, lambda: [version_spans(self.study)])[0]
 
+    @property
+    def publication_dates(self) -> pl.DataFrame:
+        return self.spans.group_by("paper_id").agg(pl.col("published").min())
+
     def everything(self, subfield: str) -> Window:
         """Every stored version of the subfield's papers, of any date."""
 

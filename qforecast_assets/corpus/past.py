@@ -8,6 +8,8 @@ import polars as pl
 from qforecast_assets.corpus.literature import Literature, Window
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage import tables
+from qforecast_assets.storage.canonical import sha256
+from qforecast_assets.storage.derived import remember
 from qforecast_assets.study.dates import add_years
 from qforecast_assets.study.folder import Study
 
@@ -37,6 +39,28 @@ class Past:
         return [(subfield, self[subfield]) for subfield in self.study.field.subfields]
 
     @cached_property
+    def stem_frequencies(self) -> tuple[pl.DataFrame, int]:
+        """How many papers of all the subfields hold each stem, and how many papers there are."""
+
+        def count() -> list[pl.DataFrame]:
+            indexes = [window.stem_index for _, window in self.items()]
+            stems = pl.concat(
+                pl.DataFrame({"stem": index.counts.vocabulary, "papers": index.frequency})
+                for index in indexes
+            )
+            return [
+                stems.group_by("stem").sum(),
+                pl.DataFrame({"papers": [sum(len(index.counts) for index in indexes)]}),
+            ]
+
+        stems, total = remember(self.study.root, f"stems-{self.end}", self.identity, count)
+        return stems, total.item()
+
+    @property
+    def identity(self) -> object:
+        return [self.literature.state, self.study.basis]
+
+    @cached_property
     def field_papers_recent(self) -> int:
         return self.literature.count_field(add_years(self.end, -RECENT_YEARS), self.end)
 
@@ -52,6 +76,10 @@ class RecordedPast(Past):
         if summary["basis"] != study.basis:
             raise QforecastError(f"The settings have changed. Materialise the corpus of {cutoff} again.")
         self.field_papers_recent = summary["field_papers_recent"]
+
+    @property
+    def identity(self) -> object:
+        return [self.study.basis, sha256(self.members["version_id"].str.join().item().encode())]
 
     def select(self, subfield: str) -> Window:
         listed = self.members.filter(subfield=subfield)["version_id"].implode()

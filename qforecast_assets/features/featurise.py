@@ -8,7 +8,7 @@ from qforecast_assets.corpus.past import Past
 from qforecast_assets.embeddings.embedder import as_matrix, embed
 from qforecast_assets.embeddings.space import Space, open_space
 from qforecast_assets.features.context import cluster_features, environment_features, neighbourhood_features
-from qforecast_assets.features.coverage import coverage_features
+from qforecast_assets.features.coverage import coverage_feature
 from qforecast_assets.features.momentum import momentum_features
 from qforecast_assets.features.persistence import persistence_feature
 from qforecast_assets.features.wording import wording_features
@@ -20,6 +20,7 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 
 EVERYTHING = tuple(tables.FEATURE_VALUES)
+FROM_EMBEDDER = [*columns.MOMENTUM, "embedding"]
 # Rounding keeps a processor's last bits out of the seals.
 DECIMALS = 6
 
@@ -28,7 +29,7 @@ def featurise(
     questions: pl.DataFrame,
     evidence: pl.DataFrame,
     past: Past,
-    space: Space,
+    space: Space | None,
     wanted: Collection[str] = EVERYTHING,
 ) -> pl.DataFrame:
     """question_id and every feature column, in the questions' order. Those not wanted are null."""
@@ -38,7 +39,7 @@ def featurise(
     def wants(*groups: Collection[str]) -> bool:
         return any(name in wanted for group in groups for name in group)
 
-    if wants(["embedding"], columns.MOMENTUM):
+    if space and wants(FROM_EMBEDDER):
         vectors = embed(space.embedder, questions["question"].to_list(), "questions")
         questions = questions.with_columns(embedding=pl.Series(vectors, dtype=pl.Binary))
     if wants(columns.CODED) and study.settings.feature_coder != "none" and len(questions):
@@ -49,19 +50,19 @@ def featurise(
     def featurise_cell(subfield: str, cell: pl.DataFrame) -> pl.DataFrame:
         window, field = past[subfield], study.field
         makers: list[tuple[Collection[str], Callable[[], pl.DataFrame]]] = [
-            (columns.MOMENTUM, lambda: momentum_features(
-                as_matrix(cell["embedding"].to_list()), space.paper_vectors(window), window.ages, space.low, space.high
-            )),
             (columns.PERSISTENCE, lambda: persistence_feature(
                 cell, evidence, window, study.settings.horizon_years, LocalJudge()
             )),
-            (columns.COVERAGE, lambda: coverage_features(cell, window, field)),
+            (columns.COVERAGE, lambda: coverage_feature(cell, window, *past.stem_frequencies)),
             (columns.STRUCTURE, lambda: wording_features(cell, field, past.end.year)),
             (columns.STRUCTURE, lambda: neighbourhood_features(cell, window, field)),
             (columns.STRUCTURE, lambda: cluster_features(cell, evidence)),
             (columns.ENVIRONMENT, lambda: environment_features(len(cell), window, past.field_papers_recent)),
         ]  # fmt: skip
         made = cell.hstack([column for group, make in makers if wants(group) for column in make()])
+        if space and wants(columns.MOMENTUM):
+            vectors = as_matrix(cell["embedding"].to_list()), space.paper_vectors(window)
+            made = made.hstack(momentum_features(*vectors, window.ages, space.low, space.high))
         return made.select(pl.col(name).cast(dtype) for name, dtype in schema.items() if name in made.columns)
 
     cells = [featurise_cell(subfield, cell) for (subfield,), cell in questions.group_by("subfield")]

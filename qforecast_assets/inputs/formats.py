@@ -144,15 +144,16 @@ def read_json(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     yield from batches(itertools.starmap(record, itertools.chain(top, values)))
 
 
+def as_text_column(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested():
+        wrapped = column.rename("v").to_frame().to_struct().struct.json_encode()
+        return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
+    return column.cast(pl.String)
+
+
 def read_parquet(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     import pyarrow
     from pyarrow.parquet import ParquetFile
-
-    def text(column: pl.Series) -> pl.Series:
-        if column.dtype.is_nested():
-            wrapped = column.rename("v").to_frame().to_struct().struct.json_encode()
-            return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
-        return column.cast(pl.String)
 
     try:
         file, done = ParquetFile(path), 0
@@ -160,7 +161,7 @@ def read_parquet(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
         renamed = layout.rename(file.schema_arrow.names)
         for batch in file.iter_batches(BATCH_ROWS, columns=list(renamed)):
             frame = pl.DataFrame(
-                [text(column).rename(renamed[column.name]) for column in pl.DataFrame(batch)]
+                [as_text_column(column).rename(renamed[column.name]) for column in pl.DataFrame(batch)]
             )
             yield frame.with_columns(_row=pl.int_range(pl.len()) + done + 1)
             done += len(frame)

@@ -48,7 +48,7 @@ class Layout:
         found = self.rename(header).values()
         return [name for name in self.required if not any(option in found for option in name.split(" or "))]
 
-    def check(self, header: Sequence[str], path: Path) -> None:
+    def check(self, header: Sequence[str], path: Path | str) -> None:
         if missing := self.missing(header):
             seen = ", ".join(name[:30] for name in header[:12] if name) or "none"
             raise QforecastError(f"{path} has no column for {', '.join(missing)}. Its columns are: {seen}.")

@@ -71,6 +71,21 @@ def read_table(path: Path, layout: Layout) -> pl.DataFrame:
     return table.drop("_problem")
 
 
+def read_frame(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """A table that is already in memory, cleaned as a file would be. Every row is kept."""
+    layout.check(frame.columns, "The input")
+    if not 0 < len(frame) <= layout.max_rows:
+        raise QforecastError(f"The input has {len(frame):,} rows. Give 1 to {layout.max_rows:,}.")
+    cells = pl.DataFrame(
+        [
+            formats.as_text_column(frame[name]).rename(ours)
+            for name, ours in layout.rename(frame.columns).items()
+        ]
+    )
+    numbered = cells.with_columns(_row=pl.int_range(pl.len()) + 1, _problem=pl.lit("kept"))
+    return clean(numbered, layout).drop("_problem")
+
+
 def refuse_rows(table: pl.DataFrame, path: Path | str, wrong: pl.Expr, column: str, complaint: str) -> None:
     """Stop at the first row for which `wrong` holds, quoting its cell."""
     for row, value in table.filter(wrong).select("_row", column).head(1).rows():

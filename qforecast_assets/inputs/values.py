@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -85,6 +86,15 @@ def probabilities(table: pl.DataFrame, column: str, path: Path) -> pl.DataFrame:
     wrong = pl.col(column).is_not_null() & ~number(column).is_between(0, 1).fill_null(False)
     refuse_rows(table, path, wrong, column, "A probability lies between 0 and 1.")
     return table.with_columns(number(column))
+
+
+def probability_columns(table: pl.DataFrame, names: Sequence[str]) -> list[str]:
+    """Those in which most cells read as probabilities. The rest of their cells then have to."""
+    return [
+        name
+        for name in names
+        if table.select(number(name).is_between(0, 1).sum() > pl.col(name).count() / 2).item()
+    ]
 
 
 def paper_id(cell: pl.Expr) -> pl.Expr:

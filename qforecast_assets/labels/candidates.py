@@ -6,7 +6,7 @@ from scipy import sparse
 
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.subfields import paper_text
-from qforecast_assets.text.search import Index, Search, blocks, held, top
+from qforecast_assets.text.search import Index, Search, blocks, held, term_shares, top
 from qforecast_assets.text.terms import count_terms
 
 CANDIDATES = 8
@@ -33,19 +33,22 @@ def describe_pairs(
     questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, index: Index
 ) -> pl.DataFrame:
     """Join pairs to their texts, and measure how much of the question each part of the paper covers."""
-    search = Search(index, count_terms(questions["question"]).stemmed)
+    asked = count_terms(questions["question"]).stemmed
     rows, (used, position) = (
         pairs["row"].to_numpy(),
         np.unique(pairs["paper"].to_numpy(), return_inverse=True),
     )
-    shown, shares = papers[used], search.term_shares[rows]
+    shown, shares = (
+        papers[used],
+        term_shares(asked.matrix, index.lookup(index.frequency, asked.vocabulary), len(index.counts))[rows],
+    )
     opening, rest = pl.col("abstract").str.head(OPENING_CHARACTERS), pl.col("abstract")
     parts = shown.select(
         by_title="title",
         by_opening=pl.concat_str("title", opening, separator=" "),
         by_abstract=pl.concat_str("title", rest, separator=" "),
     )
-    terms = held(count_terms(pl.concat(parts.get_columns())).stemmed.onto(search.queries.vocabulary))
+    terms = held(count_terms(pl.concat(parts.get_columns())).stemmed.onto(asked.vocabulary))
     coverage = {
         name: shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
         for number, name in enumerate(parts.columns)

@@ -11,9 +11,10 @@ from qforecast_assets.metrics.skill import skill
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import Labelling, Seal
 from qforecast_assets.storage.store import part_name
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import Study
-from qforecast_assets.study.instruments import OUTSIDE, is_local, training_instrument
+from qforecast_assets.study.instruments import OUTSIDE, is_local, retrieval_instrument, training_instrument
+from qforecast_assets.study.settings import MODEL_NAMES
 from qforecast_assets.study.standing import describe_standing
 
 
@@ -24,6 +25,12 @@ def current_seals(study: Study, cohort: Cohort, trained_on: str | None = None) -
     current = training_instrument(study.settings)
     chosen = trained_on or (current if current in used or not used else used[-1])
     return [seal for seal in seals if seal.trained_on in (chosen, OUTSIDE)]
+
+
+def headline_model(seals: Sequence[Seal]) -> str:
+    """Our newest model among them or, if there is none, the last one sealed."""
+    names = [seal.model for seal in seals if seal.model]
+    return next((name for name in reversed(MODEL_NAMES[3:]) if name in names), names[-1])
 
 
 def sealed_forecast(study: Study, cohort: Cohort, seals: Sequence[Seal]) -> pl.DataFrame:
@@ -62,7 +69,7 @@ class Results:
 
     def standing(self, *models: str | None) -> str:
         seals = [seal for seal in self.seals if seal.model in models]
-        scored = {seal.cutoff for seal in seals}
+        scored = {entry.cutoff for entry in (seals if models else self.labellings)}
         return describe_standing(
             self.study, seals, [entry for entry in self.labellings if entry.cutoff in scored]
         )
@@ -106,10 +113,20 @@ def study_results(
     return sorted(results, key=lambda r: (not r.instrument.startswith("retrieval/"), r.instrument))
 
 
+def main_results(study: Study) -> Results | None:
+    """The study's own questions under its own judge or, failing that, the first results there are."""
+    ours = retrieval_instrument(study.settings)
+    scored = [results for results in study_results(study) if len(results.table)]
+    return min(scored, key=lambda r: (r.instrument != ours, r.question_set != GENERATED), default=None)
+
+
 def metrics_table(study: Study) -> pl.DataFrame:
     frames = [tables.METRICS.empty()]
     for results in study_results(study):
-        views: list[tuple[date | None, str | None, Results]] = [(None, None, results), *[(None, results.baseline, results)] * bool(results.baseline)]
+        views: list[tuple[date | None, str | None, Results]] = [
+            (None, None, results),
+            *[(None, results.baseline, results)] * bool(results.baseline),
+        ]
         views += [(entry.cutoff, None, results.only([str(entry.cutoff)])) for entry in results.labellings]
         for cutoff, versus, view in views:
             rows = view.annotate(skill(view.table, versus), versus)

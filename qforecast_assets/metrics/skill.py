@@ -11,7 +11,7 @@ import polars as pl
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.inputs.layout import Layout
 from qforecast_assets.inputs.reader import read_table, refuse_rows
-from qforecast_assets.inputs.values import number, probabilities, slug, yes_no
+from qforecast_assets.inputs.values import probabilities, probability_columns, slug, yes_no
 from qforecast_assets.metrics.estimates import METRICS, Estimate, bootstrap
 
 KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield"]
@@ -36,11 +36,7 @@ def read_scores(path: Path) -> pl.DataFrame:
     for column in ("cohort", "source"):
         refuse_rows(table, path, pl.col(column).is_null(), column, "Every row needs one.")
     others = [name for name in table.columns if name not in [*KEYS, "_row"]]
-    # A column is a model's if most of it reads as probabilities. The rest of it then has to.
-    models = [
-        name for name in others if (table.select(number(name).is_between(0, 1).mean()).item() or 0) > 0.5
-    ]
-    models = [name for name in models if table.select(number(name).count() > pl.col(name).count() / 2).item()]
+    models = probability_columns(table, others)
     if not models:
         raise QforecastError(f"{path} has no column of probabilities. Give one column per model.")
     for model in models:

@@ -22,6 +22,7 @@ from qforecast_assets.seal.sealing import seal_cohort
 from qforecast_assets.storage import tables
 from qforecast_assets.study.agenda import require_forecastable, unsealed_models
 from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.eligibility import needs_published_labels
 from qforecast_assets.study.folder import Study
 from qforecast_assets.training.training_set import record_training_set
 
@@ -29,7 +30,7 @@ Context = dg.AssetExecutionContext
 
 closed_outcomes = dg.AssetSpec(
     "closed_outcomes",
-    deps=[],
+    deps=["imports"],
     group_name="inputs",
     metadata=column_schema(tables.LABELS),
     description="The final labels of earlier cutoffs, ours or imported. It stands for the edge from `labels` "
@@ -65,7 +66,7 @@ def embeddings(context: Context, study: Study, cutoff: date) -> Metadata:
     return describe(counts) | {"dagster/row_count": counts["papers"].sum()}
 
 
-@cutoff_asset(tables.QUESTIONS, [corpus], "forecast")
+@cutoff_asset(tables.QUESTIONS, [corpus, "imports"], "forecast")
 def questions(context: Context, study: Study, cutoff: date) -> Metadata:
     """Questions drawn from the past window alone, each with its evidence, and any that were imported."""
     if Cohort(cutoff) in study.cohorts(cutoff):
@@ -84,6 +85,10 @@ def features(context: Context, study: Study, cutoff: date) -> Metadata:
 def training_set(context: Context, study: Study, cutoff: date) -> Metadata:
     """Every question whose outcome window had closed by the cutoff, with its features and final label."""
     require_forecastable(study, cutoff)
+    if needs_published_labels(study):
+        from qforecast_assets.imports.published import import_published
+
+        import_published(study)
     if in_backfill(context):
         from qforecast_assets.pipeline.launch import catch_up
 

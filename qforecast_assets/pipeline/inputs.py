@@ -9,9 +9,11 @@ import dagster as dg
 from qforecast_assets.corpus.subfields import refresh_subfields
 from qforecast_assets.papers.ingest import Tally, ingest_files
 from qforecast_assets.papers.versions import query_versions
-from qforecast_assets.pipeline.framing import column_schema, plain_failures, preview
+from qforecast_assets.pipeline.framing import column_schema, describe, plain_failures, preview
 from qforecast_assets.pipeline.resources import OpenStudy
 from qforecast_assets.storage import tables
+from qforecast_assets.study.dates import parse_cutoff
+from qforecast_assets.study.eligibility import needs_published_labels
 
 
 class PapersConfig(dg.Config):
@@ -48,3 +50,30 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
         }
         | ({"rejected_rows": preview(tally.rejected)} if len(tally.rejected) else {})
     )
+
+
+class ImportConfig(dg.Config):
+    """`source` is a file, a folder, or `published`."""
+
+    source: str | None = None
+    name: str | None = None
+    instrument: str | None = None
+    cutoff: str | None = None
+    horizon_years: int | None = None
+    forecasts: list[str] = []
+
+
+@dg.asset(group_name="inputs", kinds={"duckdb"}, metadata=column_schema(tables.QUESTIONS))
+def imports(config: ImportConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
+    """Other people's question sets, with their labels or forecasts, and the published study's training set."""
+    with plain_failures():
+        source, report = config.source or ("published" if needs_published_labels(study) else None), []
+        if source:
+            from qforecast_assets.imports.any_source import import_source
+            from qforecast_assets.imports.question_sets import Options
+
+            cutoff = parse_cutoff(config.cutoff) if config.cutoff else None
+            options = Options(config.name, config.instrument, cutoff, config.horizon_years, config.forecasts)
+            report = import_source(study, source, options)
+    frames = [study.store.read(tables.QUESTIONS, cohort.key) for cohort in study.ledger.imports()]
+    return dg.MaterializeResult(metadata=describe(*frames, report="\n".join(report)))

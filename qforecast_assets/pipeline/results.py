@@ -1,37 +1,99 @@
-"""What the study found."""
+"""What the study found: metrics, verdicts, validity checks and the report."""
 
+from collections.abc import Callable
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
 from qforecast_assets.metrics.agreement import study_agreement
-from qforecast_assets.metrics.results import metrics_table
-from qforecast_assets.pipeline.framing import column_schema, describe, plain_failures, preview, spend
+from qforecast_assets.metrics.results import metrics_table, study_results
+from qforecast_assets.metrics.uptake import uptake_table
+from qforecast_assets.pipeline.framing import (
+    Metadata,
+    column_schema,
+    describe,
+    plain_failures,
+    preview,
+    spend,
+)
 from qforecast_assets.pipeline.resources import OpenStudy
+from qforecast_assets.registration.verdicts import study_verdicts
 from qforecast_assets.storage import tables
 from qforecast_assets.study.agenda import making_results
+from qforecast_assets.study.folder import Study
+from qforecast_assets.validity import checks
+from qforecast_assets.validity.planner_check import planner_check
+from qforecast_assets.validity.unseen_embedder import lsa_check
+
+
+def skill_plot(table: pl.DataFrame) -> Metadata:
+    overall = table.filter(
+        pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within"
+    ).drop_nulls("value")
+    if overall.is_empty():
+        return {}
+    from qforecast_assets.charts.drawing import as_markdown
+    from qforecast_assets.charts.skill import forest
+
+    first = overall.filter(instrument=overall["instrument"][0], question_set=overall["question_set"][0])
+    chart = forest(first, "model", f"Within-source AUC, {first['instrument'][0]}")
+    return {"preview": preview(overall, 50), "plot": dg.MetadataValue.md(as_markdown(chart))}
 
 
 @dg.asset(
     deps=["labels", "citation_labels"],
     group_name="results",
-    kinds={"duckdb", "numpy"},
+    kinds={"duckdb"},
     metadata=column_schema(tables.METRICS),
 )
 def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
-    """Pooled and within-source AUC and Brier score for every model, with stratified, paired bootstrap intervals."""
+    """Every model's AUC and Brier score with bootstrap intervals; uptake rates; agreement; registered verdicts."""
     with plain_failures(), making_results(study, "metrics"):
         table = study.store.write(tables.METRICS, ["all"], metrics_table(study))
-        agreement = study.store.write(tables.AGREEMENT, ["all"], study_agreement(study))
-    shown = describe(table) | spend(study) | ({"agreement": preview(agreement)} if len(agreement) else {})
-    overall = table.filter(
-        pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within"
-    ).drop_nulls("value")
-    if len(overall):
-        from qforecast_assets.charts.skill import as_markdown, forest
+        others = {
+            tables.UPTAKE: uptake_table(study_results(study, with_unforecast=True)),
+            tables.AGREEMENT: study_agreement(study),
+            tables.VERDICTS: study_verdicts(study),
+        }
+        written = {other.name: study.store.write(other, ["all"], rows) for other, rows in others.items()}
+    previews = {name: preview(rows, 50) for name, rows in written.items() if len(rows)}
+    return dg.MaterializeResult(metadata=describe(table) | skill_plot(table) | previews | spend(study))
 
-        first = overall.filter(instrument=overall["instrument"][0], question_set=overall["question_set"][0])
-        chart = forest(first, "model", f"Within-source AUC, {first['instrument'][0]}")
-        shown |= {"preview": preview(overall, 50), "plot": dg.MetadataValue.md(as_markdown(chart))}
-    return dg.MaterializeResult(metadata=shown)
+
+def validity_asset(check: Callable[[Study], list[checks.Row]], labels: str) -> dg.AssetsDefinition:
+    @dg.asset(
+        name=check.__name__,
+        description=check.__doc__,
+        deps=[labels],
+        group_name="validity",
+        kinds={"duckdb"},
+        metadata=column_schema(tables.VALIDITY),
+    )
+    def asset(study: OpenStudy) -> dg.MaterializeResult[Any]:
+        with plain_failures():
+            rows = study.store.write(
+                tables.VALIDITY, [check.__name__], checks.as_table(check.__name__, check(study))
+            )
+        return dg.MaterializeResult(metadata=describe(rows) | spend(study))
+
+    return asset
+
+
+VALIDITY_CHECKS = [
+    validity_asset(checks.citation_check, "citation_labels"),
+    *(
+        validity_asset(check, "labels")
+        for check in (checks.twin_check, lsa_check, checks.human_check, planner_check)
+    ),
+]
+
+
+@dg.asset(deps=[metrics, *VALIDITY_CHECKS], group_name="results", kinds={"html"})
+def report(study: OpenStudy) -> dg.MaterializeResult[Any]:
+    """One HTML page that works offline: the result, its checks, its seals and every forecast question."""
+    from qforecast_assets.report.page import write_report
+
+    with plain_failures(), making_results(study, "report"):
+        path = write_report(study)
+    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(path), "bytes": path.stat().st_size})

@@ -7,6 +7,7 @@ import dagster as dg
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.pipeline.framing import CUTOFFS
+from qforecast_assets.pipeline.home import close_abandoned_runs
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.entries import CohortEntry
@@ -69,8 +70,14 @@ def label_when_sealed(context: dg.SensorEvaluationContext, study: Study) -> dg.S
 
 
 def results_when_settled(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
-    """Brings the metrics up to date after each new seal or labelling."""
-    if not results_due(study, "metrics"):
+    """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
+    close_abandoned_runs(context.instance)
+    busy = context.instance.get_runs(
+        dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.QUEUED])
+    )
+    if busy:
+        return dg.SensorResult(skip_reason="Other runs are under way.")
+    if not results_due(study, "report"):
         return dg.SensorResult(skip_reason="The results are up to date.")
     return dg.SensorResult([dg.RunRequest(f"{now():%F} {results_inputs(study).decode()}")])
 
@@ -99,5 +106,5 @@ def sensors_for(root: Path) -> list[dg.SensorDefinition]:
         study_sensor(root, watch_cutoffs, None),
         study_sensor(root, forecast_when_ready, "forecast"),
         study_sensor(root, label_when_sealed, "label"),
-        study_sensor(root, results_when_settled, "evaluate", seconds=30),
+        study_sensor(root, results_when_settled, "publish", seconds=10),
     ]

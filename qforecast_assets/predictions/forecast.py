@@ -14,7 +14,7 @@ from qforecast_assets.training.training_set import too_few
 def forecast_inputs(study: Study, cohort: Cohort, instrument: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows to score, and the rows to train on."""
     store = study.store
-    sources = store.read(tables.QUESTIONS, cohort.key).select("question_id", "source")
+    sources = store.read(tables.QUESTIONS, cohort.key).select("question_id", "question", "source")
     rows = sources.join(store.read(tables.FEATURE_TABLE, cohort.key), on="question_id", maintain_order="left")
     return rows, store.read(tables.TRAINING_ROWS, (*cohort.key, instrument))
 

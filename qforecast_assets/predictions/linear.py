@@ -5,40 +5,62 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from qforecast_assets.embeddings.embedder import as_matrix
 from qforecast_assets.storage.feature_columns import FEATURES
+from qforecast_assets.text.search import held
+from qforecast_assets.text.terms import TermCounts, count_terms
 
-SOURCE_PREFIX = "source="
+TERMS = pl.Schema({"kind": pl.String, "name": pl.String, "weight": pl.Float64, "mean": pl.Float64})
 
 
-def design(rows: pl.DataFrame, sources: Sequence[str], dimensions: int) -> tuple[list[str], np.ndarray]:
-    """The name of each term, and a column for each. Missing values are NaN."""
-    hot = [pl.col("source").eq_missing(source).alias(SOURCE_PREFIX + source) for source in sources]
-    named = rows.select(*FEATURES, *hot).cast(pl.Float64)
+def dense_design(rows: pl.DataFrame, sources: Sequence[str], dimensions: int) -> np.ndarray:
+    """The features, a column for each source, and the embedding. Missing values are NaN."""
+    hot = [pl.col("source").eq_missing(source).alias(f"source {source}") for source in sources]
     vectors = as_matrix(rows["embedding"].to_list()) if dimensions else np.empty((len(rows), 0))
-    return named.columns + ["embedding"] * dimensions, np.hstack([named.to_numpy(), vectors])
+    return np.hstack([rows.select(*FEATURES, *hot).cast(pl.Float64).to_numpy(), vectors])
+
+
+def question_words(rows: pl.DataFrame) -> TermCounts:
+    """Stop words stay: how a question is put says much about how broad it is."""
+    stems = count_terms(rows["question"], stop_words=[]).stemmed
+    return TermCounts(stems.vocabulary, held(stems.matrix))
 
 
 @dataclass(frozen=True)
 class Linear:
-    """Rows of term, weight and training mean. The last is the intercept: the log-odds at the means."""
+    """Rows of TERMS, by kind: feature, source, embedding, word, and last the log-odds at the means."""
 
     terms: pl.DataFrame
 
+    def names(self, kind: str) -> pl.Series:
+        return self.terms.filter(kind=kind)["name"]
+
     @property
-    def sources(self) -> list[str]:
-        names = self.terms["term"]
-        return names.filter(names.str.starts_with(SOURCE_PREFIX)).str.strip_prefix(SOURCE_PREFIX).to_list()
+    def dense_terms(self) -> pl.DataFrame:
+        return self.terms.filter(~pl.col("kind").is_in(["word", "intercept"]))
 
     def deviations(self, rows: pl.DataFrame) -> np.ndarray:
-        """How far each term lies from its training mean. A missing value lies at it."""
-        _, matrix = design(rows, self.sources, int((self.terms["term"] == "embedding").sum()))
-        return np.nan_to_num(matrix - self.terms["mean"].to_numpy()[:-1])
+        """How far each dense term lies from its training mean. A missing value lies at it."""
+        matrix = dense_design(rows, self.names("source").to_list(), len(self.names("embedding")))
+        return np.nan_to_num(matrix - self.dense_terms["mean"].to_numpy())
+
+    def word_effects(self, rows: pl.DataFrame) -> tuple[sparse.csr_array, float]:
+        """The weight of each known word in each question, and what an average question's words add up to."""
+        words = self.terms.filter(kind="word")
+        present = question_words(rows).onto(words["name"])
+        return present.multiply(words["weight"].to_numpy()).tocsr(), float(
+            words["weight"].to_numpy() @ words["mean"].to_numpy()
+        )
 
     def probability(self, rows: pl.DataFrame) -> np.ndarray:
-        weights = self.terms["weight"].to_numpy()
-        log_odds = (self.deviations(rows) * weights[:-1]).sum(axis=1) + weights[-1]
+        log_odds = (self.deviations(rows) * self.dense_terms["weight"].to_numpy()).sum(axis=1) + self.terms[
+            "weight"
+        ][-1]
+        if len(self.names("word")):
+            effects, average = self.word_effects(rows)
+            log_odds += effects.sum(axis=1) - average
         return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -12, 12))))
 
 
@@ -50,7 +72,7 @@ class Forecaster:
     without_source: Linear | None
 
     def split(self, rows: pl.DataFrame) -> list[tuple[Linear, np.ndarray]]:
-        known = has_known_source(rows, self.with_source.sources)
+        known = has_known_source(rows, self.with_source.names("source").to_list())
         models = (self.with_source, known), (self.without_source, ~known)
         return [(model, np.flatnonzero(mask)) for model, mask in models if model and mask.any()]
 

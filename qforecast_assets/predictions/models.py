@@ -19,6 +19,8 @@ class Logistic:
     features: tuple[str, ...] = ()
     embedding: bool = False
     source: bool = True
+    # The prior standard deviation of a weight on each word of the training questions.
+    words: float = 0
     c: tuple[float, ...] = (1,)
 
 
@@ -42,6 +44,7 @@ V1_FEATURES = (*columns.STRUCTURE, *columns.ENVIRONMENT, *columns.CODED)
 V2 = Logistic(embedding=True, c=(0.03, 0.1, 0.3, 1, 3, 10, 30))
 MOMENTUM = Logistic(tuple(columns.MOMENTUM))
 V3 = Average((MOMENTUM, V2))
+V4 = Logistic(tuple(columns.COVERAGE), words=0.2)
 MODELS: dict[str, Recipe] = {
     "constant": Rate(by_source=False),
     "source_prior": Rate(by_source=True),
@@ -53,7 +56,7 @@ MODELS: dict[str, Recipe] = {
     "momentum": MOMENTUM,
     "v3": V3,
     "v3_calibrated": Calibrated(V3),
-    "v4": Logistic(tuple(columns.COVERAGE)),
+    "v4": V4,
 }
 
 # The years of the astro-ph cutoffs whose five-year outcomes were in view when a model was designed.

@@ -12,7 +12,7 @@ MOMENTUM = {
     "near_recent": "number of nearby papers in the last two years",
 }
 PERSISTENCE = {"persistence": "how directly the years just before the cutoff took it up"}
-COVERAGE = {"coverage_best": "x"}
+COVERAGE = {"coverage": "how much of it past papers already cover"}
 TEXT = {
     "words": "length in words",
     "objects": "named objects",

@@ -1,6 +1,7 @@
 """The hash-chained, append-only record of a study (rule 4)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +27,7 @@ class Ledger:
         self._checked: tuple[int, int] | None = None
         self._content = b""
         self._entries: list[Entry] = []
+        self._pending: list[Entry] | None = None
 
     def lock(self) -> FileLock:
         return lock(self.path.parent / "locks" / "ledger.lock")
@@ -36,7 +38,22 @@ class Ledger:
     def append(self, entries: Sequence[Entry]) -> None:
         """Add all of the entries or none."""
         with self.lock():
-            self._write(self.lines(), entries)
+            if self._pending is None:
+                self._write(self.lines(), entries)
+            else:
+                self._pending += entries
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What is appended inside is seen by this object at once, and by others only if the block succeeds."""
+        with self.lock():
+            self._pending = []
+            try:
+                yield
+                if self._pending:
+                    self._write(self.lines(), self._pending)
+            finally:
+                self._pending = None
 
     def _write(self, lines: list[bytes], entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -83,7 +100,7 @@ class Ledger:
 
     def entries(self, kind: type[E]) -> list[E]:
         self._read()
-        return [entry for entry in self._entries if isinstance(entry, kind)]
+        return [entry for entry in self._entries + (self._pending or []) if isinstance(entry, kind)]
 
     def tokens(self) -> list[tuple[int, Path]]:
         """Each timestamp token, after the number of entries that it covers."""

@@ -1,7 +1,8 @@
 """Tables as folders of Parquet parts, written and read through DuckDB."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,6 +40,7 @@ class Store:
     def __init__(self, folder: Path, ledger: Ledger, connection: duckdb.DuckDBPyConnection | None) -> None:
         self.folder = folder
         self.ledger = ledger
+        self._created: list[Path] = []
         self.connection = connection or duckdb.connect(config=DUCKDB_CONFIG)
 
     def path(self, part: str) -> Path:
@@ -73,6 +75,9 @@ class Store:
     def read_parts(self, table: Table, parts: Sequence[str]) -> pl.DataFrame:
         return self.query(table, parts, "FROM stored")
 
+    def read_all(self, table: Table) -> pl.DataFrame:
+        return self.read_parts(table, self.parts(table))
+
     def read(self, table: Table, key: Key) -> pl.DataFrame:
         if not self.has(table, key):
             raise QforecastError(
@@ -80,9 +85,6 @@ class Store:
                 "Materialise the assets before this one first, or use `qforecast run`."
             )
         return self.read_parts(table, [part_name(table, key)])
-
-    def digest(self, part: str) -> str:
-        return digest_frame(self.read_parts(table_of(part), [part]))
 
     def read_frozen(self, part: str) -> pl.DataFrame:
         """A part that the ledger names, refused unless it still matches its digest (rule 3)."""
@@ -113,7 +115,21 @@ class Store:
                     if f"{stale},".startswith(f"{part_name(derived, key)},") and stale not in frozen:
                         self.path(stale).unlink()
             self.write_file(self.path(part), frame)
+            self._created.append(self.path(part))
         return frame
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A ledger transaction that also removes the parts written in it, if it is refused part of the way."""
+        with self.ledger.lock():
+            self._created = []
+            try:
+                with self.ledger.transaction():
+                    yield
+            except QforecastError:
+                for path in self._created:
+                    path.unlink(missing_ok=True)
+                raise
 
     def write_file(self, path: Path, frame: pl.DataFrame) -> None:
         with publishing(path) as scratch, self.connection.cursor() as cursor:

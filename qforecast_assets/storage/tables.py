@@ -104,6 +104,7 @@ TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
     "train_cutoff": (Date, "Cutoff of the training question"),
     "train_set": (String, "Its question set"),
     "question_id": (String, "The training question"),
+    "question": (String, "Its text"),
     **SOURCE,
     "window_end": (Date, "When its outcome window closed"),
     "addressed": (Boolean, "Its outcome"),
@@ -166,6 +167,14 @@ METRICS = Table("metrics", {
     **ESTIMATE,
     "standing": (String, "Of the seals, with any provisional window or exposure"),
 })  # fmt: skip
+UPTAKE = Table("uptake", {
+    **INSTRUMENT,
+    "question_set": (String, "Whose questions"),
+    "source": (String, "Null for the whole set"),
+    "versus": (String, "If set, the value is the difference from this set, at the cutoffs that both have"),
+    **ESTIMATE,
+    "standing": (String, "Any provisional window or exposure"),
+})  # fmt: skip
 VERDICTS = Table("verdicts", {
     "hypothesis": (String, "Its id"),
     "claim": (String, "In words"),
@@ -191,4 +200,9 @@ PLANS = Table("plans", QUESTION | {
     "hypothesis": (String, "Which explanation it would test"),
     "utility": (Float64, "Information gain, novelty and speed, less cost"),
 })  # fmt: skip
-PACKET_ITEMS = Table("packet_items", {"item_id": (String, "All that a rater sees")} | ROUND)
+PACKET_ITEMS = Table(
+    "packet_items",
+    {"item_id": (String, "All that a rater sees")}
+    | ROUND
+    | {"observed_through": (Date, "Last day of the papers shown")},
+)

@@ -7,6 +7,7 @@ from qforecast_assets.storage.entries import Labelling
 from qforecast_assets.study.cohort import TWINS, Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
+from qforecast_assets.study.settings import PUBLISHED_INSTRUMENT
 
 
 def awaited_cohorts(study: Study, day: date) -> list[Cohort]:
@@ -34,6 +35,12 @@ def lacks_training_labels(study: Study) -> bool:
     instrument = training_instrument(study.settings)
     ours = instrument in (retrieval_instrument(study.settings), citation_instrument(study.settings))
     return not ours and all(name != instrument for _, name in study.ledger.labellings())
+
+
+def needs_published_labels(study: Study) -> bool:
+    if study.settings.train_on != PUBLISHED_INSTRUMENT or study.field.name != "astro-ph":
+        return False
+    return lacks_training_labels(study)
 
 
 def closed_outcomes(study: Study, day: date) -> list[Labelling]:

@@ -64,6 +64,10 @@ class Study:
 
         return Store(self.root / "data", self.ledger, self._connection)
 
+    def bundle_folder(self, cohort: Cohort) -> Path:
+        """Where an adopted bundle is kept, with its own ledger."""
+        return self.root / "bundles" / ",".join(cohort.key)
+
     def lock(self, name: object) -> FileLock:
         return lock(self.root / "locks" / f"{name}.lock")
 

@@ -8,6 +8,7 @@ from qforecast_assets.study.settings import Settings, openai_model
 
 LOCAL_JUDGE = "local-v1"
 RUBRIC_VERSION = "r1"
+HUMAN = "human/"
 OUTSIDE = "outside"  # what an imported forecast was trained on is not known here
 
 

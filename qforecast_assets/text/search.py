@@ -64,6 +64,16 @@ def held(counts: sparse.csr_array) -> sparse.csr_array:
     return with_values(counts, np.ones(counts.nnz))
 
 
+def idf_of(frequency: np.ndarray, papers: int) -> np.ndarray:
+    return np.log((1 + papers) / (1 + frequency)) + 1
+
+
+def term_shares(terms: sparse.csr_array, frequency: np.ndarray, papers: int) -> sparse.csr_array:
+    """Each distinct term's share of its question's IDF. A term that no paper has counts most."""
+    weights = with_values(terms, idf_of(frequency, papers)[terms.indices])
+    return divide_rows(weights, weights.sum(axis=1))
+
+
 class Index:
     def __init__(self, counts: TermCounts) -> None:
         self.counts = counts
@@ -71,10 +81,14 @@ class Index:
         kept = self.frequency > 0
         if kept.sum() > MAX_TERMS:
             kept[np.argsort(-self.frequency, kind="stable")[MAX_TERMS:]] = False
-        self.idf = self.idf_of(self.frequency) * kept
+        self.idf = idf_of(self.frequency, len(counts)) * kept
 
-    def idf_of(self, frequency: np.ndarray) -> np.ndarray:
-        return np.log((1 + len(self.counts)) / (1 + frequency)) + 1
+    def lookup(self, values: np.ndarray, terms: pl.Series) -> np.ndarray:
+        """A per-term array for other terms, with zero for those that are not in the vocabulary."""
+        known, positions = self.counts.positions_of(terms)
+        found = np.zeros(len(terms))
+        found[known] = values[positions]
+        return found
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -92,21 +106,12 @@ class Search:
 
     def __init__(self, index: Index, queries: TermCounts) -> None:
         self.index, self.queries = index, queries
-        known, positions = index.counts.positions_of(queries.vocabulary)
-        self.frequency, self.idf = np.zeros((2, len(queries.vocabulary)))
-        self.frequency[known], self.idf[known] = index.frequency[positions], index.idf[positions]
+        self.idf = index.lookup(index.idf, queries.vocabulary)
         self.papers = index.counts.onto(queries.vocabulary)
 
     @cached_property
     def query_vectors(self) -> sparse.csr_array:
         return unit_rows(weigh(self.queries.matrix, self.idf))
-
-    @cached_property
-    def term_shares(self) -> sparse.csr_array:
-        """Each distinct term's share of its question's IDF. A term that no paper has counts most."""
-        terms = self.queries.matrix
-        weights = with_values(terms, self.index.idf_of(self.frequency)[terms.indices])
-        return divide_rows(weights, weights.sum(axis=1))
 
     @cached_property
     def weighted_postings(self) -> sparse.csr_array:
@@ -118,7 +123,3 @@ class Search:
 
     def cosine(self, rows: slice) -> np.ndarray:
         return (self.query_vectors[rows] @ self.weighted_postings).toarray()
-
-    def coverage(self, rows: slice) -> np.ndarray:
-        """The IDF-weighted share of each question's terms that each paper holds."""
-        return (self.term_shares[rows] @ self.postings).toarray()

@@ -68,17 +68,20 @@ class TermCounts:
         return cls(terms["term"], sparse.csr_array(parts, (len(rows) - 1, len(terms))))
 
 
-def count_terms(texts: pl.Series) -> TermCounts:
+def count_terms(texts: pl.Series, stop_words: list[str] = STOP_WORDS) -> TermCounts:
     if len(texts) > CHUNK_TEXTS:
         return stack(
-            [count_terms(texts.slice(start, CHUNK_TEXTS)) for start in range(0, len(texts), CHUNK_TEXTS)]
+            [
+                count_terms(texts.slice(start, CHUNK_TEXTS), stop_words)
+                for start in range(0, len(texts), CHUNK_TEXTS)
+            ]
         )
     words = pl.col("text").str.to_lowercase().str.extract_all(TOKEN)
     tokens = (
         pl.LazyFrame({"text": texts.cast(pl.String)}).select(words).with_row_index().explode("text").collect()
     )
     found = tokens["text"].unique().drop_nulls()
-    vocabulary = found.filter(~found.is_in(STOP_WORDS)).sort()
+    vocabulary = found.filter(~found.is_in(pl.Series(stop_words, dtype=pl.String).implode())).sort()
     columns = vocabulary.to_frame("text").with_row_index("column")
     cells = tokens.join(columns, on="text")
     places = cells["index"].cast(pl.Int32).to_numpy(), cells["column"].cast(pl.Int32).to_numpy()

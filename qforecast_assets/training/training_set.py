@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.corpus.literature import Literature
-from qforecast_assets.corpus.past import Past
+from qforecast_assets.corpus.past import Past, RecordedPast
 from qforecast_assets.embeddings.space import Space, open_space
 from qforecast_assets.features.featurise import EVERYTHING, featurise
 from qforecast_assets.labels.rounds import read_round
@@ -23,23 +23,34 @@ from qforecast_assets.study.instruments import training_instrument
 MIN_OF_EACH_OUTCOME = 10
 
 
-def cohort_features(study: Study, cohort: Cohort, space: Space, wanted: Collection[str]) -> pl.DataFrame:
+def cohort_features(
+    study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]
+) -> pl.DataFrame:
     """As sealed or, for a cohort that was never forecast here, from its own past window."""
     if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         return study.store.read_frozen(part_name(tables.FEATURE_TABLE, cohort.key)).drop(*cohort.columns)
+    return fresh_features(study, cohort, space, wanted)
+
+
+def fresh_features(
+    study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]
+) -> pl.DataFrame:
     end = min(cohort.cutoff, study.complete_through or cohort.cutoff)
 
     def compute() -> list[pl.DataFrame]:
-        return [featurise(*read_cohort(study, cohort), Past(study, end), space, wanted)]
+        past = RecordedPast(study, end) if study.store.is_frozen(tables.CORPUS, [end]) else Past(study, end)
+        return [featurise(*read_cohort(study, cohort), past, space, wanted)]
 
-    name = "-".join(["features", *cohort.key, digest_of(sorted(wanted))[:8]])
+    name = "-".join(
+        ["features", *cohort.key, digest_of([sorted(wanted), space and type(space.embedder).__name__])[:8]]
+    )
     return remember(
-        study.root, name, [Literature(study).state, study.basis, space.description, end], compute
+        study.root, name, [Literature(study).state, study.basis, space and space.description, end], compute
     )[0]
 
 
 def training_rows(
-    study: Study, day: date, space: Space, wanted: Collection[str] = EVERYTHING
+    study: Study, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING
 ) -> pl.DataFrame:
     """Features and outcomes of every question whose window had closed by the day."""
     frames = []

@@ -1,0 +1,35 @@
+"""Vega-Lite charts in one style, rendered with no browser and no network."""
+
+import base64
+
+import altair as alt
+import polars as pl
+import vl_convert
+
+INK, ACCENT, MUTED = "#1f2933", "#1d5fa8", "#8793a1"
+WIDTH = 300
+
+
+def styled(chart: alt.LayerChart | alt.Chart) -> dict[str, object]:
+    return (
+        chart.configure(font="Liberation Sans, Helvetica, Arial, sans-serif", background="white")
+        .configure_view(stroke=None)
+        .configure_axis(
+            labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridColor="#eef1f4", labelLimit=230
+        )
+        .configure_legend(orient="bottom", title=None, labelFontSize=12, columns=3)
+        .to_dict(validate=False)
+    )
+
+
+def as_svg(chart: alt.LayerChart | alt.Chart) -> str:
+    return vl_convert.vegalite_to_svg(styled(chart), allowed_base_urls=[])
+
+
+def as_markdown(chart: alt.LayerChart | alt.Chart) -> str:
+    png = vl_convert.vegalite_to_png(styled(chart), scale=1.5, allowed_base_urls=[])
+    return f"![chart](data:image/png;base64,{base64.b64encode(png).decode()})"
+
+
+def data(rows: pl.DataFrame) -> alt.Chart:
+    return alt.Chart({"values": rows.to_dicts()})

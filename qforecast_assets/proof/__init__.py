@@ -1,0 +1,1 @@
+"""What lets a stranger check a result without trusting its author."""

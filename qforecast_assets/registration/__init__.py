@@ -1,0 +1,1 @@
+"""Hypotheses entered in the ledger before their evidence exists, and their verdicts."""

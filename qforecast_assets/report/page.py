@@ -1,0 +1,35 @@
+"""The report, put together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from qforecast_assets.metrics.results import main_results
+from qforecast_assets.report.findings import findings, validity
+from qforecast_assets.report.record import cohort_forecast, seal_record, sealed_cohorts
+from qforecast_assets.report.rendering import render
+from qforecast_assets.storage import tables
+from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.study.dates import today
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import is_local
+
+
+def write_report(study: Study) -> Path:
+    results = main_results(study)
+    found = findings(study, results) if results else None
+    page = render(
+        "report.html",
+        study=study,
+        found=found,
+        by_local_judge=results is not None and is_local(results.instrument),
+        verdicts=study.store.read_all(tables.VERDICTS).to_dicts(),
+        validity=validity(study, found),
+        seals=seal_record(study),
+        forecasts=list(
+            filter(None, (cohort_forecast(study, cohort) for cohort in reversed(sealed_cohorts(study))))
+        ),
+        version=version("qforecast"),
+        today=today(),
+    )
+    write_atomically(study.root / "report.html", page.encode())
+    return study.root / "report.html"

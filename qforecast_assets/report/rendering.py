@@ -1,0 +1,25 @@
+"""Templates, with every value escaped."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+
+def with_interval(row: Mapping[str, Any] | None, sign: str = "") -> str:
+    if not row or row["value"] is None:
+        return "undefined" if row else ""
+    interval = "" if row["low"] is None else f" [{row['low']:.3f}, {row['high']:.3f}]"
+    return f"{row['value']:{sign}.3f}{interval}"
+
+
+def render(template: str, **values: object) -> str:
+    from qforecast_assets.report.latex import readable
+
+    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"latex": readable, "interval": with_interval}
+    return environment.get_template(template).render(values)

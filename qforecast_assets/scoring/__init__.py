@@ -1,0 +1,1 @@
+"""Scoring any question on demand, with its reasons. Nothing here is sealed."""

@@ -1,0 +1,54 @@
+"""Scores for a terminal or a spreadsheet."""
+
+import shutil
+import textwrap
+
+import polars as pl
+
+
+def heading(scores: pl.DataFrame) -> str:
+    row = scores.row(0, named=True)
+    cohorts = ", ".join(map(str, row["training_cutoffs"]))
+    stale = f"\nThe corpus is stale: it ends on {row['corpus_through']}, and so does the past window."
+    return (
+        f"{row['model']} as of {row['as_of']}, trained on {row['trained_on']} labels of {cohorts}."
+        + stale * row["stale"]
+    )
+
+
+def flattened(scores: pl.DataFrame) -> pl.DataFrame:
+    paper = pl.element().struct
+    cited = pl.format(
+        "{} ({})", paper.field("title"), pl.coalesce(paper.field("url"), paper.field("paper_id"))
+    )
+    return scores.drop("near_per_year", "share_per_year").with_columns(
+        pl.col("reasons").list.join("; "),
+        pl.col("nearest_papers").list.eval(cited).list.join("; "),
+        pl.col("training_cutoffs").cast(pl.List(pl.String)).list.join(" "),
+    )
+
+
+def as_cards(scores: pl.DataFrame) -> str:
+    lines = []
+    for row in scores.to_dicts():
+        source = f"source {row['source']}" if row["source"] else "no source given"
+        lines += [
+            "",
+            row["question"],
+            "",
+            f"  Probability of uptake: {row['probability']:.2f} ({row['subfield']}, {source})",
+        ]
+        lines += [f"  Unlike the training set, so take this loosely: {row['unusual']}."] * bool(
+            row["unusual"]
+        )
+        lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"]), f"  Topic trend: {row['trend']}"]
+        lines += ["  Nearest past papers:"] * bool(row["nearest_papers"])
+        for paper in row["nearest_papers"]:
+            lines += [
+                f"    {paper['title']} ({paper['published'].year})",
+                f"      {paper['url'] or paper['paper_id']}",
+            ]
+    width = shutil.get_terminal_size((110, 24)).columns
+    return "\n".join(
+        textwrap.fill(line, width, subsequent_indent=" " * 6 * line.startswith(" ")) for line in lines
+    )

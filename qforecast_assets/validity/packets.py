@@ -1,0 +1,87 @@
+"""Human judgment: a blinded packet goes out, and each rater's sheet comes back as an instrument."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.errors import QforecastError
+from qforecast_assets.inputs.layout import Layout
+from qforecast_assets.inputs.reader import read_table, refuse_rows
+from qforecast_assets.inputs.values import yes_no
+from qforecast_assets.labels.rounds import read_round, record_round
+from qforecast_assets.labels.second_opinion import sample_judged
+from qforecast_assets.papers.versions import fetch_versions
+from qforecast_assets.report.rendering import render
+from qforecast_assets.storage import tables
+from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.storage.spreadsheets import as_csv
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import Study
+from qforecast_assets.study.instruments import HUMAN, check_given_name
+
+SHEET = Layout({"item_id": ["item"], "addressed": [], "notes": []}, required=["item_id", "addressed"])
+
+
+def write_packet(study: Study, instrument: str, size: int, folder: Path) -> int:
+    """Raters see the question and the judge's candidates, both shuffled. Which item is which stays in the study."""
+    if (folder / "sheet.csv").exists():
+        raise QforecastError(
+            f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out."
+        )
+    sample = sample_judged(study, instrument, size)
+    sample = sample.join(
+        fetch_versions(study, sample["version_id"], ["version_id", "title", "abstract"]),
+        on="version_id",
+        maintain_order="left",
+    )
+    name = digest_of([instrument, sample["question_id", "round"].rows()])[:6]
+    cases = sample[np.random.default_rng(int(name, 16)).permutation(len(sample))].partition_by("question_id")
+    items = {f"item-{name}-{number:03d}": case for number, case in enumerate(cases, start=1)}
+    key = pl.concat(
+        case.head(1).with_columns(item_id=pl.lit(item), question_id="original_id")
+        for item, case in items.items()
+    )
+    study.store.write(tables.PACKET_ITEMS, [name], key)
+    page = render("packet.html", items={item: case.to_dicts() for item, case in items.items()})
+    write_atomically(folder / "packet.html", page.encode())
+    blank = [{"item_id": item, "addressed": None, "notes": None} for item in items]
+    write_atomically(folder / "sheet.csv", as_csv(list(SHEET.columns), blank).encode())
+    return len(items)
+
+
+def read_sheet(study: Study, path: Path, rater: str) -> tuple[int, int]:
+    """Returns how many items were answered, and how many left blank. A later sheet adds to a rater's earlier ones."""
+    instrument = HUMAN + check_given_name(rater)
+    sheet = yes_no(read_table(path, SHEET), "addressed", path).with_columns(
+        pl.col("item_id").str.normalize("NFKC").str.to_lowercase()
+    )
+    key = study.store.read_all(tables.PACKET_ITEMS)
+    rows = sheet.join(key, on="item_id", how="left", maintain_order="left")
+    refuse_rows(
+        rows, path, pl.col("question_id").is_null(), "item_id", "No packet of this study has that item."
+    )
+    refuse_rows(
+        rows, path, ~pl.col("item_id").is_first_distinct(), "item_id", "An earlier row has the same item."
+    )
+    answered = rows.drop_nulls("addressed").with_columns(
+        rationale="notes", status=pl.lit(None, pl.String), supporting_ids=pl.lit([], pl.List(pl.String))
+    )
+    if answered.is_empty():
+        raise QforecastError(f"{path} has no answers yet. Write yes or no under `addressed`.")
+    columns = ["question_id", "addressed", "status", "rationale", "supporting_ids"]
+    for (cutoff, question_set), part in answered.sort("cutoff").group_by(
+        "cutoff", "question_set", maintain_order=True
+    ):
+        cohort = Cohort(cutoff, question_set)
+        earlier = study.ledger.labellings().get((cohort, instrument))
+        before = (read_round(study, earlier) if earlier else tables.LABELS.empty())[columns]
+        labels = pl.concat([before, part[columns]]).unique("question_id", keep="last").sort("question_id")
+        if not labels.equals(before):
+            record_round(
+                study, cohort, instrument, labels, pl.DataFrame(),
+                window_end=study.window_end(cutoff), observed_through=part["observed_through"][0],
+                unlabelled=0, complete=True, imported=True,
+            )  # fmt: skip
+    return len(answered), len(rows) - len(answered)
