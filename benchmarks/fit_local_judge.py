@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from qforecast_assets.corpus.literature import Literature
+from qforecast_assets.corpus.period import Period
 from qforecast_assets.labels.candidates import describe_given
 from qforecast_assets.labels.local_judge import COEFFICIENTS_FILE, MEASURES, LocalJudge
 from qforecast_assets.metrics.estimates import interval, kappa
@@ -32,10 +32,9 @@ def judged_candidates(study: Study) -> pl.DataFrame:
     questions = questions.with_columns(tidy(pl.col("question")), cutoff=pl.col("cutoff_date").str.to_date())
     papers = query_versions(study, "FROM stored SEMI JOIN verdicts USING (paper_id)", verdicts=verdicts)
     cells = questions.join(verdicts, on="question_id", how="semi").group_by("cutoff", "subfield")
+    outcomes = {day: Period(study, day, study.window_end(day)) for day in questions["cutoff"].unique()}
     described = [
-        describe_given(
-            cell, papers, verdicts, Literature(study).window(subfield, cutoff, study.window_end(cutoff))
-        )
+        describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], outcomes[cutoff].rarity)
         for (cutoff, subfield), cell in cells
     ]
     return (

@@ -41,7 +41,7 @@ def with_fair_persistence(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
         )
         for (subfield,), cell in questions.group_by("subfield"):
             refitted.append(
-                persistence_feature(cell, evidence, past[subfield], 5, judge).with_columns(
+                persistence_feature(cell, evidence, past[subfield], past.rarity, 5, judge).with_columns(
                     cell["question_id"]
                 )
             )

@@ -9,6 +9,7 @@ from qforecast_assets.corpus.literature import Window
 from qforecast_assets.features.coverage import coverage_feature
 from qforecast_assets.questions.screening import is_defused, names_year_after, stands_alone
 from qforecast_assets.study.field import load_field, locate_field
+from qforecast_assets.text.rarity import Rarity
 from qforecast_assets.text.search import Index, Search
 from qforecast_assets.text.sentences import split_sentences
 from qforecast_assets.text.terms import STOP_WORDS, count_terms, stack
@@ -36,8 +37,10 @@ def test_coverage_is_the_idf_weighted_share_of_the_question_with_double_credit_f
     )
     frequencies = pl.DataFrame({"stem": ["red", "star"], "papers": [9, 4]})
     red, star, unseen = 1, np.log(2) + 1, np.log(10) + 1
-    found = coverage_feature(pl.DataFrame({"question": ["Is the star x9 red?"]}), window, frequencies, 9)
-    assert found.item() == pytest.approx((red / 2 + star) / (red + star + unseen))
+    found = coverage_feature(
+        pl.DataFrame({"question": ["Is the star x9 red?"]}), window, Rarity(frequencies, 9)
+    )
+    assert found.item() == pytest.approx((red / 2 + star) / (red + star + unseen) / 3)
 
 
 def test_sentences_survive_abbreviations():

@@ -7,7 +7,7 @@ import polars as pl
 import vl_convert
 
 INK, ACCENT, MUTED = "#1f2933", "#1d5fa8", "#8793a1"
-WIDTH = 300
+WIDTH = 330
 
 
 def styled(chart: alt.LayerChart | alt.Chart) -> dict[str, object]:

@@ -13,6 +13,7 @@ def auc_by_cutoff(rows: pl.DataFrame, models: list[str], title: str) -> alt.Laye
         y=alt.Y(
             "label:N",
             title=None,
+            scale=alt.Scale(paddingInner=0.35, paddingOuter=0.2),
             axis=alt.Axis(ticks=False, domain=False, labelExpr="split(datum.label, '|')"),
         ),
         yOffset=alt.YOffset("model:N", sort=models),
@@ -31,7 +32,7 @@ def auc_by_cutoff(rows: pl.DataFrame, models: list[str], title: str) -> alt.Laye
         .mark_point(filled=True, size=26, opacity=1)
         .encode(color=alt.value("white")),
     ]
-    return alt.LayerChart(layer=layers).properties(width=WIDTH, height=50 * rows["label"].n_unique())
+    return alt.LayerChart(layer=layers).properties(width=WIDTH, height=66 * rows["label"].n_unique())
 
 
 def calibration(bins: pl.DataFrame) -> alt.LayerChart:

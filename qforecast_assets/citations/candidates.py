@@ -7,7 +7,8 @@ import polars as pl
 from qforecast_assets.citations.citers import Citers
 from qforecast_assets.citations.pairs_file import citers_from_file
 from qforecast_assets.citations.semantic_scholar import citers_from_service
-from qforecast_assets.corpus.literature import Literature, current_between
+from qforecast_assets.corpus.literature import current_between
+from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import ServiceError
 from qforecast_assets.labels.candidates import describe_given
 from qforecast_assets.labels.labelling import Found
@@ -68,14 +69,14 @@ def find_by_citation(
         else:
             links += [(question, paper) for citers in filter(None, lists) for paper in citers.paper_ids]
 
-    literature = Literature(study)
+    outcome = Period(study, cohort.cutoff, through)
     pairs = pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row")
-    in_window = literature.spans.filter(current_between(cohort.cutoff, through)).join(
+    in_window = outcome.literature.spans.filter(current_between(cohort.cutoff, through)).join(
         pairs, on="paper_id", how="semi"
     )
     papers = fetch_versions(study, in_window["version_id"])
     candidates = [
-        describe_given(cell, papers, pairs, literature.window(subfield, cohort.cutoff, through))
+        describe_given(cell, papers, pairs, outcome[subfield], outcome.rarity)
         for (subfield,), cell in questions.group_by("subfield", maintain_order=True)
     ]
     return Found(candidates, "No paper of the outcome window cites a source paper.", failures)

@@ -47,4 +47,6 @@ def as_text(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str
 def shown(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.4f}"
+    if isinstance(cell, list):
+        return ", ".join(map(shown, cell))
     return "" if cell is None else "".join(c if c.isprintable() else " " for c in str(cell))

@@ -47,9 +47,9 @@ class Window:
     def index(self) -> Index:
         return Index(self.counts)
 
-    @cached_property
-    def stem_index(self) -> Index:
-        return Index(self.counts.stemmed)
+    @property
+    def stems(self) -> TermCounts:
+        return self.counts.stemmed
 
 
 def current_between(after: date, through: date) -> pl.Expr:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import polars as pl
 
-from qforecast_assets.corpus.literature import Literature, Window
+from qforecast_assets.corpus.literature import Window
+from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import sha256
-from qforecast_assets.storage.derived import remember
 from qforecast_assets.study.dates import add_years
 from qforecast_assets.study.folder import Study
 
@@ -17,48 +17,11 @@ RECENT_YEARS = 3
 DERIVED_FROM_CORPUS = [tables.EMBEDDINGS, tables.FEATURE_TABLE, tables.TRAINING_ROWS, tables.PREDICTIONS]
 
 
-class Past:
-    """The past window ending on a day, as the corpus has it now. Subfields load on first use."""
+class Past(Period):
+    """The past window ending on a day, as the corpus has it now."""
 
     def __init__(self, study: Study, end: date) -> None:
-        self.study, self.end = study, end
-        self.literature = Literature(study)
-        self._windows: dict[str, Window] = {}
-
-    def __getitem__(self, subfield: str) -> Window:
-        if subfield not in self._windows:
-            self._windows[subfield] = self.select(subfield)
-        return self._windows[subfield]
-
-    def select(self, subfield: str) -> Window:
-        return self.literature.window(
-            subfield, add_years(self.end, -self.study.settings.past_years), self.end
-        )
-
-    def items(self) -> list[tuple[str, Window]]:
-        return [(subfield, self[subfield]) for subfield in self.study.field.subfields]
-
-    @cached_property
-    def stem_frequencies(self) -> tuple[pl.DataFrame, int]:
-        """How many papers of all the subfields hold each stem, and how many papers there are."""
-
-        def count() -> list[pl.DataFrame]:
-            indexes = [window.stem_index for _, window in self.items()]
-            stems = pl.concat(
-                pl.DataFrame({"stem": index.counts.vocabulary, "papers": index.frequency})
-                for index in indexes
-            )
-            return [
-                stems.group_by("stem").sum(),
-                pl.DataFrame({"papers": [sum(len(index.counts) for index in indexes)]}),
-            ]
-
-        stems, total = remember(self.study.root, f"stems-{self.end}", self.identity, count)
-        return stems, total.item()
-
-    @property
-    def identity(self) -> object:
-        return [self.literature.state, self.study.basis]
+        super().__init__(study, add_years(end, -study.settings.past_years), end)
 
     @cached_property
     def field_papers_recent(self) -> int:

@@ -51,9 +51,9 @@ def featurise(
         window, field = past[subfield], study.field
         makers: list[tuple[Collection[str], Callable[[], pl.DataFrame]]] = [
             (columns.PERSISTENCE, lambda: persistence_feature(
-                cell, evidence, window, study.settings.horizon_years, LocalJudge()
+                cell, evidence, window, past.rarity, study.settings.horizon_years, LocalJudge()
             )),
-            (columns.COVERAGE, lambda: coverage_feature(cell, window, *past.stem_frequencies)),
+            (columns.COVERAGE, lambda: coverage_feature(cell, window, past.rarity)),
             (columns.STRUCTURE, lambda: wording_features(cell, field, past.end.year)),
             (columns.STRUCTURE, lambda: neighbourhood_features(cell, window, field)),
             (columns.STRUCTURE, lambda: cluster_features(cell, evidence)),

@@ -6,12 +6,26 @@ from scipy import sparse
 
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.subfields import paper_text
-from qforecast_assets.text.search import Index, Search, blocks, held, term_shares, top
+from qforecast_assets.text.rarity import Rarity
+from qforecast_assets.text.search import Search, blocks, held, top
 from qforecast_assets.text.terms import count_terms
 
 CANDIDATES = 8
 MIN_SIMILARITY = 0.12
 OPENING_CHARACTERS = 600
+# These say that something is a question, not what it is about. A paper that answers it need not use them.
+FRAMING = count_terms(
+    pl.Series(
+        [
+            """
+    explain settle unclear unknown uncertain elusive open question poorly understood known remain debated hotly
+    unanswered await tension inconsistent conflict odds contradict contradiction discrepancy discrepant disagree
+    disagreement puzzle unexpected fail challenge contrast previous recent currently important significant
+    implication cause underlying resolve reconcile
+"""
+        ]
+    )
+).stemmed.vocabulary.to_list()
 PAIRS = pl.Schema({"row": pl.Int64, "paper": pl.Int64, "rank": pl.Int64, "similarity": pl.Float64})
 
 
@@ -30,7 +44,7 @@ def nearest_pairs(search: Search, excluded: sparse.csr_array | None = None) -> p
 
 
 def describe_pairs(
-    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, index: Index
+    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, rarity: Rarity
 ) -> pl.DataFrame:
     """Join pairs to their texts, and measure how much of the question each part of the paper covers."""
     asked = count_terms(questions["question"]).stemmed
@@ -40,7 +54,7 @@ def describe_pairs(
     )
     shown, shares = (
         papers[used],
-        term_shares(asked.matrix, index.lookup(index.frequency, asked.vocabulary), len(index.counts))[rows],
+        rarity.shares(asked, FRAMING)[rows],
     )
     opening, rest = pl.col("abstract").str.head(OPENING_CHARACTERS), pl.col("abstract")
     parts = shown.select(
@@ -58,12 +72,14 @@ def describe_pairs(
             *questions["question_id", "question"][rows],
             *shown["paper_id", "version_id", "published", "title", "abstract"][position],
             *pairs["rank", "similarity"],
-            *pl.DataFrame(coverage | {"log_terms": np.log1p(np.diff(shares.indptr))}),
+            *pl.DataFrame(coverage | {"log_terms": np.log1p((shares > 0).sum(axis=1))}),
         ]
     )
 
 
-def retrieve(questions: pl.DataFrame, window: Window, leave_out: pl.DataFrame | None = None) -> pl.DataFrame:
+def retrieve(
+    questions: pl.DataFrame, window: Window, rarity: Rarity, leave_out: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """Each question's nearest papers by TF-IDF. `leave_out` holds pairs of question_id and paper_id."""
     excluded = None
     if leave_out is not None:
@@ -73,14 +89,14 @@ def retrieve(questions: pl.DataFrame, window: Window, leave_out: pl.DataFrame | 
         places = known["row"].to_numpy(), known["paper"].to_numpy()
         excluded = sparse.csr_array((np.ones(len(known)), places), (len(questions), len(window)))
     pairs = nearest_pairs(Search(window.index, count_terms(questions["question"])), excluded)
-    described = describe_pairs(questions, window.papers, pairs, window.stem_index)
+    described = describe_pairs(questions, window.papers, pairs, rarity)
     return described.with_columns(
         worth_judging=pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY
     )
 
 
 def describe_given(
-    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, window: Window
+    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, window: Window, rarity: Rarity
 ) -> pl.DataFrame:
     """The nearest of the papers that `pairs` allows each question, under the window's weights."""
     allowed = pairs.select("question_id", "paper_id").join(
@@ -103,4 +119,4 @@ def describe_given(
     nearest = (
         ranked.filter(pl.col("rank") <= CANDIDATES).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
     )
-    return describe_pairs(questions, papers, nearest, window.stem_index).with_columns(worth_judging=True)
+    return describe_pairs(questions, papers, nearest, rarity).with_columns(worth_judging=True)

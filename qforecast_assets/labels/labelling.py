@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.corpus.literature import Literature
+from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import QforecastError, ServiceError
 from qforecast_assets.labels.candidates import MIN_SIMILARITY, retrieve
 from qforecast_assets.labels.local_judge import LocalJudge
@@ -37,9 +37,9 @@ Finder = Callable[[Study, Cohort, pl.DataFrame, pl.DataFrame, date], Found]
 def find_by_retrieval(
     study: Study, cohort: Cohort, questions: pl.DataFrame, evidence: pl.DataFrame, through: date
 ) -> Found:
-    literature = Literature(study)
+    outcome = Period(study, cohort.cutoff, through)
     candidates = [
-        retrieve(cell, literature.window(subfield, cohort.cutoff, through))
+        retrieve(cell, outcome[subfield], outcome.rarity)
         for (subfield,), cell in questions.group_by("subfield", maintain_order=True)
     ]
     return Found(candidates, f"No paper of the outcome window reaches a similarity of {MIN_SIMILARITY}.")

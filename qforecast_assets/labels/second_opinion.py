@@ -1,9 +1,11 @@
 """Judging a sample again, to measure how much a label depends on its judge."""
 
+from functools import cache, partial
+
 import numpy as np
 import polars as pl
 
-from qforecast_assets.corpus.literature import Literature
+from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import QforecastError, ServiceError
 from qforecast_assets.labels.candidates import describe_given
 from qforecast_assets.labels.labelling import open_judge
@@ -51,7 +53,7 @@ def sample_judged(study: Study, instrument: str, size: int) -> pl.DataFrame:
 
 def judge_again(study: Study, instrument: str, choice: str, size: int) -> pl.DataFrame:
     """The stored label and the new one, in columns named for their judges. Nothing is stored."""
-    sample, literature = sample_judged(study, instrument, size), Literature(study)
+    sample, outcome = sample_judged(study, instrument, size), cache(partial(Period, study))
     papers = fetch_versions(study, sample["version_id"])
     cells = sample.group_by("cutoff", "observed_through", "subfield", maintain_order=True)
     candidates = pl.concat(
@@ -59,7 +61,8 @@ def judge_again(study: Study, instrument: str, choice: str, size: int) -> pl.Dat
             cell.unique("question_id", maintain_order=True),
             papers.join(cell, on="version_id", how="semi"),
             cell,
-            literature.window(subfield, cutoff, through),
+            outcome(cutoff, through)[subfield],
+            outcome(cutoff, through).rarity,
         )
         for (cutoff, through, subfield), cell in cells
     )

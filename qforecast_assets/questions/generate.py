@@ -28,7 +28,7 @@ class Generator(Protocol):
 
 def open_generator(study: Study) -> Generator:
     if study.settings.generator == "template":
-        return TemplateGenerator(study.field)
+        return TemplateGenerator()
     from qforecast_assets.questions.phrasing import ModelGenerator
 
     return ModelGenerator(study)
@@ -76,7 +76,7 @@ def generate_questions(study: Study, past: Past) -> None:
     write_questions(study, cohort, numbered, generator)
 
     if study.has_twins:
-        templates = TemplateGenerator(study.field)
+        templates = TemplateGenerator()
         tensions = {name: brief for name, (brief, _) in numbered.items() if brief.source == TENSION}
         texts = templates.phrase(list(tensions.values()), past.end)
         twins = {name: (brief, text) for (name, brief), (text,) in zip(tensions.items(), texts, strict=True)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,14 @@ MIN_PAPERS = 6
 CLUSTER_SIZE, CLUSTER_COSINE = 4, 0.12
 FUTURE_WORK_POOL, FUTURE_WORK_COSINE = 60, 0.35
 CONTROL_POOL, TITLES_SHOWN = 60, 60
+# Each kind of control, with the number of random claims that it takes.
+CONTROLS = [
+    ("random_pair", 2),
+    ("random_pair", 2),
+    ("vague", 1),
+    ("untestable", 1),
+    ("consensus_challenge", 1),
+]
 COLUMNS = ["paper_id", "published", "revised", "version_dates", "title", "abstract"]
 
 Sentence = dict[str, Any]
@@ -114,21 +123,19 @@ class Cell:
                 chosen.append(row)
         return [Brief(self.subfield, FUTURE_WORK, [pool.row(row, named=True)]) for row in chosen]
 
-    def titles(self, count: int, purpose: str) -> list[Sentence]:
-        titled = self.sample(2 * count, purpose).drop("abstract").with_columns(sentence="title")
-        return titled.filter(self.usable).head(count).to_dicts()
-
     def direct(self) -> list[Brief]:
         """One brief, from which a model names the whole quota."""
-        return [Brief(self.subfield, DIRECT, self.titles(TITLES_SHOWN, DIRECT))]
+        titled = self.sample(2 * TITLES_SHOWN, DIRECT).drop("abstract").with_columns(sentence="title")
+        return [Brief(self.subfield, DIRECT, titled.filter(self.usable).head(TITLES_SHOWN).to_dicts())]
 
     def controls(self) -> list[Brief]:
-        sentences = split_sentences(self.sample(CONTROL_POOL, "claims")).filter(
+        sentences = split_sentences(self.sample(CONTROL_POOL, CONTROL)).filter(
             stands_alone(self.field), self.usable
         )
-        claims = sentences.unique("paper_id", keep="first", maintain_order=True).head(4).to_dicts()
-        pairs = [pair for pair in (claims[:2], claims[2:]) if len(pair) == 2]
-        singles = zip(("vague", "untestable", "consensus_challenge"), self.titles(3, CONTROL), strict=False)
-        return [Brief(self.subfield, CONTROL, pair, "random_pair") for pair in pairs] + [
-            Brief(self.subfield, CONTROL, [title], subtype) for subtype, title in singles
+        claims = iter(sentences.unique("paper_id", keep="last", maintain_order=True).to_dicts())
+        drawn = [(subtype, list(islice(claims, count)), count) for subtype, count in CONTROLS]
+        return [
+            Brief(self.subfield, CONTROL, evidence, subtype)
+            for subtype, evidence, count in drawn
+            if len(evidence) == count
         ]

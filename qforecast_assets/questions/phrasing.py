@@ -22,9 +22,9 @@ TASKS = {
     FUTURE_WORK: "The sentence flags an open problem. Ask it as one question.",
     DIRECT: "These are titles of papers in the field. Name its five most important open questions, all different.",
     "random_pair": "The two claims have nothing to do with each other. Ask one question that joins them all the same.",
-    "vague": "Ask one deliberately vague question near this title, with no particular object, quantity or test.",
-    "untestable": "Ask one question near this title that no observation or calculation could ever settle.",
-    "consensus_challenge": "Ask one question that challenges the consensus behind this title, with no evidence for doing so.",
+    "vague": "Ask one deliberately vague question near this claim, with no particular object, quantity or test.",
+    "untestable": "Ask one question near this claim that no observation or calculation could ever settle.",
+    "consensus_challenge": "Ask one question that challenges the consensus behind this claim, with no evidence for doing so.",
 }
 
 

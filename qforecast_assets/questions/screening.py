@@ -30,7 +30,7 @@ DEFUSED = (
 SUBORDINATE_CLAUSE = r"^(although|though|while|whereas|because|since|despite|in spite of|given|as|if)\b[^,]*,|, aspects of which[^,]*"
 POINTS_ELSEWHERE = (
     r"^(it|its|their|that|such|both|all|some of|one of|another|other|neither|if (so|such|true|confirmed)"
-    r"|in (all|both|each|either))\b"
+    r"|in (all|both|each|either)|as for|(\w+ ){1,3}(their|its))\b"
     r"|\b(this|these|those|such (a|an)|our|here|the (former|latter|above)|they|them)\b"
     r"|^the (\w+ )?(results?|data|models?|sources?|samples?|systems?|objects?|values?|analysis|fits?|effects?"
     r"|methods?|discrepanc\w+|disagreement|reasons?|paper|authors?|observations?|measurements?|peaks?|deficit)\b"
@@ -40,7 +40,7 @@ POINTS_ELSEWHERE = (
 )
 # A sentence that only says what someone does, or will do, makes no claim.
 ANNOUNCES = (
-    r"^(we|i)\b|future surveys will|summar(y|ies)\b|\(1\)|\\cite|progress has been made"
+    r"^(we|i)\b|future surveys will|summar(y|ies)\b|\(1\)|\\cite|progress has been made|section \d|be expected to differ"
     r"|\b(we|i) (\w+ly |also |then |will |first )?(discuss|review|present|study|investigate|examine|explore|address"
     r"|describe|consider|summari[sz]e|outline|highlight|comment|use|compare|test|revisit|analy[sz]e|aim|focus"
     r"|adopt|perform|apply|search|look|list|point)\b"

@@ -68,27 +68,14 @@ def idf_of(frequency: np.ndarray, papers: int) -> np.ndarray:
     return np.log((1 + papers) / (1 + frequency)) + 1
 
 
-def term_shares(terms: sparse.csr_array, frequency: np.ndarray, papers: int) -> sparse.csr_array:
-    """Each distinct term's share of its question's IDF. A term that no paper has counts most."""
-    weights = with_values(terms, idf_of(frequency, papers)[terms.indices])
-    return divide_rows(weights, weights.sum(axis=1))
-
-
 class Index:
     def __init__(self, counts: TermCounts) -> None:
         self.counts = counts
-        self.frequency = np.bincount(counts.matrix.indices, minlength=len(counts.vocabulary))
+        self.frequency = counts.frequency
         kept = self.frequency > 0
         if kept.sum() > MAX_TERMS:
             kept[np.argsort(-self.frequency, kind="stable")[MAX_TERMS:]] = False
         self.idf = idf_of(self.frequency, len(counts)) * kept
-
-    def lookup(self, values: np.ndarray, terms: pl.Series) -> np.ndarray:
-        """A per-term array for other terms, with zero for those that are not in the vocabulary."""
-        known, positions = self.counts.positions_of(terms)
-        found = np.zeros(len(terms))
-        found[known] = values[positions]
-        return found
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -106,7 +93,9 @@ class Search:
 
     def __init__(self, index: Index, queries: TermCounts) -> None:
         self.index, self.queries = index, queries
-        self.idf = index.lookup(index.idf, queries.vocabulary)
+        known, positions = index.counts.positions_of(queries.vocabulary)
+        self.idf = np.zeros(len(queries.vocabulary))
+        self.idf[known] = index.idf[positions]
         self.papers = index.counts.onto(queries.vocabulary)
 
     @cached_property

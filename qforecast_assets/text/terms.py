@@ -25,6 +25,11 @@ class TermCounts:
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """How many texts hold each term."""
+        return np.bincount(self.matrix.indices, minlength=len(self.vocabulary))
+
     def rows(self, positions: np.ndarray | slice) -> "TermCounts":
         return TermCounts(self.vocabulary, self.matrix[positions])
 
@@ -46,7 +51,7 @@ class TermCounts:
     def stemmed(self) -> "TermCounts":
         from Stemmer import Stemmer
 
-        used = np.flatnonzero(np.bincount(self.matrix.indices, minlength=len(self.vocabulary)))
+        used = np.flatnonzero(self.frequency)
         stems = pl.Series(
             Stemmer("english", 0).stemWords(self.vocabulary.gather(used).to_list()), dtype=pl.String
         )
