@@ -139,3 +139,40 @@ def tamper(root, pattern, **changes):
     first = pl.int_range(pl.len()) == 0
     edits = [pl.when(first).then(value).otherwise(name).alias(name) for name, value in changes.items()]
     pl.read_parquet(path, glob=False).with_columns(edits).write_parquet(path)
+
+
+def simulated_citations():
+    """Each paper cites the earlier ones on its topic."""
+    ids = papers(date(2015, 12, 31)).select("id", "topic")
+    pairs = ids.join(ids, on="topic").filter(pl.col("id") > pl.col("id_right"))
+    return pairs.select(citing="id", cited="id_right")
+
+
+def labelled_questions(cutoffs=(date(2004, 12, 31), date(2006, 12, 31))):
+    """Simulated questions on single topics, addressed if the topic had three more papers in five years."""
+    everything, frames = papers(date(2015, 12, 31)), []
+    for cutoff in cutoffs:
+        later = pl.col("published").is_between(cutoff, cutoff.replace(year=cutoff.year + 5), closed="right")
+        topics = everything.with_columns(addressed=later.sum().over("topic") >= 3).filter(
+            pl.col("published") <= cutoff
+        )
+        frames.append(
+            topics.unique("topic", keep="last", maintain_order=True).select(
+                "addressed",
+                question_id=pl.col("topic") + f"-{cutoff.year}",
+                question=pl.format("What explains {}?", pl.col("title").str.to_lowercase()),
+                source=pl.when(pl.int_range(pl.len()) % 2 == 0)
+                .then(pl.lit("survey"))
+                .otherwise(pl.lit("workshop")),
+                cutoff_date=cutoff,
+            )
+        )
+    return pl.concat(frames)
+
+
+def schedule_tick(root, name):
+    definitions = build_definitions(root)
+    with dg.build_schedule_context(
+        open_instance(Study(root)), repository_def=definitions.get_repository_def()
+    ) as context:
+        return definitions.resolve_schedule_def(name).evaluate_tick(context)

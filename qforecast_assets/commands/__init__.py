@@ -6,12 +6,20 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.commands import evaluate, inspect, publish, questions, run, start
+from qforecast_assets.commands import cluster, evaluate, inspect, publish, questions, run, start
 
 COMMANDS = [
     *(start.demo, start.init, start.ingest, run.run, run.ui, inspect.status, inspect.sql, inspect.verify),
     *(questions.import_, questions.score, evaluate.evaluate, evaluate.agreement),
-    *(publish.register, publish.timestamp, publish.export, publish.packet, publish.report),
+    *(
+        publish.register,
+        publish.timestamp,
+        publish.export,
+        publish.packet,
+        publish.report,
+        cluster.cluster,
+        cluster.worker,
+    ),
 ]
 
 

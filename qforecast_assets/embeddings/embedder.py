@@ -70,7 +70,7 @@ def compute_missing(embedder: Embedder, texts: dict[str, str], what: str) -> Ite
         return
     if len(texts) > 2 * embedder.batch_size:
         log.info("Embedding %s %s with %s", f"{len(texts):,}", what, embedder.name)
-    cache = cache_of(embedder)
+    cache, computed = cache_of(embedder), 0
     with tqdm(total=len(texts), desc=f"Embedding {what}", disable=None, leave=False, delay=1) as bar:
         for keys in claim_shards(embedder, list(texts)):
             done_elsewhere = cache.get_many(keys)
@@ -82,6 +82,8 @@ def compute_missing(embedder: Embedder, texts: dict[str, str], what: str) -> Ite
                 cache.put_many(fresh)
                 yield from fresh.items()
                 bar.update(len(batch))
+                computed += len(batch)
+    log.debug("This process embedded %s %s", computed, what)
 
 
 def claim_shards(embedder: Embedder, keys: list[str]) -> Iterator[list[str]]:

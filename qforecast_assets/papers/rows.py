@@ -90,7 +90,7 @@ def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     rows = rows.with_columns(version_dates=pl.when(days.list.len() > 0).then(days), spelt="published")
     plain = rows.select(pl.when(pl.col("version_dates").is_null()).then("published")).to_series()
     return rows.with_columns(
-        published=pl.coalesce(pl.col("version_dates").list.min(), dates(plain)),
+        published=pl.coalesce(pl.col("version_dates").list.first(), dates(plain)),
         revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
     )
 

@@ -7,6 +7,7 @@ import dagster as dg
 
 from qforecast_assets.pipeline import forecast, inputs, outcomes, results
 from qforecast_assets.pipeline.checks import CHECKS
+from qforecast_assets.pipeline.cluster.connection import celery_executor
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.pipeline.resources import resources_for
 from qforecast_assets.pipeline.schedules import schedules_for
@@ -19,6 +20,7 @@ from qforecast_assets.study.settings import Schedules
 def build_definitions(root: Path) -> dg.Definitions:
     # Without a study the definitions still load, and the sensors say what is missing.
     settings = Study(root).settings if (root / SETTINGS_FILE).exists() else None
+    on_celery = settings is not None and settings.cluster.executor == "celery"
     return dg.Definitions(
         assets=dg.load_assets_from_modules([inputs, forecast, outcomes, results], include_specs=True),
         asset_checks=CHECKS,
@@ -27,5 +29,10 @@ def build_definitions(root: Path) -> dg.Definitions:
         schedules=schedules_for(root, settings.schedules if settings else Schedules()),
         resources=resources_for(root),
         # Steps are short, and a process for each would take longer than the work.
-        executor=dg.in_process_executor,
+        executor=celery_executor(root) if on_celery else dg.in_process_executor,
     )
+
+
+def job_for(root: str, name: str) -> dg.JobDefinition:
+    """Also how a worker in another process finds the job."""
+    return build_definitions(Path(root)).resolve_job_def(name)

@@ -60,6 +60,10 @@ def corpus(context: Context, study: Study, cutoff: date) -> Metadata:
 @cutoff_asset(tables.EMBEDDINGS, [corpus], "forecast")
 def embeddings(context: Context, study: Study, cutoff: date) -> Metadata:
     """A vector for every paper of the past window. Each text is embedded once, into the shared cache."""
+    if study.settings.cluster.executor == "celery":
+        from qforecast_assets.pipeline.cluster.worker import ask_for_help
+
+        ask_for_help(study, cutoff)
     counts = study.store.write(
         tables.EMBEDDINGS, [cutoff], embed_past(study, RecordedPast(study, cutoff)), cutoff=cutoff
     )

@@ -10,6 +10,7 @@ import dagster as dg
 import psutil
 
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.pipeline.cluster.connection import join_cluster
 from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.study.folder import Study
 
@@ -21,8 +22,9 @@ def open_instance(study: Study) -> dg.DagsterInstance:
     home = study.root / "dagster"
     # Two processes must not both create Dagster's tables.
     with study.lock("dagster"):
-        for name in ("dagster.yaml", "workspace.yaml"):
-            write_atomically(home / name, (TEMPLATES / name).read_bytes())
+        storage = join_cluster(study.root) if study.settings.cluster.executor == "celery" else ""
+        write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
+        write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
         instance = dg.DagsterInstance.from_config(str(home))
         instance.add_dynamic_partitions("cutoff", [str(cutoff) for cutoff in study.cutoffs])
         close_abandoned_runs(instance)

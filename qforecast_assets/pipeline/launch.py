@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.errors import QforecastError, ServiceError
-from qforecast_assets.pipeline.assemble import build_definitions
+from qforecast_assets.pipeline.assemble import job_for
 from qforecast_assets.pipeline.home import open_instance
 from qforecast_assets.study.agenda import forecast_step, label_step
 from qforecast_assets.study.eligibility import awaited_cohorts
@@ -20,6 +20,8 @@ class Launcher:
     def __init__(self, study: Study, instance: dg.DagsterInstance | None = None) -> None:
         self.study = study
         self.instance = instance or open_instance(study)
+        # A step that starts runs of its own keeps them: the other workers may all be waiting for it.
+        self.use_workers = instance is None and study.settings.cluster.executor == "celery"
 
     def run(self, job: str, cutoff: date | None = None, **asset_config: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the metadata of what was materialised, or raises the step's own error."""
@@ -29,8 +31,17 @@ class Launcher:
         key = str(cutoff) if cutoff else None
         if key:
             self.instance.add_dynamic_partitions("cutoff", [key])
-        definition = build_definitions(self.study.root).resolve_job_def(job)
-        events = definition.execute_in_process(config, self.instance, key, raise_on_error=False).all_events
+        arguments = str(self.study.root), job
+        if key and self.use_workers:
+            portable = dg.build_reconstructable_job(job_for.__module__, job_for.__name__, arguments)
+            tags = {"dagster/partition": key}
+            events = dg.execute_job(portable, self.instance, run_config=config, tags=tags).all_events
+        else:
+            events = (
+                job_for(*arguments)
+                .execute_in_process(config, self.instance, key, raise_on_error=False)
+                .all_events
+            )
         for event in events:
             if event.is_step_failure or event.is_resource_init_failure:
                 raise as_exception(event.event_specific_data.error)  # type: ignore[union-attr]

@@ -93,7 +93,7 @@ class Cell:
         )
 
     def tensions(self) -> list[Brief]:
-        sentences = self.marked(CONFLICT)
+        sentences = self.marked(f"{CONFLICT}|{any_of(self.field.conflict_markers)}")
         vectors = vectors_of(sentences["title"] + " " + sentences["sentence"])
         papers, unused, briefs = sentences["paper_id"].to_list(), np.ones(len(sentences), bool), []
         leading = set()
@@ -114,7 +114,11 @@ class Cell:
         return briefs
 
     def future_work(self) -> list[Brief]:
-        pool = self.marked(OPEN_PROBLEM).filter("can_lead").head(FUTURE_WORK_POOL)
+        pool = (
+            self.marked(f"{OPEN_PROBLEM}|{any_of(self.field.open_problem_markers)}")
+            .filter("can_lead")
+            .head(FUTURE_WORK_POOL)
+        )
         vectors, chosen = vectors_of(pool["sentence"]), list[int]()
         for row in self.random(FUTURE_WORK).permutation(len(pool)).tolist():
             if len(chosen) < QUOTAS[FUTURE_WORK] and all(

@@ -7,6 +7,7 @@ from qforecast_assets.study.field import Field
 from qforecast_assets.text.cleaning import fast
 from qforecast_assets.text.terms import STOP_WORDS
 
+WE_FIND = r"we (also |further )?(find|found|show|argue|conclude|demonstrate|suggest|confirm|note) that,? "
 # Openings that tie a sentence to its neighbours, and can simply be cut.
 CONNECTIVE = (
     r"(?i)^((context|aims?|methods?|results?|conclusions?)[.:] |[(\[]?abridged[)\].:]\W*)?"
@@ -14,7 +15,7 @@ CONNECTIVE = (
     r"|unfortunately|interestingly|surprisingly|additionally|consequently|here),? "
     r"|(in (addition|particular|contrast|fact)|as a result|on the other hand|for (example|instance)|still|first"
     r"|second|then|further), "
-    r"|we (also |further )?(find|found|show|argue|conclude|demonstrate|suggest|confirm|note) that,? )*"
+    rf"|{WE_FIND})*"
 )
 # A marker that is denied, already dealt with or merely conceded reports no live problem.
 DEFUSED = (
@@ -40,12 +41,9 @@ POINTS_ELSEWHERE = (
 )
 # A sentence that only says what someone does, or will do, makes no claim.
 ANNOUNCES = (
-    r"^(we|i)\b|future surveys will|summar(y|ies)\b|\(1\)|\\cite|progress has been made|section \d|be expected to differ"
-    r"|\b(we|i) (\w+ly |also |then |will |first )?(discuss|review|present|study|investigate|examine|explore|address"
-    r"|describe|consider|summari[sz]e|outline|highlight|comment|use|compare|test|revisit|analy[sz]e|aim|focus"
-    r"|adopt|perform|apply|search|look|list|point)\b"
-    r"|\b(is|are|was|were) (\w+ly |also )?(discussed|reviewed|presented|summari[sz]ed|outlined|investigated"
-    r"|studied|performed|examined|given)\b"
+    r"\bwe\b|^i |future surveys will|summar(y|ies)\b|\(1\)|\\cite|progress has been made|section \d"
+    r"|be expected to differ|\b(is|are|was|were) (\w+ly |also )?(discussed|reviewed|presented|summari[sz]ed"
+    r"|outlined|investigated|studied|performed|examined|(re)?considered|proven|given)\b"
 )
 
 
@@ -81,7 +79,7 @@ def word_starts(text: pl.Expr) -> pl.Expr:
 def stands_alone(field: Field) -> pl.Expr:
     """A whole claim that points at nothing outside itself, and says what it is about."""
     text = without_connective(pl.col("sentence"))
-    lowered = text.str.to_lowercase()
+    lowered = text.str.to_lowercase().str.replace_all(WE_FIND, "")
     whole = (
         text.str.contains(r"^[A-Z].*\.$")
         & (text.str.count_matches("(", literal=True) == text.str.count_matches(")", literal=True))

@@ -55,6 +55,8 @@ class Field(Section):
     simulated: bool = False
     categories: list[Category] = pydantic.Field(min_length=1)
     threshold: int = pydantic.Field(default=4, ge=1)
+    conflict_markers: list[Phrase] = []
+    open_problem_markers: list[Phrase] = []
     terms_of_art: list[Phrase] = []
     objects: list[Phrase] = []
     quantities: list[Phrase] = []

@@ -20,7 +20,7 @@ from qforecast_assets.study.eligibility import closed_outcomes
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import training_instrument
 
-MIN_OF_EACH_OUTCOME = 10
+MIN_OF_EACH_OUTCOME = 5
 
 
 def cohort_features(

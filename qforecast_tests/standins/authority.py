@@ -1,0 +1,46 @@
+"""A timestamp authority, run by `openssl ts`."""
+
+import subprocess
+
+from qforecast_tests.standins.server import StandIn
+
+CONFIG = """
+[tsa]
+default_tsa = test
+[test]
+serial = serial
+signer_cert = signer.pem
+signer_key = signer.key
+signer_digest = sha256
+default_policy = 1.2.3.4.1
+digests = sha256
+ess_cert_id_alg = sha256
+[signer]
+extendedKeyUsage = critical,timeStamping
+"""
+NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+
+
+class Authority(StandIn):
+    def __init__(self, folder):
+        super().__init__()
+        folder.mkdir()
+        self.folder, self.root = folder, folder / "root.pem"
+        (folder / "tsa.cnf").write_text(CONFIG)
+        (folder / "serial").write_text("01")
+        self.openssl(f"req -x509 {NEW_KEY} -keyout root.key -out root.pem -subj /CN=Stand-in-root -days 30")
+        self.openssl(f"req {NEW_KEY} -keyout signer.key -out signer.csr -subj /CN=Stand-in-signer")
+        self.openssl(
+            "x509 -req -in signer.csr -CA root.pem -CAkey root.key -out signer.pem -extfile tsa.cnf -extensions signer"
+        )
+
+    def openssl(self, arguments):
+        return subprocess.run(
+            ["openssl", *arguments.split()], cwd=self.folder, check=True, capture_output=True
+        ).stdout
+
+    def respond(self, request):
+        if request.headers["Content-Type"] != "application/timestamp-query":
+            return 415, ""
+        (self.folder / "query.tsq").write_bytes(request.body)
+        return self.openssl("ts -reply -config tsa.cnf -queryfile query.tsq")

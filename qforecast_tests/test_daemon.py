@@ -1,0 +1,78 @@
+"""Under a real daemon, with nobody watching."""
+
+import socket
+from datetime import date
+
+import dagster as dg
+import duckdb
+
+from qforecast_assets.pipeline.home import open_instance
+from qforecast_assets.pipeline.sensors import forecast_when_ready, watch_cutoffs
+from qforecast_assets.study.folder import Study
+from qforecast_tests.helpers import (
+    FIRST,
+    LAST,
+    SECOND,
+    column,
+    edit_settings,
+    qf,
+    refusal,
+    simulated_citations,
+    spawn,
+    sql,
+    wait_until,
+)  # fmt: skip
+from qforecast_tests.standins.semantic_scholar import SemanticScholar
+
+ADDED_IN_UI, ADDED_BY_RUN = date(2010, 12, 31), date(2011, 6, 30)
+
+
+def test_the_daemon_finishes_a_new_cutoff_and_backfills_citations_beside_a_run(finished):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with SemanticScholar(simulated_citations()) as server, open_instance(Study(finished)) as instance:
+        services, schedules = {"semantic_scholar_url": server.url}, {"citations": "* * * * *"}
+        edit_settings(finished, citations="semantic_scholar", services=services, schedules=schedules)
+        server.allowance = 60
+        assert "limiting our rate" in refusal(finished, "run")
+        server.allowance = float("inf")
+        instance.add_dynamic_partitions("cutoff", ["2026-13-45", str(ADDED_IN_UI)])
+
+        def runs(tag):
+            return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.SUCCESS], tags=tag))
+
+        reader = duckdb.connect(finished / "warehouse.duckdb", read_only=True)
+        with (finished / "ui.log").open("w") as log, spawn(finished, "ui", "--port", port, stdout=log) as ui:
+            try:
+                wait_until(lambda: runs({"dagster/sensor_name": "forecast_when_ready"}))
+                qf(finished, "run", "--cutoff", ADDED_BY_RUN, "--until", "seal")
+                wait_until(lambda: len(runs({"dagster/schedule_name": "weekly_citation_backfill"})) >= 2)
+                wait_until(lambda: runs({"dagster/sensor_name": "results_when_settled"}))
+            finally:
+                ui.terminate()
+        assert (
+            f"{LAST} waits: embargoed"
+            in runs({"dagster/schedule_name": "weekly_citation_backfill"})[0].tags["qforecast/skipped"]
+        )
+    cited = column(
+        finished, "SELECT DISTINCT cutoff FROM labels WHERE instrument LIKE 'citation%' AND closed ORDER BY 1"
+    )
+    assert cited == [FIRST, SECOND] and sql(finished, "FROM unlabelled").is_empty()
+    seals = reader.execute(
+        "SELECT cutoff, count(*) FROM seals WHERE cutoff > ? GROUP BY 1 ORDER BY 1", [SECOND]
+    ).fetchall()
+    assert seals == [(ADDED_IN_UI, 11), (ADDED_BY_RUN, 11), (LAST, 11)]
+    assert ADDED_IN_UI in Study(finished).settings.cutoffs and (finished / "report.html").exists()
+    assert "Verified" in qf(finished, "verify")
+
+
+def test_sensors_say_what_they_wait_for(finished):
+    edit_settings(finished, cutoffs=[date(2030, 1, 1)])
+    with dg.build_sensor_context(open_instance(Study(finished))) as context:
+        context.instance.add_dynamic_partitions("cutoff", ["2026-13-45"])
+        assert (
+            "'2026-13-45' is not a valid date"
+            in watch_cutoffs(context, Study(finished)).skip_reason.skip_message
+        )
+        waiting = forecast_when_ready(context, Study(finished)).skip_reason.skip_message
+    assert f"2030-01-01 waits: the corpus is complete only through {LAST}" in waiting
