@@ -25,3 +25,12 @@ dev: .venv/installed
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,cluster]"
 	touch $@
+
+# PyTorch is only the baseline, so it gets an environment of its own.
+bench: .venv-bench/installed
+	.venv-bench/bin/python benchmarks/stages.py
+
+.venv-bench/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -e . torch==2.13.0 sentence-transformers
+	touch $@

@@ -10,9 +10,10 @@ import random
 import signal
 import sys
 
+# Loaded once, before the forks. Nothing that starts threads may be.
+import dagster  # noqa: F401
 import sklearn.linear_model  # noqa: F401
 
-import qforecast_assets.pipeline.launch  # noqa: F401
 from qforecast_assets.commands import cli
 
 EVENTS = {"open", "os.rename", "os.remove", "sqlite3.connect"}

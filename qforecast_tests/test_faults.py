@@ -126,7 +126,7 @@ def test_damaged_caches_are_filled_again(finished):
 
 
 def test_a_study_moved_to_a_path_with_spaces_and_quotes(finished, tmp_path):
-    moved = shutil.move(finished, tmp_path / """Ann's "best" study [1] x=y ü?#%41""")
+    moved = shutil.move(finished, tmp_path / """Ann's "best" study [1] x=y ü#5%""")
     qf(moved, "run", "--cutoff", "2010-12-31")
     assert "Verified" in qf(moved, "verify")
     with duckdb.connect(moved / "warehouse.duckdb", read_only=True) as warehouse:

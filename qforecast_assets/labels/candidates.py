@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from scipy import sparse
+from Stemmer import Stemmer
 
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.subfields import paper_text
@@ -14,18 +15,12 @@ CANDIDATES = 8
 MIN_SIMILARITY = 0.12
 OPENING_CHARACTERS = 600
 # These say that something is a question, not what it is about. A paper that answers it need not use them.
-FRAMING = count_terms(
-    pl.Series(
-        [
-            """
+FRAMING = Stemmer("english").stemWords("""
     explain settle unclear unknown uncertain elusive open question poorly understood known remain debated hotly
     unanswered await tension inconsistent conflict odds contradict contradiction discrepancy discrepant disagree
     disagreement puzzle unexpected fail challenge contrast previous recent currently important significant
     implication cause underlying resolve reconcile
-"""
-        ]
-    )
-).stemmed.vocabulary.to_list()
+""".split())  # noqa: SIM905  # fmt: skip
 PAIRS = pl.Schema({"row": pl.Int64, "paper": pl.Int64, "rank": pl.Int64, "similarity": pl.Float64})
 
 

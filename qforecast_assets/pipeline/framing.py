@@ -39,7 +39,8 @@ def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue[A
     shown = shown[:, :PREVIEW_COLUMNS].with_columns(
         pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String)
     )
-    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()])
+    schema = dg.TableSchema([dg.TableColumn(name) for name in shown.columns]) if shown.is_empty() else None
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()], schema)
 
 
 def describe(*frames: pl.DataFrame, **more: object) -> Metadata:

@@ -1,9 +1,11 @@
 """A study's Dagster home, and the UI that serves it."""
 
 import os
+import re
 import signal
 import socket
 import sys
+import tempfile
 from pathlib import Path
 
 import dagster as dg
@@ -20,8 +22,14 @@ OWNER_TAG = "qforecast/process"
 
 def open_instance(study: Study) -> dg.DagsterInstance:
     home = study.root / "dagster"
+    if re.search(r"\?|%[0-9A-Fa-f]{2}", str(home)):
+        raise QforecastError(
+            f"Dagster cannot keep its history under a path with ? or %XX in it. Move {study.root}."
+        )
     # Two processes must not both create Dagster's tables.
     with study.lock("dagster"):
+        if not home.exists():
+            create_home(home)
         storage = join_cluster(study.root) if study.settings.cluster.executor == "celery" else ""
         write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
         write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
@@ -29,6 +37,15 @@ def open_instance(study: Study) -> dg.DagsterInstance:
         instance.add_dynamic_partitions("cutoff", [str(cutoff) for cutoff in study.cutoffs])
         close_abandoned_runs(instance)
     return instance
+
+
+def create_home(home: Path) -> None:
+    """Aside, and then by rename: Dagster cannot open storage whose creation was interrupted."""
+    with tempfile.TemporaryDirectory(dir=home.parent, prefix=".dagster-") as scratch:
+        write_atomically(Path(scratch, "home", "dagster.yaml"), (TEMPLATES / "dagster.yaml").read_bytes())
+        with dg.DagsterInstance.from_config(f"{scratch}/home") as instance:
+            instance.run_storage, instance.event_log_storage, instance.schedule_storage  # noqa: B018
+        Path(scratch, "home").rename(home)
 
 
 def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:

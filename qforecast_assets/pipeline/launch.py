@@ -31,14 +31,14 @@ class Launcher:
         key = str(cutoff) if cutoff else None
         if key:
             self.instance.add_dynamic_partitions("cutoff", [key])
-        arguments = str(self.study.root), job
+        arguments = {"root": str(self.study.root), "name": job}
         if key and self.use_workers:
-            portable = dg.build_reconstructable_job(job_for.__module__, job_for.__name__, arguments)
+            portable = dg.build_reconstructable_job(job_for.__module__, job_for.__name__, None, arguments)
             tags = {"dagster/partition": key}
             events = dg.execute_job(portable, self.instance, run_config=config, tags=tags).all_events
         else:
             events = (
-                job_for(*arguments)
+                job_for(**arguments)
                 .execute_in_process(config, self.instance, key, raise_on_error=False)
                 .all_events
             )

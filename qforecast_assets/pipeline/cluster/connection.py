@@ -40,6 +40,8 @@ def join_cluster(root: Path) -> str:
         raise QforecastError(
             f'The study has executor = "celery". Start `qforecast cluster`, or set {REDIS} and {POSTGRES}.'
         )
+    # SQLAlchemy would otherwise pick another driver than the one that Dagster installs.
+    os.environ[POSTGRES] = os.environ[POSTGRES].replace("postgresql://", "postgresql+psycopg2://", 1)
     return STORAGE
 
 
