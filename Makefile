@@ -27,10 +27,10 @@ dev: .venv/installed
 	touch $@
 
 # PyTorch is only the baseline, so it gets an environment of its own.
-bench: .venv-bench/installed
-	.venv-bench/bin/python benchmarks/stages.py
+bench: .venv/installed .venv-bench/installed
+	$(BIN)/python benchmarks/stages.py
 
-.venv-bench/installed: pyproject.toml
+.venv-bench/installed:
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet -e . torch==2.13.0 sentence-transformers
+	.venv-bench/bin/python -m pip install --quiet torch==2.13.0 sentence-transformers==6.3.0
 	touch $@

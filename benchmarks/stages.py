@@ -3,11 +3,14 @@
 Usage: stages.py [subfields] [embedding] [search] [bootstrap]
 """
 
+import json
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
 from datetime import date
+from pathlib import Path
 
 import baselines
 import numpy as np
@@ -46,17 +49,16 @@ def subfields(study):
 
 
 def embedding(study):
-    from sentence_transformers import SentenceTransformer
-
     texts = (
         query_versions(study, "FROM stored ORDER BY version_id LIMIT 1000")
         .select(paper_text())["text"]
         .to_list()
     )
-    baseline, embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu"), MiniLM()
-    baseline.encode(texts[:8]), embedder.encode(texts[:8])
-    ours, our_time = timed(lambda: unit(embedder.encode(texts)))
-    theirs, their_time = timed(lambda: baseline.encode(texts, normalize_embeddings=True))
+    MiniLM().encode(texts[:8])
+    ours, our_time = timed(lambda: unit(MiniLM().encode(texts)))
+    here = Path(__file__).parent
+    baseline = [here.parent / ".venv-bench/bin/python", here / "embedding_baseline.py"]
+    theirs, their_time = json.loads(subprocess.check_output(baseline, input=json.dumps(texts), text=True))
     cosines = (ours * theirs).sum(axis=1)
     assert cosines.mean() >= 0.98
     agreement = f"cosine {cosines.mean():.3f}, lowest {cosines.min():.3f}"
@@ -81,9 +83,9 @@ def search(study):
             past, outcome = Past(study, cutoff), Period(study, cutoff, study.window_end(cutoff))
             mine(study, past, with_direct=False)
             for name, window in past.items():
-                found += neighbourhood_features(questions[name], window, study.field)["lexical_top10"]
+                found += neighbourhood_features(questions[name], window, study.field)["lexical_top10"].to_list()
                 pairs = nearest_pairs(Search(outcome[name].index, count_terms(questions[name]["question"])))
-                found += pairs["similarity"]
+                found += pairs["similarity"].to_list()
         return found
 
     def theirs():
