@@ -6,6 +6,10 @@ nux:
 concurrency:
   runs:
     max_concurrent_runs: 3
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 1
 python_logs:
   python_log_level: INFO
   managed_python_loggers:

@@ -83,7 +83,9 @@ def search(study):
             past, outcome = Past(study, cutoff), Period(study, cutoff, study.window_end(cutoff))
             mine(study, past, with_direct=False)
             for name, window in past.items():
-                found += neighbourhood_features(questions[name], window, study.field)["lexical_top10"].to_list()
+                found += neighbourhood_features(questions[name], window, study.field)[
+                    "lexical_top10"
+                ].to_list()
                 pairs = nearest_pairs(Search(outcome[name].index, count_terms(questions[name]["question"])))
                 found += pairs["similarity"].to_list()
         return found

@@ -202,7 +202,7 @@ def test_a_few_unlabellable_questions_close_a_cohort_and_many_do_not(finished, e
 def test_a_reply_that_contradicts_itself_or_names_other_papers_is_retried_then_left(study, endpoint, reply):
     endpoint.override = lambda body: completion(json.dumps(reply | {"rationale": ""}))
     assert isinstance(StrictJudge(study, "openai:judge").judge(case())["q"], NoLabel)
-    assert len(endpoint.bodies("Judgement")) == 3
+    assert [body["temperature"] for body in endpoint.bodies("Judgement")] == [0, 0.5, 0.5]
 
 
 def test_the_judge_sees_whole_abstracts_as_data_and_copes_without_temperature(study, endpoint):

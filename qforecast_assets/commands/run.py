@@ -98,7 +98,7 @@ def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | 
 def bring_forward(study: Study, until_seal: bool = False) -> None:
     """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
     from qforecast_assets.errors import QforecastError, ServiceError
-    from qforecast_assets.study.agenda import results_due
+    from qforecast_assets.study.freshness import results_due
 
     # Dagster is loaded only if there is something to do.
     dagster = cache(lambda: launcher(study))

@@ -19,6 +19,7 @@ from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.study.folder import Study
 
 TRIES = 3
+RETRY_TEMPERATURE = 0.5
 # With this many failures and no success, the fault is the endpoint's, and further requests only cost money.
 HOPELESS_AFTER = 12
 DATA_NOTICE = (
@@ -139,10 +140,12 @@ class Chat:
         self.endpoint.stopped.set()
 
     def complete(self, prompt: Prompt, problem: str) -> Any:
-        # At temperature 0 the same prompt would fail the same way, so a retry says what was wrong.
+        # At temperature 0 a model that loops or rambles does so every time. A retry says what was wrong, and samples.
         messages: Any = prompt.messages
         messages[0]["content"] += f"\nAn earlier reply could not be used: {problem}." * bool(problem)
         options, client = self.options, self.endpoint.client
+        if problem and "temperature" in options:
+            options = options | {"temperature": RETRY_TEMPERATURE}
         shape: Any = {"type": "json_schema", "json_schema": prompt.schema}
         try:
             return self.endpoint.send(
@@ -164,7 +167,7 @@ class Chat:
             if choice.message.refusal or choice.finish_reason == "content_filter":
                 raise Rejected("it refused")
             if choice.finish_reason == "length":
-                raise Rejected("the reply was cut off at max_reply_tokens")
+                raise Rejected("the reply was too long, and was cut off at max_reply_tokens")
             return prompt.reply.model_validate(parse_reply(self.endpoint.without_key(choice.message.content)))
         except ValidationError as error:
             raise Rejected(describe_invalid(error)[:200]) from None

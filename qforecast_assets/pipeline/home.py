@@ -17,7 +17,8 @@ from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.study.folder import Study
 
 TEMPLATES = Path(__file__).parent
-OWNER_TAG = "qforecast/process"
+# The prefix hides the tag in the UI.
+OWNER_TAG = ".dagster/qforecast_process"
 
 
 def open_instance(study: Study) -> dg.DagsterInstance:

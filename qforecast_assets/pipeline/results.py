@@ -20,8 +20,8 @@ from qforecast_assets.pipeline.framing import (
 from qforecast_assets.pipeline.resources import OpenStudy
 from qforecast_assets.registration.verdicts import study_verdicts
 from qforecast_assets.storage import tables
-from qforecast_assets.study.agenda import making_results
 from qforecast_assets.study.folder import Study
+from qforecast_assets.study.freshness import making_results
 from qforecast_assets.validity import checks
 from qforecast_assets.validity.planner_check import planner_check
 from qforecast_assets.validity.unseen_embedder import lsa_check
@@ -61,11 +61,11 @@ def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
     return dg.MaterializeResult(metadata=describe(table) | skill_plot(table) | previews | spend(study))
 
 
-def validity_asset(check: Callable[[Study], list[checks.Row]], labels: str) -> dg.AssetsDefinition:
+def validity_asset(check: Callable[[Study], list[checks.Row]]) -> dg.AssetsDefinition:
     @dg.asset(
         name=check.__name__,
         description=check.__doc__,
-        deps=[labels],
+        deps=[metrics],
         group_name="validity",
         kinds={"duckdb"},
         metadata=column_schema(tables.VALIDITY),
@@ -81,19 +81,16 @@ def validity_asset(check: Callable[[Study], list[checks.Row]], labels: str) -> d
 
 
 VALIDITY_CHECKS = [
-    validity_asset(checks.citation_check, "citation_labels"),
-    *(
-        validity_asset(check, "labels")
-        for check in (checks.twin_check, lsa_check, checks.human_check, planner_check)
-    ),
+    validity_asset(check)
+    for check in (checks.citation_check, checks.twin_check, lsa_check, checks.human_check, planner_check)
 ]
 
 
-@dg.asset(deps=[metrics, *VALIDITY_CHECKS], group_name="results", kinds={"html"})
+@dg.asset(deps=VALIDITY_CHECKS, group_name="results", kinds={"html"})
 def report(study: OpenStudy) -> dg.MaterializeResult[Any]:
     """One HTML page that works offline: the result, its checks, its seals and every forecast question."""
     from qforecast_assets.report.page import write_report
 
-    with plain_failures(), making_results(study, "report"):
+    with plain_failures(), making_results(study, "report", built_on="metrics"):
         path = write_report(study)
     return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(path), "bytes": path.stat().st_size})

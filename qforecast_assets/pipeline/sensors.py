@@ -11,9 +11,10 @@ from qforecast_assets.pipeline.home import close_abandoned_runs
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.entries import CohortEntry
-from qforecast_assets.study.agenda import Step, agenda, results_due, results_inputs
+from qforecast_assets.study.agenda import Step, agenda
 from qforecast_assets.study.dates import now, parse_cutoff
 from qforecast_assets.study.folder import Study
+from qforecast_assets.study.freshness import results_due, results_inputs
 
 Tick = Callable[[dg.SensorEvaluationContext, Study], dg.SensorResult]
 

@@ -1,14 +1,10 @@
 """What each cutoff needs next, or what it waits for. `run`, `status` and the sensors all ask here."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.storage.canonical import digest_of
-from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.eligibility import awaited_cohorts
 from qforecast_assets.study.folder import Study
@@ -113,21 +109,3 @@ def agenda(study: Study) -> list[Step]:
         step for day in study.cutoffs for step in (forecast_step(study, day), label_step(study, day, "label"))
     ]
     return [step for step in steps + [label_step(study, day, "cite") for day in study.cutoffs] if step]
-
-
-def results_inputs(study: Study) -> bytes:
-    return digest_of([study.ledger.head, study.settings.model_dump(mode="json")]).encode()
-
-
-def results_due(study: Study, name: str) -> bool:
-    stamp = study.root / "derived" / f"{name}.stamp"
-    return bool(study.ledger.seals()) and not (stamp.exists() and stamp.read_bytes() == results_inputs(study))
-
-
-@contextmanager
-def making_results(study: Study, name: str) -> Iterator[None]:
-    """Notes what the results were made from, as it stood before the work began."""
-    with study.lock("results"):
-        inputs = results_inputs(study)
-        yield
-        write_atomically(study.root / "derived" / f"{name}.stamp", inputs)
