@@ -76,3 +76,11 @@ def test_sensors_say_what_they_wait_for(finished):
         )
         waiting = forecast_when_ready(context, Study(finished)).skip_reason.skip_message
     assert f"2030-01-01 waits: the corpus is complete only through {LAST}" in waiting
+
+
+def test_a_cutoff_deleted_from_the_settings_does_not_come_back(ingested):
+    edit_settings(ingested, cutoffs=[FIRST])
+    with dg.build_sensor_context(open_instance(Study(ingested))) as context:
+        watch_cutoffs(context, Study(ingested))
+        assert context.instance.get_dynamic_partitions("cutoff") == [str(FIRST)]
+    assert Study(ingested).cutoffs == [FIRST]

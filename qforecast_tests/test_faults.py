@@ -31,6 +31,7 @@ from qforecast_tests.helpers import (
     refusal,
     spawn,
     sql,
+    wait_until,
 )  # fmt: skip
 
 
@@ -181,9 +182,9 @@ def test_an_empty_subfield_an_empty_outcome_window_and_a_leap_day(tmp_path):
 
 
 def test_a_single_cutoff_and_one_with_no_papers_before_it(tmp_path):
-    root = add_papers(new_study(tmp_path, [date(1990, 1, 1)], embedder="minilm"), papers(), LAST)
+    root = add_papers(new_study(tmp_path, [date(1990, 1, 1), FIRST]), papers(), LAST)
     qf(root, "run")
-    assert [row["stage"] for row in qf_rows(root, "status")] == ["labelled, no forecast"]
+    assert [row["stage"] for row in qf_rows(root, "status")] == ["waiting", "labelled, no forecast"]
     assert "No forecast has labels" in refusal(root, "evaluate")
     assert "there is no result" in Path(qf(root, "report").strip()).read_text()
     qf(root, "export", tmp_path / "bundle")
@@ -197,3 +198,25 @@ def test_one_outcome_class(tmp_path):
     root = add_papers(new_study(tmp_path / "barren", [FIRST, SECOND]), papers(FIRST), LAST)
     qf(root, "run")
     assert column(root, "SELECT model FROM seals") == [None, None]
+
+
+def test_an_import_beside_an_ingest(ingested):
+    files = [ingested / f"{number}.parquet" for number in range(25)]
+    for number, file in enumerate(files):
+        papers().with_columns(pl.col("id") + f"-{number}").write_parquet(file)
+    (ingested / "mine.csv").write_text("question,cutoff\nWhy do ember stars flicker?,2008")
+    ingest = spawn(ingested, "ingest", *files)
+    wait_until(lambda: len(list((ingested / "data" / "paper_versions").glob("0*"))) > 2, seconds=60)
+    qf(ingested, "import", ingested / "mine.csv")
+    assert ingest.wait() == 0
+
+
+def test_a_study_of_format_version_1_opens_whole_and_verifies(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
+    assert "Verified 23 seals" in qf(tmp_path, "verify")
+    assert all(
+        sql(tmp_path, f"FROM {view}").height for view in ("papers", "features", "predictions", "labels")
+    )
+    assert {row["cutoff"] for row in qf_rows(tmp_path, "status")} == {str(FIRST), str(SECOND), str(LAST)}
+    assert any(row["value"] for row in qf_rows(tmp_path, "evaluate"))
+    qf(tmp_path, "export", tmp_path / "bundle")

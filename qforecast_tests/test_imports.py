@@ -11,6 +11,7 @@ from qforecast_assets.imports.question_sets import Options
 from qforecast_assets.proof.freeze import file_digest
 from qforecast_assets.study.folder import Study
 from qforecast_tests.helpers import (
+    FIRST,
     SECOND,
     add_papers,
     column,
@@ -69,6 +70,7 @@ def test_every_format_gives_the_same_questions_with_their_subfields_inferred(ing
         ("question,cutoff,addressed\nWhy so?,2099,true", "must be final"),
         ("question,cutoff,probability\nWhy so?,2008,1.2", "between 0 and 1"),
         ("question,cutoff,source_papers\nWhy so?,2002,sim/0001500", "appeared after its cutoff"),
+        ("question,cutoff,source_papers\nWhy so?,2008,1501.00001", "appeared after its cutoff"),
         ("question,cutoff\nWhy, then, so?,2008", "more cells"),
         (f"question,cutoff\n{'long ' * 900},2008", "limit is 4,000"),
     ],
@@ -91,10 +93,10 @@ def test_a_refusal_part_of_the_way_leaves_nothing_behind(ingested):
 def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     before = prediction_digests(finished)
     theirs = labelled_questions([SECOND]).with_columns(
-        probability=pl.col("addressed") * 0.8 + 0.1, feature=0.5
+        probability=pl.col("addressed") * 0.8 + 0.1, p_value=0.5
     )
     theirs.drop("addressed").write_csv(finished / "theirs.csv")
-    assert "Columns not used: feature" in qf(finished, "import", finished / "theirs.csv")
+    assert "Columns not used: p_value" in qf(finished, "import", finished / "theirs.csv")
     assert "Share of each question set" in qf(finished, "run")
     assert before.items() < prediction_digests(finished).items()
     auc = {
@@ -187,3 +189,16 @@ def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tm
         "compact_objects",
     )
     assert scores[0]["nearest_papers"][0]["url"].startswith("https://arxiv.org/abs/")
+
+
+def test_an_unusable_import_holds_nothing_else_up(ingested):
+    edit_settings(ingested, cutoffs=[FIRST])
+    bring(ingested, "early.csv", "question,cutoff\nWhy do ember stars flicker?,2001")
+    bring(
+        ingested,
+        "late.csv",
+        "question,cutoff,addressed,source_papers\nWhy so?,2005,no,sim/0001500",
+        instrument="x",
+    )
+    qf(ingested, "run")
+    assert sql(ingested, "SELECT cutoff, question_set FROM seals").rows() == [(FIRST, "generated")]

@@ -126,3 +126,28 @@ def test_subfield_counts_of_the_real_sample(tmp_path):
         len(Literature(study).window(name, date.min, date(2016, 12, 31))) for name in study.field.subfields
     ]
     assert counts == pytest.approx([187, 565, 254, 92, 739, 1174, 689, 1502], rel=0.03)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_complete_day_does_not_cross_a_hole_until_it_is_filled(tmp_path, order):
+    year = pl.col("published").dt.year()
+    for part in [papers().filter(year <= 2005), papers().filter(year >= 2010)][::order]:
+        add_papers(new_study(tmp_path) if not (tmp_path / "ledger.jsonl").exists() else tmp_path, part, None)
+    assert Study(tmp_path).complete_through.year == 2005
+    assert Study(add_papers(tmp_path, papers(), None)).complete_through.year == 2011
+
+
+def test_a_day_declared_short_of_the_papers_stands(tmp_path):
+    add_papers(new_study(tmp_path), papers(), date(2006, 12, 31))
+    assert Study(add_papers(tmp_path, papers(date(2012, 6, 1)), None)).complete_through == date(2006, 12, 31)
+
+
+def test_a_corrected_date_takes_a_paper_out_of_the_past(tmp_path):
+    for day in (date(2004, 1, 1), date(2010, 1, 1)):
+        row = pl.DataFrame([("a", "On ember stars", "Text.", day)], FRAME.columns, orient="row")
+        add_papers(new_study(tmp_path) if day.year == 2004 else tmp_path, row, LAST)
+    sizes = [
+        len(Literature(Study(tmp_path)).window("ember_stars", date.min, end))
+        for end in (date(2005, 1, 1), LAST)
+    ]
+    assert sizes == [0, 1]

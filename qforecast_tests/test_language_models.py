@@ -18,6 +18,7 @@ from qforecast_assets.labels.verdicts import NoLabel
 from qforecast_assets.llm.latex_json import parse_reply
 from qforecast_assets.llm.prices import price_of
 from qforecast_assets.llm.spending import total_spent
+from qforecast_assets.questions.phrasing import OneQuestion
 from qforecast_assets.storage.cache import cache_folder
 from qforecast_assets.study.folder import Study
 from qforecast_tests.helpers import (
@@ -78,7 +79,7 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     corpus = (
         pl.read_parquet(real_data("corpora/astro_ph.parquet"))
         .filter(pl.col("published") <= LAST)
-        .gather_every(4)
+        .gather_every(5)
     )
     llm = FAST | {
         "prices": PRICES,
@@ -310,3 +311,12 @@ def test_true_escapes_stay_what_they_are():
     assert parse_reply(r'```json{"a": "One.\nTwo \"x\" \u039b \u0009ext{y}"}```') == {
         "a": r'One. Two "x" Λ \text{y}'
     }
+
+
+def test_a_generated_question_is_one_question():
+    assert (
+        OneQuestion(question="Why do ember stars flicker? What else do they do?").question
+        == "Why do ember stars flicker?"
+    )
+    with pytest.raises(ValueError, match="question mark"):
+        OneQuestion(question="Ember stars flicker, and that is that.")

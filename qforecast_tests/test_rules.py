@@ -198,7 +198,7 @@ def test_8_the_baselines_stand_beside_every_result(finished):
 
 
 def test_a_backfill_in_the_worst_order_ends_with_the_same_predictions(ingested, finished):
-    for cutoff in (LAST, SECOND, FIRST):
+    for cutoff in ("2026-13-45", "2030-01-01", LAST, SECOND, FIRST):
         assert materialize(
             ingested, [*FORECAST, "seal", "labels"], cutoff, **{"dagster/backfill": "b"}
         ).success

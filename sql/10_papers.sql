@@ -6,7 +6,11 @@ SELECT paper_id, title, abstract, published, revised, categories, authors, withd
 FROM paper_versions
 SEMI JOIN (
     SELECT arg_max(version_id, (coalesce(revised, published), batch, version_id)) AS version_id
-    FROM paper_versions GROUP BY paper_id
+    FROM (
+        FROM paper_versions
+        QUALIFY published = arg_max(published, (batch, version_id)) OVER (PARTITION BY paper_id)
+    )
+    GROUP BY paper_id
 ) AS latest USING (version_id);
 
 CREATE VIEW paper_subfields AS

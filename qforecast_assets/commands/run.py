@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import click
@@ -98,12 +98,14 @@ def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | 
 def bring_forward(study: Study, until_seal: bool = False) -> None:
     """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
     from qforecast_assets.errors import QforecastError, ServiceError
+    from qforecast_assets.study.folder import Study
     from qforecast_assets.study.freshness import results_due
 
     # Dagster is loaded only if there is something to do.
-    dagster = cache(lambda: launcher(study))
+    dagster = cache(partial(launcher, study))
     failures: dict[Step, QforecastError] = {}
-    while step := next_step(study, until_seal, list(failures)):
+    # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
+    while step := next_step(study := Study(study.root), until_seal, list(failures)):
         started = time.monotonic()
         try:
             dagster().run(step.job, step.cutoff)

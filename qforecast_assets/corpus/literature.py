@@ -55,7 +55,12 @@ class Window:
 def current_between(after: date, through: date) -> pl.Expr:
     """Papers first published in a span, each in the version that was current at its end."""
     current = (pl.col("valid_from") <= through) & (pl.col("valid_until") > through)
-    return pl.col("published").is_between(after, through, closed="right") & current & ~pl.col("withdrawn")
+    return (
+        pl.col("published").is_between(after, through, closed="right")
+        & current
+        & ~pl.col("withdrawn")
+        & ~pl.col("misdated")
+    )
 
 
 class Literature:
@@ -70,7 +75,7 @@ class Literature:
 
     @property
     def publication_dates(self) -> pl.DataFrame:
-        return self.spans.group_by("paper_id").agg(pl.col("published").min())
+        return self.spans.filter(~pl.col("misdated")).select("paper_id", "published").unique()
 
     def everything(self, subfield: str) -> Window:
         """Every stored version of the subfield's papers, of any date."""

@@ -10,18 +10,15 @@ from qforecast_assets.errors import QforecastError
 from qforecast_assets.imports.question_file import LAYOUT
 from qforecast_assets.inputs.layout import tidy_name
 from qforecast_assets.inputs.reader import refuse_rows
-from qforecast_assets.inputs.values import probabilities, probability_columns
+from qforecast_assets.inputs.values import number, probabilities, probability_columns
 from qforecast_assets.seal.sealing import digests_of, make_seal
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.settings import MODEL_NAMES
 
 # Beside questions, numbers between 0 and 1 are as likely to be features, so a forecast is known by its name.
-FORECAST_NAME = re.compile(
-    rf"(.*_)?(p|prob|probability|forecast|prediction|{'|'.join(MODEL_NAMES[4:7] + MODEL_NAMES[8:])})(_.*)?"
-)
+FORECAST_NAME = re.compile(r"p|p_(?!val).+|(.+_)?(prob|probability|forecast|prediction|v[1-4])(_.+)?")
 
 
 def with_forecasts(
@@ -33,8 +30,9 @@ def with_forecasts(
     if unknown := [name for name in models if name not in others]:
         raise QforecastError(f"{path} has no column {unknown[0]!r} to take as a forecast.")
     if not named:
+        numeric = [name for name in others if table.select(number(name).count()).item()]
         models = (
-            list(filter(FORECAST_NAME.fullmatch, others))
+            list(filter(FORECAST_NAME.fullmatch, numeric))
             if beside_questions
             else probability_columns(table, others)
         )

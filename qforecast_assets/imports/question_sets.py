@@ -87,7 +87,8 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
     if not (has_questions or models or instrument):
         raise QforecastError(f"{path} has no questions, labels or probabilities.")
 
-    with study.store.transaction():
+    # In the order in which `ingest` takes these two locks.
+    with study.lock("papers"), study.store.transaction():
         cohorts = {
             Cohort(day, name): rows
             for (day,), rows in table.sort("cutoff", "question_id").group_by("cutoff", maintain_order=True)
@@ -170,9 +171,9 @@ def prepare(
         require_forecastable(study, cohort.cutoff)
     dates = Literature(study).publication_dates
     evidence = evidence_of(rows, path).join(dates, on="paper_id", how="left", maintain_order="left")
-    for question, paper in evidence.filter(unlabelled, pl.col("published") > cohort.cutoff)[
-        "question_id", "paper_id"
-    ].rows():
+    for question, paper in evidence.filter(
+        unlabelled, pl.col("published").fill_null(earliest_by_id()) > cohort.cutoff
+    )["question_id", "paper_id"].rows():
         raise QforecastError(
             f"{path}: {question} rests on {paper}, which appeared after its cutoff. Remove it."
         )
@@ -180,6 +181,12 @@ def prepare(
     return with_subfields(rows, past).with_columns(
         generator=pl.lit("imported"), prompt_version=None
     ), evidence
+
+
+def earliest_by_id() -> pl.Expr:
+    """For a paper that the corpus lacks. An arXiv id gives the month of announcement, some weeks after submission."""
+    month = pl.col("paper_id").str.extract(r"^(?:[a-z.-]+/)?(\d\d[01]\d)(?:\.\d{4,5}|\d{3})$")
+    return (month + "01").str.to_date("%y%m%d", strict=False).dt.offset_by("-1mo")
 
 
 def record_import(

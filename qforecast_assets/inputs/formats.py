@@ -53,7 +53,7 @@ def under_header(rows: Iterable[tuple[int, Sequence[str]]], layout: Layout, path
     layout.check(header, path)
     renamed = layout.rename(header)
     for number, cells in itertools.chain(top[position + 1 :], rows):
-        if not cells or cells == header or (cells[0].startswith("# ") and not any(cells[1:])):
+        if not cells or cells == header or (cells[0].startswith(("# ", "```")) and not any(cells[1:])):
             continue
         record: Record = dict.fromkeys(renamed.values()) | {"_row": number}
         record |= {renamed[name]: cell for name, cell in zip(header, cells, strict=False) if name in renamed}

@@ -96,7 +96,8 @@ def study_results(
 ) -> list[Results]:
     grouped: dict[tuple[str, str], list[Labelling]] = {}
     for (cohort, instrument), entry in sorted(study.ledger.labellings().items()):
-        if with_unforecast or current_seals(study, cohort, trained_on):
+        # An incomplete round holds all the easy "not addressed" and only some of the rest.
+        if entry.complete and (with_unforecast or current_seals(study, cohort, trained_on)):
             grouped.setdefault((instrument, cohort.question_set), []).append(entry)
     results, forecasts = [], {}
     for (instrument, question_set), entries in grouped.items():

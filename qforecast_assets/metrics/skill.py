@@ -42,7 +42,10 @@ def read_scores(path: Path) -> pl.DataFrame:
     for model in models:
         table = probabilities(table, model, path)
     return table.select(
-        pl.col("cohort").str.replace(r"[.,]0$", ""), slug(pl.col("source")), "addressed", *models
+        pl.col("cohort").str.replace(r"^([12])[ ,.]?(\d{3})([.,]0)?$", "${1}${2}"),
+        slug(pl.col("source")),
+        "addressed",
+        *models,
     )
 
 

@@ -11,6 +11,7 @@ from qforecast_assets.study.folder import Study
 
 STRAY_SHARE, MIN_STRAYS, MAX_STRAYS = 0.005, 10, 500
 USUAL_DAYS = 60
+HOLE_DAYS, HOLE_PAPERS = 45, 30
 
 
 def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
@@ -34,26 +35,71 @@ def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
     return min(day, today() - timedelta(days=1))
 
 
-def inferred_day(study: Study) -> date | None:
-    sql = "SELECT published, count(DISTINCT paper_id) AS papers FROM stored GROUP BY ALL ORDER BY published"
-    daily = query_versions(study, sql)
-    return (
-        infer_complete_day(daily["published"].to_numpy(), daily["papers"].to_numpy()) if len(daily) else None
+def before_first_hole(days: np.ndarray, counts: np.ndarray, after: date) -> int:
+    """How many publishing days precede the first long silence that their rate of papers makes incredible."""
+    numbers, totals = days.astype(int), np.cumsum(counts)
+    gaps = np.diff(numbers)
+    for position in np.flatnonzero((gaps >= HOLE_DAYS) & (days[1:] > np.datetime64(after))):
+        if position >= USUAL_DAYS:
+            start = position - USUAL_DAYS
+            rate = (totals[position] - totals[start]) / (numbers[position] - numbers[start])
+            if rate * gaps[position] >= HOLE_PAPERS:
+                return int(position) + 1
+    return len(days)
+
+
+def inferred_day(study: Study, trusted_through: date) -> date:
+    sql = "SELECT published, count(DISTINCT paper_id) FROM stored GROUP BY ALL ORDER BY published"
+    days, counts = (column.to_numpy() for column in query_versions(study, sql))
+    whole = before_first_hole(days, counts, trusted_through)
+    return max(infer_complete_day(days[:whole], counts[:whole]), trusted_through)
+
+
+def relied_on(study: Study) -> date:
+    """The latest day for which a seal or a label has taken the corpus to be complete."""
+    return max(
+        [
+            date.min,
+            *(seal.cutoff for seal in study.ledger.seals() if seal.fixed_parts and seal.origin is None),
+            *(entry.observed_through for entry in study.ledger.labellings().values() if not entry.imported),
+        ]
     )
 
 
 def check_declared_day(study: Study, day: date) -> None:
     if day > today():
         raise QforecastError(f"The corpus cannot be complete through {day}, which is in the future.")
-    relied_on = [
-        *(seal.cutoff for seal in study.ledger.seals() if seal.fixed_parts and seal.origin is None),
-        *(entry.observed_through for entry in study.ledger.labellings().values() if not entry.imported),
-    ]
-    if day < max(relied_on, default=day):
+    if day < relied_on(study):
         raise QforecastError(
-            f"Seals or labels already rely on the corpus being complete through {max(relied_on)}. "
+            f"Seals or labels already rely on the corpus being complete through {relied_on(study)}. "
             "Give that day or a later one."
         )
+
+
+def declare_complete_day(study: Study, day: date) -> None:
+    newest = query_versions(study, "SELECT max(published) FROM stored").item()
+    if newest is None:
+        raise QforecastError("The study has no papers yet. Give `ingest` a file.")
+    study.update_corpus_state(complete_through=day, declared=day, newest_when_declared=newest)
+
+
+def infer_after_files(study: Study, newest: date, snapshot_edited: date | None) -> None:
+    state = study.corpus_state
+    if state.declared and state.newest_when_declared:
+        # Whoever declared a day well short of their papers has said that the rest is not to be trusted.
+        distrusted = (state.newest_when_declared - state.declared).days > HOLE_DAYS
+        if distrusted or newest <= state.newest_when_declared:
+            return
+    if state.from_arxiv and not snapshot_edited:
+        # Only a finished harvest, or a whole snapshot, says how far arXiv's papers are complete.
+        return
+    harvested = state.complete_through if state.from_arxiv else None
+    trusted = max(filter(None, [relied_on(study), state.declared, harvested]))
+    day = inferred_day(study, trusted)
+    if snapshot_edited:
+        # arXiv's own snapshots lack the papers that were submitted but not yet announced.
+        day = min(day, snapshot_edited - timedelta(days=study.settings.services.announcement_delay_days))
+    study.update_corpus_state(complete_through=max(day, trusted))
 
 
 def advance_complete_day(study: Study, day: date) -> None:

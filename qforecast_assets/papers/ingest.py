@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.inputs.values import DateReader
-from qforecast_assets.papers.completeness import advance_complete_day, check_declared_day, inferred_day
+from qforecast_assets.papers.completeness import check_declared_day, declare_complete_day, infer_after_files
 from qforecast_assets.papers.rows import file_rows, sort_out
-from qforecast_assets.papers.versions import add_versions, query_versions
+from qforecast_assets.papers.versions import add_versions
 from qforecast_assets.storage.store import digest_frame
 from qforecast_assets.storage.tables import REJECTED_ROWS
 from qforecast_assets.study.folder import Study
@@ -36,6 +36,10 @@ def ingest_rows(study: Study, batches: Iterable[pl.DataFrame], origin: str, tall
     for rows in batches:
         batch = sort_out(rows, study.field, dates)
         papers, repeats = split_repeats(batch.papers, seen)
+        if len(papers):
+            study.update_corpus_state(
+                earliest_paper=min(study.corpus_state.earliest_paper, *papers["published"].bottom_k(1))
+            )
         new = add_versions(study, papers)
         rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats]).sort("row"), file=origin)
         if not rejected.is_empty():
@@ -72,7 +76,10 @@ def ingest_files(study: Study, paths: Sequence[Path], complete_through: date | N
         reasons = [f"row {row}: {reason}" for row, reason in tally.rejected["row", "reason"].head(1).rows()]
         outside = [f"{tally.outside_field:,} rows are outside {study.field.name}"] * bool(tally.outside_field)
         raise QforecastError(f"No paper could be used ({'; '.join(outside + reasons)}).")
-    settle_complete_day(study, tally, complete_through)
+    if complete_through:
+        declare_complete_day(study, complete_through)
+    else:
+        infer_after_files(study, tally.newest, tally.last_edit)
     return tally
 
 
@@ -80,20 +87,3 @@ def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame
     for batch in batches:
         yield batch
         bar.update(len(batch))
-
-
-def settle_complete_day(study: Study, tally: Tally, declared: date | None) -> None:
-    state = study.corpus_state
-    if declared:
-        newest = query_versions(study, "SELECT max(published) FROM stored").item()
-        if newest is None:
-            raise QforecastError("The study has no papers yet. Give `ingest` a file.")
-        study.update_corpus_state(complete_through=declared, newest_when_declared=newest)
-    elif state.from_arxiv and not tally.last_edit:
-        # Only a finished harvest, or a whole snapshot, says how far arXiv's papers are complete.
-        return
-    elif tally.newest > (state.newest_when_declared or date.min) and (day := inferred_day(study)):
-        if tally.last_edit:
-            # arXiv's own snapshots lack the papers that were submitted but not yet announced.
-            day = min(day, tally.last_edit - timedelta(days=study.settings.services.announcement_delay_days))
-        advance_complete_day(study, day)

@@ -44,15 +44,20 @@ def version_spans(study: Study) -> pl.DataFrame:
     """Each version with the days on which it is the text to use.
 
     That is the latest text dated by then or, before any is, the earliest that we hold.
-    Of two texts with one date, the later arrival is a correction and wins.
+    Of two texts with one date, the later arrival is a correction and wins. A row whose publication
+    date has since been corrected is never the one to use.
     """
     return query_versions(
         study,
         """
-        SELECT version_id, paper_id, published, revised, withdrawn,
+        SELECT version_id, paper_id, published, revised, withdrawn, misdated,
             CASE WHEN row_number() OVER history = 1 THEN DATE '0001-01-01' ELSE dated END AS valid_from,
             lead(dated, 1, DATE '9999-12-31') OVER history AS valid_until
-        FROM (SELECT *, coalesce(revised, published) AS dated FROM stored)
-        WINDOW history AS (PARTITION BY paper_id ORDER BY dated, batch, version_id)
+        FROM (
+            SELECT * EXCLUDE (title, abstract), coalesce(revised, published) AS dated,
+                published <> arg_max(published, (batch, version_id)) OVER (PARTITION BY paper_id) AS misdated
+            FROM stored
+        )
+        WINDOW history AS (PARTITION BY paper_id, misdated ORDER BY dated, batch, version_id)
         """,
     )

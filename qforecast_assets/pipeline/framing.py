@@ -12,6 +12,7 @@ from qforecast_assets.errors import QforecastError
 from qforecast_assets.llm.spending import total_spent
 from qforecast_assets.pipeline.resources import OpenStudy
 from qforecast_assets.storage.tables import Table
+from qforecast_assets.study.agenda import cutoff_obstacle
 from qforecast_assets.study.dates import parse_cutoff
 from qforecast_assets.study.folder import Study
 
@@ -56,13 +57,21 @@ def in_backfill(context: dg.AssetExecutionContext) -> bool:
     return "dagster/backfill" in context.run.tags
 
 
+def reason_to_skip(study: Study, key: str, group: str) -> str | None:
+    """A backfill asks for every partition. Those that have to wait are not failures."""
+    try:
+        cutoff = parse_cutoff(key)
+    except QforecastError as error:
+        return str(error)
+    sealed = any(seal.cutoff == cutoff for seal in study.ledger.seals())
+    return None if sealed and group != "forecast" else cutoff_obstacle(study, cutoff)
+
+
 Body = Callable[[dg.AssetExecutionContext, Study, date], Metadata | None]
 
 
-def cutoff_asset(
-    table: Table, deps: Sequence[Any], group: str, optional: bool = False
-) -> Callable[[Body], dg.AssetsDefinition]:
-    """An asset with a partition per cutoff. An optional one returns None when it has nothing to make."""
+def cutoff_asset(table: Table, deps: Sequence[Any], group: str) -> Callable[[Body], dg.AssetsDefinition]:
+    """An asset with a partition per cutoff. Its body returns None when it has nothing to make."""
 
     def define(body: Body) -> dg.AssetsDefinition:
         @dg.asset(
@@ -73,10 +82,13 @@ def cutoff_asset(
             partitions_def=CUTOFFS,
             kinds={"duckdb", "polars"},
             metadata=column_schema(table),
-            output_required=not optional,
+            output_required=False,
         )
         def asset(context: dg.AssetExecutionContext, study: OpenStudy) -> Iterator[dg.MaterializeResult[Any]]:
             with plain_failures():
+                if in_backfill(context) and (reason := reason_to_skip(study, context.partition_key, group)):
+                    context.log.warning("Skipped: %s", reason)
+                    return
                 cutoff = parse_cutoff(context.partition_key)
                 with study.lock(cutoff):
                     metadata = body(context, study, cutoff)

@@ -17,6 +17,7 @@ from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.study.folder import Study
 
 TEMPLATES = Path(__file__).parent
+MIRRORED = "qforecast/cutoffs"
 # The prefix hides the tag in the UI.
 OWNER_TAG = ".dagster/qforecast_process"
 
@@ -35,7 +36,7 @@ def open_instance(study: Study) -> dg.DagsterInstance:
         write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
         write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
         instance = dg.DagsterInstance.from_config(str(home))
-        instance.add_dynamic_partitions("cutoff", [str(cutoff) for cutoff in study.cutoffs])
+        mirror_cutoffs(instance, Study(study.root))
         close_abandoned_runs(instance)
     return instance
 
@@ -47,6 +48,22 @@ def create_home(home: Path) -> None:
         with dg.DagsterInstance.from_config(f"{scratch}/home") as instance:
             instance.run_storage, instance.event_log_storage, instance.schedule_storage  # noqa: B018
         Path(scratch, "home").rename(home)
+
+
+def mirror_cutoffs(instance: dg.DagsterInstance, study: Study) -> list[str]:
+    """Gives each cutoff a partition, and removes those of cutoffs that have left the settings.
+
+    Returns the other partitions, which someone has added in the UI.
+    """
+    with study.lock("dagster"):
+        memory, current = instance.daemon_cursor_storage, [str(cutoff) for cutoff in study.cutoffs]
+        mirrored = memory.get_cursor_values({MIRRORED}).get(MIRRORED, "").split()
+        for key in set(mirrored) - set(current):
+            instance.delete_dynamic_partition("cutoff", key)
+        instance.add_dynamic_partitions("cutoff", current)
+        if mirrored != current:
+            memory.set_cursor_values({MIRRORED: " ".join(current)})
+        return [key for key in instance.get_dynamic_partitions("cutoff") if key not in current]
 
 
 def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:

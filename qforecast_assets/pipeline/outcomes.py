@@ -40,13 +40,13 @@ def label_cutoff(
     )
 
 
-@cutoff_asset(tables.LABELS, ["seal"], "outcomes", optional=True)
+@cutoff_asset(tables.LABELS, ["seal"], "outcomes")
 def labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
     """Whether one of the eight nearest later papers took each question up. The seal is verified first."""
     return label_cutoff(context, study, cutoff, retrieval_instrument(study.settings), find_by_retrieval)
 
 
-@cutoff_asset(tables.LABELS, ["seal"], "outcomes", optional=True)
+@cutoff_asset(tables.LABELS, ["seal"], "outcomes")
 def citation_labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
     """The same judge on later papers that cite a question's sources: a label that owes nothing to text search."""
     if study.settings.citations == "none":

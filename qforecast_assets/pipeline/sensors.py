@@ -6,8 +6,7 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.pipeline.framing import CUTOFFS
-from qforecast_assets.pipeline.home import close_abandoned_runs
+from qforecast_assets.pipeline.home import close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.entries import CohortEntry
@@ -21,15 +20,13 @@ Tick = Callable[[dg.SensorEvaluationContext, Study], dg.SensorResult]
 
 def watch_cutoffs(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
     """Keeps the partitions and qforecast.toml in step, so that a cutoff added in either is taken up."""
-    keys, problems = context.instance.get_dynamic_partitions("cutoff"), []
-    for key in keys:
-        try:
-            if (cutoff := parse_cutoff(key)) not in study.cutoffs:
-                study.add_cutoff(cutoff)
-        except QforecastError as error:
-            problems.append(f"Ignoring a partition: {error}")
-    if new := [str(cutoff) for cutoff in study.cutoffs if str(cutoff) not in keys]:
-        return dg.SensorResult(dynamic_partitions_requests=[CUTOFFS.build_add_request(new)])
+    problems = []
+    with study.lock("dagster"):
+        for key in mirror_cutoffs(context.instance, Study(study.root)):
+            try:
+                study.add_cutoff(parse_cutoff(key))
+            except QforecastError as error:
+                problems.append(f"Ignoring a partition: {error}")
     return dg.SensorResult(skip_reason=" ".join(problems) or "Every cutoff has its partition.")
 
 

@@ -1,6 +1,7 @@
 """The study's generator: a language model phrases each brief. A change of wording needs a new version."""
 
 import logging
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any
@@ -29,6 +30,8 @@ TASKS = {
 
 
 def is_a_question(text: str) -> str:
+    """Small models run on into further questions. The first is the one that was asked for."""
+    text = re.split(r"(?<=\?) (?=[A-Z])", text)[0]
     if not (15 <= len(text) <= 1000 and "?" in text):
         raise ValueError("it must be one question of 15 to 1000 characters, ending in a question mark")
     return text

@@ -135,12 +135,10 @@ def study_verdicts(study: Study) -> pl.DataFrame:
         if results is None:
             rows.append(row | undecided(f"no labels for {', '.join(hypothesis.cohorts)}"))
             continue
-        results = results.only(
-            named_cohorts(hypothesis, [str(e.cutoff) for e in results.labellings if e.complete])
+        results = results.only(named_cohorts(hypothesis, [str(entry.cutoff) for entry in results.labellings]))
+        row |= {"note": results.standing(hypothesis.model, hypothesis.versus)} | decide(
+            hypothesis, results.table
         )
-        rows.append(
-            row
-            | {"note": results.standing(hypothesis.model, hypothesis.versus)}
-            | decide(hypothesis, results.table)
-        )
+        provisional = row["verdict"] != "undecided" and not all(entry.closed for entry in results.labellings)
+        rows.append(row | {"verdict": row["verdict"] + " so far" * provisional})
     return as_table(rows)

@@ -33,9 +33,9 @@ def papers_precede_cutoff(study: Study, cutoff: date) -> list[str]:
 
 def evidence_precedes_cutoff(study: Study, cutoff: date) -> list[str]:
     """Rule 1: no question quotes a paper from after the cutoff."""
-    return (
-        rows_at(study, tables.EVIDENCE, cutoff).filter(pl.col("published") > cutoff)["question_id"].to_list()
-    )
+    forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)])
+    late = rows_at(study, tables.EVIDENCE, cutoff).filter(forecast, pl.col("published") > cutoff)
+    return late["question_id"].to_list()
 
 
 def training_windows_closed(study: Study, cutoff: date) -> list[str]:

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
@@ -10,8 +11,8 @@ import polars as pl
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.files import lock, publishing
 
-# Raise this whenever the code behind a remembered result changes.
-RECIPES = 1
+# Another release may compute a result differently.
+RELEASE = version("qforecast")
 
 
 def remember(
@@ -19,7 +20,7 @@ def remember(
 ) -> list[pl.DataFrame]:
     """The frames last computed under this name, unless their inputs differ or the file is damaged."""
     path = root / "derived" / f"{name}.zip"
-    wanted = digest_of([RECIPES, inputs]).encode()
+    wanted = digest_of([RELEASE, inputs]).encode()
     with lock(root / "locks" / f"derived-{name}.lock"):
         try:
             with zipfile.ZipFile(path) as archive:

@@ -179,7 +179,7 @@ VERDICTS = Table("verdicts", {
     "hypothesis": (String, "Its id"),
     "claim": (String, "In words"),
     "kind": (String, "`confirmatory` or `exploratory`"),
-    "verdict": (String, "`holds`, `fails` or `undecided`"),
+    "verdict": (String, "`holds`, `fails` or `undecided`, with `so far` on provisional labels"),
     **ESTIMATE,
     **INSTRUMENT,
     "deviation": (String, "What an amendment changed"),

@@ -38,9 +38,11 @@ def cutoff_obstacle(study: Study, cutoff: date) -> str | None:
         return "the study has no papers yet; run `qforecast ingest`"
     if cutoff > complete:
         return f"the corpus is complete only through {complete}; ingest later papers"
+    if cutoff < study.corpus_state.earliest_paper:
+        return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
     if study.too_early(cutoff):
         return (
-            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through} and has seen "
+            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} and has seen "
             "this cutoff's future; use a new study for it"
         )
     return None

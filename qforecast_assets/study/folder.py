@@ -18,7 +18,7 @@ from qforecast_assets.storage.ledger import Ledger
 from qforecast_assets.study.cohort import TWINS, Cohort
 from qforecast_assets.study.dates import add_years
 from qforecast_assets.study.field import load_field
-from qforecast_assets.study.settings import load_settings
+from qforecast_assets.study.settings import PUBLISHED_EMBEDDER, load_settings
 from qforecast_assets.study.toml_files import MAX_BYTES
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ class CorpusState(BaseModel):
     """How far the corpus is complete (rule 6), and where a harvest goes on from."""
 
     complete_through: date | None = None
+    earliest_paper: date = date.max
+    declared: date | None = None
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None
     from_arxiv: bool = False
@@ -121,8 +123,11 @@ class Study:
 
     @property
     def first_day(self) -> date:
-        """The day up to which `lsa` is fitted."""
-        return min([*self.cutoffs, self.complete_through or date.max])
+        """The day up to which `lsa` is fitted. Imports cannot move it, since they cannot be taken back."""
+        with_papers = [
+            cutoff for cutoff in self.settings.cutoffs if cutoff >= self.corpus_state.earliest_paper
+        ]
+        return min([*with_papers, self.complete_through or date.max])
 
     @property
     def fitted_through(self) -> date | None:
@@ -131,7 +136,13 @@ class Study:
         return date.fromisoformat(day) if day else None
 
     def too_early(self, cutoff: date) -> bool:
-        return cutoff < (self.fitted_through or date.min)
+        """It has no papers before it, or an embedder fitted in this study has seen its future."""
+        if self.complete_through and cutoff < self.corpus_state.earliest_paper:
+            return True
+        if self.ledger.fixed_parts():
+            return cutoff < (self.fitted_through or date.min)
+        fitted_here = self.settings.embedder not in ("minilm", f"openai:{PUBLISHED_EMBEDDER}")
+        return fitted_here and cutoff in self.cutoffs and cutoff < self.first_day
 
     def add_cutoff(self, cutoff: date) -> None:
         import tomlkit

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # A JSON writer that does not double its backslashes turns \text into a tab and "ext".
 EATEN_COMMANDS = {
     "\x08": ("b", "[a-z]"),
@@ -21,7 +22,8 @@ def restore_latex(text: pl.Expr) -> pl.Expr:
 
 
 def tidy(text: pl.Expr) -> pl.Expr:
-    spaced = restore_latex(text).str.replace_all(r"[[\s\p{Cc}]&&[^ ]]", " ").str.replace_all(r"  +", " ")
+    plain = restore_latex(text).str.replace_all(COLOUR_CODE, "")
+    spaced = plain.str.replace_all(r"[[\s\p{Cc}]&&[^ ]]", " ").str.replace_all(r"  +", " ")
     return spaced.str.strip_chars(" \ufeff\u200b").str.normalize("NFC")
 
 
