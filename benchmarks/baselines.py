@@ -64,10 +64,7 @@ def nearest(papers: list[dict], questions: list[str], count: int) -> list[np.nda
         return [np.zeros(0) for _ in questions]
     model = vectoriser()
     matrix = model.fit_transform(f"{paper['title']}. {paper['abstract']}" for paper in papers)
-    return [
-        -np.sort(-(matrix @ model.transform([question]).T).toarray().ravel())[:count]
-        for question in questions
-    ]
+    return [-np.sort(-(matrix @ model.transform([question]).T).toarray().ravel())[:count] for question in questions]
 
 
 def between(papers: pl.DataFrame, after: date, through: date) -> list[dict]:
@@ -76,9 +73,7 @@ def between(papers: pl.DataFrame, after: date, through: date) -> list[dict]:
     ).to_dicts()
 
 
-def bootstrap_within(
-    outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, resamples: int
-) -> list[float]:
+def bootstrap_within(outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, resamples: int) -> list[float]:
     random, groups = np.random.default_rng(1), [np.flatnonzero(strata == stratum) for stratum in set(strata)]
 
     def within(samples: list[np.ndarray]) -> float:

@@ -1,4 +1,4 @@
-"""sentence-transformers on a JSON list of texts. It needs an older tokenizers than ours, so it has its own environment."""
+"""sentence-transformers on a JSON list of texts. It needs an older tokenizers than ours, so it runs apart."""
 
 import json
 import sys

@@ -25,9 +25,7 @@ from qforecast_assets.text.cleaning import tidy
 
 def judged_candidates(study: Study) -> pl.DataFrame:
     """gpt-4o's verdicts on the candidates that the corpus holds, measured as the pipeline measures them."""
-    verdicts = pl.read_csv(
-        data_file("reference/judge_verdicts.csv"), schema_overrides={"paper_id": pl.String}
-    )
+    verdicts = pl.read_csv(data_file("reference/judge_verdicts.csv"), schema_overrides={"paper_id": pl.String})
     questions = pl.read_ndjson(data_file("reference/labelled_questions.jsonl"), infer_schema_length=None)
     questions = questions.with_columns(tidy(pl.col("question")), cutoff=pl.col("cutoff_date").str.to_date())
     papers = query_versions(study, "FROM stored SEMI JOIN verdicts USING (paper_id)", verdicts=verdicts)
@@ -37,11 +35,7 @@ def judged_candidates(study: Study) -> pl.DataFrame:
         describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], outcomes[cutoff].rarity)
         for (cutoff, subfield), cell in cells
     ]
-    return (
-        pl.concat(described)
-        .join(verdicts.drop("rank"), on=["question_id", "paper_id"])
-        .sort("question_id", "rank")
-    )
+    return pl.concat(described).join(verdicts.drop("rank"), on=["question_id", "paper_id"]).sort("question_id", "rank")
 
 
 def fit_judge(candidates: pl.DataFrame) -> LocalJudge:
@@ -59,9 +53,7 @@ def cross_validate(candidates: pl.DataFrame) -> None:
     for train, test in GroupKFold(10).split(candidates, groups=candidates["question_id"].to_list()):
         judge = fit_judge(candidates[train])
         held_out.append(
-            candidates[test].with_columns(
-                judge.log_odds, ours=judge.log_odds >= judge.coefficients["threshold"]
-            )
+            candidates[test].with_columns(judge.log_odds, ours=judge.log_odds >= judge.coefficients["threshold"])
         )
     pairs = pl.concat(held_out)
     questions = pairs.group_by("question_id", maintain_order=True).agg(pl.col("direct", "ours").any())

@@ -31,14 +31,11 @@ RECIPES = MODELS | {
 
 
 def with_fair_persistence(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
-    """The local judge was fitted on the 2012 and 2014 verdicts, so each of the two gets one refitted without its own."""
+    """The local judge was fitted on the 2012 and 2014 verdicts, so each cohort gets one refitted without its own."""
     candidates, refitted = judged_candidates(study), []
     for cohort in (cohort for cohort in study.ledger.imports() if cohort.cutoff.year <= 2014):
         questions, evidence = read_cohort(study, cohort)
-        judge, past = (
-            fit_judge(candidates.join(questions, on="question_id", how="anti")),
-            Past(study, cohort.cutoff),
-        )
+        judge, past = (fit_judge(candidates.join(questions, on="question_id", how="anti")), Past(study, cohort.cutoff))
         for (subfield,), cell in questions.group_by("subfield"):
             refitted.append(
                 persistence_feature(cell, evidence, past[subfield], past.rarity, 5, judge).with_columns(
@@ -61,9 +58,7 @@ def designs(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
         "leave one cutoff out": pl.concat(
             predict(rows.filter(cutoff != day), rows.filter(cutoff == day)) for day in days
         ),
-        "forward, closed windows": pl.concat(
-            predict(training, test) for training, test in closed if len(training)
-        ),
+        "forward, closed windows": pl.concat(predict(training, test) for training, test in closed if len(training)),
         **{
             f"first {number} then the rest": predict(rows.filter(cutoff <= day), rows.filter(cutoff > day))
             for number, day in enumerate(days[:-1], start=1)
@@ -75,27 +70,18 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         study = astro_study(scratch)
         import_file(study, data_file("reference/labelled_questions.jsonl"), Options(instrument="gpt-4o"))
-        scored = designs(
-            with_fair_persistence(study, training_rows(study, date(2026, 1, 1), open_space(study)))
-        )
+        scored = designs(with_fair_persistence(study, training_rows(study, date(2026, 1, 1), open_space(study))))
     found = {name: skill(table) for name, table in scored.items()}
     print("Pooled AUC / within-source AUC / Brier score\n")
     cells = [
-        [
-            model,
-            *(" / ".join(f"{v:.3f}" for v in rows.filter(model=model)["value"]) for rows in found.values()),
-        ]
+        [model, *(" / ".join(f"{v:.3f}" for v in rows.filter(model=model)["value"]) for rows in found.values())]
         for model in RECIPES
     ]
-    print(
-        tabulate(cells, ["model", *(f"{name} (n={len(table)})" for name, table in scored.items())], "github")
-    )
+    print(tabulate(cells, ["model", *(f"{name} (n={len(table)})" for name, table in scored.items())], "github"))
     for name in list(scored)[:2]:
         for label, rows in (("v4", found[name]), ("v4 less v3", skill(scored[name], versus="v3"))):
             estimates = rows.filter(model="v4")["metric", "value", "low", "high"].rows()
             print(
-                f"\n{name}, {label}:",
-                ", ".join("{} {:.4f} [{:.3f}, {:.3f}]".format(*row) for row in estimates),
-                end="",
+                f"\n{name}, {label}:", ", ".join("{} {:.4f} [{:.3f}, {:.3f}]".format(*row) for row in estimates), end=""
             )
     print()

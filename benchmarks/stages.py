@@ -49,11 +49,7 @@ def subfields(study):
 
 
 def embedding(study):
-    texts = (
-        query_versions(study, "FROM stored ORDER BY version_id LIMIT 1000")
-        .select(paper_text())["text"]
-        .to_list()
-    )
+    texts = query_versions(study, "FROM stored ORDER BY version_id LIMIT 1000").select(paper_text())["text"].to_list()
     MiniLM().encode(texts[:8])
     ours, our_time = timed(lambda: unit(MiniLM().encode(texts)))
     here = Path(__file__).parent
@@ -71,9 +67,9 @@ def search(study):
     published = pl.read_ndjson(data_file("reference/labelled_questions.jsonl"), infer_schema_length=None)
     questions = {name: cell.tail(25) for (name,), cell in published.group_by("subfield")}
     members = study.store.read_parts(VERSION_SUBFIELDS, refresh_subfields(study))
-    shelves = query_versions(
-        study, "FROM stored JOIN members USING (version_id)", members=members
-    ).partition_by("subfield", as_dict=True)
+    shelves = query_versions(study, "FROM stored JOIN members USING (version_id)", members=members).partition_by(
+        "subfield", as_dict=True
+    )
 
     def ours():
         # From cold: tokenising every paper is part of the time.
@@ -83,9 +79,7 @@ def search(study):
             past, outcome = Past(study, cutoff), Period(study, cutoff, study.window_end(cutoff))
             mine(study, past, with_direct=False)
             for name, window in past.items():
-                found += neighbourhood_features(questions[name], window, study.field)[
-                    "lexical_top10"
-                ].to_list()
+                found += neighbourhood_features(questions[name], window, study.field)["lexical_top10"].to_list()
                 pairs = nearest_pairs(Search(outcome[name].index, count_terms(questions[name]["question"])))
                 found += pairs["similarity"].to_list()
         return found
@@ -115,9 +109,7 @@ def search(study):
 
 
 def bootstrap(study):
-    table = read_scores(data_file("reference/published_scores.csv")).select(
-        "cohort", "source", "addressed", "v3"
-    )
+    table = read_scores(data_file("reference/published_scores.csv")).select("cohort", "source", "addressed", "v3")
     ours, our_time = timed(lambda: skill(table, metrics=["auc_within"])["value", "low", "high"].row(0))
     columns = table["addressed"].to_numpy(), table["v3"].to_numpy(), strata_of(table)
     theirs, their_time = timed(lambda: baselines.bootstrap_within(*columns, RESAMPLES))
@@ -138,6 +130,5 @@ if __name__ == "__main__":
             if stage.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 name, baseline, ours, agreement = stage(study)
                 print(
-                    f"| {name} | {baseline:.1f} s | {ours:.2f} s | {baseline / ours:.1f}x | {agreement} |",
-                    flush=True,
+                    f"| {name} | {baseline:.1f} s | {ours:.2f} s | {baseline / ours:.1f}x | {agreement} |", flush=True
                 )

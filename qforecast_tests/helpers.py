@@ -89,9 +89,7 @@ def refusal(root, *arguments):
 
 def spawn(root, *arguments, **options):
     command = [sys.executable, "-m", "qforecast_assets", "-C", str(root), *map(str, arguments)]
-    return subprocess.Popen(
-        command, text=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
-    )
+    return subprocess.Popen(command, text=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options)
 
 
 def wait_until(condition, seconds=240):
@@ -121,16 +119,12 @@ def materialize(root, assets, cutoff, **tags):
         instance.add_dynamic_partitions("cutoff", [str(cutoff)])
         job = build_definitions(root).resolve_implicit_global_asset_job_def()
         selection = [dg.AssetKey(name) for name in assets]
-        return job.execute_in_process(
-            QUIET, instance, str(cutoff), False, asset_selection=selection, tags=tags
-        )
+        return job.execute_in_process(QUIET, instance, str(cutoff), False, asset_selection=selection, tags=tags)
 
 
 def failure_of(result):
     assert not result.success
-    return next(
-        event for event in result.all_events if event.is_step_failure
-    ).event_specific_data.error.to_string()
+    return next(event for event in result.all_events if event.is_step_failure).event_specific_data.error.to_string()
 
 
 def tamper(root, pattern, **changes):
@@ -153,17 +147,13 @@ def labelled_questions(cutoffs=(date(2004, 12, 31), date(2006, 12, 31))):
     everything, frames = papers(date(2015, 12, 31)), []
     for cutoff in cutoffs:
         later = pl.col("published").is_between(cutoff, cutoff.replace(year=cutoff.year + 5), closed="right")
-        topics = everything.with_columns(addressed=later.sum().over("topic") >= 3).filter(
-            pl.col("published") <= cutoff
-        )
+        topics = everything.with_columns(addressed=later.sum().over("topic") >= 3).filter(pl.col("published") <= cutoff)
         frames.append(
             topics.unique("topic", keep="last", maintain_order=True).select(
                 "addressed",
                 question_id=pl.col("topic") + f"-{cutoff.year}",
                 question=pl.format("What explains {}?", pl.col("title").str.to_lowercase()),
-                source=pl.when(pl.int_range(pl.len()) % 2 == 0)
-                .then(pl.lit("survey"))
-                .otherwise(pl.lit("workshop")),
+                source=pl.when(pl.int_range(pl.len()) % 2 == 0).then(pl.lit("survey")).otherwise(pl.lit("workshop")),
                 cutoff_date=cutoff,
             )
         )

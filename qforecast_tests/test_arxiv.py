@@ -29,7 +29,7 @@ from qforecast_tests.helpers import (
     schedule_tick,
     spawn,
     sql,
-)  # fmt: skip
+)
 from qforecast_tests.standins.arxiv import Arxiv, as_records
 
 TODAY = LAST + timedelta(days=14)
@@ -54,26 +54,16 @@ def arxiv():
 
 def test_real_pages_are_read_and_dated_by_version_1(tmp_path):
     root = study_of(tmp_path, ["cs", "math", "physics", "hep-ph", "hep-lat", "astro-ph"])
-    names = [
-        "oai_listrecords_arXivRaw_token.xml",
-        "oai_getrecord_arXivRaw.xml",
-        "oai_listrecords_arXiv_physics.xml",
-    ]
+    names = ["oai_listrecords_arXivRaw_token.xml", "oai_getrecord_arXivRaw.xml", "oai_listrecords_arXiv_physics.xml"]
     for name in [*names, "oai_listrecords_arXiv_small.xml"]:
         content = real_data(f"formats/{name}").read_bytes()
         tally = ingest_files(Study(root), [real_data(f"formats/{name}")])
         assert tally.added + tally.unchanged + tally.outside_field == content.count(b"<metadata>") > 0
     assert column(root, "SELECT published FROM papers WHERE paper_id = '0804.2273'") == [date(2008, 4, 14)]
-    revised = sql(
-        root, "SELECT published, revised, version_dates FROM paper_versions WHERE len(version_dates) > 1"
-    )
-    assert len(revised) > 50 and all(
-        (first, last) == (days[0], max(days)) for first, last, days in revised.rows()
-    )
+    revised = sql(root, "SELECT published, revised, version_dates FROM paper_versions WHERE len(version_dates) > 1")
+    assert len(revised) > 50 and all((first, last) == (days[0], max(days)) for first, last, days in revised.rows())
     assert parse_page(real_data(f"formats/{names[0]}").read_bytes()).token == "1403493|1001"
-    assert (
-        parse_page(real_data("formats/oai_error_noRecordsMatch.xml").read_bytes()).error == "noRecordsMatch"
-    )
+    assert parse_page(real_data("formats/oai_error_noRecordsMatch.xml").read_bytes()).error == "noRecordsMatch"
     assert (
         parse_page(real_data("formats/oai_listidentifiers_deleted_NOT_ARXIV.xml").read_bytes())
         .rows["_problem"]
@@ -122,9 +112,7 @@ def test_categories_translate_to_sets():
 def test_a_harvest_of_the_real_sample_survives_every_fault(tmp_path):
     sample = real_data("corpora/astro_ph.parquet")
     with Arxiv(as_records(pl.read_parquet(sample)), date(2017, 4, 13), page_size=5000) as server:
-        root = new_study(
-            tmp_path / "harvested", field="astro-ph", services=server.services | {"timeout_seconds": 3}
-        )
+        root = new_study(tmp_path / "harvested", field="astro-ph", services=server.services | {"timeout_seconds": 3})
         process = spawn(root, "ingest")
         server.faults = {
             2: (503, "", {"Retry-After": "1"}),
@@ -145,9 +133,7 @@ def test_a_harvest_of_the_real_sample_survives_every_fault(tmp_path):
 
 def test_the_snapshot_is_loaded_once_then_topped_up_from_its_last_edit(tmp_path, arxiv):
     early = arxiv.records.filter(pl.col("edited") <= date(2010, 6, 30))
-    arxiv.take_snapshot(
-        pl.concat([early, early.with_columns(pl.col("id") + "x", categories=pl.lit("math.CO"))])
-    )
+    arxiv.take_snapshot(pl.concat([early, early.with_columns(pl.col("id") + "x", categories=pl.lit("math.CO"))]))
     root = study_of(tmp_path, ["astro-ph"], arxiv.services)
     arxiv.faults = dict.fromkeys(range(4, 11), (500, ""))
     with pytest.raises(ServiceError, match="HTTP 500"):
@@ -172,9 +158,7 @@ def test_requests_keep_their_pace_and_a_real_service_cannot_be_hurried(tmp_path,
 
 
 def test_run_harvests_an_empty_study_and_passes_over_sentences_added_later(tmp_path, arxiv, finished):
-    quoted = sql(
-        finished, f"SELECT DISTINCT paper_id, sentence FROM evidence WHERE cutoff = '{FIRST}' ORDER BY ALL"
-    )
+    quoted = sql(finished, f"SELECT DISTINCT paper_id, sentence FROM evidence WHERE cutoff = '{FIRST}' ORDER BY ALL")
     late, innocent, withdrawn = quoted.unique("paper_id", maintain_order=True).head(3).to_dicts()
     revised = pl.col("id").is_in([late["paper_id"], innocent["paper_id"]])
     arxiv.records = arxiv.records.with_columns(
@@ -191,10 +175,7 @@ def test_run_harvests_an_empty_study_and_passes_over_sentences_added_later(tmp_p
     evidence = sql(root, "SELECT paper_id, sentence FROM evidence").to_dicts()
     assert late not in evidence and innocent in evidence
     assert sql(root, f"FROM corpus WHERE paper_id = '{withdrawn['paper_id']}'").is_empty()
-    checks = {
-        check.check_name: check
-        for check in materialize(root, ["corpus"], FIRST).get_asset_check_evaluations()
-    }
+    checks = {check.check_name: check for check in materialize(root, ["corpus"], FIRST).get_asset_check_evaluations()}
     assert checks["revised_after_cutoff"].metadata["share_revised"].value == pytest.approx(
         2 / len(sql(root, "FROM corpus"))
     )

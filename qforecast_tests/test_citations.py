@@ -23,10 +23,12 @@ from qforecast_tests.helpers import (
     schedule_tick,
     simulated_citations,
     sql,
-)  # fmt: skip
+)
 from qforecast_tests.standins.semantic_scholar import SemanticScholar
 
-LABELS = "SELECT cutoff, question_id, addressed, supporting_ids FROM labels WHERE instrument LIKE 'citation%' ORDER BY ALL"
+LABELS = (
+    "SELECT cutoff, question_id, addressed, supporting_ids FROM labels WHERE instrument LIKE 'citation%' ORDER BY ALL"
+)
 
 
 def use(root, server):
@@ -100,7 +102,8 @@ def test_a_rate_limited_run_keeps_what_it_has_and_the_next_goes_on(finished):
 def test_an_unknown_source_paper_is_no_outcome(finished):
     paper, question = sql(
         finished,
-        f"SELECT paper_id, min(question_id) FROM evidence WHERE cutoff = '{FIRST}' GROUP BY 1 HAVING count(*) = 1 ORDER BY 1",
+        f"SELECT paper_id, min(question_id) FROM evidence WHERE cutoff = '{FIRST}' "
+        "GROUP BY 1 HAVING count(*) = 1 ORDER BY 1",
     ).row(0)
     with SemanticScholar(simulated_citations()) as server:
         server.unknown = {paper}

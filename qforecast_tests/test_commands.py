@@ -29,9 +29,7 @@ def test_init_trains_on_the_published_labels_only_for_the_published_design(tmp_p
     qf(".", "init", tmp_path / "default")
     qf(".", "init", tmp_path / "short", "--horizon-years", 3)
     assert [Study(tmp_path / name).settings.train_on for name in ("default", "short")] == ["gpt-4o", "own"]
-    assert all(
-        sql(tmp_path / "short", f"SELECT {columns} FROM {view}").is_empty() for view, columns in VIEWS.items()
-    )
+    assert all(sql(tmp_path / "short", f"SELECT {columns} FROM {view}").is_empty() for view, columns in VIEWS.items())
     assert "already a study" in refusal(".", "init", tmp_path / "short")
 
 
@@ -52,9 +50,7 @@ def test_init_refuses_bad_choices_and_leaves_nothing(tmp_path, options, cause):
 def test_the_warehouse_has_the_promised_views(finished):
     qf(finished, "sql", "SELECT 1")
     with duckdb.connect(finished / "warehouse.duckdb", read_only=True) as warehouse:
-        assert all(
-            warehouse.execute(f"SELECT {columns} FROM {view}").fetchone() for view, columns in VIEWS.items()
-        )
+        assert all(warehouse.execute(f"SELECT {columns} FROM {view}").fetchone() for view, columns in VIEWS.items())
     assert Study(finished).ledger.head in column(finished, "SELECT digest FROM seals")
     assert "nonsense" in refusal(finished, "sql", "FROM nonsense")
 
@@ -66,7 +62,9 @@ def test_every_question_keeps_evidence_from_its_past_window(finished):
     assert sql(finished, unsupported).is_empty()
     assert max(column(finished, "SELECT count(*) FROM questions GROUP BY cutoff, subfield")) == 20
     judged = "FROM labels WHERE addressed <> (len(supporting_ids) > 0)"
-    early = "FROM candidates JOIN papers USING (paper_id) WHERE published <= cutoff OR published > cutoff + INTERVAL 3 YEAR"
+    early = (
+        "FROM candidates JOIN papers USING (paper_id) WHERE published <= cutoff OR published > cutoff + INTERVAL 3 YEAR"
+    )
     assert sql(finished, judged).is_empty() and sql(finished, early).is_empty()
 
 
@@ -78,9 +76,7 @@ def test_status_says_what_each_cutoff_waits_for(ingested, finished):
 
 
 def test_until_seal_labels_only_what_training_needs(ingested):
-    (ingested / "qforecast.toml").write_text(
-        (ingested / "qforecast.toml").read_text().replace(f", {LAST}", "")
-    )
+    (ingested / "qforecast.toml").write_text((ingested / "qforecast.toml").read_text().replace(f", {LAST}", ""))
     qf(ingested, "run", "--until", "seal")
     assert column(ingested, "SELECT DISTINCT cutoff FROM labels") == [FIRST]
     assert column(ingested, "SELECT DISTINCT cutoff FROM predictions") == [SECOND]
@@ -88,11 +84,7 @@ def test_until_seal_labels_only_what_training_needs(ingested):
 
 def test_runs_of_a_command_are_in_the_instance_that_the_ui_serves(finished):
     with open_instance(Study(finished)) as instance:
-        assert instance.get_materialized_partitions(dg.AssetKey("seal")) == {
-            str(FIRST),
-            str(SECOND),
-            str(LAST),
-        }
+        assert instance.get_materialized_partitions(dg.AssetKey("seal")) == {str(FIRST), str(SECOND), str(LAST)}
         assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
 
 
@@ -111,13 +103,7 @@ def test_csv_is_safe_in_a_spreadsheet(ingested):
 
 def test_only_the_wiring_imports_dagster():
     package = Path(__file__).parent.parent / "qforecast_assets"
-    stages = [
-        path
-        for path in package.rglob("*.py")
-        if not {"pipeline", "commands", "__main__.py"} & set(path.parts)
-    ]
+    stages = [path for path in package.rglob("*.py") if not {"pipeline", "commands", "__main__.py"} & set(path.parts)]
     modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in stages]
-    script = (
-        f"import sys, {', '.join(modules)}; assert not {{'dagster', 'pandas', 'torch'}} & set(sys.modules)"
-    )
+    script = f"import sys, {', '.join(modules)}; assert not {{'dagster', 'pandas', 'torch'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -21,7 +21,7 @@ from qforecast_tests.helpers import (
     spawn,
     sql,
     wait_until,
-)  # fmt: skip
+)
 from qforecast_tests.standins.semantic_scholar import SemanticScholar
 
 ADDED_IN_UI, ADDED_BY_RUN = date(2010, 12, 31), date(2011, 6, 30)
@@ -70,10 +70,7 @@ def test_sensors_say_what_they_wait_for(finished):
     edit_settings(finished, cutoffs=[date(2030, 1, 1)])
     with dg.build_sensor_context(open_instance(Study(finished))) as context:
         context.instance.add_dynamic_partitions("cutoff", ["2026-13-45"])
-        assert (
-            "'2026-13-45' is not a valid date"
-            in watch_cutoffs(context, Study(finished)).skip_reason.skip_message
-        )
+        assert "'2026-13-45' is not a valid date" in watch_cutoffs(context, Study(finished)).skip_reason.skip_message
         waiting = forecast_when_ready(context, Study(finished)).skip_reason.skip_message
     assert f"2030-01-01 waits: the corpus is complete only through {LAST}" in waiting
 

@@ -32,40 +32,27 @@ from qforecast_tests.helpers import (
     spawn,
     sql,
     wait_until,
-)  # fmt: skip
+)
 
 
 def ends_like(root, finished):
     ours = prediction_digests(root)
     assert len(ours) >= 11 and ours.items() <= prediction_digests(finished).items()
     assert sql(root, "SELECT 1 FROM seals GROUP BY cutoff, model HAVING count(*) > 1").is_empty()
-    assert sql(
-        root, "SELECT 1 FROM label_history GROUP BY cutoff, question_id HAVING count(*) > 1"
-    ).is_empty()
+    assert sql(root, "SELECT 1 FROM label_history GROUP BY cutoff, question_id HAVING count(*) > 1").is_empty()
     assert "Verified" in qf(root, "verify")
 
 
 def kills_until_done(root, most_events, *arguments):
     seed = os.environ.get("QFORECAST_TEST_SEED", "1")
-    command = [
-        sys.executable,
-        Path(__file__).with_name("crash.py"),
-        seed,
-        most_events,
-        "-C",
-        root,
-        *arguments,
-    ]
+    command = [sys.executable, Path(__file__).with_name("crash.py"), seed, most_events, "-C", root, *arguments]
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return int(done.stdout.split()[-1])
 
 
 def test_kill_9_at_seeded_random_points(tmp_path, finished):
-    root, files = (
-        new_study(tmp_path / "study", [FIRST, SECOND]),
-        [tmp_path / f"{n}.parquet" for n in range(4)],
-    )
+    root, files = (new_study(tmp_path / "study", [FIRST, SECOND]), [tmp_path / f"{n}.parquet" for n in range(4)])
     for number, file in enumerate(files):
         papers().gather_every(4, number).write_parquet(file)
     kills = (
@@ -134,9 +121,7 @@ def test_a_study_moved_to_a_path_with_spaces_and_quotes(finished, tmp_path):
         assert warehouse.execute("SELECT count(DISTINCT cutoff) FROM questions").fetchone() == (4,)
 
 
-@pytest.mark.parametrize(
-    "change", [{"horizon_years": 2}, {"embedder": "minilm"}, {"seed": 1}, {"past_years": 4}]
-)
+@pytest.mark.parametrize("change", [{"horizon_years": 2}, {"embedder": "minilm"}, {"seed": 1}, {"past_years": 4}])
 def test_settings_edited_after_sealing_are_refused_by_name(finished, change):
     edit_settings(finished, **change)
     for command in ("run", "verify"):
@@ -163,10 +148,7 @@ def test_an_empty_subfield_an_empty_outcome_window_and_a_leap_day(tmp_path):
     corpus = corpus.filter(~pl.col("title").str.contains("tide") | (pl.col("published") <= leap_day))
     root = add_papers(new_study(tmp_path, [date(2004, 2, 29), leap_day]), corpus, LAST)
     qf(root, "run")
-    assert column(root, "SELECT DISTINCT window_end FROM labels ORDER BY 1") == [
-        date(2007, 2, 28),
-        date(2011, 2, 28),
-    ]
+    assert column(root, "SELECT DISTINCT window_end FROM labels ORDER BY 1") == [date(2007, 2, 28), date(2011, 2, 28)]
     assert "echo_sources" not in column(root, "SELECT subfield FROM questions")
     in_empty_window = f"FROM labels WHERE question_id LIKE 'tide_worlds-{leap_day}%'"
     assert column(root, f"SELECT DISTINCT addressed {in_empty_window}") == [False]
@@ -214,9 +196,7 @@ def test_an_import_beside_an_ingest(ingested):
 def test_a_study_of_format_version_1_opens_whole_and_verifies(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
     assert "Verified 23 seals" in qf(tmp_path, "verify")
-    assert all(
-        sql(tmp_path, f"FROM {view}").height for view in ("papers", "features", "predictions", "labels")
-    )
+    assert all(sql(tmp_path, f"FROM {view}").height for view in ("papers", "features", "predictions", "labels"))
     assert {row["cutoff"] for row in qf_rows(tmp_path, "status")} == {str(FIRST), str(SECOND), str(LAST)}
     assert any(row["value"] for row in qf_rows(tmp_path, "evaluate"))
     qf(tmp_path, "export", tmp_path / "bundle")

@@ -24,16 +24,14 @@ from qforecast_tests.helpers import (
     real_data,
     refusal,
     sql,
-)  # fmt: skip
+)
 from qforecast_tests.standins.server import Files
 
 ROWS = [
     ("q1", "Why do ember stars flicker; is it “dust”?", "ember_stars"),
     ("q2", "Are tide worlds wet?", "tide_worlds"),
 ]
-FRAME = pl.DataFrame([row[:2] for row in ROWS], ["question_id", "question"], orient="row").with_columns(
-    cutoff=SECOND
-)
+FRAME = pl.DataFrame([row[:2] for row in ROWS], ["question_id", "question"], orient="row").with_columns(cutoff=SECOND)
 WRITERS = {
     "mine.csv": FRAME.write_csv,
     "mine.tsv": lambda path: FRAME.write_csv(path, separator="\t", date_format="%d/%m/%Y"),
@@ -92,24 +90,17 @@ def test_a_refusal_part_of_the_way_leaves_nothing_behind(ingested):
 
 def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     before = prediction_digests(finished)
-    theirs = labelled_questions([SECOND]).with_columns(
-        probability=pl.col("addressed") * 0.8 + 0.1, p_value=0.5
-    )
+    theirs = labelled_questions([SECOND]).with_columns(probability=pl.col("addressed") * 0.8 + 0.1, p_value=0.5)
     theirs.drop("addressed").write_csv(finished / "theirs.csv")
     assert "Columns not used: p_value" in qf(finished, "import", finished / "theirs.csv")
     assert "Share of each question set" in qf(finished, "run")
     assert before.items() < prediction_digests(finished).items()
-    auc = {
-        row["model"]: row
-        for row in qf_rows(finished, "evaluate", "--cohort", "theirs")
-        if row["metric"] == "auc"
-    }
+    auc = {row["model"]: row for row in qf_rows(finished, "evaluate", "--cohort", "theirs") if row["metric"] == "auc"}
     assert auc["outside:probability"]["value"] > 0.7
     assert (auc["outside:probability"]["standing"], auc["v4"]["standing"]) == ("fresh", "fresh")
     rates = dict(
         sql(
-            finished,
-            f"SELECT question_set, avg(addressed::INT) FROM labels WHERE cutoff = '{SECOND}' GROUP BY 1",
+            finished, f"SELECT question_set, avg(addressed::INT) FROM labels WHERE cutoff = '{SECOND}' GROUP BY 1"
         ).rows()
     )
     gap = next(row for row in qf_rows(finished, "evaluate", "--uptake") if row["versus"])
@@ -135,11 +126,7 @@ def test_the_published_forecast_is_kept_until_it_is_due(ingested):
     folder = ingested / "theirs"
     folder.mkdir()
     material = json.dumps({"cluster": [{"arxiv_id": "0704.0010v2", "sentence": "It is odd."}]})
-    row = {
-        "question_id": "a",
-        "question": "Is \text{ΛCDM} or Ly\beta or M_{\rm TOV} off?",
-        "cutoff_date": "2026-10-14",
-    }
+    row = {"question_id": "a", "question": "Is \text{ΛCDM} or Ly\beta or M_{\rm TOV} off?", "cutoff_date": "2026-10-14"}
     (folder / "questions.jsonl").write_text(json.dumps(row | {"source_material": material, "novelty": 0.3}))
     (folder / "forecast.csv").write_text("question_id,v3,hunch\na,0.75,0.5\n")
     (folder / "FREEZE_v3.json").write_text(
@@ -147,13 +134,8 @@ def test_the_published_forecast_is_kept_until_it_is_due(ingested):
     )
     assert "FREEZE_v3.json" in qf(".", "verify", folder)
     qf(ingested, "import", folder)
-    assert sql(ingested, "SELECT model, embargoed FROM seals").rows() == [
-        ("outside:v3", True),
-        ("outside:hunch", True),
-    ]
-    assert column(ingested, "SELECT question FROM questions") == [
-        r"Is \text{ΛCDM} or Ly\beta or M_{\rm TOV} off?"
-    ]
+    assert sql(ingested, "SELECT model, embargoed FROM seals").rows() == [("outside:v3", True), ("outside:hunch", True)]
+    assert column(ingested, "SELECT question FROM questions") == [r"Is \text{ΛCDM} or Ly\beta or M_{\rm TOV} off?"]
     assert column(ingested, "SELECT paper_id FROM evidence") == ["0704.0010"]
     (folder / "forecast.csv").write_text("question_id,v3,hunch\na,0.99,0.5\n")
     assert "forecast.csv does not match" in refusal(".", "verify", folder)
@@ -162,43 +144,25 @@ def test_the_published_forecast_is_kept_until_it_is_due(ingested):
 def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tmp_path):
     corpus = pl.read_parquet(real_data("corpora/astro_ph.parquet")).gather_every(12)
     cutoff = date(2017, 12, 31)
-    root = add_papers(
-        new_study(tmp_path, [cutoff], "astro-ph", horizon_years=5, train_on="gpt-4o"), corpus, cutoff
-    )
+    root = add_papers(new_study(tmp_path, [cutoff], "astro-ph", horizon_years=5, train_on="gpt-4o"), corpus, cutoff)
     assert "qforecast import FILE --instrument gpt-4o" in refusal(root, "run")
     assert sql(root, "FROM seals").is_empty()
     with Files(
-        {
-            f"/datasets/{DATASET}/resolve/main/{FILE}": real_data(
-                "reference/labelled_questions.jsonl"
-            ).read_bytes()
-        }
+        {f"/datasets/{DATASET}/resolve/main/{FILE}": real_data("reference/labelled_questions.jsonl").read_bytes()}
     ) as hub:
         edit_settings(root, services={"hub_url": hub.url})
         qf(root, "run")
-    assert sql(root, "SELECT train_cutoff, questions FROM training_sets").rows() == [
-        (date(2012, 12, 31), 186)
-    ]
+    assert sql(root, "SELECT train_cutoff, questions FROM training_sets").rows() == [(date(2012, 12, 31), 186)]
     assert column(root, "SELECT DISTINCT trained_on FROM predictions") == ["gpt-4o"]
     assert sql(root, r"FROM questions WHERE regexp_matches(question, '[\x00-\x1f]')").is_empty()
-    scores = qf_rows(
-        root, "score", "Do neutron stars have quark cores?", "--as-of", "2019-12-31", "--allow-stale"
-    )
-    assert (scores[0]["training_cutoffs"], scores[0]["subfield"]) == (
-        ["2012-12-31", "2014-12-31"],
-        "compact_objects",
-    )
+    scores = qf_rows(root, "score", "Do neutron stars have quark cores?", "--as-of", "2019-12-31", "--allow-stale")
+    assert (scores[0]["training_cutoffs"], scores[0]["subfield"]) == (["2012-12-31", "2014-12-31"], "compact_objects")
     assert scores[0]["nearest_papers"][0]["url"].startswith("https://arxiv.org/abs/")
 
 
 def test_an_unusable_import_holds_nothing_else_up(ingested):
     edit_settings(ingested, cutoffs=[FIRST])
     bring(ingested, "early.csv", "question,cutoff\nWhy do ember stars flicker?,2001")
-    bring(
-        ingested,
-        "late.csv",
-        "question,cutoff,addressed,source_papers\nWhy so?,2005,no,sim/0001500",
-        instrument="x",
-    )
+    bring(ingested, "late.csv", "question,cutoff,addressed,source_papers\nWhy so?,2005,no,sim/0001500", instrument="x")
     qf(ingested, "run")
     assert sql(ingested, "SELECT cutoff, question_set FROM seals").rows() == [(FIRST, "generated")]

@@ -70,9 +70,7 @@ def test_bad_rows_are_counted_and_listed(ingested, tmp_path):
     faults = [{"id": "704.001"}, {"abstract": " "}, {"published": "2010"}, {"published": "2999-01-01"}, {}]
     lines = [json.dumps(good | fault) for fault in [{}, *faults]]
     (tmp_path / "bad.jsonl").write_text("\n".join([*lines, "{broken"]))
-    assert "1 added, 0 already there, 0 outside simulated, 6 rejected" in qf(
-        ingested, "ingest", tmp_path / "bad.jsonl"
-    )
+    assert "1 added, 0 already there, 0 outside simulated, 6 rejected" in qf(ingested, "ingest", tmp_path / "bad.jsonl")
     reasons = column(ingested, "SELECT reason FROM rejected_rows ORDER BY row")
     expected = ["lost zeros", "no abstract", "'2010' is not a date", "future", "earlier row", "valid JSON"]
     assert all(words in reason for words, reason in zip(expected, reasons, strict=True))
@@ -80,10 +78,7 @@ def test_bad_rows_are_counted_and_listed(ingested, tmp_path):
 
 def test_ingesting_twice_changes_nothing(ingested):
     def stored():
-        return {
-            path: path.stat().st_mtime_ns
-            for path in [*(ingested / "data").rglob("*"), ingested / "corpus.json"]
-        }
+        return {path: path.stat().st_mtime_ns for path in [*(ingested / "data").rglob("*"), ingested / "corpus.json"]}
 
     before = stored()
     assert qf(ingested, "ingest", ingested / "input.parquet").startswith("0 added")
@@ -93,9 +88,7 @@ def test_ingesting_twice_changes_nothing(ingested):
 @given(st.lists(st.integers(2, 3000), max_size=5))
 def test_a_few_misdated_rows_cannot_move_the_complete_day(days_late):
     end = date(2016, 6, 30)
-    dates = [end - timedelta(days=n // 20) for n in range(8000)] + [
-        end + timedelta(days=n) for n in days_late
-    ]
+    dates = [end - timedelta(days=n // 20) for n in range(8000)] + [end + timedelta(days=n) for n in days_late]
     assert infer_complete_day(*np.unique(np.array(dates, "datetime64[D]"), return_counts=True)) == end
 
 
@@ -118,13 +111,9 @@ def test_a_window_holds_the_version_current_at_its_end_and_no_withdrawal_notice(
 
 def test_subfield_counts_of_the_real_sample(tmp_path):
     study = Study(new_study(tmp_path, field="astro-ph"))
-    of_2016 = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(
-        pl.col("published").dt.year() == 2016
-    )
+    of_2016 = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published").dt.year() == 2016)
     add_papers(tmp_path, of_2016, None)
-    counts = [
-        len(Literature(study).window(name, date.min, date(2016, 12, 31))) for name in study.field.subfields
-    ]
+    counts = [len(Literature(study).window(name, date.min, date(2016, 12, 31))) for name in study.field.subfields]
     assert counts == pytest.approx([187, 565, 254, 92, 739, 1174, 689, 1502], rel=0.03)
 
 
@@ -146,8 +135,5 @@ def test_a_corrected_date_takes_a_paper_out_of_the_past(tmp_path):
     for day in (date(2004, 1, 1), date(2010, 1, 1)):
         row = pl.DataFrame([("a", "On ember stars", "Text.", day)], FRAME.columns, orient="row")
         add_papers(new_study(tmp_path) if day.year == 2004 else tmp_path, row, LAST)
-    sizes = [
-        len(Literature(Study(tmp_path)).window("ember_stars", date.min, end))
-        for end in (date(2005, 1, 1), LAST)
-    ]
+    sizes = [len(Literature(Study(tmp_path)).window("ember_stars", date.min, end)) for end in (date(2005, 1, 1), LAST)]
     assert sizes == [0, 1]

@@ -37,7 +37,7 @@ from qforecast_tests.helpers import (
     refusal,
     spawn,
     sql,
-)  # fmt: skip
+)
 from qforecast_tests.standins.language_model import LanguageModel, completion, error
 
 KEY = "sk-test-Zq81xWv5Lm20"
@@ -76,11 +76,7 @@ def case(question="Why do ember stars flicker?", name="q"):
 
 def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, endpoint, caplog):
     caplog.set_level(logging.INFO)
-    corpus = (
-        pl.read_parquet(real_data("corpora/astro_ph.parquet"))
-        .filter(pl.col("published") <= LAST)
-        .gather_every(5)
-    )
+    corpus = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published") <= LAST).gather_every(5)
     llm = FAST | {
         "prices": PRICES,
         "budget_dollars": 50,
@@ -90,12 +86,7 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     models = {"embedder": "openai:vectors", "generator": "openai:writer", "judge": "openai:judge"}
     root = add_papers(
         new_study(
-            tmp_path / "a",
-            [date(2007, 12, 31), date(2009, 12, 31)],
-            "astro-ph",
-            horizon_years=2,
-            llm=llm,
-            **models,
+            tmp_path / "a", [date(2007, 12, 31), date(2009, 12, 31)], "astro-ph", horizon_years=2, llm=llm, **models
         ),
         corpus,
         LAST,
@@ -119,12 +110,7 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     assert "exposed to writer" in result.stdout
     assert sql(root, "FROM unlabelled").is_empty()
     assert (
-        max(
-            column(
-                root,
-                "SELECT count(*) FROM questions WHERE question_set = 'generated' GROUP BY cutoff, subfield",
-            )
-        )
+        max(column(root, "SELECT count(*) FROM questions WHERE question_set = 'generated' GROUP BY cutoff, subfield"))
         > 12
     )
     assert len(column(root, "SELECT DISTINCT source FROM questions WHERE generator = 'openai:writer'")) == 4
@@ -140,19 +126,15 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
 
     qf(root, "report")
     measures = column(root, "SELECT measure FROM validity WHERE value IS NOT NULL")
-    assert {
-        "AUC, model-phrased less template",
-        "Embedder lsa",
-        "Top action matches follow-up (default)",
-    } <= set(measures)
+    assert {"AUC, model-phrased less template", "Embedder lsa", "Top action matches follow-up (default)"} <= set(
+        measures
+    )
     written = [path for folder in (root, cache_folder()) for path in folder.rglob("*") if path.is_file()]
     assert not [path for path in written if KEY.encode() in path.read_bytes()]
     assert KEY not in caplog.text + result.output
 
 
-@pytest.mark.parametrize(
-    "reply", [FAULTS[-1], error(401, "invalid_api_key", f"Incorrect key: {KEY}"), completion(KEY)]
-)
+@pytest.mark.parametrize("reply", [FAULTS[-1], error(401, "invalid_api_key", f"Incorrect key: {KEY}"), completion(KEY)])
 def test_a_failure_that_quotes_the_key_leaves_it_nowhere(finished, endpoint, reply):
     endpoint.override = lambda body: reply
     edit_settings(finished, judge="openai:judge", llm=FAST)
@@ -217,9 +199,7 @@ def test_the_judge_sees_whole_abstracts_as_data_and_copes_without_temperature(st
 def test_requests_run_together_within_the_limits(tmp_path, endpoint):
     endpoint.latency = 0.3
     study = Study(new_study(tmp_path, llm={"concurrency": 8}))
-    StrictJudge(study, "openai:judge").judge(
-        pl.concat(case(f"Why {n} ember stars?", str(n)) for n in range(16))
-    )
+    StrictJudge(study, "openai:judge").judge(pl.concat(case(f"Why {n} ember stars?", str(n)) for n in range(16)))
     starts = [request.at for request in endpoint.requests[1:]]
     assert 1 < max(sum(start <= other < start + 0.29 for other in starts) for start in starts) <= 8
 
@@ -277,9 +257,7 @@ def test_nothing_is_sent_unless_the_settings_name_a_model(ingested, endpoint):
 
 
 def test_embeddings_are_batched_by_count_and_tokens_and_matched_by_index(study, endpoint):
-    texts = [f"word{'s' * (n % 40)} {n}" for n in range(2500)] + [
-        f"{n} " + "long text " * 4000 for n in range(100)
-    ]
+    texts = [f"word{'s' * (n % 40)} {n}" for n in range(2500)] + [f"{n} " + "long text " * 4000 for n in range(100)]
     vectors = as_matrix(embed(OpenAIEmbedder(study), texts))
     assert len(endpoint.requests) < 15
     assert (vectors[0] == vectors[40]).all() and (vectors[0] != vectors[1]).any()
@@ -308,9 +286,7 @@ def test_latex_survives_single_and_double_backslashes(pieces):
 
 
 def test_true_escapes_stay_what_they_are():
-    assert parse_reply(r'```json{"a": "One.\nTwo \"x\" \u039b \u0009ext{y}"}```') == {
-        "a": r'One. Two "x" Λ \text{y}'
-    }
+    assert parse_reply(r'```json{"a": "One.\nTwo \"x\" \u039b \u0009ext{y}"}```') == {"a": r'One. Two "x" Λ \text{y}'}
 
 
 def test_a_generated_question_is_one_question():

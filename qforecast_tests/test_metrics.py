@@ -60,9 +60,7 @@ def test_the_published_table_is_reproduced():
 def test_a_study_is_scored_on_its_sealed_predictions(finished):
     joined = sql(finished, "FROM predictions JOIN labels USING (cutoff, question_id) WHERE model = 'v3'")
     row = next(
-        r
-        for r in qf_rows(finished, "evaluate", "--cohort", SECOND)
-        if (r["model"], r["metric"]) == ("v3", "auc")
+        r for r in qf_rows(finished, "evaluate", "--cohort", SECOND) if (r["model"], r["metric"]) == ("v3", "auc")
     )
     assert row["value"] == pytest.approx(roc_auc_score(joined["addressed"], joined["probability"]))
     assert (row["instrument"], row["standing"], row["n"]) == (LOCAL, "fresh", len(joined))

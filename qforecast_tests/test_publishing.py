@@ -26,7 +26,7 @@ from qforecast_tests.helpers import (
     real_data,
     refusal,
     sql,
-)  # fmt: skip
+)
 from qforecast_tests.standins.authority import Authority
 
 CLAIMS = """
@@ -98,9 +98,7 @@ def test_the_life_of_a_forecast(ingested, tmp_path, authority):
     # A stranger follows the bundle's own instructions, with no qforecast.
     checks = (bundle / "README.txt").read_text().partition("To label it")[0]
     commands = [
-        line.replace("ROOT.pem", str(authority.root))
-        for line in checks.splitlines()
-        if line.startswith("     ")
+        line.replace("ROOT.pem", str(authority.root)) for line in checks.splitlines() if line.startswith("     ")
     ]
     outputs = [
         subprocess.run(line, shell=True, cwd=bundle, check=True, capture_output=True, text=True).stdout
@@ -160,9 +158,9 @@ def test_the_exported_warehouse_needs_nothing_else(finished, tmp_path):
     qf(finished, "export", tmp_path / "all.duckdb")
     shutil.rmtree(finished)
     with duckdb.connect(tmp_path / "all.duckdb", read_only=True) as exported:
-        assert exported.execute(
-            "SELECT count(*) FROM predictions JOIN seals USING (cutoff, model)"
-        ).fetchone() == (count,)
+        assert exported.execute("SELECT count(*) FROM predictions JOIN seals USING (cutoff, model)").fetchone() == (
+            count,
+        )
 
 
 def test_a_packet_is_blind_and_its_sheets_come_back_as_instruments(finished, tmp_path):
@@ -179,14 +177,10 @@ def test_a_packet_is_blind_and_its_sheets_come_back_as_instruments(finished, tmp
             tmp_path / "sheet.csv", separator=";"
         )
         qf(finished, "packet", "--read", tmp_path / "sheet.csv", "--rater", rater)
-    kappa = {
-        row["rater_b"]: row["kappa"] for row in qf_rows(finished, "agreement") if row["rater_a"] == LOCAL
-    }
+    kappa = {row["rater_b"]: row["kappa"] for row in qf_rows(finished, "agreement") if row["rater_a"] == LOCAL}
     assert kappa["human/copyist"] == 1 and kappa["human/contrarian"] < 0
     qf(finished, "report")
-    first, second = column(
-        finished, "SELECT value FROM validity WHERE \"check\" = 'human_check' AND model = 'v4'"
-    )
+    first, second = column(finished, "SELECT value FROM validity WHERE \"check\" = 'human_check' AND model = 'v4'")
     assert first + second == pytest.approx(1)
 
 

@@ -28,9 +28,7 @@ def test_the_report_in_a_browser(finished, tmp_path):
     qf(finished, "import", finished / "mine.csv")
     qf(finished, "report", "--out", tmp_path / "report.html")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 390, "height": 800}
-        )
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 390, "height": 800})
         trouble = []
         page.on("pageerror", trouble.append)
         page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))

@@ -33,23 +33,19 @@ from qforecast_tests.helpers import (
     refusal,
     sql,
     tamper,
-)  # fmt: skip
+)
 
 
 def scramble_after(frame, day):
     past, future = frame.filter(pl.col("published") <= day), frame.filter(pl.col("published") > day)
-    noise = pl.format(
-        "Zyx{} echo sources contradict {}", pl.int_range(pl.len()), pl.col("abstract").shuffle(1)
-    )
+    noise = pl.format("Zyx{} echo sources contradict {}", pl.int_range(pl.len()), pl.col("abstract").shuffle(1))
     return pl.concat([past, future.with_columns(pl.col("title").shuffle(2), abstract=noise)])
 
 
 @pytest.mark.parametrize("change", ["deleted", "scrambled"])
 def test_1_papers_after_the_cutoff_do_not_reach_its_predictions(finished, tmp_path, monkeypatch, change):
     monkeypatch.setenv("QFORECAST_CACHE", str(tmp_path / "another cache"))
-    corpus, complete = (
-        (papers(SECOND), SECOND) if change == "deleted" else (scramble_after(papers(), SECOND), LAST)
-    )
+    corpus, complete = (papers(SECOND), SECOND) if change == "deleted" else (scramble_after(papers(), SECOND), LAST)
     root = add_papers(new_study(tmp_path / "other", [FIRST, SECOND]), corpus, complete)
     assert materialize(root, [*FORECAST, "seal", "labels"], FIRST).success
     assert materialize(root, [*FORECAST, "seal"], SECOND).success
@@ -90,10 +86,7 @@ def test_3_labels_before_the_seal_are_refused(ingested):
 
 @pytest.mark.parametrize(
     ("table", "change"),
-    [
-        ("predictions", {"probability": pl.col("probability") + 1e-6}),
-        ("questions", {"question": pl.lit("Why?")}),
-    ],
+    [("predictions", {"probability": pl.col("probability") + 1e-6}), ("questions", {"question": pl.lit("Why?")})],
 )
 def test_3_one_changed_value_stops_verify_and_labelling(finished, table, change):
     add_papers(finished, papers(date(2014, 12, 31)), date(2014, 12, 31))
@@ -148,9 +141,7 @@ def test_4_a_model_added_after_the_labels_is_appended_as_dev(ingested):
     assert materialize(ingested, ["predictions", "seal"], SECOND).success
     assert (ingested / "ledger.jsonl").read_bytes().startswith(before)
     standings = dict(sql(ingested, f"SELECT model, standing FROM seals WHERE cutoff = '{SECOND}'").rows())
-    assert standings == dict.fromkeys(["constant", "source_prior", "persistence", "v2"], "fresh") | {
-        "v4": "dev"
-    }
+    assert standings == dict.fromkeys(["constant", "source_prior", "persistence", "v2"], "fresh") | {"v4": "dev"}
 
 
 def test_4_any_edit_removal_or_reordering_of_the_ledger_is_caught(finished):
@@ -179,9 +170,7 @@ def test_5_provisional_labels_are_shown_never_trained_on_and_kept(finished):
     add_papers(finished, papers(date(2012, 12, 31)), date(2012, 12, 31))
     assert f"final labels of {cutoff}" in failure_of(materialize(finished, FORECAST, date(2012, 12, 31)))
     assert materialize(finished, ["labels"], cutoff).success
-    history = (
-        f"SELECT DISTINCT round, closed, in_force FROM label_history WHERE cutoff = '{cutoff}' ORDER BY 1"
-    )
+    history = f"SELECT DISTINCT round, closed, in_force FROM label_history WHERE cutoff = '{cutoff}' ORDER BY 1"
     assert sql(finished, history).rows() == [(1, False, False), (2, True, True)]
 
 
@@ -199,17 +188,13 @@ def test_8_the_baselines_stand_beside_every_result(finished):
 
 def test_a_backfill_in_the_worst_order_ends_with_the_same_predictions(ingested, finished):
     for cutoff in ("2026-13-45", "2030-01-01", LAST, SECOND, FIRST):
-        assert materialize(
-            ingested, [*FORECAST, "seal", "labels"], cutoff, **{"dagster/backfill": "b"}
-        ).success
+        assert materialize(ingested, [*FORECAST, "seal", "labels"], cutoff, **{"dagster/backfill": "b"}).success
     assert prediction_digests(ingested) == prediction_digests(finished)
 
 
 def test_with_labels_shuffled_skill_falls_to_chance(finished):
     rows, training = forecast_inputs(Study(finished), Cohort(SECOND), LOCAL)
-    outcomes = rows.join(sql(finished, "FROM labels"), on="question_id", maintain_order="left")[
-        "addressed"
-    ].to_numpy()
+    outcomes = rows.join(sql(finished, "FROM labels"), on="question_id", maintain_order="left")["addressed"].to_numpy()
 
     def skill(labelled):
         return auc(outcomes, Trainer(labelled).forecaster(MODELS["v3"], rows).probability(rows))

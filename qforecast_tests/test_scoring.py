@@ -21,7 +21,9 @@ from qforecast_tests.helpers import (
 
 
 def sealed_questions(root, model):
-    query = f"FROM questions JOIN predictions USING (cutoff, question_id) WHERE cutoff = '{SECOND}' AND model = '{model}'"
+    query = (
+        f"FROM questions JOIN predictions USING (cutoff, question_id) WHERE cutoff = '{SECOND}' AND model = '{model}'"
+    )
     return sql(root, f"SELECT question_id, subfield, source, question, probability {query} ORDER BY 1")
 
 
@@ -35,8 +37,7 @@ def test_score_gives_what_the_pipeline_sealed_whatever_else_is_in_the_batch(fini
 def test_a_question_with_no_known_source_gets_a_model_without_one(finished):
     text = sealed_questions(finished, "v4")["question"][0]
     by_source = {
-        source: score(text, finished, model="source_prior", source=source)
-        for source in (None, "novel", "control")
+        source: score(text, finished, model="source_prior", source=source) for source in (None, "novel", "control")
     }
     overall = score(text, finished, model="constant")["probability"].item()
     assert by_source[None]["probability"].item() == by_source["novel"]["probability"].item() == overall
@@ -52,14 +53,10 @@ def test_every_model_scores_and_explains(finished):
 
 
 def test_a_stale_corpus_is_refused_or_declared_and_rule_2_holds(ingested):
-    labelled_questions([date(2004, 12, 31), date(2008, 12, 31), date(2012, 12, 31)]).write_csv(
-        ingested / "panel.csv"
-    )
+    labelled_questions([date(2004, 12, 31), date(2008, 12, 31), date(2012, 12, 31)]).write_csv(ingested / "panel.csv")
     qf(ingested, "import", ingested / "panel.csv", "--instrument", "panel")
     edit_settings(ingested, train_on="panel")
-    assert "--allow-stale" in refusal(
-        ingested, "score", "Why do ember stars flicker?", "--as-of", "2013-12-31"
-    )
+    assert "--allow-stale" in refusal(ingested, "score", "Why do ember stars flicker?", "--as-of", "2013-12-31")
     printed = qf(ingested, "score", "Why do ember stars flicker?", "--as-of", "2013-12-31", "--allow-stale")
     assert "labels of 2004-12-31, 2008-12-31.\n" in printed
     assert f"The corpus is stale: it ends on {LAST}" in printed
@@ -75,9 +72,7 @@ def test_later_papers_do_not_move_a_score(finished):
 
 
 def test_surroundings_and_the_flag(finished):
-    recent = (
-        papers().filter(pl.col("published").min().over("topic") > SECOND).sort(pl.len().over("topic"))[-1]
-    )
+    recent = papers().filter(pl.col("published").min().over("topic") > SECOND).sort(pl.len().over("topic"))[-1]
     on_topic, odd = score(
         [recent["abstract"].item().split(".")[1], "Which sourdough recipe rises fastest?"], finished
     ).to_dicts()

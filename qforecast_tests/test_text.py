@@ -17,10 +17,7 @@ from qforecast_tests.helpers import papers
 
 
 def test_a_slice_of_the_counts_searches_like_tfidf_fitted_on_that_slice_alone():
-    texts, queries = (
-        papers()["abstract"],
-        pl.concat([papers()["title"].tail(40), pl.Series(["the", "zzz glow"])]),
-    )
+    texts, queries = (papers()["abstract"], pl.concat([papers()["title"].tail(40), pl.Series(["the", "zzz glow"])]))
     counts = stack([count_terms(texts[:100]), count_terms(texts[100:])])
     ours = Search(Index(counts.rows(slice(50, 400))), count_terms(queries)).cosine(slice(None))
     theirs = TfidfVectorizer(stop_words=STOP_WORDS, sublinear_tf=True).fit(texts[50:400])
@@ -31,24 +28,21 @@ def test_a_slice_of_the_counts_searches_like_tfidf_fitted_on_that_slice_alone():
 
 def test_coverage_is_the_idf_weighted_share_of_the_question_with_double_credit_for_titles():
     window = Window(
-        pl.DataFrame({"title": ["stars", "dust"]}),
-        count_terms(pl.Series(["stars are red", "dust"])),
-        date.max,
+        pl.DataFrame({"title": ["stars", "dust"]}), count_terms(pl.Series(["stars are red", "dust"])), date.max
     )
     frequencies = pl.DataFrame({"stem": ["red", "star"], "papers": [9, 4]})
     red, star, unseen = 1, np.log(2) + 1, np.log(10) + 1
-    found = coverage_feature(
-        pl.DataFrame({"question": ["Is the star x9 red?"]}), window, Rarity(frequencies, 9)
-    )
+    found = coverage_feature(pl.DataFrame({"question": ["Is the star x9 red?"]}), window, Rarity(frequencies, 9))
     assert found.item() == pytest.approx((red / 2 + star) / (red + star + unseen) / 3)
 
 
 def test_sentences_survive_abbreviations():
     first = "As Smith et al. (2004) found, e.g. In Fig. 2, the mass is 1.4 solar masses or so."
     second = "A second sentence follows it, and this one is also long enough to be kept."
-    assert split_sentences(pl.DataFrame({"abstract": [f"{first} {second} Short."]}))[
-        "sentence"
-    ].to_list() == [first, second]
+    assert split_sentences(pl.DataFrame({"abstract": [f"{first} {second} Short."]}))["sentence"].to_list() == [
+        first,
+        second,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -65,8 +59,6 @@ def test_sentences_survive_abbreviations():
     ],
 )
 def test_only_sentences_that_read_on_their_own_become_questions(sentence, usable):
-    frame = pl.DataFrame(
-        {"title": ["The braking index of pulsars and neutron stars"], "sentence": [sentence]}
-    )
+    frame = pl.DataFrame({"title": ["The braking index of pulsars and neutron stars"], "sentence": [sentence]})
     screen = stands_alone(load_field(locate_field("astro-ph"))) & ~is_defused() & ~names_year_after(2012)
     assert frame.select(screen).item() == usable

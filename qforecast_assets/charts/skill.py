@@ -18,7 +18,5 @@ def forest(rows: pl.DataFrame, label: str, title: str, reference: float | None =
         base.mark_point(filled=True, size=60, opacity=1).encode(x="value:Q"),
     ]
     if reference is not None:
-        layers.append(
-            data(pl.DataFrame({"x": [reference]})).mark_rule(strokeDash=[4, 4], color=INK).encode(x="x:Q")
-        )
+        layers.append(data(pl.DataFrame({"x": [reference]})).mark_rule(strokeDash=[4, 4], color=INK).encode(x="x:Q"))
     return alt.LayerChart(layer=layers).properties(width=WIDTH, height=alt.Step(24))

@@ -14,19 +14,15 @@ def auc_by_cutoff(rows: pl.DataFrame, models: list[str], title: str) -> alt.Laye
             "label:N",
             title=None,
             scale=alt.Scale(paddingInner=0.35, paddingOuter=0.2),
-            axis=alt.Axis(ticks=False, domain=False, labelExpr="split(datum.label, '|')"),
+            axis=alt.Axis(ticks=False, domain=False, labelPadding=8, labelExpr="split(datum.label, '|')"),
         ),
         yOffset=alt.YOffset("model:N", sort=models),
-        color=alt.Color(
-            "model:N", scale=colours, legend=alt.Legend(symbolType="stroke", symbolStrokeWidth=3)
-        ),
+        color=alt.Color("model:N", scale=colours, legend=alt.Legend(symbolType="stroke", symbolStrokeWidth=3)),
     )
     points = base.encode(x="value:Q")
     layers = [
         data(pl.DataFrame({"x": [0.5]})).mark_rule(strokeDash=[4, 4], color=INK).encode(x="x:Q"),
-        base.mark_rule(strokeWidth=1.5).encode(
-            x=alt.X("low:Q", title=title, scale=alt.Scale(zero=False)), x2="high:Q"
-        ),
+        base.mark_rule(strokeWidth=1.5).encode(x=alt.X("low:Q", title=title, scale=alt.Scale(zero=False)), x2="high:Q"),
         points.mark_point(filled=True, size=70, opacity=1),
         points.transform_filter("datum.dev")
         .mark_point(filled=True, size=26, opacity=1)
@@ -57,9 +53,7 @@ def timeline(spans: pl.DataFrame, seals: pl.DataFrame) -> alt.LayerChart:
     """Bars of `cohort`, `part`, `start` and `end`, and a mark on the `day` of each cohort's first seal."""
     parts = ["past window", "labelled", "not labelled", "sealed"]
     colours = alt.Color(
-        "part:N",
-        scale=alt.Scale(domain=parts, range=["#cdd5de", ACCENT, "#f0d2ae", INK]),
-        legend=alt.Legend(columns=4),
+        "part:N", scale=alt.Scale(domain=parts, range=["#cdd5de", ACCENT, "#f0d2ae", INK]), legend=alt.Legend(columns=4)
     )
     rows = alt.Y("cohort:N", title=None, axis=alt.Axis(ticks=False, domain=False))
     years = alt.X(

@@ -25,9 +25,7 @@ PROBLEMS = {
 }
 
 
-def gather_citers(
-    study: Study, cohort: Cohort, papers: list[str], through: date
-) -> tuple[dict[str, Citers], str]:
+def gather_citers(study: Study, cohort: Cohort, papers: list[str], through: date) -> tuple[dict[str, Citers], str]:
     """As many papers' citers as can be had now, and what stopped the rest."""
     fetch = citers_from_service if study.settings.citations == "semantic_scholar" else citers_from_file
     known, interruption = {}, ""
@@ -37,12 +35,7 @@ def gather_citers(
     except ServiceError as error:
         interruption = str(error)
     rows = [
-        {
-            "paper_id": paper,
-            "state": citers.state,
-            "citers": len(citers.paper_ids),
-            "fetched_on": citers.fetched_on,
-        }
+        {"paper_id": paper, "state": citers.state, "citers": len(citers.paper_ids), "fetched_on": citers.fetched_on}
         for paper, citers in sorted(known.items())
     ]
     study.store.write(tables.CITATION_LOOKUPS, cohort.key, pl.DataFrame(rows), (), **cohort.columns)

@@ -25,14 +25,10 @@ MAY_END_EARLY = timedelta(days=60)
 
 def read_pairs(study: Study) -> pl.DataFrame:
     path = study.root / study.settings.citations
-    pairs = read_table(path, LAYOUT).with_columns(
-        paper_id(pl.col(name)).alias(name) for name in LAYOUT.columns
-    )
+    pairs = read_table(path, LAYOUT).with_columns(paper_id(pl.col(name)).alias(name) for name in LAYOUT.columns)
     for name in LAYOUT.columns:
         refuse_rows(pairs, path, pl.col(name).is_null(), name, "Every row needs both papers.")
-        refuse_rows(
-            pairs, path, lost_zeros(pl.col(name)), name, "It has lost zeros; save the column as text."
-        )
+        refuse_rows(pairs, path, lost_zeros(pl.col(name)), name, "It has lost zeros; save the column as text.")
     return pairs
 
 
@@ -43,9 +39,7 @@ def citers_from_file(study: Study, papers: Sequence[str], through: date) -> Iter
     # A file with other ids, or one that stops early, would silently make everything "not addressed".
     if not isinstance(reach, date) or reach + MAY_END_EARLY < through:
         extent = f"reaches only to {reach!s}" if reach else "links no two papers of the corpus"
-        raise QforecastError(
-            f"{study.settings.citations} {extent}, and labels need citations through {through}."
-        )
+        raise QforecastError(f"{study.settings.citations} {extent}, and labels need citations through {through}.")
     lists = dict(pairs.filter(pl.col("cited").is_in(papers)).group_by("cited").agg("citing").rows())
     for paper in papers:
         citing = sorted(set(lists.get(paper, [])))

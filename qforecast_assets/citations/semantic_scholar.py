@@ -29,20 +29,14 @@ def citers_from_service(study: Study, papers: Sequence[str], through: date) -> I
     cache = Cache(f"citers-{settings.semantic_scholar_url}")
     known = {paper: Citers.model_validate_json(entry) for paper, entry in cache.get_many(papers).items()}
     recent_enough = min(through + INDEXING_DELAY, today())
-    known = {
-        paper: citers
-        for paper, citers in known.items()
-        if citers.whole and citers.fetched_on >= recent_enough
-    }
+    known = {paper: citers for paper, citers in known.items() if citers.whole and citers.fetched_on >= recent_enough}
     yield from known.items()
 
     missing, key = [paper for paper in papers if paper not in known], os.environ.get(KEY_VARIABLE, "").strip()
     remedy = f"Check {KEY_VARIABLE}, or try later." if key else f"Set {KEY_VARIABLE} for a rate of your own."
     headers = {"x-api-key": key} if key else None
     with (
-        Service(
-            "Semantic Scholar", settings.semantic_scholar_url, settings, PAUSE_SECONDS, remedy, headers
-        ) as service,
+        Service("Semantic Scholar", settings.semantic_scholar_url, settings, PAUSE_SECONDS, remedy, headers) as service,
         tqdm(total=len(missing), desc="Fetching citers", disable=None, leave=False, delay=1) as bar,
     ):
         for start in range(0, len(missing), IDS_PER_BATCH):
@@ -60,17 +54,14 @@ def citation_counts(service: Service, papers: Sequence[str]) -> list[int | None]
     def read(response: Any) -> list[int | None]:
         # With no count, the list has to speak for itself.
         counts = [
-            item and (1 if item.get("citationCount") is None else item["citationCount"])
-            for item in json_body(response)
+            item and (1 if item.get("citationCount") is None else item["citationCount"]) for item in json_body(response)
         ]
         if len(counts) != len(papers):
             raise ValueError("wrong number of papers")
         return counts
 
     ids = [f"ARXIV:{paper}" for paper in papers]
-    return service.request(
-        read, "/paper/batch", "POST", params={"fields": "citationCount"}, json={"ids": ids}
-    )
+    return service.request(read, "/paper/batch", "POST", params={"fields": "citationCount"}, json={"ids": ids})
 
 
 def look_up(service: Service, paper: str, count: int | None) -> Citers:
@@ -96,6 +87,4 @@ def page_through(service: Service, paper: str, count: int) -> Citers:
         offset = page.get("next") if page["data"] else None
     cut_short = offset is not None or count > CEILING or len(citing) < max(1, int(LISTED_SHARE * count))
     ids = {(item.get("externalIds") or {}).get("ArXiv") for item in citing}
-    return Citers(
-        state="truncated" if cut_short else "found", fetched_on=today(), paper_ids=sorted(filter(None, ids))
-    )
+    return Citers(state="truncated" if cut_short else "found", fetched_on=today(), paper_ids=sorted(filter(None, ids)))

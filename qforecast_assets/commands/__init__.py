@@ -36,9 +36,7 @@ class PlainErrors(click.Group):
 
 
 @click.group(cls=PlainErrors, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option(
-    "-C", "root", type=Path, default=".", metavar="STUDY", help="The study folder. Default: this one."
-)
+@click.option("-C", "root", type=Path, default=".", metavar="STUDY", help="The study folder. Default: this one.")
 @click.version_option(package_name="qforecast")
 @click.pass_context
 def cli(context: click.Context, root: Path) -> None:

@@ -16,9 +16,7 @@ from qforecast_assets.commands.printing import print_frame
 @click.option("--trained-on", help="Whose labels the models were trained on. Default: the settings'.")
 @click.option("--by", type=click.Choice(["source", "cohort", "subfield"]), help="Split the rows.")
 @click.option("--versus", metavar="MODEL", help="Give paired differences from this model.")
-@click.option(
-    "--uptake", is_flag=True, help="Give each question set's share addressed; --versus then names a set."
-)
+@click.option("--uptake", is_flag=True, help="Give each question set's share addressed; --versus then names a set.")
 @click.option("--hypotheses", metavar="FILE|published", help="Decide these hypotheses on FILE.")
 @format_option
 def evaluate(
@@ -43,17 +41,13 @@ def evaluate(
     from qforecast_assets.registration.verdicts import file_verdicts
 
     if (hypotheses and not file) or (uptake and file):
-        raise click.UsageError(
-            "--hypotheses is for a FILE (a study uses `register`), and --uptake is for a study."
-        )
+        raise click.UsageError("--hypotheses is for a FILE (a study uses `register`), and --uptake is for a study.")
     if file and hypotheses:
         rows = file_verdicts(read_hypotheses(hypotheses), read_scores(file))
     elif file:
         rows = evaluate_file(file, cohorts, by, versus)
     elif uptake:
-        rows = uptake_table(
-            select_results(open_study(), cohorts, instrument, None, True), versus or "generated"
-        )
+        rows = uptake_table(select_results(open_study(), cohorts, instrument, None, True), versus or "generated")
     else:
         rows = evaluate_study(open_study(), cohorts, instrument, trained_on, by, versus)
     print_frame(rows, style)
@@ -61,9 +55,7 @@ def evaluate(
 
 @click.command()
 @click.argument("file", type=Path, required=False)
-@click.option(
-    "--judge", metavar="local|openai:MODEL|same", help="Judge a sample again. `same` bypasses the cache."
-)
+@click.option("--judge", metavar="local|openai:MODEL|same", help="Judge a sample again. `same` bypasses the cache.")
 @click.option("--instrument", help="Whose labels to sample. Default: the settings' retrieval label.")
 @click.option("--sample", "size", type=click.IntRange(2, 5000), default=120, show_default=True)
 @format_option

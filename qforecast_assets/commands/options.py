@@ -13,11 +13,7 @@ if TYPE_CHECKING:
     from qforecast_assets.study.folder import Study
 
 format_option = click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "csv", "json"]),
-    default="text",
-    help="How to print tables.",
+    "--format", "style", type=click.Choice(["text", "csv", "json"]), default="text", help="How to print tables."
 )
 
 
@@ -45,8 +41,5 @@ def say(message: str) -> None:
 
 
 ca_option = click.option(
-    "--ca",
-    type=Path,
-    metavar="ROOT.pem",
-    help="The timestamp authority's root certificate, if it is not a public one.",
+    "--ca", type=Path, metavar="ROOT.pem", help="The timestamp authority's root certificate, if it is not a public one."
 )

@@ -18,11 +18,7 @@ def register(file: str) -> None:
 
     study = open_study()
     entered = hypotheses.register(study, hypotheses.read_hypotheses(file))
-    say(
-        f"Registered {', '.join(entered)}. `timestamp` proves when."
-        if entered
-        else "Nothing new to register."
-    )
+    say(f"Registered {', '.join(entered)}. `timestamp` proves when." if entered else "Nothing new to register.")
     print_frame(study_verdicts(study).select("hypothesis", "kind", "verdict", "claim", "deviation"))
 
 
@@ -55,19 +51,12 @@ def export(target: Path, cohort: str | None) -> None:
     else:
         export_bundle(study, chosen := find_cohort(study, cohort), target)
         click.echo(
-            "\n".join(
-                [
-                    f"Wrote {chosen} to {target}. Its README.txt says how to check it.",
-                    *Bundle(target).stamps(),
-                ]
-            )
+            "\n".join([f"Wrote {chosen} to {target}. Its README.txt says how to check it.", *Bundle(target).stamps()])
         )
 
 
 @click.command()
-@click.option(
-    "--out", type=Path, default="packet", show_default=True, help="Folder for packet.html and sheet.csv."
-)
+@click.option("--out", type=Path, default="packet", show_default=True, help="Folder for packet.html and sheet.csv.")
 @click.option("--size", type=click.IntRange(2, 5000), default=90, show_default=True)
 @click.option("--instrument", help="Whose candidates to show. Default: the settings' retrieval label.")
 @click.option("--read", "sheet", type=Path, help="Read this filled-in sheet instead.")
@@ -81,9 +70,7 @@ def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rat
     study = open_study()
     if sheet is None:
         count = write_packet(study, labelled_instrument(study, instrument), size, out)
-        click.echo(
-            f"Wrote {count} items to {out}. Read each rater's sheet with `packet --read SHEET --rater NAME`."
-        )
+        click.echo(f"Wrote {count} items to {out}. Read each rater's sheet with `packet --read SHEET --rater NAME`.")
     elif not rater:
         raise QforecastError("Say whose sheet it is with --rater NAME.")
     else:

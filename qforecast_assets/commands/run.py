@@ -20,9 +20,7 @@ DONE = {"forecast": "forecast and sealed", "label": "labelled", "cite": "labelle
 
 
 @click.command()
-@click.option(
-    "--cutoff", "cutoffs", multiple=True, metavar="DATE|latest", help="Add this cutoff to the study."
-)
+@click.option("--cutoff", "cutoffs", multiple=True, metavar="DATE|latest", help="Add this cutoff to the study.")
 @click.option("--until", type=click.Choice(["seal"]), help="Make no labels but those that training needs.")
 @click.option("--dry-run", is_flag=True, help="Print the requests, tokens and dollars, and send nothing.")
 @format_option
@@ -41,16 +39,12 @@ def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) ->
     if dry_run:
         print_bill(study, [cutoff or study.complete_through for cutoff in named], until == "seal", style)
         return
-    if study.complete_through is None and (
-        study.corpus_state.from_arxiv or not study.store.parts(PAPER_VERSIONS)
-    ):
+    if study.complete_through is None and (study.corpus_state.from_arxiv or not study.store.parts(PAPER_VERSIONS)):
         ingest_into(study)
     for cutoff in filter(None, [cutoff or study.complete_through for cutoff in named]):
         require_forecastable(study, cutoff)
         study.add_cutoff(cutoff)
-    if needs_published_labels(study) and any(
-        step.job == "forecast" and not step.waits_for for step in agenda(study)
-    ):
+    if needs_published_labels(study) and any(step.job == "forecast" and not step.waits_for for step in agenda(study)):
         say(import_into(study, "published"))
     bring_forward(study, until_seal=until == "seal")
     for cutoff, reason in sorted(
@@ -67,18 +61,12 @@ def print_bill(study: Study, added: Sequence[date | None], until_seal: bool, sty
     from qforecast_assets.llm.spending import total_spent
 
     if study.complete_through is None:
-        raise QforecastError(
-            "The cost depends on the papers, and there are none yet. Run `qforecast ingest` first."
-        )
-    study.settings = study.settings.model_copy(
-        update={"cutoffs": [*study.settings.cutoffs, *filter(None, added)]}
-    )
+        raise QforecastError("The cost depends on the papers, and there are none yet. Run `qforecast ingest` first.")
+    study.settings = study.settings.model_copy(update={"cutoffs": [*study.settings.cutoffs, *filter(None, added)]})
     bill = dry_run(study, until_seal)
     print_frame(bill, style)
     left = study.settings.llm.budget_dollars - total_spent(study)
-    say(
-        f"About ${bill['dollars'].sum() or 0:.2f} before retries; ${left:.2f} of the budget is left. Nothing was sent."
-    )
+    say(f"About ${bill['dollars'].sum() or 0:.2f} before retries; ${left:.2f} of the budget is left. Nothing was sent.")
 
 
 def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | None:
@@ -89,9 +77,7 @@ def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | 
     if until_seal:
         forecasts = [step for step in steps if step.job == "forecast" and study.covers(step.cutoff)]
         needed = {cohort.cutoff for step in forecasts for cohort in awaited_cohorts(study, step.cutoff)}
-        steps = [
-            step for step in steps if step in forecasts or (step.job == "label" and step.cutoff in needed)
-        ]
+        steps = [step for step in steps if step in forecasts or (step.job == "label" and step.cutoff in needed)]
     return next((step for step in steps if not step.waits_for and step not in failed), None)
 
 

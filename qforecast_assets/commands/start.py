@@ -43,9 +43,7 @@ def demo(folder: Path) -> None:
     print_results(study)
     print_forecast(study)
     click.echo(f"\nThe report is {launcher(study).run('publish')['path']}")
-    click.echo(
-        f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui"
-    )
+    click.echo(f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui")
 
 
 @click.command()
@@ -56,12 +54,8 @@ def demo(folder: Path) -> None:
 @click.option("--embedder", metavar="lsa|minilm|openai[:MODEL]", help="Default: minilm.")
 @click.option("--judge", metavar="local|openai:MODEL", help="Default: local.")
 @click.option("--generator", metavar="template|openai:MODEL", help="Default: template.")
-@click.option(
-    "--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own."
-)
-@click.option(
-    "--citations", metavar="semantic_scholar|FILE", help="Also make the citation label, from this source."
-)
+@click.option("--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own.")
+@click.option("--citations", metavar="semantic_scholar|FILE", help="Also make the citation label, from this source.")
 def init(folder: Path, field: str, cutoffs: Sequence[date], **choices: object) -> None:
     """Make a study folder with a commented qforecast.toml."""
     from qforecast_assets.storage.warehouse import refresh_warehouse
@@ -73,16 +67,15 @@ def init(folder: Path, field: str, cutoffs: Sequence[date], **choices: object) -
     settings, here = study.settings, f"qforecast -C {shlex.quote(str(folder))}"
     say(
         f"Made {folder / 'qforecast.toml'}: {study.field.name}, {len(settings.cutoffs)} cutoff(s), "
-        f"{settings.horizon_years}-year horizon, embedder {settings.embedder}, training on {settings.train_on} labels.\n"
+        f"{settings.horizon_years}-year horizon, embedder {settings.embedder}, "
+        f"training on {settings.train_on} labels.\n"
         f"Next: `{here} run` fetches papers from arXiv, or `{here} ingest FILE` reads yours."
     )
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=Path)
-@click.option(
-    "--complete-through", type=day, metavar="DATE", help="The corpus holds every paper up to this day."
-)
+@click.option("--complete-through", type=day, metavar="DATE", help="The corpus holds every paper up to this day.")
 def ingest(files: Sequence[Path], complete_through: date | None) -> None:
     """Add papers from files, or from arXiv if none is given."""
     ingest_into(open_study(), files, complete_through)
@@ -104,6 +97,4 @@ def ingest_into(study: Study, files: Sequence[Path] = (), declared: date | None 
             click.echo("  {file}, row {row}: {reason}".format(**record.data))
         click.echo('  `qforecast sql "FROM rejected_rows"` lists them all.')
     how = "" if declared or not files else " (--complete-through corrects this)"
-    click.echo(
-        f"Complete through {done['complete_through']}{how}; the latest paper is of {done['latest_paper']}."
-    )
+    click.echo(f"Complete through {done['complete_through']}{how}; the latest paper is of {done['latest_paper']}.")

@@ -10,6 +10,7 @@ from qforecast_assets.commands.printing import print_frame
 from qforecast_assets.report.rendering import with_interval
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.eligibility import MIN_OF_EACH_OUTCOME
 from qforecast_assets.study.folder import Study
 
 
@@ -26,25 +27,21 @@ def print_results(study: Study, style: str = "text") -> None:
     if style != "text":
         print_frame(overall, style)
         return
+    if untrained := sorted({seal.cohort for seal in study.ledger.seals() if seal.model is None and not seal.origin}):
+        say(
+            f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
+            f"by then: {', '.join(map(str, untrained))}."
+        )
     if overall.is_empty():
         say("No forecast has labels yet, so there is nothing to score. `qforecast status` says why.")
-    for (instrument, question_set), rows in overall.group_by(
-        "instrument", "question_set", maintain_order=True
-    ):
-        scored = (
-            stored.filter(instrument=instrument, question_set=question_set)["cutoff"]
-            .drop_nulls()
-            .unique()
-            .sort()
-        )
+    for (instrument, question_set), rows in overall.group_by("instrument", "question_set", maintain_order=True):
+        scored = stored.filter(instrument=instrument, question_set=question_set)["cutoff"].drop_nulls().unique().sort()
         click.echo(
             f"\n{'Simulated. ' * study.field.simulated}{rows['n'].max()!s} {question_set} questions at "
             f"{', '.join(map(str, scored))}\nLabels: {instrument}. Trained on: "
             f"{', '.join(rows['trained_on'].unique(maintain_order=True))}. Intervals are 95%.\n"
         )
-        gains = {
-            f"within, gain over {name}": spelt("auc_within", True) for name in rows["versus"].drop_nulls()
-        }
+        gains = {f"within, gain over {name}": spelt("auc_within", True) for name in rows["versus"].drop_nulls()}
         table = rows.group_by("model", maintain_order=True).agg(
             **{"pooled AUC": spelt("auc"), "within-source AUC": spelt("auc_within")},
             **gains,
@@ -71,7 +68,5 @@ def print_forecast(study: Study, count: int = 3) -> None:
     if seals := current_seals(study, cohort)[-1:]:
         model = str(seals[0].model)
         ranked = sealed_forecast(study, cohort, seals).sort(model, descending=True).select(model, "question")
-        click.echo(
-            f"\nThe likeliest and least likely of the forecast sealed at {cohort} ({seals[0].standing}):\n"
-        )
+        click.echo(f"\nThe likeliest and least likely of the forecast sealed at {cohort} ({seals[0].standing}):\n")
         print_frame(pl.concat([ranked.head(count), ranked.tail(count)]))

@@ -64,12 +64,8 @@ def record_past(study: Study, cutoff: date) -> pl.DataFrame:
             cutoff=cutoff,
         )
         summary = tables.WINDOWS.conform(
-            pl.DataFrame({"field_papers_recent": [past.field_papers_recent]}),
-            cutoff=cutoff,
-            basis=study.basis,
+            pl.DataFrame({"field_papers_recent": [past.field_papers_recent]}), cutoff=cutoff, basis=study.basis
         )
         for table, frame in ((tables.CORPUS, members), (tables.WINDOWS, summary)):
-            store.write(
-                table, [cutoff], frame, outdates=[tables.QUESTIONS, tables.EVIDENCE, *DERIVED_FROM_CORPUS]
-            )
+            store.write(table, [cutoff], frame, outdates=[tables.QUESTIONS, tables.EVIDENCE, *DERIVED_FROM_CORPUS])
     return store.read(tables.CORPUS, [cutoff])

@@ -42,7 +42,5 @@ class Period:
             each = pl.concat(pl.DataFrame({"stem": s.vocabulary, "papers": s.frequency}) for s in stems)
             return [each.group_by("stem").sum(), pl.DataFrame({"papers": [sum(map(len, stems))]})]
 
-        frequencies, total = remember(
-            self.study.root, f"rarity-{self.after}-{self.end}", self.identity, count
-        )
+        frequencies, total = remember(self.study.root, f"rarity-{self.after}-{self.end}", self.identity, count)
         return Rarity(frequencies, total.item())

@@ -39,9 +39,7 @@ def subfield_scores(texts: pl.DataFrame, field: Field) -> pl.DataFrame:
     try:
         return pl.concat(pl.collect_all(plans))
     except pl.exceptions.ComputeError as error:
-        raise QforecastError(
-            f"A phrase of the field file cannot be used: {' '.join(str(error).split())}"
-        ) from None
+        raise QforecastError(f"A phrase of the field file cannot be used: {' '.join(str(error).split())}") from None
 
 
 def assign_subfields(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
@@ -64,9 +62,7 @@ def refresh_subfields(study: Study) -> list[str]:
             if not store.has(VERSION_SUBFIELDS, key):
                 papers = store.read_parts(PAPER_VERSIONS, [part])
                 members = assign_subfields(papers, study.field)
-                store.write(
-                    VERSION_SUBFIELDS, key, members.with_columns(papers["version_id"][members["index"]])
-                )
+                store.write(VERSION_SUBFIELDS, key, members.with_columns(papers["version_id"][members["index"]]))
         for outdated in set(store.parts(VERSION_SUBFIELDS)) - set(current):
             store.path(outdated).unlink()
     return current

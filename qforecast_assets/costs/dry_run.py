@@ -75,9 +75,7 @@ class Bill:
         briefs = [brief for cell in cells for brief in cell.briefs(self.uses("generator"))]
         if cohort.question_set == GENERATED and self.uses("generator"):
             generator = ModelGenerator(study)
-            self.ask(
-                "generator", generator.chat, [generator.prompt(brief, cohort.cutoff) for brief in briefs]
-            )
+            self.ask("generator", generator.chat, [generator.prompt(brief, cohort.cutoff) for brief in briefs])
         wanted = [brief for brief in briefs if cohort.question_set != TWINS or brief.source == TENSION]
         count = sum(QUOTAS[DIRECT] if brief.source == DIRECT else 1 for brief in wanted)
         self.featurise(past, [], count)
@@ -104,9 +102,7 @@ class Bill:
                 self.ask("judge", judge.chat, [judge.prompt(case) for case in cases])
             else:
                 self.requests["judge"] += guessed
-        if study.settings.citations != "none" and labels_due(
-            study, cohort, citation_instrument(study.settings)
-        ):
+        if study.settings.citations != "none" and labels_due(study, cohort, citation_instrument(study.settings)):
             self.requests["judge"] += guessed
 
     def rows(self) -> pl.DataFrame:
@@ -118,15 +114,7 @@ class Bill:
         for role, sizes in self.requests.items():
             if model := openai_model(getattr(self.study.settings, role)):
                 tokens = sum(sizes) // BYTES_PER_TOKEN, len(sizes) * REPLY_TOKENS[role]
-                rows.append(
-                    (
-                        role,
-                        model,
-                        len(sizes),
-                        *tokens,
-                        cost(price_of(model, self.study.settings.llm), *tokens),
-                    )
-                )
+                rows.append((role, model, len(sizes), *tokens, cost(price_of(model, self.study.settings.llm), *tokens)))
         return pl.DataFrame(rows, COLUMNS, orient="row")
 
 
@@ -145,11 +133,7 @@ def dry_run(study: Study, until_seal: bool) -> pl.DataFrame:
             if bill.uses("judge") and backtest and wanted and not embargo(study, cohort):
                 bill.label(cohort, past, questions)
     for (cohort, instrument), entry in study.ledger.labellings().items():
-        if (
-            entry.imported
-            and instrument == training_instrument(study.settings)
-            and entry.window_end <= latest_forecast
-        ):
+        if entry.imported and instrument == training_instrument(study.settings) and entry.window_end <= latest_forecast:
             bill.featurise(
                 Past(study, min(cohort.cutoff, complete)), read_cohort(study, cohort)[0]["question"].to_list()
             )

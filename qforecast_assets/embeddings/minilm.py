@@ -51,11 +51,7 @@ class MiniLM:
         # One text a call: 8-bit activations are scaled per batch, so batch mates would change a vector.
         def encode_one(text: str) -> np.ndarray:
             ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-            feed = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             return np.asarray(session.run(None, feed)[0][0].mean(axis=0))
 
         with ThreadPoolExecutor(os.cpu_count()) as streams:

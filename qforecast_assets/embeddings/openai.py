@@ -38,9 +38,7 @@ class OpenAIEmbedder:
             )
         except Rejected as error:
             if len(texts) == 1:
-                raise ServiceError(
-                    f"{endpoint.model} cannot embed the text {texts[0][:60]!r}: {error}."
-                ) from None
+                raise ServiceError(f"{endpoint.model} cannot embed the text {texts[0][:60]!r}: {error}.") from None
             return np.vstack([self.request(texts[: len(texts) // 2]), self.request(texts[len(texts) // 2 :])])
         try:
             by_index = {item.index: item.embedding for item in reply.data}
@@ -49,6 +47,4 @@ class OpenAIEmbedder:
                 return vectors
         except (ValueError, TypeError, LookupError, AttributeError):
             pass
-        raise ServiceError(
-            f"{endpoint.model} did not return one vector for each text. Check OPENAI_BASE_URL."
-        )
+        raise ServiceError(f"{endpoint.model} did not return one vector for each text. Check OPENAI_BASE_URL.")

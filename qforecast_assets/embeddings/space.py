@@ -79,9 +79,7 @@ def calibrate(study: Study, embedder: Embedder, day: date) -> tuple[float, float
     for _, window in Past(study, day).items():
         if len(window) > 1:
             titles = window.papers["title"].gather_every(max(1, len(window) // PROBES_PER_SUBFIELD))
-            probes, papers = (
-                as_matrix(embed(embedder, t.to_list(), "papers")) for t in (titles, window.texts)
-            )
+            probes, papers = (as_matrix(embed(embedder, t.to_list(), "papers")) for t in (titles, window.texts))
             for rows in blocks(len(probes), len(papers)):
                 # The nearest paper is the title's own.
                 means += top(probes[rows].astype(float) @ papers.T, 11)[1][:, 1:].mean(axis=1).tolist()
@@ -93,14 +91,9 @@ def embed_past(study: Study, past: Past) -> pl.DataFrame:
     """Make sure that every paper of a past window has its vector. Returns counts by subfield."""
     embedder = open_space(study).embedder
     missing = {
-        key: text
-        for _, window in past.items()
-        for key, text in uncached(embedder, window.texts.to_list()).items()
+        key: text for _, window in past.items() for key, text in uncached(embedder, window.texts.to_list()).items()
     }
     deque(compute_missing(embedder, missing, "papers"), maxlen=0)
     return pl.DataFrame(
-        [
-            {"subfield": name, "embedder": embedder.name, "papers": len(window)}
-            for name, window in past.items()
-        ]
+        [{"subfield": name, "embedder": embedder.name, "papers": len(window)} for name, window in past.items()]
     )

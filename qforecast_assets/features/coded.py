@@ -35,8 +35,5 @@ def coder(study: Study) -> Chat:
 def coded_features(study: Study, questions: Sequence[str]) -> pl.DataFrame:
     """Null where coding failed. Models read a null as the training mean."""
     replies = coder(study).ask_nearly_all([coding_prompt(question) for question in questions])
-    rows = [
-        {name: reply and float(getattr(reply, name.removeprefix("coded_"))) for name in CODED}
-        for reply in replies
-    ]
+    rows = [{name: reply and float(getattr(reply, name.removeprefix("coded_"))) for name in CODED} for reply in replies]
     return pl.DataFrame(rows, schema=dict.fromkeys(CODED, pl.Float64))

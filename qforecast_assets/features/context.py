@@ -37,9 +37,7 @@ def neighbourhood_features(questions: pl.DataFrame, window: Window, field: Field
             "lexical_top5": row_means(similarities[:, :5]),
             "lexical_top10": row_means(similarities),
             "lexical_near_papers": np.log1p((cosines >= NEAR_COSINE).sum(axis=1)),
-            "nearby_facilities": np.array(
-                [len({n for paper in row for n in named[paper]}) for row in position]
-            ),
+            "nearby_facilities": np.array([len({n for paper in row for n in named[paper]}) for row in position]),
             "nearby_conflict": row_means(conflicts[position]),
             "nearby_age": row_means(ages),
             "nearby_age_spread": np.sqrt(row_means((ages - row_means(ages)[:, None]) ** 2)),
@@ -64,9 +62,7 @@ def papers_with_both_key_terms(search: Search, rows: slice) -> np.ndarray:
 
 def cluster_features(questions: pl.DataFrame, evidence: pl.DataFrame) -> pl.DataFrame:
     span = (pl.col("published").max() - pl.col("published").min()).dt.total_days() / DAYS_PER_YEAR
-    clusters = evidence.group_by("question_id").agg(
-        cluster_papers=pl.col("paper_id").n_unique(), cluster_years=span
-    )
+    clusters = evidence.group_by("question_id").agg(cluster_papers=pl.col("paper_id").n_unique(), cluster_years=span)
     joined = questions.join(clusters, on="question_id", how="left", maintain_order="left")
     # Two unrelated claims are no cluster.
     is_cluster = (pl.col("cluster_papers").fill_null(0) >= 2) & pl.col("source").ne_missing("control")

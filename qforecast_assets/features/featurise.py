@@ -75,6 +75,4 @@ def record_features(study: Study, cohort: Cohort, past: Past) -> pl.DataFrame:
     if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         return study.store.read(tables.FEATURE_TABLE, cohort.key)
     features = featurise(*read_cohort(study, cohort), past, open_space(study))
-    return study.store.write(
-        tables.FEATURE_TABLE, cohort.key, features, [tables.PREDICTIONS], **cohort.columns
-    )
+    return study.store.write(tables.FEATURE_TABLE, cohort.key, features, [tables.PREDICTIONS], **cohort.columns)

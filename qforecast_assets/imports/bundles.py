@@ -34,23 +34,13 @@ def import_bundle(study: Study, folder: Path, name: str | None) -> list[str]:
             return [f"{cohort}: nothing new."]
         if cohort in study.ledger.imports():
             raise QforecastError(f"The study already has a set {cohort}. Give the bundle another --name.")
-        shutil.copytree(
-            folder, study.bundle_folder(cohort), dirs_exist_ok=True, copy_function=shutil.copyfile
-        )
+        shutil.copytree(folder, study.bundle_folder(cohort), dirs_exist_ok=True, copy_function=shutil.copyfile)
         record_import(
-            study,
-            cohort,
-            bundle.table(tables.QUESTIONS),
-            bundle.table(tables.EVIDENCE),
-            "bundle",
-            folder.name,
+            study, cohort, bundle.table(tables.QUESTIONS), bundle.table(tables.EVIDENCE), "bundle", folder.name
         )
         seals = []
         for seal, origin in zip(bundle.seals, origins, strict=True):
-            parts: list[tuple[tables.Table, Key]] = [
-                (tables.QUESTIONS, cohort.key),
-                (tables.EVIDENCE, cohort.key),
-            ]
+            parts: list[tuple[tables.Table, Key]] = [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)]
             key = *cohort.key, OUTSIDE, seal.model
             if seal.model:
                 forecast = bundle.table(tables.PREDICTIONS, seal.trained_on, seal.model)
@@ -59,11 +49,7 @@ def import_bundle(study: Study, folder: Path, name: str | None) -> list[str]:
             changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests}
             seals.append(seal.model_copy(update=changes | {"origin": origin, "at": now()}))
         study.ledger.append(seals)
-    report = [
-        f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."
-    ]
+    report = [f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."]
     if (ours := retrieval_instrument(study.settings)) != first.intended_instrument:
-        report.append(
-            f"It was meant to be labelled under {first.intended_instrument}; this study uses {ours}."
-        )
+        report.append(f"It was meant to be labelled under {first.intended_instrument}; this study uses {ours}.")
     return report + bundle.stamps()

@@ -32,20 +32,14 @@ def with_forecasts(
     if not named:
         numeric = [name for name in others if table.select(number(name).count()).item()]
         models = (
-            list(filter(FORECAST_NAME.fullmatch, numeric))
-            if beside_questions
-            else probability_columns(table, others)
+            list(filter(FORECAST_NAME.fullmatch, numeric)) if beside_questions else probability_columns(table, others)
         )
     for model in models:
         if len(model.encode()) > 30:
-            raise QforecastError(
-                f"{path}: the column name {model!r} is too long for a model. Use up to 30 letters."
-            )
+            raise QforecastError(f"{path}: the column name {model!r} is too long for a model. Use up to 30 letters.")
         table = probabilities(table, model, path)
         gap = pl.col(model).is_null() & pl.col(model).is_not_null().any().over("cutoff")
-        refuse_rows(
-            table, path, gap, model, "A forecast needs a probability for every question of its cohort."
-        )
+        refuse_rows(table, path, gap, model, "A forecast needs a probability for every question of its cohort.")
     return table, models
 
 
@@ -58,9 +52,7 @@ def seal_outside(study: Study, cohort: Cohort, rows: pl.DataFrame, models: Seque
             name = f"{OUTSIDE}:{column}"
             forecast = rows.select("question_id", probability=column).sort("question_id")
             key = *cohort.key, OUTSIDE, name
-            study.store.write(
-                tables.PREDICTIONS, key, forecast, (), **cohort.columns, model=name, trained_on=OUTSIDE
-            )
+            study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, model=name, trained_on=OUTSIDE)
             seals += [] if name in sealed else [make_seal(study, cohort, name, OUTSIDE, digests, {})]
         if seals:
             study.ledger.append(seals)

@@ -24,11 +24,7 @@ def with_labels(table: pl.DataFrame, path: Path, horizon_years: int) -> pl.DataF
     blank, labelled = pl.col("addressed").is_null(), pl.col("addressed").is_not_null().any().over("cutoff")
     too_many = labelled & blank & (blank.mean().over("cutoff") > MAX_UNLABELLABLE)
     refuse_rows(
-        table,
-        path,
-        too_many,
-        "addressed",
-        "Over 5% of its cohort is. Import unlabelled questions as their own set.",
+        table, path, too_many, "addressed", "Over 5% of its cohort is. Import unlabelled questions as their own set."
     )
     early = labelled & (pl.col("window_end") <= pl.col("cutoff"))
     refuse_rows(table, path, early, "window_end", "It must come after the cutoff.")
@@ -40,9 +36,7 @@ def with_labels(table: pl.DataFrame, path: Path, horizon_years: int) -> pl.DataF
 def instrument_of(table: pl.DataFrame, path: Path, given: str | None) -> str | None:
     if table["addressed"].count() == 0:
         if given:
-            raise QforecastError(
-                f"{path} has no labels for --instrument {given}. Put them in a column `addressed`."
-            )
+            raise QforecastError(f"{path} has no labels for --instrument {given}. Put them in a column `addressed`.")
         return None
     judges = table["judge_model"].drop_nulls().unique().to_list()
     if not given and len(judges) != 1:
@@ -60,16 +54,12 @@ def labels_are_new(study: Study, cohort: Cohort, rows: pl.DataFrame, instrument:
         return True
     columns = ["question_id", "addressed", "window_end"]
     if not read_round(study, earlier)[columns].equals(rows.drop_nulls("addressed")[columns]):
-        raise QforecastError(
-            f"{cohort} already has other {instrument} labels. Give these another --instrument."
-        )
+        raise QforecastError(f"{cohort} already has other {instrument} labels. Give these another --instrument.")
     return False
 
 
 def record_given_labels(study: Study, cohort: Cohort, rows: pl.DataFrame, instrument: str) -> None:
-    labels = rows.drop_nulls("addressed").with_columns(
-        listed_ids(pl.col("supporting_ids")), status="answer_status"
-    )
+    labels = rows.drop_nulls("addressed").with_columns(listed_ids(pl.col("supporting_ids")), status="answer_status")
     record_round(
         study,
         cohort,

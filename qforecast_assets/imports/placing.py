@@ -19,20 +19,14 @@ def with_subfields(questions: pl.DataFrame, past: Past) -> pl.DataFrame:
         return questions
     windows = [(name, window) for name, window in past.items() if len(window)]
     if not windows:
-        raise QforecastError(
-            "A subfield is inferred from past papers, and there are none. Ingest papers, or give it."
-        )
+        raise QforecastError("A subfield is inferred from past papers, and there are none. Ingest papers, or give it.")
     texts, names = questions["question"][missing], [name for name, _ in windows]
     terms = count_terms(texts)
     papers_with = np.array([held(window.counts.onto(terms.vocabulary)).sum(axis=0) for _, window in windows])
     sizes = np.array([[len(window)] for _, window in windows])
     overall = (papers_with.sum(axis=0) + 1) / (sizes.sum() + 1)
-    scores = (
-        held(terms.matrix) @ np.log((papers_with + SMOOTHING_PAPERS * overall) / (sizes + SMOOTHING_PAPERS)).T
-    )
-    phrases = subfield_scores(
-        pl.DataFrame({"text": texts}).with_columns(categories=pl.lit("")), past.study.field
-    )
+    scores = held(terms.matrix) @ np.log((papers_with + SMOOTHING_PAPERS * overall) / (sizes + SMOOTHING_PAPERS)).T
+    phrases = subfield_scores(pl.DataFrame({"text": texts}).with_columns(categories=pl.lit("")), past.study.field)
     for row, name, score in phrases.filter(pl.col("subfield").is_in(names)).rows():
         scores[row, names.index(name)] += score
     return questions.with_columns(

@@ -45,9 +45,7 @@ def checked_questions(table: pl.DataFrame, field: Field, origin: Path | str) -> 
     if table["question"].count() == 0:
         raise QforecastError(f"{origin} has no column of questions. Call it `question`.")
     text = pl.col("question")
-    refuse_rows(
-        table, origin, ~text.str.contains(r"\w\w").fill_null(False), "question", "Every row needs a question."
-    )
+    refuse_rows(table, origin, ~text.str.contains(r"\w\w").fill_null(False), "question", "Every row needs a question.")
     too_long = text.str.len_chars() > MAX_QUESTION_CHARACTERS
     refuse_rows(table, origin, too_long, "question", f"The limit is {MAX_QUESTION_CHARACTERS:,} characters.")
     if table["question_id"].count() == 0:
@@ -55,11 +53,7 @@ def checked_questions(table: pl.DataFrame, field: Field, origin: Path | str) -> 
     refuse_rows(table, origin, pl.col("question_id").is_null(), "question_id", "Give every row one, or none.")
 
     spellings = pl.DataFrame(
-        [
-            (spelling, name)
-            for name, subfield in field.subfields.items()
-            for spelling in (subfield.topic, name)
-        ],
+        [(spelling, name) for name, subfield in field.subfields.items() for spelling in (subfield.topic, name)],
         schema=["spelling", "name"],
         orient="row",
     )
@@ -75,15 +69,11 @@ def refuse_repeated_ids(table: pl.DataFrame, origin: Path | str, *within: str) -
     refuse_rows(table, origin, repeated, "question_id", "An earlier row has the same id.")
 
 
-def with_days(
-    table: pl.DataFrame, column: str, origin: Path | str, default: date | None = None
-) -> pl.DataFrame:
+def with_days(table: pl.DataFrame, column: str, origin: Path | str, default: date | None = None) -> pl.DataFrame:
     """The column as dates. A bare year is its last day."""
     spelt = table[column].str.normalize("NFKC").str.replace(r"^((?:19|20)\d\d)(?:[.,]0)?$", "${1}-12-31")
     table = table.with_columns(_day=DateReader(origin)(spelt))
-    unreadable = pl.col(column).is_not_null() & ~pl.col("_day").dt.year().is_between(1900, 2999).fill_null(
-        False
-    )
+    unreadable = pl.col(column).is_not_null() & ~pl.col("_day").dt.year().is_between(1900, 2999).fill_null(False)
     refuse_rows(table, origin, unreadable, column, "Write it as YYYY-MM-DD.")
     return table.with_columns(pl.col("_day").fill_null(pl.lit(default, pl.Date)).alias(column)).drop("_day")
 
@@ -125,6 +115,4 @@ def evidence_of(table: pl.DataFrame, origin: Path | str) -> pl.DataFrame:
         "paper_id": pl.String,
         "sentence": pl.String,
     }
-    return pl.DataFrame(rows, schema, orient="row").with_columns(
-        paper_id(pl.col("paper_id")), tidy(pl.col("sentence"))
-    )
+    return pl.DataFrame(rows, schema, orient="row").with_columns(paper_id(pl.col("paper_id")), tidy(pl.col("sentence")))

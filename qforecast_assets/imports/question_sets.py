@@ -13,12 +13,7 @@ from qforecast_assets.corpus.literature import Literature
 from qforecast_assets.corpus.past import Past
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.imports.forecasts import seal_outside, with_forecasts
-from qforecast_assets.imports.given_labels import (
-    instrument_of,
-    labels_are_new,
-    record_given_labels,
-    with_labels,
-)
+from qforecast_assets.imports.given_labels import instrument_of, labels_are_new, record_given_labels, with_labels
 from qforecast_assets.imports.placing import with_subfields
 from qforecast_assets.imports.question_file import (
     LAYOUT,
@@ -50,15 +45,9 @@ class Options:
 
 
 def set_name(path: Path, given: str | None) -> str:
-    name = (
-        given
-        or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40]
-        or "imported"
-    )
+    name = given or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40] or "imported"
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in (GENERATED, TWINS):
-        raise QforecastError(
-            f"{name!r} cannot name a question set. Give --name up to 40 of a-z, 0-9, _ and -."
-        )
+        raise QforecastError(f"{name!r} cannot name a question set. Give --name up to 40 of a-z, 0-9, _ and -.")
     return name
 
 
@@ -69,11 +58,7 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
     table = with_days(table, "cutoff", path, options.cutoff)
     known = [cohort for cohort in study.ledger.imports() if cohort.question_set == name]
     has_questions = table["question"].count() > 0 and not (known and table["cutoff"].count() == 0)
-    table = (
-        checked_questions(table, study.field, path)
-        if has_questions
-        else of_known_set(study, table, known, path)
-    )
+    table = checked_questions(table, study.field, path) if has_questions else of_known_set(study, table, known, path)
     refuse_rows(table, path, pl.col("cutoff").is_null(), "cutoff", "Give every row one, or pass --cutoff.")
     refuse_repeated_ids(table, path, "cutoff")
     if table["cutoff"].n_unique() > MAX_CUTOFFS:
@@ -106,12 +91,9 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
         for cohort, rows in cohorts.items():
             done = []
             if prepared := new.get(cohort):
-                record_import(
-                    study, cohort, *prepared, "training" if cohort in to_label else "forecast", path.name
-                )
+                record_import(study, cohort, *prepared, "training" if cohort in to_label else "forecast", path.name)
                 done.append(
-                    f"{len(rows)} questions"
-                    + ("" if cohort in to_label else ", which `run` will forecast and label")
+                    f"{len(rows)} questions" + ("" if cohort in to_label else ", which `run` will forecast and label")
                 )
             if instrument and cohort in to_label:
                 record_given_labels(study, cohort, rows, instrument)
@@ -120,38 +102,24 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
                 done.append(f"sealed the outside forecast(s) {', '.join(models)}")
             report.append(f"{cohort}: {'; '.join(done) or 'nothing new'}.")
     unused = [column for column in table.columns if column not in [*LAYOUT.columns, *models, "_row"]]
-    return report + [
-        f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast."
-    ] * bool(unused)
+    return report + [f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast."] * bool(
+        unused
+    )
 
 
 def of_known_set(study: Study, table: pl.DataFrame, known: Sequence[Cohort], path: Path) -> pl.DataFrame:
     """Rows of labels or probabilities for questions that were imported before."""
     if not known:
-        raise QforecastError(
-            f"{path} has no column `question`. To add it to an imported set, give that set's --name."
-        )
-    stored = pl.concat(
-        study.store.read(tables.QUESTIONS, cohort.key)["cutoff", "question_id"] for cohort in known
-    )
+        raise QforecastError(f"{path} has no column `question`. To add it to an imported set, give that set's --name.")
+    stored = pl.concat(study.store.read(tables.QUESTIONS, cohort.key)["cutoff", "question_id"] for cohort in known)
     keys = ["question_id", *["cutoff"] * (table["cutoff"].count() > 0)]
     matched = table.join(stored.with_columns(_cutoff="cutoff").select(*keys, "_cutoff"), on=keys, how="left")
     refuse_rows(matched, path, pl.col("_cutoff").is_null(), "question_id", "The set has no such question.")
-    refuse_rows(
-        matched,
-        path,
-        pl.col("_row").is_duplicated(),
-        "question_id",
-        "Several cutoffs have it. Give --cutoff.",
-    )
+    refuse_rows(matched, path, pl.col("_row").is_duplicated(), "question_id", "Several cutoffs have it. Give --cutoff.")
     matched = matched.with_columns(cutoff="_cutoff").drop("_cutoff")
-    absent = stored.join(matched, on="cutoff", how="semi").join(
-        matched, on=["cutoff", "question_id"], how="anti"
-    )
+    absent = stored.join(matched, on="cutoff", how="semi").join(matched, on=["cutoff", "question_id"], how="anti")
     if len(absent):
-        raise QforecastError(
-            f"{path} has no row for {absent['question_id'][0]}. It must cover its whole cohort."
-        )
+        raise QforecastError(f"{path} has no row for {absent['question_id'][0]}. It must cover its whole cohort.")
     return matched
 
 
@@ -162,25 +130,19 @@ def prepare(
     if cohort in study.ledger.imports():
         columns = ["question_id", "question"]
         if not study.store.read(tables.QUESTIONS, cohort.key)[columns].equals(rows[columns]):
-            raise QforecastError(
-                f"The study already has other questions as {cohort}. Give these another --name."
-            )
+            raise QforecastError(f"The study already has other questions as {cohort}. Give these another --name.")
         return None
     unlabelled = rows["addressed"].count() == 0
     if unlabelled and not has_forecasts and study.too_early(cohort.cutoff):
         require_forecastable(study, cohort.cutoff)
     dates = Literature(study).publication_dates
     evidence = evidence_of(rows, path).join(dates, on="paper_id", how="left", maintain_order="left")
-    for question, paper in evidence.filter(
-        unlabelled, pl.col("published").fill_null(earliest_by_id()) > cohort.cutoff
-    )["question_id", "paper_id"].rows():
-        raise QforecastError(
-            f"{path}: {question} rests on {paper}, which appeared after its cutoff. Remove it."
-        )
+    for question, paper in evidence.filter(unlabelled, pl.col("published").fill_null(earliest_by_id()) > cohort.cutoff)[
+        "question_id", "paper_id"
+    ].rows():
+        raise QforecastError(f"{path}: {question} rests on {paper}, which appeared after its cutoff. Remove it.")
     past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
-    return with_subfields(rows, past).with_columns(
-        generator=pl.lit("imported"), prompt_version=None
-    ), evidence
+    return with_subfields(rows, past).with_columns(generator=pl.lit("imported"), prompt_version=None), evidence
 
 
 def earliest_by_id() -> pl.Expr:
@@ -200,7 +162,5 @@ def record_import(
     for table, frame in ((tables.QUESTIONS, questions), (tables.EVIDENCE, evidence)):
         study.store.write(table, cohort.key, frame, (), **cohort.columns)
     digests = digests_of(study, [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)])
-    entry = Import(
-        cutoff=cohort.cutoff, question_set=cohort.question_set, purpose=purpose, file=file, digests=digests
-    )
+    entry = Import(cutoff=cohort.cutoff, question_set=cohort.question_set, purpose=purpose, file=file, digests=digests)
     study.ledger.append([entry])

@@ -91,9 +91,7 @@ def read_workbook(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     except fastexcel.FastExcelError as error:
         raise QforecastError(f"{path} is not a readable workbook: {str(error).splitlines()[0]}") from None
     sheets = {name: frame.fill_null("").rows() for name, frame in frames.items()}
-    fitting = [
-        name for name, rows in sheets.items() if not all(map(layout.missing, rows[:HEADER_SEARCH_ROWS]))
-    ]
+    fitting = [name for name, rows in sheets.items() if not all(map(layout.missing, rows[:HEADER_SEARCH_ROWS]))]
     if len(fitting) > 1:
         raise QforecastError(f"{path} has several sheets that fit ({', '.join(fitting)}). Keep one.")
     yield from batches(under_header(enumerate(sheets[(fitting or list(sheets))[0]], start=1), layout, path))
@@ -118,9 +116,7 @@ def json_values(path: Path, layout: Layout) -> Iterator[tuple[int, object]]:
     with xopen(path, "rt", encoding=encoding, threads=0) as lines:
         for number, line in enumerate(iter(lambda: lines.readline(MAX_LINE_CHARACTERS), ""), start=1):
             if len(line) == MAX_LINE_CHARACTERS:
-                raise QforecastError(
-                    f"{path}, line {number} is over {MAX_LINE_CHARACTERS:,} characters long."
-                )
+                raise QforecastError(f"{path}, line {number} is over {MAX_LINE_CHARACTERS:,} characters long.")
             try:
                 if line.strip():
                     yield number, parse(line)

@@ -32,9 +32,7 @@ def read_batches(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     """Every column of the layout, null where absent or blank. Empty rows are left out."""
     require_file(path, layout.max_bytes)
     if format_of(path) not in READERS:
-        raise QforecastError(
-            f"{path} is not a kind of file that can be read. Use one of {' '.join(READERS)}."
-        )
+        raise QforecastError(f"{path} is not a kind of file that can be read. Use one of {' '.join(READERS)}.")
     rows = 0
     try:
         for batch in READERS[format_of(path)](path, layout):
@@ -77,10 +75,7 @@ def read_frame(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     if not 0 < len(frame) <= layout.max_rows:
         raise QforecastError(f"The input has {len(frame):,} rows. Give 1 to {layout.max_rows:,}.")
     cells = pl.DataFrame(
-        [
-            formats.as_text_column(frame[name]).rename(ours)
-            for name, ours in layout.rename(frame.columns).items()
-        ]
+        [formats.as_text_column(frame[name]).rename(ours) for name, ours in layout.rename(frame.columns).items()]
     )
     numbered = cells.with_columns(_row=pl.int_range(pl.len()) + 1, _problem=pl.lit("kept"))
     return clean(numbered, layout).drop("_problem")

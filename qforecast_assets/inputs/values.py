@@ -57,8 +57,7 @@ class DateReader:
         unclear = [text for first, second, text in pairs if first != second and max(first, second) <= 12]
         if unclear and len(self.orders) != 1:
             raise QforecastError(
-                f"{self.path}: the date {unclear[0]!r} could put the day or the month first. "
-                "Write dates as YYYY-MM-DD."
+                f"{self.path}: the date {unclear[0]!r} could put the day or the month first. Write dates as YYYY-MM-DD."
             )
         return self.orders == {"day"}
 
@@ -91,9 +90,7 @@ def probabilities(table: pl.DataFrame, column: str, path: Path) -> pl.DataFrame:
 def probability_columns(table: pl.DataFrame, names: Sequence[str]) -> list[str]:
     """Those in which most cells read as probabilities. The rest of their cells then have to."""
     return [
-        name
-        for name in names
-        if table.select(number(name).is_between(0, 1).sum() > pl.col(name).count() / 2).item()
+        name for name in names if table.select(number(name).is_between(0, 1).sum() > pl.col(name).count() / 2).item()
     ]
 
 

@@ -38,19 +38,11 @@ def nearest_pairs(search: Search, excluded: sparse.csr_array | None = None) -> p
     return pl.concat(found).filter(pl.col("similarity") >= 0)
 
 
-def describe_pairs(
-    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, rarity: Rarity
-) -> pl.DataFrame:
+def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, rarity: Rarity) -> pl.DataFrame:
     """Join pairs to their texts, and measure how much of the question each part of the paper covers."""
     asked = count_terms(questions["question"]).stemmed
-    rows, (used, position) = (
-        pairs["row"].to_numpy(),
-        np.unique(pairs["paper"].to_numpy(), return_inverse=True),
-    )
-    shown, shares = (
-        papers[used],
-        rarity.shares(asked, FRAMING)[rows],
-    )
+    rows, (used, position) = (pairs["row"].to_numpy(), np.unique(pairs["paper"].to_numpy(), return_inverse=True))
+    shown, shares = (papers[used], rarity.shares(asked, FRAMING)[rows])
     opening, rest = pl.col("abstract").str.head(OPENING_CHARACTERS), pl.col("abstract")
     parts = shown.select(
         by_title="title",
@@ -85,9 +77,7 @@ def retrieve(
         excluded = sparse.csr_array((np.ones(len(known)), places), (len(questions), len(window)))
     pairs = nearest_pairs(Search(window.index, count_terms(questions["question"])), excluded)
     described = describe_pairs(questions, window.papers, pairs, rarity)
-    return described.with_columns(
-        worth_judging=pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY
-    )
+    return described.with_columns(worth_judging=pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY)
 
 
 def describe_given(
@@ -99,9 +89,7 @@ def describe_given(
     )
     papers = papers.join(allowed, on="paper_id", how="semi").sort("paper_id")
     allowed = (
-        allowed.join(papers.select("paper_id").with_row_index("paper"), on="paper_id")
-        .unique()
-        .sort("row", "paper")
+        allowed.join(papers.select("paper_id").with_row_index("paper"), on="paper_id").unique().sort("row", "paper")
     )
     asked, offered = (
         window.index.vectors(count_terms(texts))
@@ -111,7 +99,5 @@ def describe_given(
     ranked = allowed.with_columns(similarity=pl.Series(cosines, dtype=pl.Float64)).with_columns(
         rank=pl.col("similarity").rank("ordinal", descending=True).over("row")
     )
-    nearest = (
-        ranked.filter(pl.col("rank") <= CANDIDATES).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
-    )
+    nearest = ranked.filter(pl.col("rank") <= CANDIDATES).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
     return describe_pairs(questions, papers, nearest, rarity).with_columns(worth_judging=True)

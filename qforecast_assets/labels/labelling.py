@@ -67,9 +67,7 @@ def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder) ->
     asked = candidates.filter("worth_judging") if len(candidates) else candidates
     judged = open_judge(study, study.settings.judge).judge(asked) if len(asked) else {}
     nothing = Verdict({}, NOT_ADDRESSED, found.when_none)
-    outcomes = {
-        name: found.failures.get(name) or judged.get(name, nothing) for name in questions["question_id"]
-    }
+    outcomes = {name: found.failures.get(name) or judged.get(name, nothing) for name in questions["question_id"]}
 
     verdicts = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Verdict)}
     missing = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, NoLabel)}
@@ -107,8 +105,7 @@ def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder) ->
 def label_rows(verdicts: dict[str, Verdict]) -> pl.DataFrame:
     columns = ("addressed", "status", "rationale", "supporting_ids")
     return pl.DataFrame(
-        {"question_id": list(verdicts)}
-        | {name: [getattr(v, name) for v in verdicts.values()] for name in columns},
+        {"question_id": list(verdicts)} | {name: [getattr(v, name) for v in verdicts.values()] for name in columns},
         schema_overrides={"supporting_ids": pl.List(pl.String)},
     )
 
@@ -117,7 +114,5 @@ def with_relations(candidates: pl.DataFrame, verdicts: dict[str, Verdict]) -> pl
     if candidates.is_empty():
         return candidates
     kept = candidates.filter(pl.col("question_id").is_in(list(verdicts)))
-    relations = [
-        verdicts[name].relations.get(paper) for name, paper in kept["question_id", "paper_id"].rows()
-    ]
+    relations = [verdicts[name].relations.get(paper) for name, paper in kept["question_id", "paper_id"].rows()]
     return kept.with_columns(pl.col("similarity").round(6), relation=pl.Series(relations, dtype=pl.String))

@@ -31,9 +31,7 @@ class LocalJudge:
         direct = self.log_odds >= self.coefficients["threshold"]
         relation = pl.when(direct).then(pl.lit("direct")).otherwise(pl.lit("not_direct"))
         best = pl.col("by_abstract").get(self.log_odds.arg_max())
-        cases = candidates.group_by("question_id").agg(
-            "paper_id", relation=relation, found=direct.any(), best=best
-        )
+        cases = candidates.group_by("question_id").agg("paper_id", relation=relation, found=direct.any(), best=best)
         return {
             question: Verdict(
                 dict(zip(papers, relations, strict=True)),

@@ -39,10 +39,7 @@ def record_round(
             complete=complete,
             imported=imported,
         )
-        constants = entry.model_dump() | {
-            "closed": entry.closed,
-            "labelled_at": entry.at.replace(tzinfo=None),
-        }
+        constants = entry.model_dump() | {"closed": entry.closed, "labelled_at": entry.at.replace(tzinfo=None)}
         for table, frame in ((tables.CANDIDATES, candidates), (tables.LABELS, labels)):
             wanted = {name: value for name, value in constants.items() if name in table.columns}
             written = study.store.write(table, round_key(entry), frame, (), **wanted)

@@ -23,22 +23,12 @@ def sample_judged(study: Study, instrument: str, size: int) -> pl.DataFrame:
 
     `question_id` is made unique across cohorts; `original_id` keeps the cohort's own.
     """
-    entries = [
-        e
-        for (_, name), e in sorted(study.ledger.labellings().items())
-        if name == instrument and not e.imported
-    ]
+    entries = [e for (_, name), e in sorted(study.ledger.labellings().items()) if name == instrument and not e.imported]
     if not entries:
-        raise QforecastError(
-            f"There are no {instrument} labels with candidates yet. Run `qforecast run` first."
-        )
+        raise QforecastError(f"There are no {instrument} labels with candidates yet. Run `qforecast run` first.")
     keys = ["cutoff", "question_set", "question_id"]
-    candidates = pl.concat(read_round(study, entry, tables.CANDIDATES) for entry in entries).drop_nulls(
-        "relation"
-    )
-    labels = pl.concat(read_round(study, entry) for entry in entries).select(
-        *keys, "addressed", "observed_through"
-    )
+    candidates = pl.concat(read_round(study, entry, tables.CANDIDATES) for entry in entries).drop_nulls("relation")
+    labels = pl.concat(read_round(study, entry) for entry in entries).select(*keys, "addressed", "observed_through")
     questions = pl.concat(read_cohort(study, entry.cohort)[0] for entry in entries).join(labels, on=keys)
     judged = questions.join(candidates, on=keys, how="semi").sort(keys)
     if judged.is_empty():

@@ -69,10 +69,7 @@ class StrictJudge:
     def judge(self, candidates: pl.DataFrame) -> dict[str, Verdict | NoLabel]:
         cases = candidates.partition_by("question_id")
         replies = self.chat.ask_all([self.prompt(case) for case in cases])
-        return {
-            case["question_id"][0]: verdict_of(case, reply)
-            for case, reply in zip(cases, replies, strict=True)
-        }
+        return {case["question_id"][0]: verdict_of(case, reply) for case, reply in zip(cases, replies, strict=True)}
 
 
 def verdict_of(case: pl.DataFrame, reply: Any) -> Verdict | NoLabel:

@@ -59,18 +59,13 @@ class Chat:
     def __init__(self, study: Study, model: str, purpose: str, cached: bool = True) -> None:
         self.study, self.endpoint = study, Endpoint(study, model, purpose)
         self.cache = Cache("replies") if cached else None
-        self.options: dict[str, Any] = {
-            "temperature": 0,
-            "max_completion_tokens": study.settings.llm.max_reply_tokens,
-        }
+        self.options: dict[str, Any] = {"temperature": 0, "max_completion_tokens": study.settings.llm.max_reply_tokens}
         self.successes = self.failures = 0
         self.interruption = ""
 
     def key(self, prompt: Prompt) -> str:
         # The reply limit is left out: a reply that was cut off is never cached, and no other depends on it.
-        return digest_of(
-            [base_url(), self.endpoint.model, prompt.messages, prompt.schema, {"temperature": 0}]
-        )
+        return digest_of([base_url(), self.endpoint.model, prompt.messages, prompt.schema, {"temperature": 0}])
 
     def cached_replies(self, prompts: Sequence[Prompt]) -> dict[str, bytes]:
         return self.cache.get_many([self.key(prompt) for prompt in prompts]) if self.cache else {}
@@ -81,9 +76,7 @@ class Chat:
         # One paying process at a time: two would overrun the budget, and pay twice for one prompt.
         with self.study.lock("spending"):
             cached, unique = self.cached_replies(prompts), dict(zip(keys, prompts, strict=True))
-            answers: dict[str, Any] = {
-                key: unique[key].reply.model_validate_json(text) for key, text in cached.items()
-            }
+            answers: dict[str, Any] = {key: unique[key].reply.model_validate_json(text) for key, text in cached.items()}
             self.successes = len(answers)
             if todo := {key: prompt for key, prompt in unique.items() if key not in answers}:
                 self.endpoint.open()

@@ -23,12 +23,7 @@ from qforecast_assets.study.folder import Study
 
 log = logging.getLogger("qforecast")
 LIMITER = MovingWindowRateLimiter(MemoryStorage())
-QUOTA_SIGNS = (
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "usage_limit_exceeded",
-    "spend_limit_exceeded",
-)
+QUOTA_SIGNS = ("insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_exceeded")
 TOKENS_PER_UNIT = 100
 
 
@@ -46,14 +41,10 @@ class Endpoint:
     @cached_property
     def client(self) -> openai.OpenAI:
         if not self.key and not is_loopback(base_url()):
-            raise ServiceError(
-                f"{self.model} needs a key. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server."
-            )
+            raise ServiceError(f"{self.model} needs a key. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server.")
         # The SDK's own retries would also repeat a request that failed for want of quota.
         timeout = 5 * self.study.settings.services.timeout_seconds
-        client = openai.OpenAI(
-            api_key=self.key or "none", base_url=base_url(), max_retries=0, timeout=timeout
-        )
+        client = openai.OpenAI(api_key=self.key or "none", base_url=base_url(), max_retries=0, timeout=timeout)
         self.check_retirement(client)
         return client
 
@@ -121,11 +112,7 @@ class Endpoint:
                     usage = getattr(reply, "usage", None)
                     used = getattr(usage, "prompt_tokens", None), getattr(usage, "completion_tokens", 0)
                     self.charge(
-                        *(
-                            (used[0], used[1] or 0)
-                            if used[0] is not None
-                            else (most_input_tokens, most_output_tokens)
-                        )
+                        *((used[0], used[1] or 0) if used[0] is not None else (most_input_tokens, most_output_tokens))
                     )
                     return reply
             raise failure
@@ -151,21 +138,13 @@ class Endpoint:
             return Rejected("the reply is not JSON")
         status, detail = error.status_code, " ".join(self.without_key(str(error.body)).split())[:300]
         if status == 402 or any(sign in f"{error.code} {error.type}" for sign in QUOTA_SIGNS):
-            return ServiceError(
-                "The account's quota is exhausted. Add credit or raise its limit, then run again."
-            )
+            return ServiceError("The account's quota is exhausted. Add credit or raise its limit, then run again.")
         if status in (401, 403):
-            return ServiceError(
-                f"The endpoint refused the key for {self.model} (HTTP {status}). Check OPENAI_API_KEY."
-            )
+            return ServiceError(f"The endpoint refused the key for {self.model} (HTTP {status}). Check OPENAI_API_KEY.")
         if status == 404 or error.code == "model_not_found":
-            return ServiceError(
-                self.missing_model("is not served at OPENAI_BASE_URL, and may have been retired")
-            )
+            return ServiceError(self.missing_model("is not served at OPENAI_BASE_URL, and may have been retired"))
         if status in (408, 409, 429) or status >= 500:
             return Transient(
-                f"keeps answering HTTP {status}",
-                error.response.headers.get("Retry-After"),
-                7 if status < 500 else 4,
+                f"keeps answering HTTP {status}", error.response.headers.get("Retry-After"), 7 if status < 500 else 4
             )
         return Rejected(f"the request was rejected: {detail}")

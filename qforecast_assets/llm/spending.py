@@ -31,9 +31,7 @@ class Budget:
     @contextmanager
     def reserve(self, dollars: float) -> Iterator[None]:
         with self.changed:
-            self.changed.wait_for(
-                lambda: not self.in_flight or self.spent + self.reserved + dollars <= self.limit
-            )
+            self.changed.wait_for(lambda: not self.in_flight or self.spent + self.reserved + dollars <= self.limit)
             if dollars and self.spent + dollars > self.limit:
                 raise ServiceError(
                     f"The study's budget of ${self.limit:g} is used up (${self.spent:.2f} spent). "

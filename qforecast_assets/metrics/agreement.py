@@ -28,17 +28,7 @@ def agreement_between(ratings: pl.DataFrame) -> pl.DataFrame:
         if len(shared):
             first, second = (column.to_numpy() for column in shared)
             estimate = interval(partial(kappa, first, second), np.zeros(len(shared), int))
-            rows.append(
-                (
-                    *names,
-                    estimate.value,
-                    estimate.low,
-                    estimate.high,
-                    first.mean(),
-                    second.mean(),
-                    len(shared),
-                )
-            )
+            rows.append((*names, estimate.value, estimate.low, estimate.high, first.mean(), second.mean(), len(shared)))
     return pl.DataFrame(rows, schema=tables.AGREEMENT.schema, orient="row")
 
 
@@ -51,9 +41,7 @@ def file_agreement(path: Path) -> pl.DataFrame:
         if table.select(as_yes_no(name).count() > pl.col(name).count() / 2).item()
     ]
     if not 2 <= len(raters) <= MAX_RATERS:
-        raise QforecastError(
-            f"{path} has {len(raters)} column(s) of true and false. Give 2 to {MAX_RATERS} raters."
-        )
+        raise QforecastError(f"{path} has {len(raters)} column(s) of true and false. Give 2 to {MAX_RATERS} raters.")
     for rater in raters:
         table = yes_no(table, rater, path)
     return agreement_between(table.select(raters))

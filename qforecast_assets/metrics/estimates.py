@@ -82,9 +82,7 @@ def auc(outcomes: np.ndarray, scores: np.ndarray) -> float:
     return float(weighted_auc(outcomes, scores, np.ones((len(outcomes), 1), np.float32))[0])
 
 
-def auc_within(
-    outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
+def auc_within(outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The unweighted mean over the strata that hold both outcomes."""
     each = np.array([weighted_auc(outcomes[rows], scores[rows], counts[rows]) for rows in groups_of(strata)])
     return ratio(np.nansum(each, axis=0), (~np.isnan(each)).sum(axis=0))

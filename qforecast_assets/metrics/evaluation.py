@@ -30,19 +30,13 @@ def evaluate_file(path: Path, cohorts: Sequence[str], by: str | None, versus: st
 
 
 def select_results(
-    study: Study,
-    cohorts: Sequence[str],
-    instrument: str | None,
-    trained_on: str | None,
-    with_unforecast: bool = False,
+    study: Study, cohorts: Sequence[str], instrument: str | None, trained_on: str | None, with_unforecast: bool = False
 ) -> list[Results]:
     if trained_on:
         trained_on = find_instrument(trained_on, sorted({seal.trained_on for seal in study.ledger.seals()}))
     found = study_results(study, trained_on, with_unforecast)
     if not found:
-        raise QforecastError(
-            "No forecast has labels yet. `qforecast status` says what each cutoff waits for."
-        )
+        raise QforecastError("No forecast has labels yet. `qforecast status` says what each cutoff waits for.")
     if instrument:
         instrument = find_instrument(instrument, sorted({results.instrument for results in found}))
         found = [results for results in found if results.instrument == instrument]
@@ -54,8 +48,7 @@ def select_results(
             (wanted, str(entry.cutoff))
             for wanted in cohorts
             for entry in results.labellings
-            if wanted in (entry.question_set, "/".join(entry.cohort.key))
-            or names_cohort(wanted, str(entry.cutoff))
+            if wanted in (entry.question_set, "/".join(entry.cohort.key)) or names_cohort(wanted, str(entry.cutoff))
         ]
         matched |= {wanted for wanted, _ in pairs}
         chosen += [results.only([cutoff for _, cutoff in pairs])] if pairs else []

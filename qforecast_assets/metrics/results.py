@@ -38,9 +38,7 @@ def sealed_forecast(study: Study, cohort: Cohort, seals: Sequence[Seal]) -> pl.D
     table = study.store.read_frozen(part_name(tables.QUESTIONS, cohort.key))
     table = table.select("question_id", "subfield", "source", "question", cohort=pl.lit(str(cohort.cutoff)))
     for seal in seals:
-        forecast = study.store.read_frozen(
-            part_name(tables.PREDICTIONS, (*cohort.key, seal.trained_on, seal.model))
-        )
+        forecast = study.store.read_frozen(part_name(tables.PREDICTIONS, (*cohort.key, seal.trained_on, seal.model)))
         named = forecast.select("question_id", pl.col("probability").alias(str(seal.model)))
         table = table.join(named, on="question_id", how="left", maintain_order="left")
     return table
@@ -70,9 +68,7 @@ class Results:
     def standing(self, *models: str | None) -> str:
         seals = [seal for seal in self.seals if seal.model in models]
         scored = {entry.cutoff for entry in (seals if models else self.labellings)}
-        return describe_standing(
-            self.study, seals, [entry for entry in self.labellings if entry.cutoff in scored]
-        )
+        return describe_standing(self.study, seals, [entry for entry in self.labellings if entry.cutoff in scored])
 
     def annotate(self, rows: pl.DataFrame, versus: str | None = None) -> pl.DataFrame:
         """Rule 4: a figure never travels without its instrument and standing."""
@@ -91,9 +87,7 @@ class Results:
         return name if name in self.table.columns else None
 
 
-def study_results(
-    study: Study, trained_on: str | None = None, with_unforecast: bool = False
-) -> list[Results]:
+def study_results(study: Study, trained_on: str | None = None, with_unforecast: bool = False) -> list[Results]:
     grouped: dict[tuple[str, str], list[Labelling]] = {}
     for (cohort, instrument), entry in sorted(study.ledger.labellings().items()):
         # An incomplete round holds all the easy "not addressed" and only some of the rest.
@@ -108,9 +102,7 @@ def study_results(
                 forecasts[entry.cohort] = sealed_forecast(study, entry.cohort, own)
             labels = read_round(study, entry).select("question_id", "addressed")
             frames.append(forecasts[entry.cohort].join(labels, on="question_id", maintain_order="left"))
-        results.append(
-            Results(study, instrument, question_set, pl.concat(frames, how="diagonal"), entries, seals)
-        )
+        results.append(Results(study, instrument, question_set, pl.concat(frames, how="diagonal"), entries, seals))
     return sorted(results, key=lambda r: (not r.instrument.startswith("retrieval/"), r.instrument))
 
 

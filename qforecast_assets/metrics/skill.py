@@ -71,9 +71,7 @@ def skill(table: pl.DataFrame, versus: str | None = None, metrics: Sequence[str]
     """Each model's metrics, or its paired differences from `versus` on the questions that both scored."""
     models = models_in(table)
     if versus and versus not in models:
-        raise QforecastError(
-            f"There is no model {versus!r} to compare with. Choose from {', '.join(models)}."
-        )
+        raise QforecastError(f"There is no model {versus!r} to compare with. Choose from {', '.join(models)}.")
     table = table.drop_nulls(["addressed", *filter(None, [versus])])
     # Models that scored the same questions share their resamples.
     alike: dict[bytes, list[str]] = {}

@@ -55,9 +55,7 @@ def ingest_rows(study: Study, batches: Iterable[pl.DataFrame], origin: str, tall
 def split_repeats(papers: pl.DataFrame, seen: set[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A second row for one paper and version date is listed, not stored."""
     first = []
-    for key in papers.select(
-        pl.format("{} {}", "paper_id", pl.col("revised").fill_null(date.min))
-    ).to_series():
+    for key in papers.select(pl.format("{} {}", "paper_id", pl.col("revised").fill_null(date.min))).to_series():
         first.append(key not in seen)
         seen.add(key)
     keep = pl.Series(first, dtype=pl.Boolean)

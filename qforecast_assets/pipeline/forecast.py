@@ -8,14 +8,7 @@ import polars as pl
 from qforecast_assets.corpus.past import RecordedPast, record_past
 from qforecast_assets.embeddings.space import embed_past
 from qforecast_assets.features.featurise import record_features
-from qforecast_assets.pipeline.framing import (
-    Metadata,
-    column_schema,
-    cutoff_asset,
-    describe,
-    in_backfill,
-    preview,
-)
+from qforecast_assets.pipeline.framing import Metadata, column_schema, cutoff_asset, describe, in_backfill, preview
 from qforecast_assets.predictions.forecast import record_predictions
 from qforecast_assets.questions.generate import generate_questions
 from qforecast_assets.seal.sealing import seal_cohort
@@ -52,9 +45,7 @@ def corpus(context: Context, study: Study, cutoff: date) -> Metadata:
     if cutoff not in study.cutoffs:
         study.add_cutoff(cutoff)
     members = record_past(study, cutoff)
-    return describe(
-        members, preview=preview(members.group_by("subfield", maintain_order=True).len("papers"), 50)
-    )
+    return describe(members, preview=preview(members.group_by("subfield", maintain_order=True).len("papers"), 50))
 
 
 @cutoff_asset(tables.EMBEDDINGS, [corpus], "forecast")
@@ -100,9 +91,7 @@ def training_set(context: Context, study: Study, cutoff: date) -> Metadata:
     frames = [record_training_set(study, cohort) for cohort in forecast_cohorts(study, cutoff)]
     rows = pl.concat([tables.TRAINING_ROWS.empty(), *frames])
     cohorts = rows.group_by("question_set", "train_cutoff", "train_set", "instrument", maintain_order=True)
-    return describe(cohorts.agg(questions=pl.len(), rate=pl.col("addressed").mean())) | {
-        "dagster/row_count": len(rows)
-    }
+    return describe(cohorts.agg(questions=pl.len(), rate=pl.col("addressed").mean())) | {"dagster/row_count": len(rows)}
 
 
 @cutoff_asset(tables.PREDICTIONS, [features, training_set], "forecast")

@@ -67,11 +67,11 @@ def reason_to_skip(study: Study, key: str, group: str) -> str | None:
     return None if sealed and group != "forecast" else cutoff_obstacle(study, cutoff)
 
 
-Body = Callable[[dg.AssetExecutionContext, Study, date], Metadata | None]
+Body = Callable[[dg.AssetExecutionContext, Study, date], Metadata]
 
 
 def cutoff_asset(table: Table, deps: Sequence[Any], group: str) -> Callable[[Body], dg.AssetsDefinition]:
-    """An asset with a partition per cutoff. Its body returns None when it has nothing to make."""
+    """An asset with a partition per cutoff."""
 
     def define(body: Body) -> dg.AssetsDefinition:
         @dg.asset(
@@ -92,8 +92,7 @@ def cutoff_asset(table: Table, deps: Sequence[Any], group: str) -> Callable[[Bod
                 cutoff = parse_cutoff(context.partition_key)
                 with study.lock(cutoff):
                     metadata = body(context, study, cutoff)
-            if metadata is not None:
-                yield dg.MaterializeResult(metadata=metadata | spend(study))
+            yield dg.MaterializeResult(metadata=metadata | spend(study))
 
         return asset
 

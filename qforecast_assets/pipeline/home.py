@@ -14,9 +14,11 @@ import psutil
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.pipeline.cluster.connection import join_cluster
 from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.study.dates import now
 from qforecast_assets.study.folder import Study
 
 TEMPLATES = Path(__file__).parent
+STARTED_AT = "QFORECAST_UI_STARTED_AT"
 MIRRORED = "qforecast/cutoffs"
 # The prefix hides the tag in the UI.
 OWNER_TAG = ".dagster/qforecast_process"
@@ -25,9 +27,7 @@ OWNER_TAG = ".dagster/qforecast_process"
 def open_instance(study: Study) -> dg.DagsterInstance:
     home = study.root / "dagster"
     if re.search(r"\?|%[0-9A-Fa-f]{2}", str(home)):
-        raise QforecastError(
-            f"Dagster cannot keep its history under a path with ? or %XX in it. Move {study.root}."
-        )
+        raise QforecastError(f"Dagster cannot keep its history under a path with ? or %XX in it. Move {study.root}.")
     # Two processes must not both create Dagster's tables.
     with study.lock("dagster"):
         if not home.exists():
@@ -85,6 +85,7 @@ def environment_for(study: Study) -> dict[str, str]:
     return {
         **os.environ,
         **quiet,
+        STARTED_AT: now().isoformat(),
         "DAGSTER_HOME": str(study.root / "dagster"),
         "QFORECAST_STUDY": str(study.root),
     }

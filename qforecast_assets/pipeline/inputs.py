@@ -35,9 +35,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
 
             tally = harvest(study)
         refresh_subfields(study)
-    total, latest = query_versions(study, "SELECT count(DISTINCT paper_id), max(published) FROM stored").row(
-        0
-    )
+    total, latest = query_versions(study, "SELECT count(DISTINCT paper_id), max(published) FROM stored").row(0)
     return dg.MaterializeResult(
         metadata={
             "dagster/row_count": total,

@@ -25,9 +25,7 @@ class Launcher:
 
     def run(self, job: str, cutoff: date | None = None, **asset_config: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the metadata of what was materialised, or raises the step's own error."""
-        config: dict[str, Any] = QUIET | {
-            "ops": {name: {"config": values} for name, values in asset_config.items()}
-        }
+        config: dict[str, Any] = QUIET | {"ops": {name: {"config": values} for name, values in asset_config.items()}}
         key = str(cutoff) if cutoff else None
         if key:
             self.instance.add_dynamic_partitions("cutoff", [key])
@@ -38,9 +36,7 @@ class Launcher:
             events = dg.execute_job(portable, self.instance, run_config=config, tags=tags).all_events
         else:
             events = (
-                job_for(**arguments)
-                .execute_in_process(config, self.instance, key, raise_on_error=False)
-                .all_events
+                job_for(**arguments).execute_in_process(config, self.instance, key, raise_on_error=False).all_events
             )
         for event in events:
             if event.is_step_failure or event.is_resource_init_failure:

@@ -17,7 +17,7 @@ from qforecast_assets.study.instruments import citation_instrument, retrieval_in
 
 def label_cutoff(
     context: dg.AssetExecutionContext, study: Study, cutoff: date, instrument: str, find: Finder
-) -> Metadata | None:
+) -> Metadata:
     cohorts = study.cohorts(cutoff) or [Cohort(cutoff)]
     sealed = [cohort for cohort in cohorts if study.ledger.seals(cohort)]
     ready = [cohort for cohort in sealed or cohorts if not embargo(study, cohort)]
@@ -25,8 +25,8 @@ def label_cutoff(
         message = f"{cutoff} is {embargo(study, sealed[0])}."
         if not in_backfill(context):
             raise QforecastError(message)
-        context.log.info(message)
-        return None
+        # Dagster counts a partition that a backfill leaves unmade as failed, so it is made with no rows.
+        return describe(no_labels_because=message)
     for cohort in ready:
         label_cohort(study, cohort, instrument, find)
     entries = [study.ledger.labellings()[cohort, instrument] for cohort in ready]
@@ -41,17 +41,16 @@ def label_cutoff(
 
 
 @cutoff_asset(tables.LABELS, ["seal"], "outcomes")
-def labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
+def labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata:
     """Whether one of the eight nearest later papers took each question up. The seal is verified first."""
     return label_cutoff(context, study, cutoff, retrieval_instrument(study.settings), find_by_retrieval)
 
 
 @cutoff_asset(tables.LABELS, ["seal"], "outcomes")
-def citation_labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata | None:
+def citation_labels(context: dg.AssetExecutionContext, study: Study, cutoff: date) -> Metadata:
     """The same judge on later papers that cite a question's sources: a label that owes nothing to text search."""
     if study.settings.citations == "none":
-        context.log.info("The settings name no source of citations.")
-        return None
+        return describe(no_labels_because="The settings name no source of citations.")
     from qforecast_assets.citations.candidates import find_by_citation
 
     return label_cutoff(context, study, cutoff, citation_instrument(study.settings), find_by_citation)

@@ -9,14 +9,7 @@ import polars as pl
 from qforecast_assets.metrics.agreement import study_agreement
 from qforecast_assets.metrics.results import metrics_table, study_results
 from qforecast_assets.metrics.uptake import uptake_table
-from qforecast_assets.pipeline.framing import (
-    Metadata,
-    column_schema,
-    describe,
-    plain_failures,
-    preview,
-    spend,
-)
+from qforecast_assets.pipeline.framing import Metadata, column_schema, describe, plain_failures, preview, spend
 from qforecast_assets.pipeline.resources import OpenStudy
 from qforecast_assets.registration.verdicts import study_verdicts
 from qforecast_assets.storage import tables
@@ -28,9 +21,9 @@ from qforecast_assets.validity.unseen_embedder import lsa_check
 
 
 def skill_plot(table: pl.DataFrame) -> Metadata:
-    overall = table.filter(
-        pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within"
-    ).drop_nulls("value")
+    overall = table.filter(pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within").drop_nulls(
+        "value"
+    )
     if overall.is_empty():
         return {}
     from qforecast_assets.charts.drawing import as_markdown
@@ -42,10 +35,7 @@ def skill_plot(table: pl.DataFrame) -> Metadata:
 
 
 @dg.asset(
-    deps=["labels", "citation_labels"],
-    group_name="results",
-    kinds={"duckdb"},
-    metadata=column_schema(tables.METRICS),
+    deps=["labels", "citation_labels"], group_name="results", kinds={"duckdb"}, metadata=column_schema(tables.METRICS)
 )
 def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
     """Every model's AUC and Brier score with bootstrap intervals; uptake rates; agreement; registered verdicts."""
@@ -66,15 +56,13 @@ def validity_asset(check: Callable[[Study], list[checks.Row]]) -> dg.AssetsDefin
         name=check.__name__,
         description=check.__doc__,
         deps=[metrics],
-        group_name="validity",
+        group_name="results",
         kinds={"duckdb"},
         metadata=column_schema(tables.VALIDITY),
     )
     def asset(study: OpenStudy) -> dg.MaterializeResult[Any]:
         with plain_failures():
-            rows = study.store.write(
-                tables.VALIDITY, [check.__name__], checks.as_table(check.__name__, check(study))
-            )
+            rows = study.store.write(tables.VALIDITY, [check.__name__], checks.as_table(check.__name__, check(study)))
         return dg.MaterializeResult(metadata=describe(rows) | spend(study))
 
     return asset

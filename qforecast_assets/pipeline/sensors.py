@@ -1,12 +1,13 @@
 """Sensors that order the work, and say in their skip reasons what they wait for."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import dagster as dg
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.pipeline.home import close_abandoned_runs, mirror_cutoffs
+from qforecast_assets.pipeline.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.entries import CohortEntry
@@ -30,19 +31,18 @@ def watch_cutoffs(context: dg.SensorEvaluationContext, study: Study) -> dg.Senso
     return dg.SensorResult(skip_reason=" ".join(problems) or "Every cutoff has its partition.")
 
 
+def attempt() -> str:
+    return f"{now():%F} {os.environ.get(STARTED_AT, '')}"
+
+
 def request(study: Study, step: Step) -> dg.RunRequest:
-    """Asked for once. After a failure it is asked for again when something changes, or the next day."""
+    """Asked for once, and after a failure again when something changes, the UI restarts, or a day passes."""
     entries = sum(entry.cutoff == step.cutoff for entry in study.ledger.entries(CohortEntry))
     imported = sum(entry.imported for entry in study.ledger.labellings().values())
     state = digest_of(
-        [
-            entries,
-            imported,
-            study.complete_through,
-            study.settings.model_dump(mode="json", exclude={"cutoffs"}),
-        ]
+        [entries, imported, study.complete_through, study.settings.model_dump(mode="json", exclude={"cutoffs"})]
     )
-    return dg.RunRequest(f"{step.job} {step.cutoff} {now():%F} {state[:12]}", partition_key=str(step.cutoff))
+    return dg.RunRequest(f"{step.job} {step.cutoff} {attempt()} {state[:12]}", partition_key=str(step.cutoff))
 
 
 def waits(steps: Iterable[Step]) -> str:
@@ -70,14 +70,12 @@ def label_when_sealed(context: dg.SensorEvaluationContext, study: Study) -> dg.S
 def results_when_settled(context: dg.SensorEvaluationContext, study: Study) -> dg.SensorResult:
     """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
     close_abandoned_runs(context.instance)
-    busy = context.instance.get_runs(
-        dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.QUEUED])
-    )
+    busy = context.instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.QUEUED]))
     if busy:
         return dg.SensorResult(skip_reason="Other runs are under way.")
     if not results_due(study, "report"):
         return dg.SensorResult(skip_reason="The results are up to date.")
-    return dg.SensorResult([dg.RunRequest(f"{now():%F} {results_inputs(study).decode()}")])
+    return dg.SensorResult([dg.RunRequest(f"{attempt()} {results_inputs(study).decode()}")])
 
 
 def study_sensor(root: Path, tick: Tick, job: str | None, seconds: int = 5) -> dg.SensorDefinition:

@@ -55,9 +55,9 @@ class Linear:
         )
 
     def probability(self, rows: pl.DataFrame) -> np.ndarray:
-        log_odds = (self.deviations(rows) * self.dense_terms["weight"].to_numpy()).sum(axis=1) + self.terms[
-            "weight"
-        ][-1]
+        log_odds = (self.deviations(rows) * self.dense_terms["weight"].to_numpy()).sum(axis=1) + self.terms["weight"][
+            -1
+        ]
         if len(self.names("word")):
             effects, average = self.word_effects(rows)
             log_odds += effects.sum(axis=1) - average

@@ -57,9 +57,7 @@ class Trainer:
     def linear(self, recipe: Recipe) -> Linear:
         # One thread is faster at this size, and gives the same bits on any number of cores.
         with THREADS.limit(limits=1):
-            terms = pl.DataFrame(
-                [self.kinds, self.names.tolist(), self.fit(recipe), self.means], TERMS, orient="col"
-            )
+            terms = pl.DataFrame([self.kinds, self.names.tolist(), self.fit(recipe), self.means], TERMS, orient="col")
         in_use = (pl.col("weight") != 0).any().over("kind") | ~pl.col("kind").is_in(["embedding", "word"])
         return Linear(terms.filter(in_use))
 
@@ -74,9 +72,7 @@ class Trainer:
         if self.by_cutoff is not None:
             return self.by_cutoff
         folds = np.zeros(len(self.y), int)
-        for fold, (_, held_out) in enumerate(
-            StratifiedKFold(5, shuffle=True, random_state=0).split(self.x, self.y)
-        ):
+        for fold, (_, held_out) in enumerate(StratifiedKFold(5, shuffle=True, random_state=0).split(self.x, self.y)):
             folds[held_out] = fold
         return folds
 
@@ -108,9 +104,7 @@ class Trainer:
             case Average():
                 return np.mean([self.fit(part, held_out) for part in recipe.parts], axis=0)
             case Calibrated():
-                platt = LogisticRegression(C=100).fit(
-                    self.out_of_fold(recipe.inner)[rows, None], self.y[rows]
-                )
+                platt = LogisticRegression(C=100).fit(self.out_of_fold(recipe.inner)[rows, None], self.y[rows])
                 weights = self.fit(recipe.inner, held_out) * platt.coef_[0, 0]
                 weights[-1] += platt.intercept_[0]
                 return np.asarray(weights)
@@ -121,9 +115,7 @@ class Trainer:
 
         def total_auc(c: float) -> float:
             log_odds, folds = self.out_of_fold(replace(recipe, c=(c,))), self.folds
-            return float(
-                np.nansum([auc(self.y[folds == fold], log_odds[folds == fold]) for fold in set(folds)])
-            )
+            return float(np.nansum([auc(self.y[folds == fold], log_odds[folds == fold]) for fold in set(folds)]))
 
         return max(recipe.c, key=total_auc)
 
@@ -150,11 +142,7 @@ class Trainer:
         if not scales.any():
             return self.rates(Rate(by_source=False), rows)
         x = (self.x[rows] * scales[dense])[:, scales[dense] > 0]
-        x = (
-            sparse.hstack([sparse.csr_array(x), self.words[rows] * recipe.words], format="csr")
-            if recipe.words
-            else x
-        )
+        x = sparse.hstack([sparse.csr_array(x), self.words[rows] * recipe.words], format="csr") if recipe.words else x
         model = LogisticRegression(C=recipe.c[0], max_iter=2000).fit(x, self.y[rows])
         weights, words = np.zeros(len(self.kinds)), self.kinds == "word"
         weights[scales > 0] = model.coef_[0] * scales[scales > 0]

@@ -54,14 +54,10 @@ class Bundle:
 
     def table(self, table: tables.Table, *key: object) -> pl.DataFrame:
         path = self.folder / "data" / f"{part_name(table, [*self.seals[0].cohort.key, *key])}.jsonl"
-        return (
-            pl.read_ndjson(path.read_bytes(), schema=table.schema) if path.stat().st_size else table.empty()
-        )
+        return pl.read_ndjson(path.read_bytes(), schema=table.schema) if path.stat().st_size else table.empty()
 
     def forecast_csv(self) -> bytes:
-        forecast = self.table(tables.QUESTIONS).select(
-            "question_id", "cutoff", "subfield", "source", "question"
-        )
+        forecast = self.table(tables.QUESTIONS).select("question_id", "cutoff", "subfield", "source", "question")
         for seal in self.seals:
             if seal.model:
                 scores = self.table(tables.PREDICTIONS, seal.trained_on, seal.model)
@@ -88,28 +84,20 @@ class Bundle:
     def file_faults(self) -> list[str]:
         lines = (self.folder / SUMS).read_text(encoding="utf-8").splitlines()
         listed = {name: digest for digest, name in (line.split("  ", 1) for line in lines)}
-        present = {
-            path.relative_to(self.folder).as_posix() for path in self.folder.rglob("[!.]*") if path.is_file()
-        }
+        present = {path.relative_to(self.folder).as_posix() for path in self.folder.rglob("[!.]*") if path.is_file()}
         unlisted = [f"{name} is not listed in {SUMS}." for name in sorted(present - {SUMS, *listed})]
         return digest_faults(self.folder, listed, SUMS) + unlisted
 
     def ledger_faults(self) -> list[str]:
         """Anyone can rewrite SHA256SUMS, so the files are also held against the ledger, which the token covers."""
         if self.manifest["format_version"] != FORMAT_VERSION:
-            return [
-                f"The bundle has format version {self.manifest['format_version']}. Upgrade qforecast to open it."
-            ]
+            return [f"The bundle has format version {self.manifest['format_version']}. Upgrade qforecast to open it."]
         lines, first = self.ledger.lines(), self.seals[0]
         recorded = {str(position): json.loads(lines[position - 1]) for position in self.positions}
-        if self.manifest["seals"] != recorded or [seal.cohort for seal in self.seals] != [first.cohort] * len(
-            recorded
-        ):
+        if self.manifest["seals"] != recorded or [seal.cohort for seal in self.seals] != [first.cohort] * len(recorded):
             return [f"{MANIFEST} does not match the ledger."]
         digests = {f"data/{part}.jsonl": digest for part, digest in bundled_parts(self.seals).items()}
-        if faults := digest_faults(
-            self.folder, digests | {"settings.json": first.settings_digest}, "the ledger"
-        ):
+        if faults := digest_faults(self.folder, digests | {"settings.json": first.settings_digest}, "the ledger"):
             return faults
         matches = {
             "forecast.csv": (self.folder / "forecast.csv").read_bytes() == self.forecast_csv(),

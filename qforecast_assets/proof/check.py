@@ -32,10 +32,7 @@ def verify_path(path: Path, trusted: Path | None) -> list[str]:
     study = Study(path)
     attested, faults = check_stamps(study.ledger, trusted)
     refuse(study_faults(study) + faults + adopted_faults(study))
-    return [
-        f"Verified {len(study.ledger.seals())} seals. The ledger's head is {study.ledger.head}.",
-        *attested,
-    ]
+    return [f"Verified {len(study.ledger.seals())} seals. The ledger's head is {study.ledger.head}.", *attested]
 
 
 def adopted_faults(study: Study) -> list[str]:

@@ -44,14 +44,10 @@ STAMP = """\
 
 
 def find_cohort(study: Study, name: str | None) -> Cohort:
-    sealed = sorted(
-        {seal.cohort for seal in study.ledger.seals()}, key=lambda c: (c.cutoff, c == Cohort(c.cutoff))
-    )
+    sealed = sorted({seal.cohort for seal in study.ledger.seals()}, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
     matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
     if not matches:
-        raise QforecastError(
-            f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}."
-        )
+        raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
     return matches[-1]
 
 
@@ -94,9 +90,7 @@ def write_bundle(study: Study, cohort: Cohort, folder: Path) -> None:
         "ledger.head": head_of(lines),
     }
     for _, token in tokens:
-        files |= {
-            f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")
-        }
+        files |= {f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")}
     for part in bundled_parts(seals):
         files[f"data/{part}.jsonl"] = canonical_rows(study.store.read_frozen(part).iter_rows(named=True))
     for name, content in files.items():

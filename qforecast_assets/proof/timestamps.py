@@ -49,9 +49,7 @@ def stamp_ledger(study: Study, url: str, roots: Path | None) -> str:
     load_roots(roots)
     lines = study.ledger.lines()
     request = TimestampRequestBuilder().data(b"".join(lines)).hash_algorithm(HashAlgorithm.SHA256).build()
-    with Service(
-        "The timestamp authority", url, study.settings.services, 0, "Check its address."
-    ) as authority:
+    with Service("The timestamp authority", url, study.settings.services, 0, "Check its address.") as authority:
         headers = {"Content-Type": "application/timestamp-query"}
         token = authority.request(
             lambda reply: reply.read(), method="POST", content=request.as_bytes(), headers=headers
@@ -60,7 +58,8 @@ def stamp_ledger(study: Study, url: str, roots: Path | None) -> str:
         time = check_token(token, b"".join(lines), roots, request.nonce)
     except ValueError as error:
         raise QforecastError(
-            f"The authority's token does not verify ({error}).\nGive its root certificate with --ca, or use another authority."
+            f"The authority's token does not verify ({error}).\n"
+            "Give its root certificate with --ca, or use another authority."
         ) from None
     path = study.root / "timestamps" / f"{len(lines):06d}-{sha256(token)[:12]}.tsr"
     if roots:
@@ -80,9 +79,7 @@ def check_stamps(ledger: Ledger, trusted: Path | None = None) -> tuple[list[str]
             if count > len(ledger.lines()):
                 raise ValueError("the ledger is shorter than that")
         except ValueError as error:
-            faults.append(
-                f"The timestamp {path.name} does not hold for the ledger's first {count} entries: {error}."
-            )
+            faults.append(f"The timestamp {path.name} does not hold for the ledger's first {count} entries: {error}.")
             continue
         attested.append(f"Entries 1-{count} existed by {time}, {whose_word(roots, roots == trusted)}.")
     return attested, faults

@@ -40,14 +40,10 @@ def mine(study: Study, past: Past, with_direct: bool) -> list[Brief]:
     passed_over, cells = set[str](), list(study.field.subfields)
     while cells:
         for name in cells:
-            briefs[name] = Cell(name, past[name], study.field, study.settings.seed, passed_over).briefs(
-                with_direct
-            )
+            briefs[name] = Cell(name, past[name], study.field, study.settings.seed, passed_over).briefs(with_direct)
         quoted = [(name, item) for name in cells for brief in briefs[name] for item in brief.evidence]
         late = added_after(study, [item for _, item in quoted], past.end)
-        passed_over |= {
-            f"{quoted[position][1]['paper_id']} {quoted[position][1]['sentence']}" for position in late
-        }
+        passed_over |= {f"{quoted[position][1]['paper_id']} {quoted[position][1]['sentence']}" for position in late}
         cells = sorted({quoted[position][0] for position in late})
     return [brief for cell in briefs.values() for brief in cell]
 
@@ -83,9 +79,7 @@ def generate_questions(study: Study, past: Past) -> None:
         write_questions(study, Cohort(past.end, TWINS), twins, templates)
 
 
-def write_questions(
-    study: Study, cohort: Cohort, drafts: dict[str, tuple[Brief, str]], generator: Generator
-) -> None:
+def write_questions(study: Study, cohort: Cohort, drafts: dict[str, tuple[Brief, str]], generator: Generator) -> None:
     questions = [
         {
             "question_id": name,
@@ -97,8 +91,7 @@ def write_questions(
         for name, (b, text) in drafts.items()
     ]
     evidence = [
-        {"question_id": name, "position": position}
-        | {key: item[key] for key in ("paper_id", "published", "sentence")}
+        {"question_id": name, "position": position} | {key: item[key] for key in ("paper_id", "published", "sentence")}
         for name, (brief, _) in drafts.items()
         for position, item in enumerate(brief.evidence)
     ]
@@ -111,8 +104,6 @@ def write_questions(
 
 def read_cohort(study: Study, cohort: Cohort) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Its questions, and the evidence from their source papers. Titles shown to a model are not sources."""
-    questions, evidence = (
-        study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE)
-    )
+    questions, evidence = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
     direct = questions.filter(source=DIRECT)["question_id"].implode()
     return questions, evidence.filter(~pl.col("question_id").is_in(direct))

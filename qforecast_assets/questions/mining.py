@@ -25,13 +25,7 @@ CLUSTER_SIZE, CLUSTER_COSINE = 4, 0.12
 FUTURE_WORK_POOL, FUTURE_WORK_COSINE = 60, 0.35
 CONTROL_POOL, TITLES_SHOWN = 60, 60
 # Each kind of control, with the number of random claims that it takes.
-CONTROLS = [
-    ("random_pair", 2),
-    ("random_pair", 2),
-    ("vague", 1),
-    ("untestable", 1),
-    ("consensus_challenge", 1),
-]
+CONTROLS = [("random_pair", 2), ("random_pair", 2), ("vague", 1), ("untestable", 1), ("consensus_challenge", 1)]
 COLUMNS = ["paper_id", "published", "revised", "version_dates", "title", "abstract"]
 
 Sentence = dict[str, Any]
@@ -121,9 +115,7 @@ class Cell:
         )
         vectors, chosen = vectors_of(pool["sentence"]), list[int]()
         for row in self.random(FUTURE_WORK).permutation(len(pool)).tolist():
-            if len(chosen) < QUOTAS[FUTURE_WORK] and all(
-                cosines_to(vectors, row)[chosen] < FUTURE_WORK_COSINE
-            ):
+            if len(chosen) < QUOTAS[FUTURE_WORK] and all(cosines_to(vectors, row)[chosen] < FUTURE_WORK_COSINE):
                 chosen.append(row)
         return [Brief(self.subfield, FUTURE_WORK, [pool.row(row, named=True)]) for row in chosen]
 
@@ -133,9 +125,7 @@ class Cell:
         return [Brief(self.subfield, DIRECT, titled.filter(self.usable).head(TITLES_SHOWN).to_dicts())]
 
     def controls(self) -> list[Brief]:
-        sentences = split_sentences(self.sample(CONTROL_POOL, CONTROL)).filter(
-            stands_alone(self.field), self.usable
-        )
+        sentences = split_sentences(self.sample(CONTROL_POOL, CONTROL)).filter(stands_alone(self.field), self.usable)
         claims = iter(sentences.unique("paper_id", keep="last", maintain_order=True).to_dicts())
         drawn = [(subtype, list(islice(claims, count)), count) for subtype, count in CONTROLS]
         return [

@@ -19,13 +19,13 @@ Ground what you write only in the material given. A question is one sentence tha
 makes sense to a researcher who has not seen the material: name its objects and quantities, and never refer to
 "the paper" or "the study". In JSON, double every backslash of LaTeX."""
 TASKS = {
-    TENSION: "The sentences come from different papers and report a conflict. Ask the one question that would resolve it.",
+    TENSION: "These sentences from different papers report a conflict. Ask the one question that would resolve it.",
     FUTURE_WORK: "The sentence flags an open problem. Ask it as one question.",
     DIRECT: "These are titles of papers in the field. Name its five most important open questions, all different.",
     "random_pair": "The two claims have nothing to do with each other. Ask one question that joins them all the same.",
     "vague": "Ask one deliberately vague question near this claim, with no particular object, quantity or test.",
     "untestable": "Ask one question near this claim that no observation or calculation could ever settle.",
-    "consensus_challenge": "Ask one question that challenges the consensus behind this claim, with no evidence for doing so.",
+    "consensus_challenge": "Ask one question that challenges the consensus behind this claim, on no evidence.",
 }
 
 
@@ -67,7 +67,5 @@ class ModelGenerator:
     def phrase(self, briefs: Sequence[Brief], cutoff: date) -> list[list[str]]:
         replies = self.chat.ask_nearly_all([self.prompt(brief, cutoff) for brief in briefs])
         if failed := replies.count(None):
-            log.warning(
-                "%s: %s of %s briefs gave no usable question and are left out.", cutoff, failed, len(briefs)
-            )
+            log.warning("%s: %s of %s briefs gave no usable question and are left out.", cutoff, failed, len(briefs))
         return [list(reply.model_dump().values()) if reply else [] for reply in replies]

@@ -28,7 +28,9 @@ DEFUSED = (
     r"((re)?solved|reconciled|consistent with))"
     r"|unexpected(ly)? (discovery|results?)|anomalous \w+ analysis"
 )
-SUBORDINATE_CLAUSE = r"^(although|though|while|whereas|because|since|despite|in spite of|given|as|if)\b[^,]*,|, aspects of which[^,]*"
+SUBORDINATE_CLAUSE = (
+    r"^(although|though|while|whereas|because|since|despite|in spite of|given|as|if)\b[^,]*,|, aspects of which[^,]*"
+)
 POINTS_ELSEWHERE = (
     r"^(it|its|their|that|such|both|all|some of|one of|another|other|neither|if (so|such|true|confirmed)"
     r"|in (all|both|each|either)|as for|(\w+ ){1,3}(their|its))\b"
@@ -58,11 +60,7 @@ def is_defused() -> pl.Expr:
 
 
 def main_clause() -> pl.Expr:
-    return (
-        without_connective(pl.col("sentence"))
-        .str.to_lowercase()
-        .str.replace_all(fast(SUBORDINATE_CLAUSE), "")
-    )
+    return without_connective(pl.col("sentence")).str.to_lowercase().str.replace_all(fast(SUBORDINATE_CLAUSE), "")
 
 
 def names_year_after(year: int) -> pl.Expr:
@@ -85,9 +83,7 @@ def stands_alone(field: Field) -> pl.Expr:
         & (text.str.count_matches("(", literal=True) == text.str.count_matches(")", literal=True))
         & (text.str.count_matches("$", literal=True) % 2 == 0)
     )
-    subjects = [
-        phrase for subfield in field.subfields.values() for phrase in subfield.all_phrases
-    ] + field.objects
+    subjects = [phrase for subfield in field.subfields.values() for phrase in subfield.all_phrases] + field.objects
     shared_with_title = word_starts(text).list.set_intersection(word_starts(pl.col("title"))).list.len()
     on_topic = shared_with_title + 2 * lowered.str.contains(any_of(subjects)) >= 3
     return whole & on_topic & ~lowered.str.contains(fast(f"{POINTS_ELSEWHERE}|{ANNOUNCES}"))

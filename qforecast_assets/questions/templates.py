@@ -25,11 +25,8 @@ class TemplateGenerator:
     has_direct_source = False
 
     def phrase(self, briefs: Sequence[Brief], cutoff: date) -> list[list[str]]:
-        sentences = pl.Series(
-            [item["sentence"] for brief in briefs for item in brief.evidence], dtype=pl.String
-        )
+        sentences = pl.Series([item["sentence"] for brief in briefs for item in brief.evidence], dtype=pl.String)
         quotes = iter(pl.select(without_connective(pl.lit(sentences)).str.strip_suffix(".")).to_series())
         return [
-            [FRAMES[brief.subtype or brief.source].format(*[next(quotes) for _ in brief.evidence])]
-            for brief in briefs
+            [FRAMES[brief.subtype or brief.source].format(*[next(quotes) for _ in brief.evidence])] for brief in briefs
         ]

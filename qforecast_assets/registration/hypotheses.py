@@ -10,12 +10,7 @@ from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import Registration
 from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.folder import Study
-from qforecast_assets.study.instruments import (
-    OUTSIDE,
-    citation_instrument,
-    retrieval_instrument,
-    training_instrument,
-)
+from qforecast_assets.study.instruments import OUTSIDE, citation_instrument, retrieval_instrument, training_instrument
 from qforecast_assets.study.settings import MODEL_NAMES
 from qforecast_assets.study.toml_files import Section, read_toml, validate
 
@@ -63,13 +58,8 @@ def pinned(study: Study, hypothesis: Hypothesis) -> Hypothesis:
     """With its instruments spelt out, so that no later change of settings can pick its verdict."""
     for model in filter(None, [hypothesis.model, hypothesis.versus]):
         if model not in MODEL_NAMES and not model.startswith(f"{OUTSIDE}:"):
-            raise QforecastError(
-                f"{hypothesis.id}: no model is called {model!r}. An imported one is {OUTSIDE}:NAME."
-            )
-    ours = {
-        "retrieval": retrieval_instrument(study.settings),
-        "citation": citation_instrument(study.settings),
-    }
+            raise QforecastError(f"{hypothesis.id}: no model is called {model!r}. An imported one is {OUTSIDE}:NAME.")
+    ours = {"retrieval": retrieval_instrument(study.settings), "citation": citation_instrument(study.settings)}
     instrument = ours.get(hypothesis.instrument, hypothesis.instrument)
     trained_on = hypothesis.trained_on or training_instrument(study.settings)
     return hypothesis.model_copy(update={"instrument": instrument, "trained_on": trained_on})
@@ -78,15 +68,11 @@ def pinned(study: Study, hypothesis: Hypothesis) -> Hypothesis:
 def register(study: Study, hypotheses: list[Hypothesis]) -> list[str]:
     """Appends those that are new or changed, and returns their ids."""
     with study.ledger.lock():
-        standing = {
-            given["id"]: given for entry in study.ledger.entries(Registration) for given in entry.hypotheses
-        }
+        standing = {given["id"]: given for entry in study.ledger.entries(Registration) for given in entry.hypotheses}
         offered = [pinned(study, hypothesis).model_dump() for hypothesis in hypotheses]
         if changed := [given for given in offered if standing.get(given["id"]) != given]:
             # Sealed or not: unsealed questions can be read too.
             parts = {*study.store.parts(tables.QUESTIONS), *study.ledger.frozen_parts()}
-            seen = sorted(
-                part.partition("/")[2].replace(",", "/") for part in parts if part.startswith("questions/")
-            )
+            seen = sorted(part.partition("/")[2].replace(",", "/") for part in parts if part.startswith("questions/"))
             study.ledger.append([Registration(hypotheses=changed, cohorts_with_questions=seen)])
     return [given["id"] for given in changed]

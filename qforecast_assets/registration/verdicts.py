@@ -28,25 +28,18 @@ def named_cohorts(hypothesis: Hypothesis, cohorts: Sequence[str]) -> list[str]:
 
 def decide(hypothesis: Hypothesis, table: pl.DataFrame) -> Row:
     """On every cohort that it names, or not at all."""
-    models, cohorts = (
-        list(filter(None, [hypothesis.model, hypothesis.versus])),
-        table["cohort"].unique().to_list(),
-    )
+    models, cohorts = (list(filter(None, [hypothesis.model, hypothesis.versus])), table["cohort"].unique().to_list())
     if absent := [w for w in hypothesis.cohorts if not any(names_cohort(w, name) for name in cohorts)]:
         return undecided(f"no labels for {', '.join(absent)}")
     rows = table.filter(pl.col("cohort").is_in(named_cohorts(hypothesis, cohorts)))
     if absent := [model for model in models if model not in rows.columns or rows[model].has_nulls()]:
         return undecided(f"no predictions from {', '.join(absent)}")
     rows = rows.filter(source=hypothesis.source) if hypothesis.source else rows
-    found = skill(
-        rows.select("cohort", "source", "addressed", *models), hypothesis.versus, [hypothesis.metric]
-    )
+    found = skill(rows.select("cohort", "source", "addressed", *models), hypothesis.versus, [hypothesis.metric])
     if found["value"].count() == 0:
         return undecided("its questions do not hold both outcomes")
     estimate = found.select("value", "low", "high", "n").row(0, named=True)
-    low, high = (
-        (estimate["value"],) * 2 if hypothesis.decide_by == "value" else (estimate["low"], estimate["high"])
-    )
+    low, high = (estimate["value"],) * 2 if hypothesis.decide_by == "value" else (estimate["low"], estimate["high"])
     holds = low > hypothesis.above if hypothesis.above is not None else high < hypothesis.below
     return estimate | {"verdict": "holds" if holds else "fails"}
 
@@ -117,28 +110,18 @@ def claims_of(study: Study) -> Iterator[tuple[Hypothesis, str, str | None]]:
 def study_verdicts(study: Study) -> pl.DataFrame:
     @cache
     def results_under(trained_on: str | None) -> dict[tuple[str, str], Results]:
-        return {
-            (results.instrument, results.question_set): results
-            for results in study_results(study, trained_on)
-        }
+        return {(results.instrument, results.question_set): results for results in study_results(study, trained_on)}
 
     rows = []
     for hypothesis, kind, deviation in claims_of(study):
-        row: Row = {
-            "hypothesis": hypothesis.id,
-            "claim": hypothesis.claim,
-            "kind": kind,
-            "deviation": deviation,
-        }
+        row: Row = {"hypothesis": hypothesis.id, "claim": hypothesis.claim, "kind": kind, "deviation": deviation}
         row["instrument"] = hypothesis.instrument
         results = results_under(hypothesis.trained_on).get((hypothesis.instrument, hypothesis.question_set))
         if results is None:
             rows.append(row | undecided(f"no labels for {', '.join(hypothesis.cohorts)}"))
             continue
         results = results.only(named_cohorts(hypothesis, [str(entry.cutoff) for entry in results.labellings]))
-        row |= {"note": results.standing(hypothesis.model, hypothesis.versus)} | decide(
-            hypothesis, results.table
-        )
+        row |= {"note": results.standing(hypothesis.model, hypothesis.versus)} | decide(hypothesis, results.table)
         provisional = row["verdict"] != "undecided" and not all(entry.closed for entry in results.labellings)
         rows.append(row | {"verdict": row["verdict"] + " so far" * provisional})
     return as_table(rows)

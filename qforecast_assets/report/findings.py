@@ -47,25 +47,17 @@ def findings(study: Study, results: Results) -> dict[str, Any]:
         "by_cutoff": [
             svg(charts.auc_by_cutoff(rows, shown, title))
             for metric, title in (("auc", "Pooled AUC"), ("auc_within", "Within-source AUC"))
-            if len(
-                rows := cutoff_rows(
-                    metrics.filter(pl.col("model").is_in(shown), metric=metric), results, model
-                )
-            )
+            if len(rows := cutoff_rows(metrics.filter(pl.col("model").is_in(shown), metric=metric), results, model))
         ],
         "calibration": svg(charts.calibration(calibration_bins(results.table, model))),
-        "by_source": svg(forest(by_source, "label", "Share addressed", reference=None))
-        if len(by_source)
-        else "",
+        "by_source": svg(forest(by_source, "label", "Share addressed", reference=None)) if len(by_source) else "",
     }
 
 
 def cutoff_rows(metrics: pl.DataFrame, results: Results, model: str) -> pl.DataFrame:
     labels = {}
     for entry in results.labellings:
-        standing = next(
-            (s.standing for s in results.seals if s.cutoff == entry.cutoff and s.model == model), ""
-        )
+        standing = next((s.standing for s in results.seals if s.cutoff == entry.cutoff and s.model == model), "")
         years = (entry.observed_through - entry.cutoff).days / DAYS_PER_YEAR
         labels[entry.cutoff] = f"{entry.cutoff}|{standing}" + f", {years:.1f} y so far" * (
             entry.observed_through < entry.window_end
@@ -90,9 +82,7 @@ def validity(study: Study, found: dict[str, Any] | None) -> dict[str, Any]:
     if found:
         # v4 has no embedder, so the lsa check speaks of v3.
         about_embedder = (pl.col("check") == "lsa_check") & (pl.col("model") == "v3")
-        measured = measured.filter(
-            pl.col("model").is_null() | (pl.col("model") == found["model"]) | about_embedder
-        )
+        measured = measured.filter(pl.col("model").is_null() | (pl.col("model") == found["model"]) | about_embedder)
         sealed = [
             found["estimates"][name]["auc"]
             for name in dict.fromkeys([found["model"], *measured["model"]])
@@ -104,8 +94,4 @@ def validity(study: Study, found: dict[str, Any] | None) -> dict[str, Any]:
             " (negative control)", "", literal=True
         )
         chart = svg(forest(both.with_columns(label=label), "label", "Pooled AUC")) if len(both) else ""
-    return {
-        "chart": chart,
-        "rows": measured.to_dicts(),
-        "not_run": rows.filter(pl.col("measure").is_null()).to_dicts(),
-    }
+    return {"chart": chart, "rows": measured.to_dicts(), "not_run": rows.filter(pl.col("measure").is_null()).to_dicts()}

@@ -28,9 +28,7 @@ JOURNAL_MACROS = {
 @cache
 def converter() -> LatexNodes2Text:
     context = get_default_latex_context_db()
-    context.add_context_category(
-        "journals", [MacroTextSpec(*macro) for macro in JOURNAL_MACROS.items()], prepend=True
-    )
+    context.add_context_category("journals", [MacroTextSpec(*macro) for macro in JOURNAL_MACROS.items()], prepend=True)
     return LatexNodes2Text(latex_context=context, keep_braced_groups=True, keep_braced_groups_minlen=0)
 
 
@@ -41,14 +39,9 @@ def formula(latex: str) -> Markup:
     except Exception:  # pylatexenc raises all sorts on malformed input, which is then shown as it is
         text = latex
     pieces, position = [], 0
-    for script in SCRIPT.finditer(
-        text := text if text.strip("{} ") or latex == r"\," else latex.lstrip("\\")
-    ):
+    for script in SCRIPT.finditer(text := text if text.strip("{} ") or latex == r"\," else latex.lstrip("\\")):
         tag = Markup("<sub>{}</sub>" if script[1] == "_" else "<sup>{}</sup>")
-        pieces += [
-            escape(text[position : script.start()]),
-            tag.format((script[2] or script[3] or "").strip()),
-        ]
+        pieces += [escape(text[position : script.start()]), tag.format((script[2] or script[3] or "").strip())]
         position = script.end()
     return Markup("").join([*pieces, escape(text[position:])]).replace("{", "").replace("}", "")
 
@@ -56,7 +49,5 @@ def formula(latex: str) -> Markup:
 def readable(text: str | None) -> Markup:
     plain, formulas = LATEX.split(text or ""), LATEX.findall(text or "")
     return Markup("").join(
-        piece
-        for words, latex in zip(plain, [*formulas, ""], strict=True)
-        for piece in (escape(words), formula(latex))
+        piece for words, latex in zip(plain, [*formulas, ""], strict=True) for piece in (escape(words), formula(latex))
     )

@@ -25,9 +25,7 @@ def write_report(study: Study) -> Path:
         verdicts=study.store.read_all(tables.VERDICTS).to_dicts(),
         validity=validity(study, found),
         seals=seal_record(study),
-        forecasts=list(
-            filter(None, (cohort_forecast(study, cohort) for cohort in reversed(sealed_cohorts(study))))
-        ),
+        forecasts=list(filter(None, (cohort_forecast(study, cohort) for cohort in reversed(sealed_cohorts(study))))),
         version=version("qforecast"),
         today=today(),
     )

@@ -35,9 +35,7 @@ def sealed_cohorts(study: Study) -> list[Cohort]:
 def labelling_of(study: Study, cohort: Cohort) -> Labelling | None:
     """Under the study's own judge, or else whichever the cohort has."""
     entries = [entry for (other, _), entry in study.ledger.labellings().items() if other == cohort]
-    return min(
-        entries, key=lambda entry: entry.instrument != retrieval_instrument(study.settings), default=None
-    )
+    return min(entries, key=lambda entry: entry.instrument != retrieval_instrument(study.settings), default=None)
 
 
 def seal_record(study: Study) -> dict[str, Any]:
@@ -45,32 +43,32 @@ def seal_record(study: Study) -> dict[str, Any]:
     for cohort in sealed_cohorts(study):
         seals, labelling = study.ledger.seals(cohort), labelling_of(study, cohort)
         seen = labelling.observed_through if labelling else cohort.cutoff
-        edges = (
-            add_years(cohort.cutoff, -seals[0].settings["past_years"]),
-            cohort.cutoff,
-            seen,
-            seals[0].window_end,
-        )
+        edges = (add_years(cohort.cutoff, -seals[0].settings["past_years"]), cohort.cutoff, seen, seals[0].window_end)
         parts = zip(("past window", "labelled", "not labelled"), edges, edges[1:], strict=False)
         spans += [
-            {"cohort": str(cohort), "part": part, "start": str(a), "end": str(b)}
-            for part, a, b in parts
-            if a < b
+            {"cohort": str(cohort), "part": part, "start": str(a), "end": str(b)} for part, a, b in parts if a < b
         ]
-        rows.append({
-            "cohort": str(cohort), "day": f"{seals[0].at:%F}", "part": "sealed", "models": sum(bool(s.model) for s in seals),
-            "standing": describe_standing(study, seals, list(filter(None, [labelling]))),
-            "labels": f"{labelling.at:%F}" if labelling else f"due after {seals[0].window_end}" if seals[0].embargoed else "not yet",
-            "timestamp": timestamp_state(study, cohort),
-        })  # fmt: skip
+        pending = f"due after {seals[0].window_end}" if seals[0].embargoed else "not yet"
+        rows.append(
+            {
+                "cohort": str(cohort),
+                "day": f"{seals[0].at:%F}",
+                "part": "sealed",
+                "models": sum(bool(seal.model) for seal in seals),
+                "standing": describe_standing(study, seals, list(filter(None, [labelling]))),
+                "labels": f"{labelling.at:%F}" if labelling else pending,
+                "timestamp": timestamp_state(study, cohort),
+            }
+        )
     return {"rows": rows, "chart": svg(timeline(pl.DataFrame(spans), pl.DataFrame(rows))) if rows else ""}
 
 
 def papers_by_question(study: Study, links: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    sql = "SELECT paper_id, arg_max(title, batch) AS title, min(published) AS published FROM stored SEMI JOIN links USING (paper_id) GROUP BY ALL"
-    rows = links.join(
-        query_versions(study, sql, links=links), on="paper_id", how="left", maintain_order="left"
-    )
+    sql = """
+        SELECT paper_id, arg_max(title, batch) AS title, arg_max(published, batch) AS published
+        FROM stored SEMI JOIN links USING (paper_id) GROUP BY ALL
+    """
+    rows = links.join(query_versions(study, sql, links=links), on="paper_id", how="left", maintain_order="left")
     rows = rows.with_columns(arxiv_link(study.field.simulated))
     return {question: part.to_dicts() for (question,), part in rows.group_by("question_id")}
 
@@ -90,15 +88,10 @@ def cohort_forecast(study: Study, cohort: Cohort) -> dict[str, Any] | None:
     if seal.trained_on == OUTSIDE:
         past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
     else:
-        past, (rows, training) = (
-            RecordedPast(study, cohort.cutoff),
-            forecast_inputs(study, cohort, seal.trained_on),
-        )
+        past, (rows, training) = (RecordedPast(study, cohort.cutoff), forecast_inputs(study, cohort, seal.trained_on))
         reasons = rows.select("question_id", reasons_for(fitted(study, model, training), rows))
         table = table.join(reasons, on="question_id", maintain_order="left")
-    evidence = papers_by_question(
-        study, read_cohort(study, cohort)[1].select("question_id", "paper_id", "sentence")
-    )
+    evidence = papers_by_question(study, read_cohort(study, cohort)[1].select("question_id", "paper_id", "sentence"))
     labelling = labelling_of(study, cohort)
     labels = read_round(study, labelling) if labelling else tables.LABELS.empty()
     support = papers_by_question(
@@ -116,10 +109,7 @@ def cohort_forecast(study: Study, cohort: Cohort) -> dict[str, Any] | None:
         "questions": [
             {"reasons": []}
             | row
-            | {
-                "evidence": evidence.get(row["question_id"], []),
-                "support": support.get(row["question_id"], []),
-            }
+            | {"evidence": evidence.get(row["question_id"], []), "support": support.get(row["question_id"], [])}
             for row in table.to_dicts()
         ],
     }

@@ -27,10 +27,10 @@ from qforecast_assets.scoring.novelty import unusual
 from qforecast_assets.scoring.reasons import reasons_for
 from qforecast_assets.scoring.surroundings import with_surroundings
 from qforecast_assets.study.dates import parse_cutoff
-from qforecast_assets.study.eligibility import needs_published_labels
+from qforecast_assets.study.eligibility import MIN_OF_EACH_OUTCOME, needs_published_labels
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.training.training_set import MIN_OF_EACH_OUTCOME, too_few, training_rows
+from qforecast_assets.training.training_set import too_few, training_rows
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame
@@ -67,13 +67,9 @@ def score(
     past = Past(opened, past_end)
     table = with_subfields(table, past)
     dates = past.literature.publication_dates
-    evidence = evidence_of(table, origin).join(
-        dates.filter(pl.col("published") <= past_end), on="paper_id", how="left"
-    )
+    evidence = evidence_of(table, origin).join(dates.filter(pl.col("published") <= past_end), on="paper_id", how="left")
     table = table.select("question_id", "subfield", "source", "question")
-    rows = table.join(
-        featurise(table, evidence, past, space, wanted), on="question_id", maintain_order="left"
-    )
+    rows = table.join(featurise(table, evidence, past, space, wanted), on="question_id", maintain_order="left")
 
     forecaster = fitted(opened, model, training)
     scored = rows.select(
@@ -111,13 +107,12 @@ def choose_day(study: Study, table: pl.DataFrame, as_of: date | None, allow_stal
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
     # Scoring old questions as of today would let their outcomes in.
     if as_of is None and len(cutoffs) > 1:
-        raise QforecastError(
-            "The questions have different cutoffs. Give --as-of, or `import` them to backtest each."
-        )
+        raise QforecastError("The questions have different cutoffs. Give --as-of, or `import` them to backtest each.")
     day = as_of or (cutoffs[0] if cutoffs else complete)
     if day > complete and not allow_stale:
         raise QforecastError(
-            f"The corpus is complete only through {complete}. Ingest later papers, or pass --allow-stale to score as of {day}."
+            f"The corpus is complete only through {complete}. "
+            f"Ingest later papers, or pass --allow-stale to score as of {day}."
         )
     return day, min(day, complete)
 
@@ -138,8 +133,13 @@ def training_at(study: Study, day: date, space: Space | None, wanted: set[str]) 
         log.info("\n".join(import_published(study)))
     training = training_rows(study, day, space, wanted)
     if too_few(training):
+        instrument = training_instrument(study.settings)
+        ends = [e.window_end for (_, name), e in study.ledger.labellings().items() if name == instrument and e.closed]
+        remedy = "Add an earlier cutoff and `run`."
+        if later := min((end for end in ends if end > day), default=None):
+            remedy = f"More have by `--as-of {later}{' --allow-stale' * (not study.covers(later))}`."
         raise QforecastError(
-            f"Only {len(training)} {training_instrument(study.settings)} labels had closed by {day}, and a model needs "
-            f"{MIN_OF_EACH_OUTCOME} of each outcome. Use a later --as-of, or add an earlier cutoff and `run`."
+            f"Only {len(training)} {instrument} labels had closed by {day}, and a model needs "
+            f"{MIN_OF_EACH_OUTCOME} of each outcome. {remedy}"
         )
     return training

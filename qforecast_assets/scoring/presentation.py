@@ -18,9 +18,7 @@ def heading(scores: pl.DataFrame) -> str:
 
 def flattened(scores: pl.DataFrame) -> pl.DataFrame:
     paper = pl.element().struct
-    cited = pl.format(
-        "{} ({})", paper.field("title"), pl.coalesce(paper.field("url"), paper.field("paper_id"))
-    )
+    cited = pl.format("{} ({})", paper.field("title"), pl.coalesce(paper.field("url"), paper.field("paper_id")))
     return scores.drop("near_per_year", "share_per_year").with_columns(
         pl.col("reasons").list.join("; "),
         pl.col("nearest_papers").list.eval(cited).list.join("; "),
@@ -38,17 +36,10 @@ def as_cards(scores: pl.DataFrame) -> str:
             "",
             f"  Probability of uptake: {row['probability']:.2f} ({row['subfield']}, {source})",
         ]
-        lines += [f"  Unlike the training set, so take this loosely: {row['unusual']}."] * bool(
-            row["unusual"]
-        )
+        lines += [f"  Unlike the training set, so take this loosely: {row['unusual']}."] * bool(row["unusual"])
         lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"]), f"  Topic trend: {row['trend']}"]
         lines += ["  Nearest past papers:"] * bool(row["nearest_papers"])
         for paper in row["nearest_papers"]:
-            lines += [
-                f"    {paper['title']} ({paper['published'].year})",
-                f"      {paper['url'] or paper['paper_id']}",
-            ]
+            lines += [f"    {paper['title']} ({paper['published'].year})", f"      {paper['url'] or paper['paper_id']}"]
     width = shutil.get_terminal_size((110, 24)).columns
-    return "\n".join(
-        textwrap.fill(line, width, subsequent_indent=" " * 6 * line.startswith(" ")) for line in lines
-    )
+    return "\n".join(textwrap.fill(line, width, subsequent_indent=" " * 6 * line.startswith(" ")) for line in lines)

@@ -7,10 +7,10 @@ import polars as pl
 
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.past import Past
-from qforecast_assets.features.context import NEAR_COSINE
 from qforecast_assets.text.search import Search, blocks, top
 from qforecast_assets.text.terms import count_terms
 
+NEAR_COSINE = 0.1
 NEAREST, RECENT_YEARS, FEWEST_FOR_A_TREND = 3, 3, 5
 ARXIV_ID = r"^(\d{4}\.\d{4,5}|[a-z-]+(\.[a-z]{2})?/\d{7})$"
 PAPER = pl.Struct({"paper_id": pl.String, "title": pl.String, "published": pl.Date, "url": pl.String})
@@ -34,19 +34,16 @@ def describe_trend(near: np.ndarray, papers: np.ndarray) -> str:
     expected = papers[-RECENT_YEARS:].sum() / max(papers.sum(), 1)
     if recent + earlier < FEWEST_FOR_A_TREND or expected in (0, 1):
         return f"too few nearby papers to tell ({recent + earlier})"
-    surprise = (recent - expected * (recent + earlier)) / np.sqrt(
-        expected * (1 - expected) * (recent + earlier)
-    )
+    surprise = (recent - expected * (recent + earlier)) / np.sqrt(expected * (1 - expected) * (recent + earlier))
     word = "rising" if surprise > 1.64 else "falling" if surprise < -1.64 else "steady"
     shares = recent / papers[-RECENT_YEARS:].sum(), earlier / papers[:-RECENT_YEARS].sum()
-    return f"{word}: {shares[0]:.1%} of the subfield in the last {RECENT_YEARS} years ({recent} papers), {shares[1]:.1%} before"
+    lately = f"{shares[0]:.1%} of the subfield in the last {RECENT_YEARS} years ({recent} papers)"
+    return f"{word}: {lately}, {shares[1]:.1%} before"
 
 
 def of_cell(questions: pl.DataFrame, window: Window, years: int, simulated: bool) -> pl.DataFrame:
     search = Search(window.index, count_terms(questions["question"]))
-    by_year = (np.minimum(window.ages.astype(int), years - 1)[:, None] == np.arange(years)[::-1]).astype(
-        np.float32
-    )
+    by_year = (np.minimum(window.ages.astype(int), years - 1)[:, None] == np.arange(years)[::-1]).astype(np.float32)
     papers, per_year = (
         window.papers.select("paper_id", "title", "published", arxiv_link(simulated)),
         by_year.sum(axis=0),

@@ -55,10 +55,7 @@ def seals_hold(study: Study, cutoff: date) -> list[str]:
         if model and trained_on != OUTSIDE and (cohort, trained_on, baseline) not in sealed
     }
     parts = {
-        part
-        for seal in seals
-        for part in seal.digests
-        if table_of(part) in (tables.QUESTIONS, tables.PREDICTIONS)
+        part for seal in seals for part in seal.digests if table_of(part) in (tables.QUESTIONS, tables.PREDICTIONS)
     }
     return part_faults(study, sorted(parts)) + sorted(unmatched)
 

@@ -53,9 +53,7 @@ def make_seal(
 ) -> Seal:
     window_end, complete = study.window_end(cohort.cutoff), study.complete_through
     own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
-    settings = study.settings.model_dump(
-        mode="json", exclude={"services", "schedules", "cluster", "citations"}
-    )
+    settings = study.settings.model_dump(mode="json", exclude={"services", "schedules", "cluster", "citations"})
     return Seal(
         cutoff=cohort.cutoff,
         question_set=cohort.question_set,
@@ -96,9 +94,7 @@ def seal_cohort(study: Study, cohort: Cohort) -> None:
         fixed_parts = space.description | {"local_judge": LocalJudge().description}
         if rows.is_empty() or too_few(training):
             models = [None]
-        study.ledger.append(
-            [make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models]
-        )
+        study.ledger.append([make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models])
 
 
 def require_current_work(study: Study, cohort: Cohort, instrument: str, embedder: str) -> None:
@@ -110,6 +106,4 @@ def require_current_work(study: Study, cohort: Cohort, instrument: str, embedder
         eligible = {entry.cutoff for entry in closed_outcomes(study, cohort.cutoff) if entry.labelled}
         current &= set(store.read(tables.TRAINING_ROWS, key)["train_cutoff"]) == eligible
     if not current:
-        raise QforecastError(
-            f"The study has changed since {cohort} was forecast. Run it again from its corpus."
-        )
+        raise QforecastError(f"The study has changed since {cohort} was forecast. Run it again from its corpus.")

@@ -44,11 +44,7 @@ def text_faults(study: Study, wanted: pl.Series) -> list[str]:
     for start in range(0, len(wanted), TEXTS_AT_ONCE):
         ids = wanted.slice(start, TEXTS_AT_ONCE)
         stored = fetch_versions(study, ids)
-        changed += (
-            len(ids)
-            - stored["version_id"].n_unique()
-            + int((version_ids(stored) != stored["version_id"]).sum())
-        )
+        changed += len(ids) - stored["version_id"].n_unique() + int((version_ids(stored) != stored["version_id"]).sum())
     problem = f"Table paper_versions has {changed} sealed text(s) changed or missing. Restore it from a copy."
     return [problem] if changed else []
 

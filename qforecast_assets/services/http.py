@@ -51,9 +51,7 @@ def patiently(attempt: Callable[[], T], first_wait: float) -> T:
         return float(max(failure(state).retry_after, first_wait * 2 ** (state.attempt_number - 1)))
 
     def stop(state: RetryCallState) -> bool:
-        return bool(
-            state.attempt_number >= failure(state).tries or failure(state).retry_after > LONGEST_WAIT_SECONDS
-        )
+        return bool(state.attempt_number >= failure(state).tries or failure(state).retry_after > LONGEST_WAIT_SECONDS)
 
     return Retrying(retry=retry_if_exception_type(Transient), wait=wait, stop=stop, reraise=True)(attempt)
 
@@ -90,12 +88,7 @@ class Service:
         return ServiceError(f"{self.name} ({urlsplit(self.url).hostname}) {problem}. {self.remedy}")
 
     def request(
-        self,
-        read: Callable[[httpx.Response], T],
-        path: str = "",
-        method: str = "GET",
-        allow: int = 200,
-        **options: Any,
+        self, read: Callable[[httpx.Response], T], path: str = "", method: str = "GET", allow: int = 200, **options: Any
     ) -> T:
         """`read` takes the streaming response. If it raises ValueError, the reply is fetched again."""
 

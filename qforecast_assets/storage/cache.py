@@ -52,9 +52,7 @@ class Cache:
 
     def get_many(self, keys: Sequence[str]) -> dict[str, bytes]:
         rows = self._select("key, value, crc", keys)
-        return {
-            key: value for key, value, crc in rows if isinstance(value, bytes) and zlib.crc32(value) == crc
-        }
+        return {key: value for key, value, crc in rows if isinstance(value, bytes) and zlib.crc32(value) == crc}
 
     def present(self, keys: Sequence[str]) -> set[str]:
         """Without reading or checking the values."""

@@ -11,9 +11,7 @@ def defused(cell: object) -> object:
         return str(cell).lower()
     if isinstance(cell, list):
         cell = " ".join(map(str, cell))
-    is_formula = isinstance(cell, str) and (
-        cell.lstrip()[:1] in tuple("=+-@＝＋－＠") or cell[:1] in ("\t", "\r")
-    )
+    is_formula = isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@＝＋－＠") or cell[:1] in ("\t", "\r"))
     return f"'{cell}" if is_formula else cell
 
 

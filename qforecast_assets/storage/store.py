@@ -47,9 +47,7 @@ class Store:
         return self.folder / f"{part}.parquet"
 
     def parts(self, table: Table) -> list[str]:
-        return sorted(
-            f"{table.name}/{path.stem}" for path in (self.folder / table.name).glob("[!_]*.parquet")
-        )
+        return sorted(f"{table.name}/{path.stem}" for path in (self.folder / table.name).glob("[!_]*.parquet"))
 
     def has(self, table: Table, key: Key) -> bool:
         return self.path(part_name(table, key)).exists()

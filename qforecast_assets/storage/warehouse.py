@@ -25,9 +25,7 @@ def view_statements(root: Path) -> str:
     statements = ["CREATE SCHEMA stored;"]
     for name in TABLES:
         files = literal(f"{folder}/data/{name}/*.parquet")
-        statements.append(
-            f"CREATE VIEW stored.{name} AS FROM read_parquet({files}, hive_partitioning = false);"
-        )
+        statements.append(f"CREATE VIEW stored.{name} AS FROM read_parquet({files}, hive_partitioning = false);")
     for name in ("ledger", "spend"):
         file = literal(f"{folder}/{name}.jsonl")
         statements.append(

@@ -42,8 +42,8 @@ def cutoff_obstacle(study: Study, cutoff: date) -> str | None:
         return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
     if study.too_early(cutoff):
         return (
-            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} and has seen "
-            "this cutoff's future; use a new study for it"
+            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} "
+            "and has seen this cutoff's future; use a new study for it"
         )
     return None
 
@@ -67,10 +67,7 @@ def labels_due(study: Study, cohort: Cohort, instrument: str, patience_days: int
         return True
     if entry.closed or study.complete_through is None:
         return False
-    return (
-        study.covers(entry.window_end)
-        or (study.complete_through - entry.observed_through).days >= patience_days
-    )
+    return study.covers(entry.window_end) or (study.complete_through - entry.observed_through).days >= patience_days
 
 
 def forecast_step(study: Study, cutoff: date) -> Step | None:
@@ -107,7 +104,5 @@ def label_obstacle(study: Study, cohort: Cohort) -> str | None:
 
 def agenda(study: Study) -> list[Step]:
     """Every outstanding step, in a legal order. Citation labels are slow to fetch, and come last."""
-    steps = [
-        step for day in study.cutoffs for step in (forecast_step(study, day), label_step(study, day, "label"))
-    ]
+    steps = [step for day in study.cutoffs for step in (forecast_step(study, day), label_step(study, day, "label"))]
     return [step for step in steps + [label_step(study, day, "cite") for day in study.cutoffs] if step]

@@ -26,14 +26,10 @@ from qforecast_assets.study.toml_files import validate
 TEMPLATE = Path(__file__).parent / SETTINGS_FILE
 
 
-def create_study(
-    root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any
-) -> Study:
+def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any) -> Study:
     """Write a commented settings file, a copy of the field file and an empty ledger."""
     if (root / SETTINGS_FILE).exists() or Ledger(root).path.exists():
-        raise QforecastError(
-            f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder."
-        )
+        raise QforecastError(f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder.")
     field_file = locate_field(field)
     load_field(field_file)
     if (root / FIELD_FILE).exists() and (root / FIELD_FILE).read_bytes() != field_file.read_bytes():

@@ -9,6 +9,8 @@ from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
 from qforecast_assets.study.settings import PUBLISHED_INSTRUMENT
 
+MIN_OF_EACH_OUTCOME = 5
+
 
 def awaited_cohorts(study: Study, day: date) -> list[Cohort]:
     """Our own cohorts whose window had ended by the day, and which still lack final labels."""

@@ -124,9 +124,7 @@ class Study:
     @property
     def first_day(self) -> date:
         """The day up to which `lsa` is fitted. Imports cannot move it, since they cannot be taken back."""
-        with_papers = [
-            cutoff for cutoff in self.settings.cutoffs if cutoff >= self.corpus_state.earliest_paper
-        ]
+        with_papers = [cutoff for cutoff in self.settings.cutoffs if cutoff >= self.corpus_state.earliest_paper]
         return min([*with_papers, self.complete_through or date.max])
 
     @property

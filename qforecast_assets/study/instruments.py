@@ -39,9 +39,7 @@ def is_local(instrument: str) -> bool:
 def check_given_name(name: str) -> str:
     """Names that users give hold no slash, so they cannot pass for an instrument of ours."""
     if not re.fullmatch(r"\w[\w.:+-]{0,39}", name, re.ASCII) or name in ("own", OUTSIDE):
-        raise QforecastError(
-            f"{name!r} cannot name an instrument. Use up to 40 letters, digits and . : + - _"
-        )
+        raise QforecastError(f"{name!r} cannot name an instrument. Use up to 40 letters, digits and . : + - _")
     return name
 
 

@@ -45,9 +45,7 @@ def cohort_rows(study: Study) -> list[dict[str, object]]:
         if not active:
             stage = "imported for training"
         elif seals:
-            stage = ("labelled" if labellings else "sealed") + (
-                "" if any(s.model for s in seals) else ", no forecast"
-            )
+            stage = ("labelled" if labellings else "sealed") + ("" if any(s.model for s in seals) else ", no forecast")
         else:
             stage = "waiting" if step and step.waits_for else "ready"
         cells = [

@@ -9,7 +9,8 @@ EATEN_COMMANDS = {
     "\x0c": ("f", "[a-z]"),
     "\x0b": ("v", "[a-z]"),
     "\x07": ("a", "[a-z]"),
-    "\t": ("t", r"ext(?:[a-z]{2,7})?[ ]?\{|ext[A-Z\\]|(?:au|heta|imes|ilde|frac|herefore|riangle)(?:[^a-z]|$)|o[ ]?[\d\\$]"),
+    "\t": ("t", r"ext(?:[a-z]{2,7})?[ ]?\{|ext[A-Z\\]"
+                r"|(?:au|heta|imes|ilde|frac|herefore|riangle)(?:[^a-z]|$)|o[ ]?[\d\\$]"),
     "\r": ("r", r"(?:m|ho|ight|ightarrow|angle|floor|ceil)(?:[^a-z]|$)"),
     "\n": ("n", r"(?:u|abla|eq|otin)(?:[^a-z. ]| [^a-z]|$)"),
 }  # fmt: skip

@@ -19,9 +19,7 @@ class Rarity:
 
     def shares(self, stems: TermCounts, ignored: Collection[str] = ()) -> sparse.csr_array:
         """Each distinct stem's share of its question's IDF. One that no paper holds counts most."""
-        known = stems.vocabulary.to_frame("stem").join(
-            self.frequencies, on="stem", how="left", maintain_order="left"
-        )
+        known = stems.vocabulary.to_frame("stem").join(self.frequencies, on="stem", how="left", maintain_order="left")
         idf = idf_of(known["papers"].fill_null(0).to_numpy(), self.papers)
         if ignored:
             idf[stems.vocabulary.is_in(list(ignored)).to_numpy()] = 0

@@ -83,9 +83,7 @@ class Index:
 
     def vectors(self, texts: TermCounts | None = None) -> sparse.csr_array:
         """Unit TF-IDF vectors of the indexed texts, or of others."""
-        return unit_rows(
-            weigh(self.counts.matrix if texts is None else texts.onto(self.counts.vocabulary), self.idf)
-        )
+        return unit_rows(weigh(self.counts.matrix if texts is None else texts.onto(self.counts.vocabulary), self.idf))
 
 
 class Search:

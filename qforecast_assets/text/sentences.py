@@ -3,9 +3,7 @@
 import polars as pl
 
 SHORTEST, LONGEST = 60, 420
-ABBREVIATION = (
-    r"(?-u:\b)(e\.g|i\.e|et al|cf|vs|Fig|Eq|Ref|approx|ca|Phys|Rev|Lett|Astron|Astrophys|Nucl|[A-Z])\. "
-)
+ABBREVIATION = r"(?-u:\b)(e\.g|i\.e|et al|cf|vs|Fig|Eq|Ref|approx|ca|Phys|Rev|Lett|Astron|Astrophys|Nucl|[A-Z])\. "
 CONFLICT = (
     r"in tension with|tension between|inconsistent with|in conflict with|at odds with|contradict|discrepan"
     r"|disagree|puzzl|anomalous|unexpected|cannot be explained|cannot account for|fails? to reproduce"

@@ -52,9 +52,7 @@ class TermCounts:
         from Stemmer import Stemmer
 
         used = np.flatnonzero(self.frequency)
-        stems = pl.Series(
-            Stemmer("english", 0).stemWords(self.vocabulary.gather(used).to_list()), dtype=pl.String
-        )
+        stems = pl.Series(Stemmer("english", 0).stemWords(self.vocabulary.gather(used).to_list()), dtype=pl.String)
         vocabulary, column = stems.unique().sort(), np.zeros(len(self.vocabulary), np.int32)
         column[used] = stems.rank("dense").to_numpy() - 1
         parts = self.matrix.data.copy(), column[self.matrix.indices], self.matrix.indptr.copy()
@@ -76,15 +74,10 @@ class TermCounts:
 def count_terms(texts: pl.Series, stop_words: list[str] = STOP_WORDS) -> TermCounts:
     if len(texts) > CHUNK_TEXTS:
         return stack(
-            [
-                count_terms(texts.slice(start, CHUNK_TEXTS), stop_words)
-                for start in range(0, len(texts), CHUNK_TEXTS)
-            ]
+            [count_terms(texts.slice(start, CHUNK_TEXTS), stop_words) for start in range(0, len(texts), CHUNK_TEXTS)]
         )
     words = pl.col("text").str.to_lowercase().str.extract_all(TOKEN)
-    tokens = (
-        pl.LazyFrame({"text": texts.cast(pl.String)}).select(words).with_row_index().explode("text").collect()
-    )
+    tokens = pl.LazyFrame({"text": texts.cast(pl.String)}).select(words).with_row_index().explode("text").collect()
     found = tokens["text"].unique().drop_nulls()
     vocabulary = found.filter(~found.is_in(pl.Series(stop_words, dtype=pl.String).implode())).sort()
     columns = vocabulary.to_frame("text").with_row_index("column")

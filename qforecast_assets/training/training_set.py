@@ -16,50 +16,38 @@ from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.derived import remember
 from qforecast_assets.storage.store import part_name
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.eligibility import closed_outcomes
+from qforecast_assets.study.eligibility import MIN_OF_EACH_OUTCOME, closed_outcomes
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import training_instrument
 
-MIN_OF_EACH_OUTCOME = 5
 
-
-def cohort_features(
-    study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]
-) -> pl.DataFrame:
+def cohort_features(study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
     """As sealed or, for a cohort that was never forecast here, from its own past window."""
     if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         return study.store.read_frozen(part_name(tables.FEATURE_TABLE, cohort.key)).drop(*cohort.columns)
     return fresh_features(study, cohort, space, wanted)
 
 
-def fresh_features(
-    study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]
-) -> pl.DataFrame:
+def fresh_features(study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
     end = min(cohort.cutoff, study.complete_through or cohort.cutoff)
 
     def compute() -> list[pl.DataFrame]:
         past = RecordedPast(study, end) if study.store.is_frozen(tables.CORPUS, [end]) else Past(study, end)
         return [featurise(*read_cohort(study, cohort), past, space, wanted)]
 
-    name = "-".join(
-        ["features", *cohort.key, digest_of([sorted(wanted), space and type(space.embedder).__name__])[:8]]
-    )
+    name = "-".join(["features", *cohort.key, digest_of([sorted(wanted), space and type(space.embedder).__name__])[:8]])
     return remember(
         study.root, name, [Literature(study).state, study.basis, space and space.description, end], compute
     )[0]
 
 
-def training_rows(
-    study: Study, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING
-) -> pl.DataFrame:
+def training_rows(study: Study, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING) -> pl.DataFrame:
     """Features and outcomes of every question whose window had closed by the day."""
     frames = []
     for entry in closed_outcomes(study, day):
         questions = study.store.read_frozen(part_name(tables.QUESTIONS, entry.cohort.key))
         frames.append(
-            questions.select(
-                "question_id", "question", "source", train_cutoff="cutoff", train_set="question_set"
-            )
+            questions.select("question_id", "question", "source", train_cutoff="cutoff", train_set="question_set")
             .join(read_round(study, entry).select("question_id", "window_end", "addressed"), on="question_id")
             .join(cohort_features(study, entry.cohort, space, wanted), on="question_id")
             .sort("question_id")

@@ -46,11 +46,7 @@ def kappa_rows(study: Study, prefix: str) -> list[Row]:
 
 def citation_check(study: Study) -> list[Row]:
     """Skill under a label that finds its candidates by citation, not by text search."""
-    cited = [
-        r
-        for r in study_results(study)
-        if r.instrument.startswith("citation/") and r.question_set == GENERATED
-    ]
+    cited = [r for r in study_results(study) if r.instrument.startswith("citation/") and r.question_set == GENERATED]
     rows = [row for results in cited[-1:] for row in auc_rows(results, "Citation label")]
     return (
         rows + kappa_rows(study, "citation/")
@@ -62,14 +58,8 @@ def citation_check(study: Study) -> list[Row]:
 def human_check(study: Study) -> list[Row]:
     """Each model's AUC against each human rater, and the raters' agreement with each other and the judge."""
     rated = [results for results in study_results(study) if results.instrument.startswith(HUMAN)]
-    rows = [
-        row
-        for results in rated
-        for row in auc_rows(results, f"Rater {results.instrument.removeprefix(HUMAN)}")
-    ]
-    return rows + kappa_rows(study, HUMAN) or not_run(
-        "No rater's sheet has been read. See `qforecast packet`."
-    )
+    rows = [row for results in rated for row in auc_rows(results, f"Rater {results.instrument.removeprefix(HUMAN)}")]
+    return rows + kappa_rows(study, HUMAN) or not_run("No rater's sheet has been read. See `qforecast packet`.")
 
 
 def twin_check(study: Study) -> list[Row]:
@@ -79,9 +69,7 @@ def twin_check(study: Study) -> list[Row]:
     phrased = twins and found.get((twins.instrument, GENERATED))
     if not (twins and phrased):
         return not_run("It needs a language-model generator with template_twins = true, and labels.")
-    pairs = phrased.table.join(
-        twins.table, on=["cohort", "question_id"], suffix="_twin", maintain_order="left"
-    )
+    pairs = phrased.table.join(twins.table, on=["cohort", "question_id"], suffix="_twin", maintain_order="left")
     if pairs.is_empty():
         return not_run("No question and its twin both have labels.")
     strata, ours, theirs = strata_of(pairs), pairs["addressed"].to_numpy(), pairs["addressed_twin"].to_numpy()

@@ -27,9 +27,7 @@ SHEET = Layout({"item_id": ["item"], "addressed": [], "notes": []}, required=["i
 def write_packet(study: Study, instrument: str, size: int, folder: Path) -> int:
     """Raters see the question and the judge's candidates, both shuffled. Which item is which stays in the study."""
     if (folder / "sheet.csv").exists():
-        raise QforecastError(
-            f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out."
-        )
+        raise QforecastError(f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out.")
     sample = sample_judged(study, instrument, size)
     sample = sample.join(
         fetch_versions(study, sample["version_id"], ["version_id", "title", "abstract"]),
@@ -40,8 +38,7 @@ def write_packet(study: Study, instrument: str, size: int, folder: Path) -> int:
     cases = sample[np.random.default_rng(int(name, 16)).permutation(len(sample))].partition_by("question_id")
     items = {f"item-{name}-{number:03d}": case for number, case in enumerate(cases, start=1)}
     key = pl.concat(
-        case.head(1).with_columns(item_id=pl.lit(item), question_id="original_id")
-        for item, case in items.items()
+        case.head(1).with_columns(item_id=pl.lit(item), question_id="original_id") for item, case in items.items()
     )
     study.store.write(tables.PACKET_ITEMS, [name], key)
     page = render("packet.html", items={item: case.to_dicts() for item, case in items.items()})
@@ -59,21 +56,15 @@ def read_sheet(study: Study, path: Path, rater: str) -> tuple[int, int]:
     )
     key = study.store.read_all(tables.PACKET_ITEMS)
     rows = sheet.join(key, on="item_id", how="left", maintain_order="left")
-    refuse_rows(
-        rows, path, pl.col("question_id").is_null(), "item_id", "No packet of this study has that item."
-    )
-    refuse_rows(
-        rows, path, ~pl.col("item_id").is_first_distinct(), "item_id", "An earlier row has the same item."
-    )
+    refuse_rows(rows, path, pl.col("question_id").is_null(), "item_id", "No packet of this study has that item.")
+    refuse_rows(rows, path, ~pl.col("item_id").is_first_distinct(), "item_id", "An earlier row has the same item.")
     answered = rows.drop_nulls("addressed").with_columns(
         rationale="notes", status=pl.lit(None, pl.String), supporting_ids=pl.lit([], pl.List(pl.String))
     )
     if answered.is_empty():
         raise QforecastError(f"{path} has no answers yet. Write yes or no under `addressed`.")
     columns = ["question_id", "addressed", "status", "rationale", "supporting_ids"]
-    for (cutoff, question_set), part in answered.sort("cutoff").group_by(
-        "cutoff", "question_set", maintain_order=True
-    ):
+    for (cutoff, question_set), part in answered.sort("cutoff").group_by("cutoff", "question_set", maintain_order=True):
         cohort = Cohort(cutoff, question_set)
         earlier = study.ledger.labellings().get((cohort, instrument))
         before = (read_round(study, earlier) if earlier else tables.LABELS.empty())[columns]

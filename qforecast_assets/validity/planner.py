@@ -36,10 +36,7 @@ def hypotheses_of(
     """Each explanation's prior weight, and the papers that support it with their strength."""
     text = " ".join(sentence for _, sentence in sentences)
     opposed = bool(DETECTION.search(text) and NULL_RESULT.search(text))
-    real = [
-        (paper, 0.5 + 0.2 * bool(re.search(r"\d", s)) - 0.1 * bool(METHOD.search(s)))
-        for paper, s in sentences
-    ]
+    real = [(paper, 0.5 + 0.2 * bool(re.search(r"\d", s)) - 0.1 * bool(METHOD.search(s))) for paper, s in sentences]
     artifact = [
         (paper, 0.5 if METHOD.search(s) else 0.4)
         for paper, s in sentences
@@ -61,11 +58,7 @@ def open_actions(support: list[tuple[str, float]]) -> list[str]:
     if len(support) < 2:
         return list(ACTIONS)
     weak, one_source = mean(value for _, value in support) < 0.5, len(dict(support)) == 1
-    return ["reanalyse", "simulate", "read_paper"] * weak + [
-        "observe",
-        "compare_data",
-        "search_archive",
-    ] * one_source
+    return ["reanalyse", "simulate", "read_paper"] * weak + ["observe", "compare_data", "search_archive"] * one_source
 
 
 def entropy(chance: float) -> float:

@@ -30,9 +30,7 @@ def record_plans(study: Study) -> pl.DataFrame:
     frames = [tables.PLANS.empty()]
     for cohort in sorted({seal.cohort for seal in study.ledger.seals()}):
         questions, evidence = read_cohort(study, cohort)
-        tensions = evidence.join(
-            questions.filter(source=TENSION), on="question_id", how="semi", maintain_order="left"
-        )
+        tensions = evidence.join(questions.filter(source=TENSION), on="question_id", how="semi", maintain_order="left")
         frames.append(tables.PLANS.conform(plans_for(tensions, study.field), **cohort.columns))
     return study.store.write(tables.PLANS, ["all"], pl.concat(frames))
 
@@ -42,20 +40,14 @@ def planner_check(study: Study) -> list[Row]:
     plans, results = record_plans(study), main_results(study)
     if results is None:
         return not_run(NO_RESULTS)
-    ours = plans.filter(question_set=results.question_set).with_columns(
-        cohort=pl.col("cutoff").cast(pl.String)
-    )
-    summary = ours.group_by("cohort", "question_id", "weights").agg(
-        pl.col("utility").mean(), pl.col("action").first()
-    )
+    ours = plans.filter(question_set=results.question_set).with_columns(cohort=pl.col("cutoff").cast(pl.String))
+    summary = ours.group_by("cohort", "question_id", "weights").agg(pl.col("utility").mean(), pl.col("action").first())
     table = (
         results.table.select("cohort", "question_id", "question", "source", "addressed")
         .join(summary, on=["cohort", "question_id"])
         .sort("cohort", "question_id", "weights")
     )
-    found = skill(
-        table.filter(weights="default").select("cohort", "source", "addressed", "utility"), metrics=["auc"]
-    )
+    found = skill(table.filter(weights="default").select("cohort", "source", "addressed", "utility"), metrics=["auc"])
     common = {"measure": "Planner utility (negative control)", "model": None, "note": results.instrument}
     rows = [row | common for row in found.drop_nulls("value").to_dicts()]
     if not rows:
@@ -88,9 +80,7 @@ def action_rows(study: Study, results: Results, table: pl.DataFrame) -> list[Row
 def permutation_test(planned: np.ndarray, taken: np.ndarray) -> tuple[float, float, float]:
     """The share that match, the share expected by chance, and the one-sided p-value."""
     planned, taken = (np.searchsorted(sorted(ACTIONS), names.astype(str)) for names in (planned, taken))
-    null = (np.random.default_rng(0).permuted(np.tile(taken, (PERMUTATIONS, 1)), axis=1) == planned).mean(
-        axis=1
-    )
+    null = (np.random.default_rng(0).permuted(np.tile(taken, (PERMUTATIONS, 1)), axis=1) == planned).mean(axis=1)
     match = float((planned == taken).mean())
     return match, float(null.mean()), float(((null >= match).sum() + 1) / (PERMUTATIONS + 1))
 

@@ -48,27 +48,18 @@ def lsa_check(study: Study) -> list[Row]:
     for cohort, trained_on in sorted({(seal.cohort, seal.trained_on) for seal in seals}):
         rows, training = forecast_inputs(study, cohort, trained_on)
         groups = training.group_by("train_cutoff", "train_set", maintain_order=True)
-        trainer, rows = (
-            Trainer(pl.concat(swapped(part, Cohort(*key)) for key, part in groups)),
-            swapped(rows, cohort),
-        )
+        trainer, rows = (Trainer(pl.concat(swapped(part, Cohort(*key)) for key, part in groups)), swapped(rows, cohort))
         models = [str(seal.model) for seal in seals if seal.cohort == cohort]
         scores = {f"{name}_lsa": trainer.forecaster(MODELS[name], rows).probability(rows) for name in models}
         frames.append(rows.select("question_id", cohort=pl.lit(str(cohort.cutoff)), **scores))
-    table = results.table.join(
-        pl.concat(frames, how="diagonal"), on=["cohort", "question_id"], maintain_order="left"
-    )
+    table = results.table.join(pl.concat(frames, how="diagonal"), on=["cohort", "question_id"], maintain_order="left")
 
     found: list[Row] = []
     for model in dict.fromkeys(str(seal.model) for seal in seals):
         pair = table.select("cohort", "source", "addressed", sealed=model, lsa=f"{model}_lsa")
-        common = {
-            "model": model,
-            "note": f"{results.instrument}; dev (computed after the labels, and not sealed)",
-        }
+        common = {"model": model, "note": f"{results.instrument}; dev (computed after the labels, and not sealed)"}
         found += [
-            row | common | {"measure": "Embedder lsa"}
-            for row in skill(pair.drop("sealed"), None, ["auc"]).to_dicts()
+            row | common | {"measure": "Embedder lsa"} for row in skill(pair.drop("sealed"), None, ["auc"]).to_dicts()
         ]
         difference = {"measure": "AUC, lsa less sealed", "metric": "difference"}
         found += [row | common | difference for row in skill(pair, "sealed", ["auc"]).to_dicts()]

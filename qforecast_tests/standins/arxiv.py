@@ -32,8 +32,7 @@ def record_xml(row):
         for n, day in enumerate(row["dates"], start=1)
     )
     fields = "".join(
-        f"<{name}>{escape(row[name])}</{name}>"
-        for name in ("id", "title", "authors", "categories", "abstract")
+        f"<{name}>{escape(row[name])}</{name}>" for name in ("id", "title", "authors", "categories", "abstract")
     )
     return (
         f"<record><header><identifier>oai:arXiv.org:{row['id']}</identifier><datestamp>{row['edited']}</datestamp></header>"
@@ -78,8 +77,7 @@ class Arxiv(StandIn):
             return f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'
         if request.path == f"/api/datasets/{SNAPSHOT}/tree/main/data":
             return [
-                {"type": "file", "path": path, "oid": hashlib.sha1(c).hexdigest()}
-                for path, c in self.snapshot.items()
+                {"type": "file", "path": path, "oid": hashlib.sha1(c).hexdigest()} for path, c in self.snapshot.items()
             ]
         if request.path.startswith(f"/datasets/{SNAPSHOT}/resolve/main/"):
             return 302, "", {"Location": "/cdn/" + request.path.partition("/main/")[2]}
@@ -98,11 +96,7 @@ class Arxiv(StandIn):
                 return self.error("badArgument")
             query = dict(parse_qsl(unquote(query["resumptionToken"])))
         since, skip = date.fromisoformat(query.get("from", "2005-09-16")), int(query.get("skip", 0))
-        if (
-            query["set"] not in self.sets
-            or query["metadataPrefix"] != "arXivRaw"
-            or since < date(2005, 9, 16)
-        ):
+        if query["set"] not in self.sets or query["metadataPrefix"] != "arXivRaw" or since < date(2005, 9, 16):
             return self.error("badArgument")
         matching = self.records.filter(pl.col("edited").is_between(since, self.today)).sort("edited", "id")
         if matching.is_empty():

@@ -35,9 +35,7 @@ class Authority(StandIn):
         )
 
     def openssl(self, arguments):
-        return subprocess.run(
-            ["openssl", *arguments.split()], cwd=self.folder, check=True, capture_output=True
-        ).stdout
+        return subprocess.run(["openssl", *arguments.split()], cwd=self.folder, check=True, capture_output=True).stdout
 
     def respond(self, request):
         if request.headers["Content-Type"] != "application/timestamp-query":

@@ -38,16 +38,12 @@ class LanguageModel(StandIn):
 
     def bodies(self, name):
         """The chat requests whose reply schema has this name."""
-        sent = [
-            json.loads(request.body) for request in self.requests if request.path.endswith("/completions")
-        ]
+        sent = [json.loads(request.body) for request in self.requests if request.path.endswith("/completions")]
         return [body for body in sent if body["response_format"]["json_schema"]["name"] == name]
 
     def respond(self, request):
         if self.key and request.headers["Authorization"] != f"Bearer {self.key}":
-            return error(
-                401, "invalid_api_key", f"Incorrect API key provided: {request.headers['Authorization']}"
-            )
+            return error(401, "invalid_api_key", f"Incorrect API key provided: {request.headers['Authorization']}")
         if request.path == "/models":
             return {"data": [{"id": name, "shutdown_date": ends} for name, ends in self.models.items()]}
         body = json.loads(request.body)
@@ -63,9 +59,7 @@ class LanguageModel(StandIn):
         data = []
         for index, text in enumerate(body["input"]):
             vector = np.bincount([zlib.crc32(word.encode()) % 64 for word in words(text)], minlength=64)
-            data.append(
-                {"index": index, "embedding": base64.b64encode(vector.astype("<f4").tobytes()).decode()}
-            )
+            data.append({"index": index, "embedding": base64.b64encode(vector.astype("<f4").tobytes()).decode()})
         return {"data": data[::-1], "usage": {"prompt_tokens": sum(tokens)}}
 
     def chat(self, body):
@@ -74,9 +68,7 @@ class LanguageModel(StandIn):
         shape, data = body["response_format"]["json_schema"], json.loads(body["messages"][1]["content"])
         if not is_strict(shape["schema"]):
             return error(400, "invalid_json_schema")
-        answer = getattr(self, shape["name"].lower())(
-            data, zlib.crc32(json.dumps(body["messages"][1]).encode())
-        )
+        answer = getattr(self, shape["name"].lower())(data, zlib.crc32(json.dumps(body["messages"][1]).encode()))
         return completion(json.dumps(answer), prompt_tokens=len(json.dumps([body["messages"], shape])) // 4)
 
     def onequestion(self, data, seed):
@@ -88,12 +80,7 @@ class LanguageModel(StandIn):
         return {f"question_{n}": f"What lies behind {title}?" for n, title in enumerate(titles, start=1)}
 
     def coding(self, data, seed):
-        return {
-            "observable": seed % 2 == 0,
-            "hypotheses": seed % 3,
-            "quantitative": seed % 5 == 0,
-            "refutable": True,
-        }
+        return {"observable": seed % 2 == 0, "hypotheses": seed % 3, "quantitative": seed % 5 == 0, "refutable": True}
 
     def followup(self, data, seed):
         return {"action": ["simulate", "observe"][seed % 2]}

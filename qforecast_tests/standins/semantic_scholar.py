@@ -22,9 +22,7 @@ class SemanticScholar(StandIn):
             papers = [name.removeprefix("ARXIV:") for name in json.loads(request.body)["ids"]]
             if len(papers) > 500:
                 return 400, {"error": "Too many ids"}
-            return [
-                None if p in self.unknown else {"citationCount": len(self.citers.get(p, []))} for p in papers
-            ]
+            return [None if p in self.unknown else {"citationCount": len(self.citers.get(p, []))} for p in papers]
         paper = request.path.removeprefix("/paper/ARXIV:").removesuffix("/citations")
         offset, limit = int(request.query["offset"]), int(request.query["limit"])
         if limit > 1000 or offset + limit >= 10_000:
@@ -38,6 +36,4 @@ class SemanticScholar(StandIn):
             {"citingPaper": {"paperId": None, "externalIds": name and {"ArXiv": name}}}
             for name in citing[offset : offset + limit]
         ]
-        return {"offset": offset, "data": data} | (
-            {"next": offset + limit} if offset + limit < len(citing) else {}
-        )
+        return {"offset": offset, "data": data} | ({"next": offset + limit} if offset + limit < len(citing) else {})

@@ -33,10 +33,7 @@ def fetch_texts(settings: Services, versions: Sequence[str]) -> dict[str, str]:
         remedy = "Evidence cannot be checked against its version at the cutoff without it. Run again later."
         with Service("arXiv", settings.atom_url, settings, PAUSE_SECONDS, remedy) as arxiv:
             for start in range(0, len(missing), IDS_PER_REQUEST):
-                query = {
-                    "id_list": ",".join(missing[start : start + IDS_PER_REQUEST]),
-                    "max_results": IDS_PER_REQUEST,
-                }
+                query = {"id_list": ",".join(missing[start : start + IDS_PER_REQUEST]), "max_results": IDS_PER_REQUEST}
                 fetched = arxiv.request(lambda response: parse_feed(response.read()), params=query)
                 cache.put_many({version: text.encode() for version, text in fetched.items()})
                 texts |= fetched

@@ -31,9 +31,7 @@ def harvest(study: Study) -> Tally:
     settings, state, tally = study.settings.services, study.corpus_state, Tally()
     sets = sorted(map(set_of, study.field.categories))
     if state.harvested_sets != sets:
-        study.update_corpus_state(
-            harvested_sets=sets, snapshot_files={}, snapshot_last_edit=None, harvest_from={}
-        )
+        study.update_corpus_state(harvested_sets=sets, snapshot_files={}, snapshot_last_edit=None, harvest_from={})
     state = study.corpus_state
     if settings.use_snapshot and not (state.snapshot_last_edit or state.harvest_from):
         load_snapshot(study, tally)

@@ -60,9 +60,7 @@ def parse_page(content: bytes) -> Page:
     error = root.find("{*}error")
     return Page(
         responded_on,
-        pl.DataFrame(rows, schema=dict.fromkeys(COLUMNS, pl.String)).with_columns(
-            _row=pl.int_range(pl.len()) + 1
-        ),
+        pl.DataFrame(rows, schema=dict.fromkeys(COLUMNS, pl.String)).with_columns(_row=pl.int_range(pl.len()) + 1),
         token=root.findtext(".//{*}resumptionToken", "").strip() or None,
         error=None if error is None else error.get("code"),
     )
@@ -83,16 +81,11 @@ def parse_record(record: Any, header: Any, responded_on: date) -> dict[str, str 
             "withdrawn": str(any("I" in version.findtext("{*}source_type", "") for version in versions[-1:])),
         }
     if layout == "arXiv" and responded_on < NEW_SERVER:
-        names = (
-            f"{a.findtext('{*}forenames', '')} {a.findtext('{*}keyname', '')}"
-            for a in paper.iter("{*}author")
-        )
+        names = (f"{a.findtext('{*}forenames', '')} {a.findtext('{*}keyname', '')}" for a in paper.iter("{*}author"))
         created = paper.findtext("{*}created")
         return row | {
             "authors": ", ".join(names),
             "published": created,
             "revised": paper.findtext("{*}updated", created),
         }
-    raise QforecastError(
-        f"Records in the {layout} format do not give the date of version 1. Harvest them as arXivRaw."
-    )
+    raise QforecastError(f"Records in the {layout} format do not give the date of version 1. Harvest them as arXivRaw.")

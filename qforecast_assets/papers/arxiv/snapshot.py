@@ -39,9 +39,7 @@ def load_snapshot(study: Study, tally: Tally) -> None:
                 study.update_corpus_state(from_arxiv=True)
                 tally.last_edit = None
                 ingest_rows(study, file_rows(scratch), path, tally)
-                study.update_corpus_state(
-                    snapshot_files=study.corpus_state.snapshot_files | {digest: tally.last_edit}
-                )
+                study.update_corpus_state(snapshot_files=study.corpus_state.snapshot_files | {digest: tally.last_edit})
                 scratch.unlink()
         if hub.request(parquet_files, f"/api/datasets/{DATASET}/tree/main/data") != files:
             raise hub.fail("replaced its snapshot while we were reading it")

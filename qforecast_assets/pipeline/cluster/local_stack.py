@@ -28,9 +28,7 @@ def program(name: str) -> str:
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     if found := shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *map(str, debian)])):
         return found
-    raise QforecastError(
-        f"{name} is not installed. Install postgresql and redis-server from Debian or conda-forge."
-    )
+    raise QforecastError(f"{name} is not installed. Install postgresql and redis-server from Debian or conda-forge.")
 
 
 class Stack(ExitStack):
@@ -38,9 +36,7 @@ class Stack(ExitStack):
         super().__init__()
         self.logs, self.processes = logs, dict[str, subprocess.Popen[bytes]]()
 
-    def start(
-        self, name: str, command: list[str], stop: signal.Signals = signal.SIGTERM, **options: Any
-    ) -> None:
+    def start(self, name: str, command: list[str], stop: signal.Signals = signal.SIGTERM, **options: Any) -> None:
         output = self.enter_context((self.logs / f"{name}.log").open("wb"))
         process = self.enter_context(
             subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)
@@ -68,9 +64,7 @@ class Stack(ExitStack):
             stdout=subprocess.DEVNULL,
             **owner,
         )
-        self.start(
-            "postgres", [program("postgres"), *data, "-h", "", "-k", str(folder)], signal.SIGINT, **owner
-        )
+        self.start("postgres", [program("postgres"), *data, "-h", "", "-k", str(folder)], signal.SIGINT, **owner)
         self.start(
             "redis",
             [program("redis-server"), "--port", "0", "--unixsocket", str(folder / "redis"), "--save", ""],
@@ -99,12 +93,9 @@ def run_stack(study: Study) -> None:
         open_instance(study).dispose()
         for number in range(study.settings.cluster.workers):
             stack.start(
-                f"worker-{number + 1}",
-                [sys.executable, "-m", "qforecast_assets", "-C", str(study.root), "worker"],
+                f"worker-{number + 1}", [sys.executable, "-m", "qforecast_assets", "-C", str(study.root), "worker"]
             )
         stack.callback(addresses.unlink, missing_ok=True)
-        write_atomically(
-            addresses, json.dumps({"environment": environment, "socket": f"{folder}/redis"}).encode()
-        )
+        write_atomically(addresses, json.dumps({"environment": environment, "socket": f"{folder}/redis"}).encode())
         log.info("The cluster is up. `qforecast run` and `qforecast ui` now use it. Ctrl-C stops it.")
         stack.wait_until(lambda: False)

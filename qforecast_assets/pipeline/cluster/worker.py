@@ -29,9 +29,7 @@ def celery_app() -> Any:
     app = make_app({"broker": os.environ[REDIS], "backend": os.environ[REDIS]})
     # A step can take hours, and must not be handed to a second worker meanwhile.
     app.conf.update(
-        worker_prefetch_multiplier=1,
-        broker_transport_options={"visibility_timeout": 86_400},
-        task_acks_late=True,
+        worker_prefetch_multiplier=1, broker_transport_options={"visibility_timeout": 86_400}, task_acks_late=True
     )
     create_task(app)
     app.task(name=HELP_EMBED, ignore_result=True)(help_embed)
@@ -40,9 +38,7 @@ def celery_app() -> Any:
 
 def ask_for_help(study: Study, cutoff: date) -> None:
     for _ in range(study.settings.cluster.workers - 1):
-        celery_app().send_task(
-            HELP_EMBED, [str(study.root), str(cutoff)], queue="dagster", ignore_result=True
-        )
+        celery_app().send_task(HELP_EMBED, [str(study.root), str(cutoff)], queue="dagster", ignore_result=True)
 
 
 def work(study: Study) -> None:
@@ -51,12 +47,5 @@ def work(study: Study) -> None:
     # One step at a time and no forking: Polars and DuckDB bring their own threads.
     name = f"{os.getpid()}@{socket.gethostname()}"
     celery_app().worker_main(
-        [
-            "worker",
-            "--pool=solo",
-            "--queues=dagster",
-            f"--hostname={name}",
-            "--without-mingle",
-            "--without-gossip",
-        ]
+        ["worker", "--pool=solo", "--queues=dagster", f"--hostname={name}", "--without-mingle", "--without-gossip"]
     )
