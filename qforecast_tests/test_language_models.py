@@ -6,6 +6,7 @@ from itertools import cycle
 
 import polars as pl
 import pytest
+import time_machine
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,6 +26,7 @@ from qforecast_tests.helpers import (
     FIRST,
     LAST,
     LOCAL,
+    SECOND,
     add_papers,
     attempt,
     column,
@@ -296,3 +298,14 @@ def test_a_generated_question_is_one_question():
     )
     with pytest.raises(ValueError, match="question mark"):
         OneQuestion(question="Ember stars flicker, and that is that.")
+
+
+def test_a_prospective_forecast_is_still_the_one_scored_after_its_judge_has_changed(ingested, endpoint):
+    edit_settings(ingested, cutoffs=[FIRST, SECOND], models=["v4"], llm=FAST)
+    with time_machine.travel(date(2009, 1, 15)):
+        qf(ingested, "run", "--until", "seal")
+    edit_settings(ingested, judge="openai:judge")
+    qf(ingested, "run")
+    assert len(column(ingested, "SELECT DISTINCT trained_on FROM predictions")) == 2
+    shown = {(row["instrument"], row["trained_on"], row["standing"]) for row in qf_rows(ingested, "evaluate")}
+    assert shown == {("retrieval/judge@r1/3y", LOCAL, "prospective")}

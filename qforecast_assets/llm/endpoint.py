@@ -31,6 +31,13 @@ class Rejected(Exception):
     """This request failed, though others may not."""
 
 
+def tokens_used(reply: Any) -> tuple[int, int] | None:
+    """Not every server says."""
+    usage = getattr(reply, "usage", None)
+    sent = getattr(usage, "prompt_tokens", None)
+    return None if sent is None else (sent, getattr(usage, "completion_tokens", None) or 0)
+
+
 class Endpoint:
     def __init__(self, study: Study, model: str, purpose: str) -> None:
         self.study, self.model, self.purpose = study, model, purpose
@@ -72,6 +79,8 @@ class Endpoint:
             )
 
     def missing_model(self, fate: str) -> str:
+        if self.purpose in ("embeddings", "feature coder") and self.study.ledger.fixed_parts():
+            return f"The model {self.model} {fate}. The seals fix it, so new cutoffs need a new study."
         return (
             f"The model {self.model} {fate}. Name another in qforecast.toml: a new judge is a new instrument "
             "and leaves old labels alone, and `qforecast agreement` compares the two."
@@ -109,11 +118,7 @@ class Endpoint:
                     if isinstance(error, openai.APITimeoutError):
                         self.charge(most_input_tokens, most_output_tokens)
                 else:
-                    usage = getattr(reply, "usage", None)
-                    used = getattr(usage, "prompt_tokens", None), getattr(usage, "completion_tokens", 0)
-                    self.charge(
-                        *((used[0], used[1] or 0) if used[0] is not None else (most_input_tokens, most_output_tokens))
-                    )
+                    self.charge(*(tokens_used(reply) or (most_input_tokens, most_output_tokens)))
                     return reply
             raise failure
 

@@ -19,12 +19,15 @@ from qforecast_assets.study.standing import describe_standing
 
 
 def current_seals(study: Study, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
-    """Outside forecasts, and ours under one training instrument: by default the settings', else the latest."""
-    seals = [seal for seal in study.ledger.seals(cohort) if seal.model]
-    used = [seal.trained_on for seal in study.ledger.seals() if seal.model and seal.trained_on != OUTSIDE]
-    current = training_instrument(study.settings)
+    """Outside forecasts, and ours under one training instrument: the settings', or else the latest used.
+
+    A prospective forecast is never displaced by one refitted later, as happens when its judge retires.
+    """
+    ours = [seal for seal in study.ledger.seals() if seal.model and seal.trained_on != OUTSIDE]
+    prospective = [seal for seal in ours if seal.cohort == cohort and seal.standing == "prospective"]
+    used, current = [seal.trained_on for seal in prospective or ours], training_instrument(study.settings)
     chosen = trained_on or (current if current in used or not used else used[-1])
-    return [seal for seal in seals if seal.trained_on in (chosen, OUTSIDE)]
+    return [seal for seal in study.ledger.seals(cohort) if seal.model and seal.trained_on in (chosen, OUTSIDE)]
 
 
 def headline_model(seals: Sequence[Seal]) -> str:
@@ -72,11 +75,11 @@ class Results:
 
     def annotate(self, rows: pl.DataFrame, versus: str | None = None) -> pl.DataFrame:
         """Rule 4: a figure never travels without its instrument and standing."""
-        trained_on = {seal.model: seal.trained_on for seal in self.seals}
+        trained_on = [{seal.trained_on for seal in self.seals if seal.model == model} for model in rows["model"]]
         return rows.with_columns(
             instrument=pl.lit(self.instrument),
             question_set=pl.lit(self.question_set),
-            trained_on=pl.Series([trained_on[model] for model in rows["model"]], dtype=pl.String),
+            trained_on=pl.Series([" + ".join(sorted(names)) for names in trained_on], dtype=pl.String),
             standing=pl.Series([self.standing(model, versus) for model in rows["model"]], dtype=pl.String),
         )
 
