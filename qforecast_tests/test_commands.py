@@ -8,6 +8,7 @@ import dagster as dg
 import duckdb
 import pytest
 
+from qforecast_assets.commands.printing import fitting_widths
 from qforecast_assets.pipeline.assemble import build_definitions
 from qforecast_assets.pipeline.home import open_instance
 from qforecast_assets.study.folder import Study
@@ -107,3 +108,8 @@ def test_only_the_wiring_imports_dagster():
     modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in stages]
     script = f"import sys, {', '.join(modules)}; assert not {{'dagster', 'pandas', 'torch'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_wide_tables_wrap_between_words_to_fit_the_terminal():
+    columns = [("model", "v3_calibrated"), ("next", "embargoed until the corpus is complete")]
+    assert [fitting_widths(columns, terminal) for terminal in (80, 35, 10)] == [[13, 38], [13, 20], [13, 9]]

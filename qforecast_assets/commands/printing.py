@@ -15,7 +15,7 @@ from qforecast_assets.storage.spreadsheets import as_csv
 if TYPE_CHECKING:
     import polars as pl
 
-NARROWEST_TEXT = 28
+LONGEST_WORD = 28
 
 
 def print_frame(frame: pl.DataFrame, style: str = "text") -> None:
@@ -32,16 +32,27 @@ def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], sty
 
 
 def as_text(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
-    from tabulate import tabulate
+    import tabulate
 
+    tabulate.MIN_PADDING = 0
     cells = [[shown(row[name]) for name in columns] for row in rows]
-    widths = [max(map(len, column)) for column in zip(columns, *cells, strict=True)]
     if not (cells and sys.stdout.isatty()):
-        return str(tabulate(cells, columns, disable_numparse=True))
-    # Wrap the widest columns until the table fits the terminal.
-    while sum(widths) + 4 * len(widths) > shutil.get_terminal_size().columns and max(widths) > NARROWEST_TEXT:
-        widths[widths.index(max(widths))] -= 1
-    return str(tabulate(cells, columns, disable_numparse=True, maxcolwidths=widths))
+        return str(tabulate.tabulate(cells, columns, disable_numparse=True))
+    widths = fitting_widths(list(zip(columns, *cells, strict=True)), shutil.get_terminal_size().columns)
+    wrapping = {"maxcolwidths": widths, "maxheadercolwidths": widths}
+    return str(tabulate.tabulate(cells, columns, disable_numparse=True, **wrapping))
+
+
+def fitting_widths(columns: Sequence[Sequence[str]], terminal: int) -> list[int]:
+    """Narrows the widest columns until the table fits, or until only breaking words would help."""
+    widths = [max(map(len, column)) for column in columns]
+    floors = [min(LONGEST_WORD, max(len(word) for cell in column for word in cell.split(" "))) for column in columns]
+    while sum(widths) + 2 * (len(widths) - 1) > terminal:
+        narrowable = [index for index, floor in enumerate(floors) if widths[index] > floor]
+        if not narrowable:
+            break
+        widths[max(narrowable, key=widths.__getitem__)] -= 1
+    return widths
 
 
 def shown(cell: object) -> str:

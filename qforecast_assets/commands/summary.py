@@ -41,7 +41,7 @@ def print_results(study: Study, style: str = "text") -> None:
             f"{', '.join(map(str, scored))}\nLabels: {instrument}. Trained on: "
             f"{', '.join(rows['trained_on'].unique(maintain_order=True))}. Intervals are 95%.\n"
         )
-        gains = {f"within, gain over {name}": spelt("auc_within", True) for name in rows["versus"].drop_nulls()}
+        gains = {f"within-source gain over {name}": spelt("auc_within", True) for name in rows["versus"].drop_nulls()}
         table = rows.group_by("model", maintain_order=True).agg(
             **{"pooled AUC": spelt("auc"), "within-source AUC": spelt("auc_within")},
             **gains,
@@ -58,7 +58,7 @@ def print_results(study: Study, style: str = "text") -> None:
     ]:
         if len(rows):
             click.echo(f"\n{title}\n")
-            print_frame(rows)
+            print_frame(rows.select(column for column in rows if column.count()))
 
 
 def print_forecast(study: Study, count: int = 3) -> None:

@@ -43,7 +43,7 @@ def read_question_rows(path: Path) -> pl.DataFrame:
 def checked_questions(table: pl.DataFrame, field: Field, origin: Path | str) -> pl.DataFrame:
     """With ids, and with subfields and sources in our spelling. A subfield that is not given stays null."""
     if table["question"].count() == 0:
-        raise QforecastError(f"{origin} has no column of questions. Call it `question`.")
+        raise QforecastError(f"{origin} has no questions. In a file, their column is called `question`.")
     text = pl.col("question")
     refuse_rows(table, origin, ~text.str.contains(r"\w\w").fill_null(False), "question", "Every row needs a question.")
     too_long = text.str.len_chars() > MAX_QUESTION_CHARACTERS
