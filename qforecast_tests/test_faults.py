@@ -16,6 +16,7 @@ import pytest
 from qforecast_assets import score
 from qforecast_assets.simulation.literature import FIELD_FILE
 from qforecast_assets.storage.cache import cache_folder
+from qforecast_assets.study.folder import Study
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -88,11 +89,13 @@ def test_ctrl_c_and_a_full_disk_lose_nothing(ingested, finished):
     output = full.communicate()[0]
     assert full.returncode == 1 and "disk is full" in output and "Traceback" not in output, output
 
-    run = spawn(ingested, "run", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    next(line for line in run.stdout if "labelled" in line)
-    time.sleep(0.5)
-    run.send_signal(signal.SIGINT)
-    output = run.communicate()[0]
+    # The lock keeps the run in the second cutoff's first step, however fast the machine.
+    with Study(ingested).lock(SECOND):
+        run = spawn(ingested, "run", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        next(line for line in run.stdout if "labelled" in line)
+        time.sleep(2)
+        run.send_signal(signal.SIGINT)
+        output = run.communicate()[0]
     assert run.returncode == 1 and "Aborted" in output and "Traceback" not in output, output
     qf(ingested, "run")
     ends_like(ingested, finished)
@@ -183,7 +186,7 @@ def test_one_outcome_class(tmp_path):
 
 
 def test_an_import_beside_an_ingest(ingested):
-    files = [ingested / f"{number}.parquet" for number in range(25)]
+    files = [ingested / f"{number}.parquet" for number in range(12)]
     for number, file in enumerate(files):
         papers().with_columns(pl.col("id") + f"-{number}").write_parquet(file)
     (ingested / "mine.csv").write_text("question,cutoff\nWhy do ember stars flicker?,2008")

@@ -50,4 +50,6 @@ def main() -> None:
     log = logging.getLogger("qforecast")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    # It logs a traceback when Ctrl-C lands while it is closing a connection.
+    logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
     cli(prog_name="qforecast")

@@ -1,5 +1,6 @@
 """Running the same jobs from a command as the UI runs, in the study's own Dagster instance."""
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -53,11 +54,12 @@ class Launcher:
 
 def as_exception(failure: Any) -> BaseException:
     """Dagster hands back a description of an error, with the original among its causes."""
+    # Ctrl-C inside DuckDB or Polars comes back wrapped in an error of theirs.
+    if re.search(r"DagsterExecutionInterruptedError|KeyboardInterrupt|Query interrupted", failure.to_string()):
+        return KeyboardInterrupt()
     error = failure
     while error:
         name, message = error.cls_name, error.message.partition(": ")[2].strip()
-        if name in ("DagsterExecutionInterruptedError", "KeyboardInterrupt"):
-            return KeyboardInterrupt()
         if name in ("Failure", "QforecastError", "DagsterAssetCheckFailedError"):
             from_service = error.cause and error.cause.cls_name == "ServiceError"
             return (ServiceError if from_service else QforecastError)(message)
