@@ -67,7 +67,9 @@ def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder) ->
     asked = candidates.filter("worth_judging") if len(candidates) else candidates
     judged = open_judge(study, study.settings.judge).judge(asked) if len(asked) else {}
     nothing = Verdict({}, NOT_ADDRESSED, found.when_none)
-    outcomes = {name: found.failures.get(name) or judged.get(name, nothing) for name in questions["question_id"]}
+    # Only a question that no judge was asked about may default to "not addressed".
+    answers = {name: judged[name] for name in asked["question_id"]} if len(asked) else {}
+    outcomes = {name: found.failures.get(name) or answers.get(name, nothing) for name in questions["question_id"]}
 
     verdicts = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Verdict)}
     missing = {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, NoLabel)}

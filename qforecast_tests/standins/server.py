@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,7 +21,7 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 128
 
 
-class StandIn:
+class StandIn(ABC):
     """`respond` returns a body, or (status, body), or (status, body, headers).
 
     `faults` maps a request's number to a reply, or to a function that is called in place of `respond`.
@@ -69,8 +70,9 @@ class StandIn:
             return status, json.dumps(body).encode(), headers | {"Content-Type": "application/json"}
         return status, body.encode() if isinstance(body, str) else body, headers
 
+    @abstractmethod
     def respond(self, request):
-        raise NotImplementedError
+        """The service's own behaviour."""
 
 
 class Files(StandIn):
