@@ -24,10 +24,17 @@ def status(style: str) -> None:
 @click.argument("query")
 @format_option
 def sql(query: str, style: str) -> None:
-    """Query the warehouse. `SHOW TABLES` lists the views."""
+    """Read the warehouse with one query. `SHOW TABLES` lists the views."""
     from qforecast_assets.storage.warehouse import query_warehouse
+    from qforecast_assets.study.freshness import lacks_subfields, lost_results
 
-    print_frame(query_warehouse(open_study().store, query), style)
+    study = open_study()
+    print_frame(query_warehouse(study.store, query), style)
+    lost = lost_results(study)
+    if lacks_subfields(study):
+        lost.append("paper_subfields")
+    if lost:
+        say(f"Rows are missing from {', '.join(lost)}. `qforecast run` makes them again.")
 
 
 @click.command()

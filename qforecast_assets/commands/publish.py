@@ -1,6 +1,6 @@
 """Making a result fit to publish: register, timestamp, export, packet and report."""
 
-import shutil
+import os
 from pathlib import Path
 
 import click
@@ -40,15 +40,20 @@ def export(target: Path, cohort: str | None) -> None:
     from qforecast_assets.errors import QforecastError
     from qforecast_assets.proof.bundle import Bundle
     from qforecast_assets.proof.export import export_bundle, find_cohort
+    from qforecast_assets.storage.ownership import require_folder_name, require_outside_storage
     from qforecast_assets.storage.warehouse import export_warehouse
 
     study = open_study()
-    if target.exists():
+    if os.path.lexists(target):
         raise QforecastError(f"{target} exists already. Give another name.")
+    require_outside_storage(study.root, target)
     if target.suffix.lower() == ".duckdb":
+        if cohort:
+            raise QforecastError("A .duckdb file holds every cohort. Leave out --cohort, or name a folder.")
         export_warehouse(study.store, target)
         click.echo(f"Wrote the warehouse to {target}.")
     else:
+        require_folder_name(target, "Name a folder or NAME.duckdb; `sql --format csv` prints a table.")
         export_bundle(study, chosen := find_cohort(study, cohort), target)
         click.echo(
             "\n".join([f"Wrote {chosen} to {target}. Its README.txt says how to check it.", *Bundle(target).stamps()])
@@ -64,11 +69,14 @@ def export(target: Path, cohort: str | None) -> None:
 def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rater: str | None) -> None:
     """Write a blinded packet for human raters, or read a rater's sheet back."""
     from qforecast_assets.errors import QforecastError
+    from qforecast_assets.storage.ownership import require_folder_name, require_outside_storage
     from qforecast_assets.study.instruments import labelled_instrument
     from qforecast_assets.validity.packets import read_sheet, write_packet
 
     study = open_study()
     if sheet is None:
+        require_folder_name(out)
+        require_outside_storage(study.root, out)
         count = write_packet(study, labelled_instrument(study, instrument), size, out)
         click.echo(f"Wrote {count} items to {out}. Read each rater's sheet with `packet --read SHEET --rater NAME`.")
     elif not rater:
@@ -79,10 +87,24 @@ def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rat
 
 
 @click.command()
-@click.option("--out", type=Path, help="Default: report.html in the study.")
+@click.option("--out", type=Path, help="Also write it to this .html file. It is always report.html in the study.")
 def report(out: Path | None) -> None:
     """Run the validity checks and write one self-contained HTML page."""
-    written = Path(launcher(open_study()).run("publish")["path"])
-    if out and out.resolve() != written:
-        shutil.copyfile(written, out)
+    from qforecast_assets.errors import QforecastError
+    from qforecast_assets.storage.files import write_atomically
+    from qforecast_assets.storage.ownership import require_outside_storage, require_page_or_nothing
+
+    study = open_study()
+    own = study.root / "report.html"
+    require_page_or_nothing(own, "report")
+    if out and out.resolve() != own.resolve():
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise QforecastError(
+                f"The report is HTML, and {out} does not end in .html. For a PDF, print it from a browser."
+            )
+        require_page_or_nothing(out, "report")
+        require_outside_storage(study.root, out)
+    written = Path(launcher(study).run("publish")["path"])
+    if out:
+        write_atomically(out.resolve(), written.read_bytes())
     click.echo(out or written)

@@ -85,8 +85,9 @@ def bring_forward(study: Study, until_seal: bool = False) -> None:
     """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
     from qforecast_assets.errors import QforecastError, ServiceError
     from qforecast_assets.study.folder import Study
-    from qforecast_assets.study.freshness import results_due
+    from qforecast_assets.study.freshness import mend, results_due
 
+    mend(study)
     # Dagster is loaded only if there is something to do.
     dagster = cache(partial(launcher, study))
     failures: dict[Step, QforecastError] = {}

@@ -26,18 +26,24 @@ def demo(folder: Path) -> None:
     from qforecast_assets.commands.summary import print_forecast, print_results
     from qforecast_assets.errors import QforecastError
     from qforecast_assets.simulation.literature import FIELD_FILE, simulate_papers
-    from qforecast_assets.study.create import create_study
+    from qforecast_assets.storage.files import publishing
+    from qforecast_assets.storage.ownership import holds_schema
+    from qforecast_assets.study.create import create_study, require_room
     from qforecast_assets.study.folder import SETTINGS_FILE, Study
 
+    papers, rows = folder / "simulated_papers.parquet", simulate_papers()
     if (folder / SETTINGS_FILE).exists():
         study = Study(folder)
         if not study.field.simulated:
             raise QforecastError(f"{folder} holds a real study. Give the demo another folder.")
+        if not holds_schema(papers, rows.schema):
+            require_room(folder, [papers.name])
     else:
+        require_room(folder, [papers.name])
         study = create_study(folder, str(FIELD_FILE), DEMO_CUTOFFS, horizon_years=3, embedder="lsa")
     say("This is a SIMULATED literature: its papers and topics are invented, and so are its results.")
-    papers = study.root / "simulated_papers.parquet"
-    simulate_papers().write_parquet(papers)
+    with publishing(papers) as scratch:
+        rows.write_parquet(scratch)
     ingest_into(study, [papers], DEMO_CUTOFFS[-1])
     bring_forward(study)
     print_results(study)

@@ -14,6 +14,7 @@ from qforecast_assets.embeddings.lsa import Lsa
 from qforecast_assets.embeddings.minilm import MiniLM
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.derived import remember
+from qforecast_assets.storage.tables import LSA_TERMS
 from qforecast_assets.study.folder import Study
 from qforecast_assets.text.search import blocks, top
 
@@ -70,7 +71,8 @@ def lsa_space(study: Study, day: date) -> Space:
         return [pl.DataFrame([(embedder.key, *calibrate(study, embedder, day))], orient="row")]
 
     key, low, high = remember(study.root, "lsa", [Literature(study).state, study.basis, day], fit)[0].row(0)
-    return Space(Lsa(study, key), low, high, day)
+    embedder = Lsa(study, key) if study.store.has(LSA_TERMS, [key]) else Lsa.fitted_through(study, day)
+    return Space(embedder, low, high, day)
 
 
 def calibrate(study: Study, embedder: Embedder, day: date) -> tuple[float, float]:

@@ -9,8 +9,8 @@ from dagster_duckdb import DuckDBResource
 
 from qforecast_assets.pipeline.home import claim_run
 from qforecast_assets.storage.store import DUCKDB_CONFIG
-from qforecast_assets.storage.warehouse import refresh_warehouse
 from qforecast_assets.study.folder import Study
+from qforecast_assets.study.freshness import mend
 
 OpenStudy = dg.ResourceParam[Study]
 
@@ -28,7 +28,7 @@ class StudyResource(dg.ConfigurableResource[Study]):
         # The inner `with` closes the connection after a failure, which the resource does not.
         with self.duckdb.get_connection() as connection, connection:
             study = Study(self.root, connection)
-            refresh_warehouse(study.store)
+            mend(study)
             yield study
 
 

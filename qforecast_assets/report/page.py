@@ -9,12 +9,15 @@ from qforecast_assets.report.record import cohort_forecast, seal_record, sealed_
 from qforecast_assets.report.rendering import render
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.storage.ownership import require_page_or_nothing
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import is_local
 
 
 def write_report(study: Study) -> Path:
+    path = study.root / "report.html"
+    require_page_or_nothing(path, "report")
     results = main_results(study)
     found = findings(study, results) if results else None
     page = render(
@@ -29,5 +32,5 @@ def write_report(study: Study) -> Path:
         version=version("qforecast"),
         today=today(),
     )
-    write_atomically(study.root / "report.html", page.encode())
-    return study.root / "report.html"
+    write_atomically(path, page.encode())
+    return path

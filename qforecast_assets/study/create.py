@@ -1,6 +1,9 @@
 """Making a new study."""
 
+import filecmp
+import os
 import shutil
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -10,6 +13,7 @@ import tomlkit
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.storage.ledger import Ledger
+from qforecast_assets.storage.ownership import STUDY_NAMES, require_folder_name
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, Study
 from qforecast_assets.study.settings import (
@@ -26,10 +30,20 @@ from qforecast_assets.study.toml_files import validate
 TEMPLATE = Path(__file__).parent / SETTINGS_FILE
 
 
+def require_room(root: Path, names: Sequence[str]) -> None:
+    if taken := [name for name in names if os.path.lexists(root / name)]:
+        raise QforecastError(
+            f"{root} holds {', '.join(taken)}, which a study would write. Move that away, or choose another folder."
+        )
+
+
 def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any) -> Study:
     """Write a commented settings file, a copy of the field file and an empty ledger."""
     if (root / SETTINGS_FILE).exists() or Ledger(root).path.exists():
         raise QforecastError(f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder.")
+    require_folder_name(root)
+    require_folder_name(root / "data")
+    require_room(root, STUDY_NAMES)
     field_file = locate_field(field)
     load_field(field_file)
     if (root / FIELD_FILE).exists() and (root / FIELD_FILE).read_bytes() != field_file.read_bytes():
@@ -43,6 +57,11 @@ def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None
     if choices.get("citations") not in (None, "none", "semantic_scholar"):
         citation_file = Path(choices["citations"]).resolve(strict=True)
         choices["citations"] = citation_file.name
+        if citation_file.name in (*STUDY_NAMES, FIELD_FILE, "data"):
+            raise QforecastError(f"A study keeps the name {citation_file.name} for itself. Rename the citations file.")
+        copy = root / citation_file.name
+        if not (copy.is_file() and filecmp.cmp(copy, citation_file, shallow=False)):
+            require_room(root, [copy.name])
     for name, value in choices.items():
         if isinstance(value, dict):
             document[name].update(value)
@@ -55,7 +74,7 @@ def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None
         document["feature_coder"] = settings.generator
 
     write_atomically(root / FIELD_FILE, field_file.read_bytes())
-    if citation_file and citation_file.parent != root.resolve():
+    if citation_file and not (root / citation_file.name).exists():
         shutil.copyfile(citation_file, root / citation_file.name)
     Ledger(root).create()
     write_atomically(root / SETTINGS_FILE, tomlkit.dumps(document).encode())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -76,10 +77,17 @@ class Study:
     @property
     def corpus_state(self) -> CorpusState:
         path = self.root / "corpus.json"
-        try:
-            return CorpusState.model_validate_json(path.read_bytes()) if path.exists() else CorpusState()
-        except ValidationError:
-            raise QforecastError(f"{path} is damaged. Delete it and run `ingest` again.") from None
+        if not path.exists():
+            return CorpusState()
+        with suppress(ValidationError):
+            state = CorpusState.model_validate_json(path.read_bytes())
+            # Every field has a default, so any JSON object would pass. Ours always spells these out.
+            if {"complete_through", "earliest_paper", "harvest_from"} <= state.model_fields_set:
+                return state
+        raise QforecastError(
+            f"{path} is not the record that qforecast keeps under that name: it is yours, or damaged. "
+            "Rename it and run `ingest` again."
+        )
 
     def update_corpus_state(self, **changes: object) -> None:
         with self.lock("papers"):

@@ -1,11 +1,19 @@
 """Whether the metrics and the report still reflect the ledger and the settings."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from qforecast_assets.corpus.subfields import refresh_subfields
 from qforecast_assets.storage.canonical import digest_of
+from qforecast_assets.storage.damage import CHECKS, RESULTS, set_aside_damaged
 from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.storage.store import table_of
+from qforecast_assets.storage.tables import PAPER_VERSIONS, VERSION_SUBFIELDS
+from qforecast_assets.storage.warehouse import refresh_warehouse
 from qforecast_assets.study.folder import Study
+
+log = logging.getLogger("qforecast")
 
 
 def results_inputs(study: Study) -> bytes:
@@ -17,8 +25,29 @@ def stamp_of(study: Study, name: str) -> bytes:
     return stamp.read_bytes() if stamp.exists() else b""
 
 
+def lost_results(study: Study) -> list[str]:
+    """The tables that were made with the metrics, and are gone."""
+    made = RESULTS if stamp_of(study, "metrics") else []
+    return [table.name for table in made if not study.store.has(table, ["all"])]
+
+
+def lacks_subfields(study: Study) -> bool:
+    return len(study.store.parts(VERSION_SUBFIELDS)) < len(study.store.parts(PAPER_VERSIONS))
+
+
 def results_due(study: Study, name: str) -> bool:
-    return len(study.ledger.lines()) > 1 and stamp_of(study, name) != results_inputs(study)
+    outdated = stamp_of(study, name) != results_inputs(study)
+    return len(study.ledger.lines()) > 1 and (outdated or bool(lost_results(study)))
+
+
+def mend(study: Study) -> None:
+    """Afterwards the views are current, and what was damaged or lost is either made again or due."""
+    if any(table_of(part) in CHECKS for part in set_aside_damaged(study.store)):
+        (study.root / "derived" / "report.stamp").unlink(missing_ok=True)
+        log.warning("`qforecast report` runs the validity checks again.")
+    refresh_warehouse(study.store)
+    if lacks_subfields(study):
+        refresh_subfields(study)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from qforecast_assets.report.rendering import render
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.files import write_atomically
+from qforecast_assets.storage.ownership import require_page_or_nothing
 from qforecast_assets.storage.spreadsheets import as_csv
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
@@ -28,6 +29,7 @@ def write_packet(study: Study, instrument: str, size: int, folder: Path) -> int:
     """Raters see the question and the judge's candidates, both shuffled. Which item is which stays in the study."""
     if (folder / "sheet.csv").exists():
         raise QforecastError(f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out.")
+    require_page_or_nothing(folder / "packet.html", "packet")
     sample = sample_judged(study, instrument, size)
     sample = sample.join(
         fetch_versions(study, sample["version_id"], ["version_id", "title", "abstract"]),
