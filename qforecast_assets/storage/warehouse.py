@@ -124,7 +124,8 @@ def remedy_for(part: str, replaceable: list[str]) -> str:
 def query_failure(store: Store, error: duckdb.Error) -> QforecastError:
     """DuckDB does not always name the file that it could not read, so the parts are looked at."""
     cause = " ".join(str(error).splitlines()[:2])
-    if not isinstance(error, duckdb.ParserException | duckdb.CatalogException | duckdb.BinderException):
+    mistakes = duckdb.ParserException, duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException
+    if not isinstance(error, mistakes):
         replaceable = replaceable_parts(store)
         named = [part for table in TABLES.values() for part in store.parts(table) if f"/{part}.parquet" in cause]
         for part in named or replaceable:
