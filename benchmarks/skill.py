@@ -13,7 +13,7 @@ from qforecast_assets.corpus.past import Past
 from qforecast_assets.embeddings.space import open_space
 from qforecast_assets.features.persistence import persistence_feature
 from qforecast_assets.imports.question_sets import Options, import_file
-from qforecast_assets.metrics.skill import skill
+from qforecast_assets.metrics.skill import AS_PUBLISHED, skill
 from qforecast_assets.predictions.models import MODELS, V4
 from qforecast_assets.predictions.training import Trainer
 from qforecast_assets.questions.generate import read_cohort
@@ -71,7 +71,7 @@ if __name__ == "__main__":
         study = astro_study(scratch)
         import_file(study, data_file("reference/labelled_questions.jsonl"), Options(instrument="gpt-4o"))
         scored = designs(with_fair_persistence(study, training_rows(study, date(2026, 1, 1), open_space(study))))
-    found = {name: skill(table) for name, table in scored.items()}
+    found = {name: skill(table, metrics=AS_PUBLISHED) for name, table in scored.items()}
     print("Pooled AUC / within-source AUC / Brier score\n")
     cells = [
         [model, *(" / ".join(f"{v:.3f}" for v in rows.filter(model=model)["value"]) for rows in found.values())]
@@ -79,7 +79,7 @@ if __name__ == "__main__":
     ]
     print(tabulate(cells, ["model", *(f"{name} (n={len(table)})" for name, table in scored.items())], "github"))
     for name in list(scored)[:2]:
-        for label, rows in (("v4", found[name]), ("v4 less v3", skill(scored[name], versus="v3"))):
+        for label, rows in (("v4", found[name]), ("v4 less v3", skill(scored[name], "v3", AS_PUBLISHED))):
             estimates = rows.filter(model="v4")["metric", "value", "low", "high"].rows()
             print(
                 f"\n{name}, {label}:", ", ".join("{} {:.4f} [{:.3f}, {:.3f}]".format(*row) for row in estimates), end=""

@@ -25,7 +25,8 @@ from qforecast_assets.embeddings.minilm import MiniLM
 from qforecast_assets.features.context import neighbourhood_features
 from qforecast_assets.labels.candidates import nearest_pairs
 from qforecast_assets.metrics.estimates import RESAMPLES
-from qforecast_assets.metrics.skill import read_scores, skill, strata_of
+from qforecast_assets.metrics.score_file import read_scores
+from qforecast_assets.metrics.skill import skill, strata_of
 from qforecast_assets.papers.versions import query_versions
 from qforecast_assets.questions.generate import mine
 from qforecast_assets.storage.tables import VERSION_SUBFIELDS

@@ -21,9 +21,9 @@ from qforecast_assets.pipeline.assemble import build_definitions
 from qforecast_assets.pipeline.home import open_instance
 from qforecast_assets.pipeline.launch import QUIET
 from qforecast_assets.simulation.literature import FIELD_FILE, simulate_papers
-from qforecast_assets.storage.warehouse import query_warehouse
 from qforecast_assets.study.create import create_study
 from qforecast_assets.study.folder import Study
+from qforecast_assets.study.freshness import query_study
 
 FIRST, SECOND, LAST = date(2005, 12, 31), date(2008, 12, 31), date(2011, 12, 31)
 LOCAL = "retrieval/local-v1/3y"
@@ -101,7 +101,7 @@ def wait_until(condition, seconds=240):
 
 
 def sql(root, query):
-    return query_warehouse(Study(root).store, query)
+    return query_study(Study(root), query)
 
 
 def column(root, query):

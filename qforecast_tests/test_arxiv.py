@@ -82,7 +82,7 @@ def test_real_atom_replies():
     def feed(name):
         return parse_feed(real_data(f"formats/atom_{name}.xml").read_bytes())
 
-    assert "We derive the frequencies of hot Jupiters" in feed("2026_old_id")["astro-ph/0601001v1"]
+    assert "We derive the frequencies of hot Jupiters" in feed("2026_old_id")["astro-ph/0601001v1"]["abstract"]
     assert feed("2026_empty") == {} and len(feed("2026_page")) > 1 and len(feed("legacy_page")) > 1
     with pytest.raises(ValueError, match="incorrect id format"):
         feed("2026_error_http400")
@@ -157,7 +157,7 @@ def test_requests_keep_their_pace_and_a_real_service_cannot_be_hurried(tmp_path,
     assert pace_for(Services().oai_url, Services(pace=0)) == 1
 
 
-def test_run_harvests_an_empty_study_and_passes_over_sentences_added_later(tmp_path, arxiv, finished):
+def test_run_harvests_an_empty_study_and_uses_the_versions_current_at_the_cutoff(tmp_path, arxiv, finished):
     quoted = sql(finished, f"SELECT DISTINCT paper_id, sentence FROM evidence WHERE cutoff = '{FIRST}' ORDER BY ALL")
     late, innocent, withdrawn = quoted.unique("paper_id", maintain_order=True).head(3).to_dicts()
     revised = pl.col("id").is_in([late["paper_id"], innocent["paper_id"]])
@@ -171,14 +171,18 @@ def test_run_harvests_an_empty_study_and_passes_over_sentences_added_later(tmp_p
         f"{innocent['paper_id']}v1": abstracts[innocent["paper_id"]].replace(" ", "\n  "),
     }
     root = study_of(tmp_path / "study", ["astro-ph"], arxiv.services, cutoffs=[FIRST])
+    arxiv.faults = {4: '<feed xmlns="http://www.w3.org/2005/Atom"/>'}
     qf(root, "run")
+    asked = [request.query["id_list"] for request in arxiv.requests if request.path == "/api/query"]
+    assert asked == [",".join(sorted(arxiv.old_texts))] * 2
+    past = dict(sql(root, "SELECT corpus.paper_id, abstract FROM corpus JOIN paper_versions USING (version_id)").rows())
+    assert late["sentence"] not in past[late["paper_id"]]
+    assert past[innocent["paper_id"]] == abstracts[innocent["paper_id"]]
     evidence = sql(root, "SELECT paper_id, sentence FROM evidence").to_dicts()
-    assert late not in evidence and innocent in evidence
+    assert late not in evidence
     assert sql(root, f"FROM corpus WHERE paper_id = '{withdrawn['paper_id']}'").is_empty()
     checks = {check.check_name: check for check in materialize(root, ["corpus"], FIRST).get_asset_check_evaluations()}
-    assert checks["revised_after_cutoff"].metadata["share_revised"].value == pytest.approx(
-        2 / len(sql(root, "FROM corpus"))
-    )
+    assert checks["revised_after_cutoff"].metadata["share_revised"].value == 0
 
 
 @pytest.mark.parametrize("use_snapshot", [True, False])

@@ -176,11 +176,18 @@ def test_a_single_cutoff_and_one_with_no_papers_before_it(tmp_path):
 
 
 def test_one_outcome_class(tmp_path):
-    """The literature stops at the second cutoff, so nothing after it is addressed."""
-    root = add_papers(new_study(tmp_path, [FIRST, SECOND]), papers(SECOND), LAST)
+    """The field turns to other things after a cutoff, so nothing is addressed."""
+
+    def turning_at(day):
+        later = pl.col("published") > day
+        return papers().with_columns(
+            pl.when(later).then(pl.lit("Bread")).otherwise(name).alias(name) for name in ("title", "abstract")
+        )
+
+    root = add_papers(new_study(tmp_path / "late", [FIRST, SECOND]), turning_at(SECOND), LAST)
     assert "undefined" in qf(root, "run")
     assert "had the same outcome" in Path(qf(root, "report").strip()).read_text()
-    root = add_papers(new_study(tmp_path / "barren", [FIRST, SECOND]), papers(FIRST), LAST)
+    root = add_papers(new_study(tmp_path / "barren", [FIRST, SECOND]), turning_at(FIRST), LAST)
     qf(root, "run")
     assert column(root, "SELECT model FROM seals") == [None, None]
 

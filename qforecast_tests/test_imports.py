@@ -100,7 +100,10 @@ def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     assert (auc["outside:probability"]["standing"], auc["v4"]["standing"]) == ("fresh", "fresh")
     rates = dict(
         sql(
-            finished, f"SELECT question_set, avg(addressed::INT) FROM labels WHERE cutoff = '{SECOND}' GROUP BY 1"
+            finished,
+            "SELECT question_set, avg(addressed::INT) FROM labels"
+            " JOIN questions USING (cutoff, question_set, question_id)"
+            f" WHERE cutoff = '{SECOND}' AND source <> 'control' GROUP BY 1",
         ).rows()
     )
     gap = next(row for row in qf_rows(finished, "evaluate", "--uptake") if row["versus"])
@@ -163,6 +166,6 @@ def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tm
 def test_an_unusable_import_holds_nothing_else_up(ingested):
     edit_settings(ingested, cutoffs=[FIRST])
     bring(ingested, "early.csv", "question,cutoff\nWhy do ember stars flicker?,2001")
-    bring(ingested, "late.csv", "question,cutoff,addressed,source_papers\nWhy so?,2005,no,sim/0001500", instrument="x")
+    bring(ingested, "labelled.csv", "question,cutoff,addressed\nWhy so?,2005,no", instrument="x")
     qf(ingested, "run")
     assert sql(ingested, "SELECT cutoff, question_set FROM seals").rows() == [(FIRST, "generated")]

@@ -32,6 +32,7 @@ from qforecast_tests.helpers import (
     column,
     edit_settings,
     new_study,
+    papers,
     prediction_digests,
     qf,
     qf_rows,
@@ -300,12 +301,12 @@ def test_a_generated_question_is_one_question():
         OneQuestion(question="Ember stars flicker, and that is that.")
 
 
-def test_a_prospective_forecast_is_still_the_one_scored_after_its_judge_has_changed(ingested, endpoint):
-    edit_settings(ingested, cutoffs=[FIRST, SECOND], models=["v4"], llm=FAST)
+def test_a_prospective_forecast_is_still_the_one_scored_after_its_judge_has_changed(tmp_path, endpoint):
+    root = add_papers(new_study(tmp_path, [FIRST, SECOND], models=["v4"], llm=FAST), papers(SECOND), SECOND)
     with time_machine.travel(date(2009, 1, 15)):
-        qf(ingested, "run", "--until", "seal")
-    edit_settings(ingested, judge="openai:judge")
-    qf(ingested, "run")
-    assert len(column(ingested, "SELECT DISTINCT trained_on FROM predictions")) == 2
-    shown = {(row["instrument"], row["trained_on"], row["standing"]) for row in qf_rows(ingested, "evaluate")}
+        qf(root, "run", "--until", "seal")
+    edit_settings(add_papers(root, papers(), LAST), judge="openai:judge")
+    qf(root, "run")
+    assert len(column(root, "SELECT DISTINCT trained_on FROM predictions")) == 2
+    shown = {(row["instrument"], row["trained_on"], row["standing"]) for row in qf_rows(root, "evaluate")}
     assert shown == {("retrieval/judge@r1/3y", LOCAL, "prospective")}

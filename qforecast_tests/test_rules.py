@@ -121,7 +121,7 @@ def test_3_sealed_data_is_write_once(finished):
 def test_3_late_papers_and_corrections_do_not_enter_a_sealed_window(finished):
     ledger = (finished / "ledger.jsonl").read_bytes()
     add_papers(finished, papers().with_columns(pl.col("abstract") + " Corrected."), LAST)
-    assert materialize(finished, [*FORECAST, "seal", "labels"], SECOND).success
+    assert materialize(finished, [*FORECAST, "seal"], SECOND).success
     assert (finished / "ledger.jsonl").read_bytes() == ledger
     assert "Verified" in qf(finished, "verify")
 

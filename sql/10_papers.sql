@@ -1,17 +1,15 @@
-CREATE VIEW paper_versions AS FROM stored.paper_versions;
+-- A version that was corrected and then brought back is stored twice.
+CREATE VIEW paper_versions AS
+FROM stored.paper_versions
+SEMI JOIN (SELECT version_id, max(batch) AS batch FROM stored.paper_versions GROUP BY ALL) USING (version_id, batch);
 
 -- The latest text of each paper. A forecast uses the version that was current at its cutoff.
 CREATE VIEW papers AS
-SELECT paper_id, title, abstract, published, revised, categories, authors, withdrawn, version_id
-FROM paper_versions
-SEMI JOIN (
-    SELECT arg_max(version_id, (coalesce(revised, published), batch, version_id)) AS version_id
-    FROM (
-        FROM paper_versions
-        QUALIFY published = arg_max(published, (batch, version_id)) OVER (PARTITION BY paper_id)
-    )
-    GROUP BY paper_id
-) AS latest USING (version_id);
+SELECT
+    history.paper_id, title, abstract, history.published, history.dated AS revised,
+    categories, authors, history.withdrawn, version_id
+FROM stored.paper_history AS history JOIN paper_versions USING (version_id)
+WHERE valid_until = DATE '9999-12-31';
 
 CREATE VIEW paper_subfields AS
 SELECT DISTINCT paper_id, subfield FROM papers JOIN stored.version_subfields USING (version_id);
@@ -19,3 +17,5 @@ SELECT DISTINCT paper_id, subfield FROM papers JOIN stored.version_subfields USI
 CREATE VIEW rejected_rows AS FROM stored.rejected_rows;
 
 CREATE VIEW corpus AS FROM stored.corpus;
+
+CREATE VIEW past_windows AS SELECT cutoff, left_out, undated FROM stored.windows;

@@ -9,6 +9,19 @@ SELECT
 FROM (SELECT unnest(lines) AS line, generate_subscripts(lines, 1) AS position FROM stored.ledger)
 WHERE line <> '';
 
+-- Those in force. A name that is null matches any.
+CREATE VIEW withdrawals AS
+SELECT
+    CAST(entry ->> 'cutoff' AS DATE) AS cutoff,
+    entry ->> 'question_set' AS question_set,
+    entry ->> 'model' AS model,
+    entry ->> 'instrument' AS instrument,
+    entry ->> 'reason' AS reason,
+    recorded_at AS withdrawn_at
+FROM ledger WHERE kind = 'withdrawal'
+QUALIFY position = max(position) OVER (PARTITION BY cutoff, question_set, model, instrument)
+    AND NOT CAST(entry ->> 'undone' AS BOOLEAN);
+
 -- A cohort with nothing to train on has one seal, with no model.
 CREATE VIEW seals AS
 SELECT
@@ -20,7 +33,14 @@ SELECT
     CAST(entry ->> 'embargoed' AS BOOLEAN) AS embargoed,
     CAST(entry ->> 'window_end' AS DATE) AS window_end,
     digest,
-    recorded_at AS sealed_at
+    recorded_at AS sealed_at,
+    EXISTS (
+        FROM withdrawals AS taken
+        WHERE taken.instrument IS NULL
+            AND coalesce(taken.cutoff = CAST(entry ->> 'cutoff' AS DATE), true)
+            AND coalesce(taken.question_set = (entry ->> 'question_set'), true)
+            AND (taken.model IS NULL OR taken.model = (entry ->> 'model'))
+    ) AS withdrawn
 FROM ledger WHERE kind = 'seal';
 
 CREATE VIEW spend AS

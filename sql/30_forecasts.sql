@@ -10,6 +10,6 @@ FROM stored.training_rows GROUP BY ALL;
 
 -- The standing is null until the prediction is sealed.
 CREATE VIEW predictions AS
-SELECT stored_predictions.*, seals.standing
+SELECT stored_predictions.*, seals.standing, seals.withdrawn
 FROM stored.predictions AS stored_predictions
 LEFT JOIN seals USING (cutoff, question_set, model, trained_on);

@@ -7,13 +7,13 @@ import polars as pl
 from qforecast_assets.citations.citers import Citers
 from qforecast_assets.citations.pairs_file import citers_from_file
 from qforecast_assets.citations.semantic_scholar import citers_from_service
-from qforecast_assets.corpus.literature import current_between
 from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import ServiceError
+from qforecast_assets.inputs.paper_ids import paper_ids
 from qforecast_assets.labels.candidates import describe_given
 from qforecast_assets.labels.labelling import Found
 from qforecast_assets.labels.verdicts import NoLabel
-from qforecast_assets.papers.versions import fetch_versions
+from qforecast_assets.papers.history import current_between
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
@@ -27,10 +27,13 @@ PROBLEMS = {
 
 def gather_citers(study: Study, cohort: Cohort, papers: list[str], through: date) -> tuple[dict[str, Citers], str]:
     """As many papers' citers as can be had now, and what stopped the rest."""
-    fetch = citers_from_service if study.settings.citations == "semantic_scholar" else citers_from_file
+    if study.settings.citations == "semantic_scholar":
+        lookups = citers_from_service(study, papers, through)
+    else:
+        lookups = citers_from_file(study, papers, cohort.cutoff, through)
     known, interruption = {}, ""
     try:
-        for paper, citers in fetch(study, papers, through):
+        for paper, citers in lookups:
             known[paper] = citers
     except ServiceError as error:
         interruption = str(error)
@@ -45,6 +48,7 @@ def gather_citers(study: Study, cohort: Cohort, papers: list[str], through: date
 def find_by_citation(
     study: Study, cohort: Cohort, questions: pl.DataFrame, evidence: pl.DataFrame, through: date
 ) -> Found:
+    evidence = evidence.with_columns(paper_ids(evidence["paper_id"]))
     # In the order of the questions, so that an interrupted run completes some of them.
     known, interruption = gather_citers(
         study, cohort, evidence["paper_id"].unique(maintain_order=True).to_list(), through
@@ -64,10 +68,11 @@ def find_by_citation(
 
     outcome = Period(study, cohort.cutoff, through)
     pairs = pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row")
-    in_window = outcome.literature.spans.filter(current_between(cohort.cutoff, through)).join(
+    pairs = pairs.with_columns(paper_ids(pairs["paper_id"]))
+    in_window = outcome.literature.history.filter(current_between(cohort.cutoff, through)).join(
         pairs, on="paper_id", how="semi"
     )
-    papers = fetch_versions(study, in_window["version_id"])
+    papers = outcome.literature.texts_of(in_window)
     candidates = [
         describe_given(cell, papers, pairs, outcome[subfield], outcome.rarity)
         for (subfield,), cell in questions.group_by("subfield", maintain_order=True)

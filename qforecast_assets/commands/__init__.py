@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.commands import cluster, evaluate, inspect, publish, questions, run, start
+from qforecast_assets.commands import cluster, evaluate, inspect, publish, questions, run, start, withdraw
 
 COMMANDS = [
     *(start.demo, start.init, start.ingest, run.run, run.ui, inspect.status, inspect.sql, inspect.verify),
-    *(questions.import_, questions.score, evaluate.evaluate, evaluate.agreement),
+    *(questions.import_, questions.score, evaluate.evaluate, evaluate.agreement, withdraw.withdraw),
     *(
         publish.register,
         publish.timestamp,
@@ -42,14 +42,15 @@ class PlainErrors(click.Group):
 def cli(context: click.Context, root: Path) -> None:
     """Forecast which research questions a field will take up, and prove that the forecast was honest."""
     context.obj = root
+    log, remarks = logging.getLogger("qforecast"), logging.StreamHandler()
+    log.addHandler(remarks)
+    log.setLevel(logging.INFO)
+    context.call_on_close(lambda: log.removeHandler(remarks))
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    log = logging.getLogger("qforecast")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
     # It logs a traceback when Ctrl-C lands while it is closing a connection.
     logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
     cli(prog_name="qforecast")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.commands.options import format_option, open_study
+from qforecast_assets.commands.options import format_option, open_study, say
 from qforecast_assets.commands.printing import print_frame
 
 
@@ -32,13 +32,15 @@ def evaluate(
 ) -> None:
     """AUC, within-source AUC and Brier score with 95% intervals, for the study or for FILE.
 
+    Go by the metrics that end in _no_controls. The bare ones are the published study's, with its controls.
     FILE has the columns cohort, source and addressed, and one column of probabilities per model.
     """
     from qforecast_assets.metrics.evaluation import evaluate_file, evaluate_study, select_results
-    from qforecast_assets.metrics.skill import read_scores
+    from qforecast_assets.metrics.score_file import read_scores
     from qforecast_assets.metrics.uptake import uptake_table
     from qforecast_assets.registration.hypotheses import read_hypotheses
     from qforecast_assets.registration.verdicts import file_verdicts
+    from qforecast_assets.study.withdrawing import describe_withdrawals
 
     if (hypotheses and not file) or (uptake and file):
         raise click.UsageError("--hypotheses is for a FILE (a study uses `register`), and --uptake is for a study.")
@@ -50,6 +52,9 @@ def evaluate(
         rows = uptake_table(select_results(open_study(), cohorts, instrument, None, True), versus or "generated")
     else:
         rows = evaluate_study(open_study(), cohorts, instrument, trained_on, by, versus)
+    if not file:
+        for line in describe_withdrawals(open_study()):
+            say(line)
     print_frame(rows, style)
 
 

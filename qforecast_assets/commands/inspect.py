@@ -25,15 +25,11 @@ def status(style: str) -> None:
 @format_option
 def sql(query: str, style: str) -> None:
     """Read the warehouse with one query. `SHOW TABLES` lists the views."""
-    from qforecast_assets.storage.warehouse import query_warehouse
-    from qforecast_assets.study.freshness import lacks_subfields, lost_results
+    from qforecast_assets.study.freshness import lost_results, query_study
 
     study = open_study()
-    print_frame(query_warehouse(study.store, query), style)
-    lost = lost_results(study)
-    if lacks_subfields(study):
-        lost.append("paper_subfields")
-    if lost:
+    print_frame(query_study(study, query), style)
+    if lost := lost_results(study):
         say(f"Rows are missing from {', '.join(lost)}. `qforecast run` makes them again.")
 
 

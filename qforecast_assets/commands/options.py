@@ -29,10 +29,10 @@ def open_study() -> Study:
     return Study(click.get_current_context().obj)
 
 
-def launcher(study: Study) -> Launcher:
+def launcher(study: Study, relabel: bool = False) -> Launcher:
     from qforecast_assets.pipeline.launch import Launcher
 
-    return Launcher(study)
+    return Launcher(study, relabel=relabel)
 
 
 def say(message: str) -> None:

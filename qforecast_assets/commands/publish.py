@@ -42,6 +42,7 @@ def export(target: Path, cohort: str | None) -> None:
     from qforecast_assets.proof.export import export_bundle, find_cohort
     from qforecast_assets.storage.ownership import require_folder_name, require_outside_storage
     from qforecast_assets.storage.warehouse import export_warehouse
+    from qforecast_assets.study.freshness import mend
 
     study = open_study()
     if os.path.lexists(target):
@@ -50,6 +51,7 @@ def export(target: Path, cohort: str | None) -> None:
     if target.suffix.lower() == ".duckdb":
         if cohort:
             raise QforecastError("A .duckdb file holds every cohort. Leave out --cohort, or name a folder.")
+        mend(study)
         export_warehouse(study.store, target)
         click.echo(f"Wrote the warehouse to {target}.")
     else:

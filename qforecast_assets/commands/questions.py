@@ -25,6 +25,7 @@ MOST_CARDS = 5
 @click.option("--cutoff", type=day, metavar="DATE", help="For rows that give none.")
 @click.option("--horizon-years", type=click.IntRange(1, 50), help="Of the file's labels, if it has no window_end.")
 @click.option("--forecast", "forecasts", multiple=True, metavar="COLUMN", help="Seal this column as a forecast.")
+@click.option("--train", is_flag=True, help="Let the labels that the study makes for this set train later cutoffs.")
 def import_(source: str, cutoff: date | None, forecasts: Sequence[str], **options: Any) -> None:
     """Add a question set, with its labels or its author's forecasts if it has any, or adopt a bundle."""
     given = options | {"cutoff": cutoff and str(cutoff), "forecasts": list(forecasts)}

@@ -23,14 +23,15 @@ DONE = {"forecast": "forecast and sealed", "label": "labelled", "cite": "labelle
 @click.option("--cutoff", "cutoffs", multiple=True, metavar="DATE|latest", help="Add this cutoff to the study.")
 @click.option("--until", type=click.Choice(["seal"]), help="Make no labels but those that training needs.")
 @click.option("--dry-run", is_flag=True, help="Print the requests, tokens and dollars, and send nothing.")
+@click.option("--relabel", is_flag=True, help="Agree to pay the judge again for windows whose papers have changed.")
 @format_option
-def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) -> None:
+def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, relabel: bool, style: str) -> None:
     """Bring every cutoff as far as the rules allow, in order."""
     from qforecast_assets.commands.questions import import_into
     from qforecast_assets.commands.start import ingest_into
     from qforecast_assets.commands.summary import print_results
     from qforecast_assets.storage.tables import PAPER_VERSIONS
-    from qforecast_assets.study.agenda import agenda, require_forecastable
+    from qforecast_assets.study.agenda import NEEDS_CONSENT, agenda, require_forecastable
     from qforecast_assets.study.eligibility import needs_published_labels
 
     study = open_study()
@@ -46,12 +47,21 @@ def run(cutoffs: Sequence[str], until: str | None, dry_run: bool, style: str) ->
         study.add_cutoff(cutoff)
     if needs_published_labels(study) and any(step.job == "forecast" and not step.waits_for for step in agenda(study)):
         say(import_into(study, "published"))
-    bring_forward(study, until_seal=until == "seal")
+    bring_forward(study, until_seal=until == "seal", relabel=relabel)
     for cutoff, reason in sorted(
         {step.cutoff: step.waits_for for step in reversed(agenda(study)) if step.waits_for}.items()
     ):
         say(f"{cutoff} waits: {reason}.")
+    if any(step.waits_for == NEEDS_CONSENT for step in agenda(study)):
+        say_cost_of_relabelling(study)
     print_results(study, style)
+
+
+def say_cost_of_relabelling(study: Study) -> None:
+    from qforecast_assets.costs.dry_run import dry_run
+
+    bill = dry_run(study, until_seal=False)
+    say(f"`run --relabel` would send {bill['requests'].sum():,} requests, for about ${bill['dollars'].sum():.2f}.")
 
 
 def print_bill(study: Study, added: Sequence[date | None], until_seal: bool, style: str) -> None:
@@ -69,11 +79,11 @@ def print_bill(study: Study, added: Sequence[date | None], until_seal: bool, sty
     say(f"About ${bill['dollars'].sum() or 0:.2f} before retries; ${left:.2f} of the budget is left. Nothing was sent.")
 
 
-def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | None:
+def next_step(study: Study, until_seal: bool, relabel: bool, failed: Sequence[Step]) -> Step | None:
     from qforecast_assets.study.agenda import agenda
     from qforecast_assets.study.eligibility import awaited_cohorts
 
-    steps = agenda(study)
+    steps = agenda(study, relabel)
     if until_seal:
         forecasts = [step for step in steps if step.job == "forecast" and study.covers(step.cutoff)]
         needed = {cohort.cutoff for step in forecasts for cohort in awaited_cohorts(study, step.cutoff)}
@@ -81,7 +91,7 @@ def next_step(study: Study, until_seal: bool, failed: Sequence[Step]) -> Step | 
     return next((step for step in steps if not step.waits_for and step not in failed), None)
 
 
-def bring_forward(study: Study, until_seal: bool = False) -> None:
+def bring_forward(study: Study, until_seal: bool = False, relabel: bool = False) -> None:
     """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
     from qforecast_assets.errors import QforecastError, ServiceError
     from qforecast_assets.study.folder import Study
@@ -89,10 +99,10 @@ def bring_forward(study: Study, until_seal: bool = False) -> None:
 
     mend(study)
     # Dagster is loaded only if there is something to do.
-    dagster = cache(partial(launcher, study))
+    dagster = cache(partial(launcher, study, relabel))
     failures: dict[Step, QforecastError] = {}
     # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
-    while step := next_step(study := Study(study.root), until_seal, list(failures)):
+    while step := next_step(study := Study(study.root), until_seal, relabel, list(failures)):
         started = time.monotonic()
         try:
             dagster().run(step.job, step.cutoff)

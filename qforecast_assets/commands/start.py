@@ -98,9 +98,16 @@ def ingest_into(study: Study, files: Sequence[Path] = (), declared: date | None 
         f"{done['added']:,} added, {done['unchanged']:,} already there, {done['outside_field']:,} outside "
         f"{study.field.name}, {done['rejected']:,} rejected. The study holds {done['dagster/row_count']:,} papers."
     )
+    if done["corrected"]:
+        click.echo(f"{done['corrected']:,} corrected: the file's date or text replaces the stored one.")
+    if done["outranked"]:
+        click.echo(f"{done['outranked']:,} have no version date, and give way to dated versions of the same papers.")
+    click.echo(f"{done['withdrawn']:,} withdrawn, which no window includes.")
     if done["rejected"]:
         for record in done["rejected_rows"].records:
             click.echo("  {file}, row {row}: {reason}".format(**record.data))
         click.echo('  `qforecast sql "FROM rejected_rows"` lists them all.')
-    how = "" if declared or not files else " (--complete-through corrects this)"
+    for hole in done["holes"]:
+        click.echo(f"The corpus has a hole {hole}. No window that holds it is labelled until you ingest those papers.")
+    how = "" if declared or not files or done["holes"] else " (--complete-through corrects this)"
     click.echo(f"Complete through {done['complete_through']}{how}; the latest paper is of {done['latest_paper']}.")

@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.corpus.subfields import paper_text, refresh_subfields
-from qforecast_assets.papers.versions import fetch_versions, version_spans
+from qforecast_assets.papers.history import current_between
+from qforecast_assets.papers.versions import fetch_versions
 from qforecast_assets.storage.derived import remember
-from qforecast_assets.storage.tables import VERSION_SUBFIELDS
+from qforecast_assets.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
 from qforecast_assets.study.dates import DAYS_PER_YEAR
 from qforecast_assets.study.folder import Study
 from qforecast_assets.text.search import Index
 from qforecast_assets.text.terms import TermCounts, count_terms
 
-COLUMNS = ["version_id", "paper_id", "title", "abstract", "authors", "published", "revised", "version_dates"]
+OLDEST_FIRST = ["published", "paper_id", "version_id"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,13 @@ class Window:
     def where(self, keep: pl.Expr, end: date | None = None) -> "Window":
         positions = np.flatnonzero(self.papers.select(keep).to_series().to_numpy())
         return Window(self.papers[positions], self.counts.rows(positions), end or self.end)
+
+    def as_listed(self, members: pl.DataFrame, end: date) -> "Window":
+        """These versions, under the ids and dates that they had when they were listed."""
+        papers = self.papers.with_row_index("position").drop("paper_id", "published")
+        listed = papers.join(members["version_id", "paper_id", "published"], on="version_id")
+        listed = listed.with_columns(pl.col("published").fill_null(pl.col("stated"))).sort(OLDEST_FIRST)
+        return Window(listed.drop("position"), self.counts.rows(listed["position"].to_numpy()), end)
 
     @cached_property
     def texts(self) -> pl.Series:
@@ -52,17 +60,6 @@ class Window:
         return self.counts.stemmed
 
 
-def current_between(after: date, through: date) -> pl.Expr:
-    """Papers first published in a span, each in the version that was current at its end."""
-    current = (pl.col("valid_from") <= through) & (pl.col("valid_until") > through)
-    return (
-        pl.col("published").is_between(after, through, closed="right")
-        & current
-        & ~pl.col("withdrawn")
-        & ~pl.col("misdated")
-    )
-
-
 class Literature:
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -70,28 +67,31 @@ class Literature:
         self.state = refresh_subfields(study)
 
     @cached_property
-    def spans(self) -> pl.DataFrame:
-        return remember(self.study.root, "spans", self.state, lambda: [version_spans(self.study)])[0]
+    def history(self) -> pl.DataFrame:
+        return self.study.store.read_all(PAPER_HISTORY).drop("state")
 
     @property
     def publication_dates(self) -> pl.DataFrame:
-        return self.spans.filter(~pl.col("misdated")).select("paper_id", "published").unique()
+        return self.history.select("paper_id", "published").unique("paper_id")
+
+    def texts_of(self, versions: pl.DataFrame) -> pl.DataFrame:
+        """Rows of the history with their texts. `stated` is the date that the stored row itself gives."""
+        columns = ["version_id", "title", "abstract", "authors", "published AS stated"]
+        return versions.join(fetch_versions(self.study, versions["version_id"], columns), on="version_id")
 
     def everything(self, subfield: str) -> Window:
         """Every stored version of the subfield's papers, of any date."""
 
         def tokenise() -> list[pl.DataFrame]:
             members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
-            papers = fetch_versions(self.study, members["version_id"], COLUMNS)
-            papers = papers.join(self.spans.drop("paper_id", "published", "revised"), on="version_id")
-            papers = papers.sort("published", "paper_id", "version_id")
+            papers = self.texts_of(self.history.join(members, on="version_id", how="semi")).sort(OLDEST_FIRST)
             return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
 
-        papers, *counts = remember(self.study.root, f"subfield-{subfield}", self.state, tokenise)
+        papers, *counts = remember(self.study.root, f"papers-{subfield}", self.state, tokenise)
         return Window(papers, TermCounts.from_frames(counts), date.max)
 
     def window(self, subfield: str, after: date, through: date) -> Window:
         return self.everything(subfield).where(current_between(after, through), end=through)
 
     def count_field(self, after: date, through: date) -> int:
-        return int(self.spans.select(current_between(after, through).sum()).item())
+        return int(self.history.select(current_between(after, through).sum()).item())

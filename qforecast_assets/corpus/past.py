@@ -8,6 +8,8 @@ import polars as pl
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.period import Period
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.papers.arxiv.earlier_versions import fetch_earlier_versions
+from qforecast_assets.papers.history import count_left_out
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import sha256
 from qforecast_assets.study.dates import add_years
@@ -45,27 +47,26 @@ class RecordedPast(Past):
         return [self.study.basis, sha256(self.members["version_id"].str.join().item().encode())]
 
     def select(self, subfield: str) -> Window:
-        listed = self.members.filter(subfield=subfield)["version_id"].implode()
-        return self.literature.everything(subfield).where(pl.col("version_id").is_in(listed), end=self.end)
+        return self.literature.everything(subfield).as_listed(self.members.filter(subfield=subfield), self.end)
 
 
 def record_past(study: Study, cutoff: date) -> pl.DataFrame:
     """Fix which texts make up a cutoff's past window. After its first seal they never change."""
     store = study.store
     if not store.is_frozen(tables.CORPUS, [cutoff]):
+        fetch_earlier_versions(study, cutoff)
         past = Past(study, cutoff)
-        members = tables.CORPUS.conform(
-            pl.concat(
-                [
-                    window.papers.select("paper_id", "version_id").with_columns(subfield=pl.lit(name))
-                    for name, window in past.items()
-                ]
-            ),
-            cutoff=cutoff,
+        members = pl.concat(
+            window.papers.select("paper_id", "version_id", "published", "dated").with_columns(subfield=pl.lit(name))
+            for name, window in past.items()
         )
-        summary = tables.WINDOWS.conform(
-            pl.DataFrame({"field_papers_recent": [past.field_papers_recent]}), cutoff=cutoff, basis=study.basis
-        )
-        for table, frame in ((tables.CORPUS, members), (tables.WINDOWS, summary)):
-            store.write(table, [cutoff], frame, outdates=[tables.QUESTIONS, tables.EVIDENCE, *DERIVED_FROM_CORPUS])
+        summary = {
+            "field_papers_recent": past.field_papers_recent,
+            "basis": study.basis,
+            "left_out": count_left_out(past.literature.history, past.after, cutoff),
+            "undated": members.filter(pl.col("dated").is_null())["paper_id"].n_unique(),
+        }
+        outdates = [tables.QUESTIONS, tables.EVIDENCE, *DERIVED_FROM_CORPUS]
+        for table, frame in ((tables.CORPUS, members), (tables.WINDOWS, pl.DataFrame([summary]))):
+            store.write(table, [cutoff], frame, outdates, cutoff=cutoff)
     return store.read(tables.CORPUS, [cutoff])

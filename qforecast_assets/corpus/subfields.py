@@ -3,6 +3,7 @@
 import polars as pl
 
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.papers.versions import refresh_history
 from qforecast_assets.storage.store import part_name
 from qforecast_assets.storage.tables import PAPER_VERSIONS, VERSION_SUBFIELDS
 from qforecast_assets.study.field import Field, Subfield, phrase_pattern
@@ -56,6 +57,7 @@ def refresh_subfields(study: Study) -> list[str]:
     """Assign each stored part once per field file. Returns the names of the assignments."""
     store, current = study.store, []
     with study.lock("papers"):
+        refresh_history(study)
         for part in store.parts(PAPER_VERSIONS):
             key = *part.partition("/")[2].split(","), study.field.digest[:12]
             current.append(part_name(VERSION_SUBFIELDS, key))

@@ -21,7 +21,7 @@ from qforecast_assets.questions.mining import DIRECT, QUOTAS, TENSION, Cell
 from qforecast_assets.questions.phrasing import ModelGenerator
 from qforecast_assets.seal.sealing import EMBARGO_BELOW
 from qforecast_assets.storage import tables
-from qforecast_assets.study.agenda import cutoff_obstacle, embargo, labels_due, unsealed_models
+from qforecast_assets.study.agenda import cutoff_obstacle, labels_due, unsealed_models, window_obstacle
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.dates import share_elapsed
 from qforecast_assets.study.folder import Study
@@ -130,7 +130,7 @@ def dry_run(study: Study, until_seal: bool) -> pl.DataFrame:
         for cohort in study.cohorts(cutoff):
             questions = bill.forecast(cohort, past)
             wanted = not until_seal or (study.settings.train_on == "own" and window_end <= latest_forecast)
-            if bill.uses("judge") and backtest and wanted and not embargo(study, cohort):
+            if bill.uses("judge") and backtest and wanted and not window_obstacle(study, cohort):
                 bill.label(cohort, past, questions)
     for (cohort, instrument), entry in study.ledger.labellings().items():
         if entry.imported and instrument == training_instrument(study.settings) and entry.window_end <= latest_forecast:

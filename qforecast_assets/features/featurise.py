@@ -14,6 +14,7 @@ from qforecast_assets.features.persistence import persistence_feature
 from qforecast_assets.features.wording import wording_features
 from qforecast_assets.labels.local_judge import LocalJudge
 from qforecast_assets.questions.generate import read_cohort
+from qforecast_assets.questions.source_papers import dated_sources
 from qforecast_assets.storage import feature_columns as columns
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import Cohort
@@ -71,8 +72,17 @@ def featurise(
     return ordered.with_columns(pl.col(pl.Float64).round(DECIMALS))
 
 
+def read_checked_cohort(study: Study, cohort: Cohort, past: Past) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """An import's source papers may have been ingested only after it."""
+    questions, evidence = read_cohort(study, cohort)
+    if cohort in study.ledger.imports():
+        remedy = f"Use `qforecast withdraw set {cohort.question_set}`, and import it again without that question."
+        evidence = dated_sources(evidence, past.literature.publication_dates, cohort.cutoff, cohort, remedy)
+    return questions, evidence
+
+
 def record_features(study: Study, cohort: Cohort, past: Past) -> pl.DataFrame:
     if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         return study.store.read(tables.FEATURE_TABLE, cohort.key)
-    features = featurise(*read_cohort(study, cohort), past, open_space(study))
+    features = featurise(*read_checked_cohort(study, cohort, past), past, open_space(study))
     return study.store.write(tables.FEATURE_TABLE, cohort.key, features, [tables.PREDICTIONS], **cohort.columns)

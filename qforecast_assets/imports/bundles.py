@@ -7,6 +7,7 @@ from qforecast_assets.errors import QforecastError
 from qforecast_assets.imports.question_sets import record_import, set_name
 from qforecast_assets.proof.bundle import Bundle
 from qforecast_assets.seal.sealing import digests_of
+from qforecast_assets.seal.standing import adopted_standing
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import sha256
 from qforecast_assets.storage.store import Key
@@ -32,7 +33,7 @@ def import_bundle(study: Study, folder: Path, name: str | None) -> list[str]:
         adopted = [seal.origin for seal in study.ledger.seals(cohort)]
         if adopted == origins:
             return [f"{cohort}: nothing new."]
-        if cohort in study.ledger.imports():
+        if cohort in study.ledger.imports() or study.ledger.is_withdrawn(cohort):
             raise QforecastError(f"The study already has a set {cohort}. Give the bundle another --name.")
         shutil.copytree(folder, study.bundle_folder(cohort), dirs_exist_ok=True, copy_function=shutil.copyfile)
         record_import(
@@ -47,7 +48,11 @@ def import_bundle(study: Study, folder: Path, name: str | None) -> list[str]:
                 study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, trained_on=OUTSIDE)
             digests = digests_of(study, [*parts, *[(tables.PREDICTIONS, key)] * bool(seal.model)])
             changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests}
-            seals.append(seal.model_copy(update=changes | {"origin": origin, "at": now()}))
+            seals.append(
+                seal.model_copy(
+                    update=changes | {"origin": origin, "at": now(), "standing": adopted_standing(study, cohort, seal)}
+                )
+            )
         study.ledger.append(seals)
     report = [f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."]
     if (ours := retrieval_instrument(study.settings)) != first.intended_instrument:

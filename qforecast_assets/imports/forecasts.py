@@ -13,6 +13,7 @@ from qforecast_assets.inputs.reader import refuse_rows
 from qforecast_assets.inputs.values import number, probabilities, probability_columns
 from qforecast_assets.seal.sealing import digests_of, make_seal
 from qforecast_assets.storage import tables
+from qforecast_assets.storage.entries import Seal
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import OUTSIDE
@@ -43,7 +44,7 @@ def with_forecasts(
     return table, models
 
 
-def seal_outside(study: Study, cohort: Cohort, rows: pl.DataFrame, models: Sequence[str]) -> int:
+def seal_outside(study: Study, cohort: Cohort, rows: pl.DataFrame, models: Sequence[str]) -> list[Seal]:
     """At once, whatever the corpus holds: the sooner a forecast is sealed, the more it proves."""
     with study.ledger.lock():
         digests = digests_of(study, [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)])
@@ -56,4 +57,4 @@ def seal_outside(study: Study, cohort: Cohort, rows: pl.DataFrame, models: Seque
             seals += [] if name in sealed else [make_seal(study, cohort, name, OUTSIDE, digests, {})]
         if seals:
             study.ledger.append(seals)
-    return len(seals)
+    return seals

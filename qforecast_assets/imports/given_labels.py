@@ -14,7 +14,7 @@ from qforecast_assets.study.agenda import embargo
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.folder import Study
-from qforecast_assets.study.instruments import check_given_name
+from qforecast_assets.study.instruments import given_instrument
 
 
 def with_labels(table: pl.DataFrame, path: Path, horizon_years: int) -> pl.DataFrame:
@@ -33,7 +33,7 @@ def with_labels(table: pl.DataFrame, path: Path, horizon_years: int) -> pl.DataF
     return table
 
 
-def instrument_of(table: pl.DataFrame, path: Path, given: str | None) -> str | None:
+def instrument_of(study: Study, table: pl.DataFrame, path: Path, given: str | None) -> str | None:
     if table["addressed"].count() == 0:
         if given:
             raise QforecastError(f"{path} has no labels for --instrument {given}. Put them in a column `addressed`.")
@@ -41,7 +41,7 @@ def instrument_of(table: pl.DataFrame, path: Path, given: str | None) -> str | N
     judges = table["judge_model"].drop_nulls().unique().to_list()
     if not given and len(judges) != 1:
         raise QforecastError(f"{path} has labels. Say who made them with --instrument NAME.")
-    return check_given_name(given or judges[0])
+    return given_instrument(study, given or judges[0])
 
 
 def labels_are_new(study: Study, cohort: Cohort, rows: pl.DataFrame, instrument: str) -> bool:

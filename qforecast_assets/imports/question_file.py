@@ -9,12 +9,14 @@ import polars as pl
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.inputs.layout import Layout
+from qforecast_assets.inputs.paper_ids import lost_zeros, paper_ids
 from qforecast_assets.inputs.reader import read_table, refuse_rows
-from qforecast_assets.inputs.values import DateReader, paper_id, slug
+from qforecast_assets.inputs.values import DateReader, slug
 from qforecast_assets.study.field import Field
 from qforecast_assets.text.cleaning import tidy
 
 MAX_QUESTION_CHARACTERS = 4000
+ID_KEYS = ["arxiv_id", "paper_id", "doi", "url"]
 LAYOUT = Layout(
     {
         "question_id": ["id", "qid"],
@@ -23,7 +25,7 @@ LAYOUT = Layout(
         "subfield": [],
         "source": [],
         "control_subtype": [],
-        "source_material": ["source_papers"],
+        "source_material": ["source_papers", "source_paper", "source_ids"],
         "addressed": ["label", "outcome"],
         "window_end": [],
         "answer_status": [],
@@ -79,22 +81,28 @@ def with_days(table: pl.DataFrame, column: str, origin: Path | str, default: dat
 
 
 def quotations(material: object) -> Iterator[tuple[str, str | None]]:
-    """Every arxiv_id in the nested `source_material`, with its sentence."""
+    """Every paper in the nested `source_material`, with its sentence."""
     if isinstance(material, dict):
-        if material.get("arxiv_id"):
-            yield str(material["arxiv_id"]), str(material.get("sentence") or "") or None
+        if paper := next((material[key] for key in ID_KEYS if material.get(key)), None):
+            yield str(paper), str(material.get("sentence") or "") or None
         material = list(material.values())
     for item in material if isinstance(material, list) else []:
         yield from quotations(item)
 
 
 def listed_ids(cell: pl.Expr) -> pl.Expr:
-    return cell.str.extract_all(r"""[^\s,;\[\]"']+""").list.eval(paper_id(pl.element()))
+    """Without the words and category tags that ids are cited with."""
+    cited_with = r"(?i)\[[a-z-]+(\.[a-z-]+)?\]|\b(arxiv( preprint| e-?prints?)?|doi):? "
+    ids = cell.str.replace_all(cited_with, " ").str.extract_all(r"""[^\s,;|\[\]"']+""")
+    return ids.list.eval(pl.element().str.strip_chars("()<>").map_batches(paper_ids, pl.String, is_elementwise=True))
 
 
 def evidence_of(table: pl.DataFrame, origin: Path | str) -> pl.DataFrame:
     """From `source_material`: the published study's JSON, or a plain list of paper ids."""
     rows = []
+    lost = listed_ids(pl.col("source_material")).list.eval(lost_zeros(pl.element())).list.any()
+    plain = ~pl.col("source_material").str.contains("{", literal=True)
+    refuse_rows(table, origin, plain & lost, "source_material", "An id has lost zeros; save the column as text.")
     listed = table.with_columns(ids=listed_ids(pl.col("source_material"))).drop_nulls("source_material")
     for row, cutoff, question, material, ids in listed[
         "_row", "cutoff", "question_id", "source_material", "ids"
@@ -115,4 +123,4 @@ def evidence_of(table: pl.DataFrame, origin: Path | str) -> pl.DataFrame:
         "paper_id": pl.String,
         "sentence": pl.String,
     }
-    return pl.DataFrame(rows, schema, orient="row").with_columns(paper_id(pl.col("paper_id")), tidy(pl.col("sentence")))
+    return pl.DataFrame(rows, schema, orient="row").with_columns(tidy(pl.col("sentence")))

@@ -23,7 +23,10 @@ from qforecast_assets.imports.question_file import (
     refuse_repeated_ids,
     with_days,
 )
+from qforecast_assets.inputs.paper_ids import paper_ids
 from qforecast_assets.inputs.reader import refuse_rows
+from qforecast_assets.inputs.values import slug
+from qforecast_assets.questions.source_papers import dated_sources
 from qforecast_assets.seal.sealing import digests_of
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import Import
@@ -31,6 +34,7 @@ from qforecast_assets.study.agenda import require_forecastable
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
+from qforecast_assets.text.sameness import question_key
 
 MAX_CUTOFFS = 200
 
@@ -42,10 +46,15 @@ class Options:
     cutoff: date | None = None
     horizon_years: int | None = None
     forecasts: Sequence[str] = ()
+    train: bool = False
 
 
 def set_name(path: Path, given: str | None) -> str:
-    name = given or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40] or "imported"
+    name = (
+        (given or "").lower()
+        or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40]
+        or "imported"
+    )
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in (GENERATED, TWINS):
         raise QforecastError(f"{name!r} cannot name a question set. Give --name up to 40 of a-z, 0-9, _ and -.")
     return name
@@ -58,7 +67,10 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
     table = with_days(table, "cutoff", path, options.cutoff)
     known = [cohort for cohort in study.ledger.imports() if cohort.question_set == name]
     has_questions = table["question"].count() > 0 and not (known and table["cutoff"].count() == 0)
-    table = checked_questions(table, study.field, path) if has_questions else of_known_set(study, table, known, path)
+    if table["question"].count():
+        table = checked_questions(table, study.field, path)
+    if not has_questions:
+        table = of_known_set(study, table, known, path)
     refuse_rows(table, path, pl.col("cutoff").is_null(), "cutoff", "Give every row one, or pass --cutoff.")
     refuse_repeated_ids(table, path, "cutoff")
     if table["cutoff"].n_unique() > MAX_CUTOFFS:
@@ -67,7 +79,7 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
     table = with_labels(
         table, path, options.horizon_years or max(study.settings.horizon_years, PUBLISHED_HORIZON_YEARS)
     )
-    instrument = instrument_of(table, path, options.instrument)
+    instrument = instrument_of(study, table, path, options.instrument)
     table, models = with_forecasts(table, path, options.forecasts, has_questions)
     if not (has_questions or models or instrument):
         raise QforecastError(f"{path} has no questions, labels or probabilities.")
@@ -78,11 +90,7 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
             Cohort(day, name): rows
             for (day,), rows in table.sort("cutoff", "question_id").group_by("cutoff", maintain_order=True)
         }
-        new = {
-            cohort: prepare(study, cohort, rows, path, bool(models))
-            for cohort, rows in cohorts.items()
-            if has_questions
-        }
+        new = {cohort: prepare(study, cohort, rows, path, bool(models)) for cohort, rows in cohorts.items()}
         to_label = [
             cohort for cohort, rows in cohorts.items()
             if instrument and rows["addressed"].count() and labels_are_new(study, cohort, rows, instrument)
@@ -98,9 +106,12 @@ def import_file(study: Study, path: Path, options: Options) -> list[str]:
             if instrument and cohort in to_label:
                 record_given_labels(study, cohort, rows, instrument)
                 done.append(f"{instrument} labels, which can train cutoffs from {rows['window_end'][0]} on")
-            if seal_outside(study, cohort, rows, models):
-                done.append(f"sealed the outside forecast(s) {', '.join(models)}")
+            if seals := seal_outside(study, cohort, rows, models):
+                done.append(f"sealed the outside forecast(s) {', '.join(models)} as {seals[0].standing}")
             report.append(f"{cohort}: {'; '.join(done) or 'nothing new'}.")
+    if options.train:
+        study.add_to_setting("train_on_sets", name)
+        report.append(f"{name} is in train_on_sets, so its labels will train later cutoffs.")
     unused = [column for column in table.columns if column not in [*LAYOUT.columns, *models, "_row"]]
     return report + [f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast."] * bool(
         unused
@@ -116,7 +127,9 @@ def of_known_set(study: Study, table: pl.DataFrame, known: Sequence[Cohort], pat
     matched = table.join(stored.with_columns(_cutoff="cutoff").select(*keys, "_cutoff"), on=keys, how="left")
     refuse_rows(matched, path, pl.col("_cutoff").is_null(), "question_id", "The set has no such question.")
     refuse_rows(matched, path, pl.col("_row").is_duplicated(), "question_id", "Several cutoffs have it. Give --cutoff.")
-    matched = matched.with_columns(cutoff="_cutoff").drop("_cutoff")
+    matched = matched.with_columns(cutoff="_cutoff", source=slug(pl.col("source"))).drop("_cutoff")
+    if not matched["question"].count():
+        matched = matched.with_columns(subfield=pl.lit(None, pl.String))
     absent = stored.join(matched, on="cutoff", how="semi").join(matched, on=["cutoff", "question_id"], how="anti")
     if len(absent):
         raise QforecastError(f"{path} has no row for {absent['question_id'][0]}. It must cover its whole cohort.")
@@ -127,28 +140,39 @@ def prepare(
     study: Study, cohort: Cohort, rows: pl.DataFrame, path: Path, has_forecasts: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame] | None:
     """The cohort's questions and evidence, or None if the study has them already."""
-    if cohort in study.ledger.imports():
-        columns = ["question_id", "question"]
-        if not study.store.read(tables.QUESTIONS, cohort.key)[columns].equals(rows[columns]):
-            raise QforecastError(f"The study already has other questions as {cohort}. Give these another --name.")
-        return None
-    unlabelled = rows["addressed"].count() == 0
-    if unlabelled and not has_forecasts and study.too_early(cohort.cutoff):
-        require_forecastable(study, cohort.cutoff)
+    if study.ledger.is_withdrawn(cohort):
+        raise QforecastError(f"{cohort} was withdrawn. Give another --name or cutoff, or use `withdraw --undo`.")
     dates = Literature(study).publication_dates
-    evidence = evidence_of(rows, path).join(dates, on="paper_id", how="left", maintain_order="left")
-    for question, paper in evidence.filter(unlabelled, pl.col("published").fill_null(earliest_by_id()) > cohort.cutoff)[
-        "question_id", "paper_id"
-    ].rows():
-        raise QforecastError(f"{path}: {question} rests on {paper}, which appeared after its cutoff. Remove it.")
+    evidence = dated_sources(evidence_of(rows, path), dates, cohort.cutoff, path, "Remove it.")
+    if cohort in study.ledger.imports():
+        require_same_questions(study, cohort, rows, evidence)
+        return None
+    if rows["addressed"].count() == 0 and not has_forecasts and study.too_early(cohort.cutoff):
+        require_forecastable(study, cohort.cutoff)
     past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
     return with_subfields(rows, past).with_columns(generator=pl.lit("imported"), prompt_version=None), evidence
 
 
-def earliest_by_id() -> pl.Expr:
-    """For a paper that the corpus lacks. An arXiv id gives the month of announcement, some weeks after submission."""
-    month = pl.col("paper_id").str.extract(r"^(?:[a-z.-]+/)?(\d\d[01]\d)(?:\.\d{4,5}|\d{3})$")
-    return (month + "01").str.to_date("%y%m%d", strict=False).dt.offset_by("-1mo")
+def require_same_questions(study: Study, cohort: Cohort, rows: pl.DataFrame, evidence: pl.DataFrame) -> None:
+    """Whatever a file says about a known set's questions must be what the study has."""
+    stored, sources = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
+    both = rows.join(stored, on="question_id", how="full", suffix="_stored", coalesce=True)
+    differs = {
+        "questions": pl.col("_row").is_null()
+        | pl.col("question_stored").is_null()
+        | (question_key(pl.col("question")) != question_key(pl.col("question_stored"))),
+        "subfields": pl.col("subfield") != pl.col("subfield_stored"),
+        "sources": pl.col("source") != pl.col("source_stored"),
+    }
+    known = sources.with_columns(paper_ids(sources["paper_id"]))
+    found = {name: both.filter(condition) for name, condition in differs.items()}
+    found["source papers"] = evidence.join(known, on=["question_id", "paper_id"], how="anti")
+    for name, different in found.items():
+        if len(different):
+            raise QforecastError(
+                f"The study already has other {name} as {cohort} (see {different['question_id'].min()!s}). "
+                "Give these another --name."
+            )
 
 
 def record_import(

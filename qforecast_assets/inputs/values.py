@@ -1,5 +1,6 @@
-"""Text cells into dates, yes/no answers, probabilities and ids. What is unreadable becomes null."""
+"""Text cells into dates, yes/no answers and probabilities. What is unreadable becomes null."""
 
+import logging
 import re
 import warnings
 from collections.abc import Sequence
@@ -12,7 +13,11 @@ from dateutil import parser
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.inputs.reader import refuse_rows
 
+log = logging.getLogger("qforecast")
 YES_NO = {
+    # As people and their spreadsheets write them in other languages.
+    **dict.fromkeys(["ja", "oui", "sí", "si", "sì", "sim", "wahr", "vrai", "verdadero", "vero", "waar"], True),
+    **dict.fromkeys(["nein", "nee", "nej", "non", "não", "falsch", "faux", "falso", "onwaar"], False),
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "1,0", "addressed"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "0,0", "not addressed", "not_addressed"], False),
 }
@@ -94,21 +99,13 @@ def probability_columns(table: pl.DataFrame, names: Sequence[str]) -> list[str]:
     ]
 
 
-def paper_id(cell: pl.Expr) -> pl.Expr:
-    """Without the prefixes and version that arXiv ids are often copied with."""
-    bare = cell.str.normalize("NFKC").str.replace(
-        r"(?i)^(oai:arxiv\.org:|arxiv: ?|https?://(www\.|export\.)?arxiv\.org/abs/)", ""
-    )
-    arxiv = bare.str.extract(r"^(\d{4}\.\d{4,5}|[A-Za-z.-]+/\d{7})(?:v\d+)?$")
-    return arxiv.str.to_lowercase().fill_null(bare)
-
-
-def lost_zeros(identifier: pl.Expr) -> pl.Expr:
-    """An arXiv id that has been through a number: 0704.0010 became 704.001."""
-    return identifier.str.contains(r"^([789]\d\d[.,]\d{1,4}|\d{4}[.,]\d{1,3}|(1[5-9]|[23]\d)\d\d\.\d{4})$")
-
-
 def slug(cell: pl.Expr) -> pl.Expr:
     """`Future Work` and `future_work` are one name."""
     words = cell.str.normalize("NFKC").str.to_lowercase()
     return words.str.replace_all(r"[\W_]+", "_").str.strip_chars("_")
+
+
+def warn_of_unused(table: pl.DataFrame, names: Sequence[str], path: Path, advice: str) -> None:
+    """A column that was meant to count must not vanish without a word."""
+    if shown := [f"{name} (such as {table[name].drop_nulls()[0][:20]!r})" for name in names if table[name].count()]:
+        log.warning("%s: columns not used: %s. %s", path, ", ".join(shown), advice)

@@ -8,15 +8,18 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.corpus.period import Period
+from qforecast_assets.corpus.survey import citations_size
 from qforecast_assets.errors import QforecastError, ServiceError
 from qforecast_assets.labels.candidates import MIN_SIMILARITY, retrieve
 from qforecast_assets.labels.local_judge import LocalJudge
 from qforecast_assets.labels.rounds import record_round
 from qforecast_assets.labels.verdicts import MAX_UNLABELLABLE, NOT_ADDRESSED, Judge, NoLabel, Verdict
+from qforecast_assets.papers.arxiv.earlier_versions import fetch_earlier_versions
+from qforecast_assets.papers.versions import last_batch
 from qforecast_assets.questions.generate import read_cohort
 from qforecast_assets.seal.verify import require_intact_seals
 from qforecast_assets.storage import tables
-from qforecast_assets.study.agenda import embargo, labels_due
+from qforecast_assets.study.agenda import labels_due, missing_consent, observed_through, window_obstacle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 
@@ -53,14 +56,17 @@ def open_judge(study: Study, choice: str, cached: bool = True) -> Judge:
     return StrictJudge(study, choice, cached)
 
 
-def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder) -> None:
+def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder, relabel: bool = False) -> None:
     require_intact_seals(study, cohort)
-    if reason := embargo(study, cohort):
+    if reason := window_obstacle(study, cohort):
         raise QforecastError(f"{cohort} is {reason}.")
     if not labels_due(study, cohort, instrument, patience_days=1):
         return
-    window_end = study.window_end(cohort.cutoff)
-    through = min(window_end, study.complete_through or cohort.cutoff)
+    if not relabel and (reason := missing_consent(study, cohort, instrument)):
+        raise QforecastError(f"{cohort} keeps its labels: {reason}.")
+    window_end, through = study.window_end(cohort.cutoff), observed_through(study, cohort.cutoff)
+    fetch_earlier_versions(study, through)
+    batch, size = last_batch(study), citations_size(study, instrument)
     questions, evidence = read_cohort(study, cohort)
     found = find(study, cohort, questions, evidence, through)
     candidates = pl.concat(found.candidates) if found.candidates else pl.DataFrame()
@@ -95,6 +101,8 @@ def label_cohort(study: Study, cohort: Cohort, instrument: str, find: Finder) ->
             observed_through=through,
             unlabelled=len(failed),
             complete=complete,
+            papers_batch=batch,
+            citations_size=size,
         )
     if judge_failed or not complete:
         reason = Counter(outcome.reason for outcome in waiting or failed).most_common(1)[0][0]

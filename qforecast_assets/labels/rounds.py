@@ -23,6 +23,8 @@ def record_round(
     unlabelled: int,
     complete: bool,
     imported: bool = False,
+    papers_batch: int | None = None,
+    citations_size: int | None = None,
 ) -> Labelling:
     """The round counts from the moment the ledger has it."""
     with study.ledger.lock():
@@ -38,6 +40,8 @@ def record_round(
             unlabelled=unlabelled,
             complete=complete,
             imported=imported,
+            papers_batch=papers_batch,
+            citations_size=citations_size,
         )
         constants = entry.model_dump() | {"closed": entry.closed, "labelled_at": entry.at.replace(tzinfo=None)}
         for table, frame in ((tables.CANDIDATES, candidates), (tables.LABELS, labels)):

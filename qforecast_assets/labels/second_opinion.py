@@ -44,12 +44,13 @@ def sample_judged(study: Study, instrument: str, size: int) -> pl.DataFrame:
 def judge_again(study: Study, instrument: str, choice: str, size: int) -> pl.DataFrame:
     """The stored label and the new one, in columns named for their judges. Nothing is stored."""
     sample, outcome = sample_judged(study, instrument, size), cache(partial(Period, study))
-    papers = fetch_versions(study, sample["version_id"])
+    texts = fetch_versions(study, sample["version_id"]).drop("paper_id")
+    papers = texts.join(sample["version_id", "paper_id"].unique(), on="version_id")
     cells = sample.group_by("cutoff", "observed_through", "subfield", maintain_order=True)
     candidates = pl.concat(
         describe_given(
             cell.unique("question_id", maintain_order=True),
-            papers.join(cell, on="version_id", how="semi"),
+            papers.join(cell, on=["version_id", "paper_id"], how="semi"),
             cell,
             outcome(cutoff, through)[subfield],
             outcome(cutoff, through).rarity,

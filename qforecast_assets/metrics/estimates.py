@@ -11,21 +11,32 @@ import numpy as np
 
 RESAMPLES = 2000
 CELLS_AT_ONCE = 4_000_000
+# With fewer distinct questions, resamples repeat a handful of values and their spread means nothing.
+FEWEST_QUESTIONS, FEWEST_OF_EACH_OUTCOME = 20, 5
+TOO_FEW, NO_SPREAD = "too few questions for an interval", "the same in every resample"
+Statistic = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Estimate:
     value: float | None
-    low: float | None
-    high: float | None
+    low: float | None = None
+    high: float | None = None
+    # Why there is no interval.
+    note: str | None = None
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Estimate":
+    def of(cls, values: np.ndarray, enough: bool) -> "Estimate":
         """From the value on the data, followed by its value on each resample."""
         resampled = values[1:][~np.isnan(values[1:])]
         if np.isnan(values[0]) or not len(resampled):
-            return cls(None, None, None)
-        return cls(float(values[0]), *np.percentile(resampled, [2.5, 97.5]).tolist())
+            return cls(None)
+        if not enough:
+            return cls(float(values[0]), note=TOO_FEW)
+        low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
+        if np.isclose(low, high):
+            return cls(float(values[0]), note=NO_SPREAD)
+        return cls(float(values[0]), low, high)
 
 
 def groups_of(strata: np.ndarray) -> list[np.ndarray]:
@@ -33,30 +44,49 @@ def groups_of(strata: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(strata[order])) + 1)
 
 
-def draws(strata: np.ndarray, resamples: int = RESAMPLES) -> Iterator[np.ndarray]:
-    """Blocks of columns. The very first is the data itself; the rest keep each stratum's size."""
+def draws(strata: np.ndarray, clusters: np.ndarray | None = None) -> Iterator[np.ndarray]:
+    """Blocks of columns. The very first is the data itself; the rest keep each stratum's size.
+
+    Rows of one cluster are drawn together, within the stratum of the first of them.
+    """
+    first_rows = np.arange(len(strata))
+    if clusters is not None:
+        _, first, cluster_of_row = np.unique(clusters, return_index=True, return_inverse=True)
+        first_rows = first[cluster_of_row]
+    units, unit_of_row = np.unique(first_rows, return_inverse=True)
     random, step = np.random.default_rng(0), max(1, CELLS_AT_ONCE // len(strata))
-    for start in range(0, resamples + 1, step):
-        width = min(step, resamples + 1 - start)
-        counts = np.empty((len(strata), width), np.float32)
-        for rows in groups_of(strata):
+    for start in range(0, RESAMPLES + 1, step):
+        width = min(step, RESAMPLES + 1 - start)
+        counts = np.empty((len(units), width), np.float32)
+        for rows in groups_of(strata[units]):
             cells = random.integers(len(rows), size=(len(rows), width)) * width + np.arange(width)
             counts[rows] = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
         if start == 0:
             counts[:, 0] = 1
-        yield counts
+        yield counts[unit_of_row]
 
 
 def bootstrap(
-    statistics: Mapping[Any, Callable[[np.ndarray], np.ndarray]], strata: np.ndarray
+    statistics: Mapping[Any, Statistic], strata: np.ndarray, clusters: np.ndarray | None = None
 ) -> dict[Any, np.ndarray]:
     """Each statistic over the same resamples, so that differences between them are paired."""
-    blocks = [{name: statistic(counts) for name, statistic in statistics.items()} for counts in draws(strata)]
+    blocks = [{name: statistic(counts) for name, statistic in statistics.items()} for counts in draws(strata, clusters)]
     return {name: np.concatenate([block[name] for block in blocks]) for name in statistics}
 
 
-def interval(statistic: Callable[[np.ndarray], np.ndarray], strata: np.ndarray) -> Estimate:
-    return Estimate.of(bootstrap({0: statistic}, strata)[0])
+def interval(statistic: Statistic, strata: np.ndarray, clusters: np.ndarray | None = None) -> Estimate:
+    questions = len(strata if clusters is None else np.unique(clusters))
+    return Estimate.of(bootstrap({0: statistic}, strata, clusters)[0], enough=questions >= FEWEST_QUESTIONS)
+
+
+def enough_to_rank(outcomes: np.ndarray, clusters: np.ndarray) -> bool:
+    fewest = min(len(np.unique(clusters[outcomes])), len(np.unique(clusters[~outcomes])))
+    return len(np.unique(clusters)) >= FEWEST_QUESTIONS and fewest >= FEWEST_OF_EACH_OUTCOME
+
+
+def in_mixed_strata(outcomes: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """The rows that a within-source AUC rests on."""
+    return np.isin(strata, np.intersect1d(strata[outcomes], strata[~outcomes]))
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

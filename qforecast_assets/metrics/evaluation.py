@@ -7,7 +7,8 @@ import polars as pl
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.metrics.results import Results, study_results
-from qforecast_assets.metrics.skill import names_cohort, read_scores, skill, skill_by
+from qforecast_assets.metrics.score_file import read_scores
+from qforecast_assets.metrics.skill import names_cohort, skill, skill_by
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import find_instrument
 
@@ -24,7 +25,7 @@ def evaluate_file(path: Path, cohorts: Sequence[str], by: str | None, versus: st
     require_cohorts(cohorts, {wanted for wanted, _ in pairs}, known)
     if cohorts:
         table = table.filter(pl.col("cohort").is_in([name for _, name in pairs]))
-    if by and by not in table.columns:
+    if by and by not in ("source", "cohort"):
         raise QforecastError(f"A file of scores cannot be split by {by}. Use source or cohort.")
     return skill_by(table, by, versus) if by else skill(table, versus)
 

@@ -7,15 +7,17 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.labels.rounds import read_round
-from qforecast_assets.metrics.skill import skill
+from qforecast_assets.metrics.skill import is_control, skill
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import Labelling, Seal
 from qforecast_assets.storage.store import part_name
 from qforecast_assets.study.cohort import GENERATED, Cohort
+from qforecast_assets.study.eligibility import made_in_a_hole
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import OUTSIDE, is_local, retrieval_instrument, training_instrument
 from qforecast_assets.study.settings import MODEL_NAMES
 from qforecast_assets.study.standing import describe_standing
+from qforecast_assets.text.sameness import question_key
 
 
 def current_seals(study: Study, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
@@ -27,7 +29,8 @@ def current_seals(study: Study, cohort: Cohort, trained_on: str | None = None) -
     prospective = [seal for seal in ours if seal.cohort == cohort and seal.standing == "prospective"]
     used, current = [seal.trained_on for seal in prospective or ours], training_instrument(study.settings)
     chosen = trained_on or (current if current in used or not used else used[-1])
-    return [seal for seal in study.ledger.seals(cohort) if seal.model and seal.trained_on in (chosen, OUTSIDE)]
+    seals = [seal for seal in study.ledger.seals(cohort) if seal.model and seal.trained_on in (chosen, OUTSIDE)]
+    return [seal for seal in seals if not study.ledger.is_withdrawn(cohort, seal.model)]
 
 
 def headline_model(seals: Sequence[Seal]) -> str:
@@ -45,6 +48,17 @@ def sealed_forecast(study: Study, cohort: Cohort, seals: Sequence[Seal]) -> pl.D
         named = forecast.select("question_id", pl.col("probability").alias(str(seal.model)))
         table = table.join(named, on="question_id", how="left", maintain_order="left")
     return table
+
+
+def training_questions(study: Study, cohort: Cohort, seals: Sequence[Seal]) -> pl.Series:
+    instruments = {seal.trained_on for seal in seals} - {OUTSIDE}
+    parts = [part_name(tables.TRAINING_ROWS, (*cohort.key, instrument)) for instrument in instruments]
+    return study.store.query(tables.TRAINING_ROWS, parts, "SELECT question FROM stored")["question"]
+
+
+def with_repeats_marked(forecast: pl.DataFrame, trained_on: pl.Series) -> pl.DataFrame:
+    known = pl.select(question_key(pl.lit(trained_on))).to_series().implode()
+    return forecast.with_columns(trained_on_it=question_key(pl.col("question")).is_in(known))
 
 
 @dataclass(frozen=True)
@@ -94,7 +108,8 @@ def study_results(study: Study, trained_on: str | None = None, with_unforecast: 
     grouped: dict[tuple[str, str], list[Labelling]] = {}
     for (cohort, instrument), entry in sorted(study.ledger.labellings().items()):
         # An incomplete round holds all the easy "not addressed" and only some of the rest.
-        if entry.complete and (with_unforecast or current_seals(study, cohort, trained_on)):
+        usable = entry.complete and entry.labelled and not made_in_a_hole(study, entry)
+        if usable and (with_unforecast or current_seals(study, cohort, trained_on)):
             grouped.setdefault((instrument, cohort.question_set), []).append(entry)
     results, forecasts = [], {}
     for (instrument, question_set), entries in grouped.items():
@@ -102,7 +117,8 @@ def study_results(study: Study, trained_on: str | None = None, with_unforecast: 
         for entry in entries:
             seals += (own := current_seals(study, entry.cohort, trained_on))
             if entry.cohort not in forecasts:
-                forecasts[entry.cohort] = sealed_forecast(study, entry.cohort, own)
+                forecast = sealed_forecast(study, entry.cohort, own)
+                forecasts[entry.cohort] = with_repeats_marked(forecast, training_questions(study, entry.cohort, own))
             labels = read_round(study, entry).select("question_id", "addressed")
             frames.append(forecasts[entry.cohort].join(labels, on="question_id", maintain_order="left"))
         results.append(Results(study, instrument, question_set, pl.concat(frames, how="diagonal"), entries, seals))
@@ -112,7 +128,7 @@ def study_results(study: Study, trained_on: str | None = None, with_unforecast: 
 def main_results(study: Study) -> Results | None:
     """The study's own questions under its own judge or, failing that, the first results there are."""
     ours = retrieval_instrument(study.settings)
-    scored = [results for results in study_results(study) if len(results.table)]
+    scored = [results for results in study_results(study) if len(results.table.filter(~is_control()))]
     return min(scored, key=lambda r: (r.instrument != ours, r.question_set != GENERATED), default=None)
 
 

@@ -3,19 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.inputs.layout import Layout
-from qforecast_assets.inputs.reader import read_table, refuse_rows
-from qforecast_assets.inputs.values import probabilities, probability_columns, slug, yes_no
-from qforecast_assets.metrics.estimates import METRICS, Estimate, bootstrap
+from qforecast_assets.metrics.estimates import (
+    FEWEST_QUESTIONS,
+    METRICS,
+    Estimate,
+    bootstrap,
+    enough_to_rank,
+    in_mixed_strata,
+)
+from qforecast_assets.text.sameness import question_key
 
-KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield"]
-REPORTED = ("auc", "auc_within", "brier")
+KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield", "trained_on_it"]
+# A bare metric is the published study's, on all questions. Headlines leave out the controls, which are weak on purpose.
+# New questions also leave out those that stand word for word in the forecast's own training set.
+NO_CONTROLS, NEW = "_no_controls", "_new"
+AS_PUBLISHED = ("auc", "auc_within", "brier")
+REPORTED = (*(name + NO_CONTROLS for name in AS_PUBLISHED), "auc_new", "auc_within_new", *AS_PUBLISHED)
 ROWS = {
     "model": pl.String,
     "metric": pl.String,
@@ -23,30 +32,8 @@ ROWS = {
     "low": pl.Float64,
     "high": pl.Float64,
     "n": pl.Int64,
+    "note": pl.String,
 }
-LAYOUT = Layout(
-    {"cohort": ["cutoff", "cutoff_date", "cutoff_year"], "source": [], "addressed": ["label", "outcome"]},
-    required=["cohort", "source", "addressed"],
-    keep_others=True,
-)
-
-
-def read_scores(path: Path) -> pl.DataFrame:
-    table = yes_no(read_table(path, LAYOUT), "addressed", path)
-    for column in ("cohort", "source"):
-        refuse_rows(table, path, pl.col(column).is_null(), column, "Every row needs one.")
-    others = [name for name in table.columns if name not in [*KEYS, "_row"]]
-    models = probability_columns(table, others)
-    if not models:
-        raise QforecastError(f"{path} has no column of probabilities. Give one column per model.")
-    for model in models:
-        table = probabilities(table, model, path)
-    return table.select(
-        pl.col("cohort").str.replace(r"^([12])[ ,.]?(\d{3})([.,]0)?$", "${1}${2}"),
-        slug(pl.col("source")),
-        "addressed",
-        *models,
-    )
 
 
 def models_in(table: pl.DataFrame) -> list[str]:
@@ -67,32 +54,77 @@ def strata_of(table: pl.DataFrame) -> np.ndarray:
     )
 
 
+def clusters_of(table: pl.DataFrame) -> np.ndarray:
+    """A number for each distinct question, so that its repeats are resampled together."""
+    own = -np.arange(1, len(table) + 1)
+    if "question" not in table.columns:
+        return own
+    shared = table.select(question_key(pl.col("question")).rank("dense").cast(pl.Int64).fill_null(0)).to_series()
+    return np.where(shared.to_numpy() > 0, shared.to_numpy(), own)
+
+
+def is_control() -> pl.Expr:
+    return pl.col("source").is_in(["control", "controls"]).fill_null(False)
+
+
+def split_metric(name: str) -> tuple[str, str]:
+    """`auc_new` is the metric `auc` on the questions `_new`."""
+    suffix = next((suffix for suffix in (NO_CONTROLS, NEW) if name.endswith(suffix)), "")
+    return name.removesuffix(suffix), suffix
+
+
+def questions_for(table: pl.DataFrame, suffix: str) -> pl.DataFrame:
+    if suffix == NO_CONTROLS:
+        return table.filter(~is_control())
+    if suffix == NEW:
+        return (
+            table.filter(~is_control(), ~pl.col("trained_on_it")) if "trained_on_it" in table.columns else table.clear()
+        )
+    return table
+
+
 def skill(table: pl.DataFrame, versus: str | None = None, metrics: Sequence[str] = REPORTED) -> pl.DataFrame:
     """Each model's metrics, or its paired differences from `versus` on the questions that both scored."""
     models = models_in(table)
     if versus and versus not in models:
         raise QforecastError(f"There is no model {versus!r} to compare with. Choose from {', '.join(models)}.")
-    table = table.drop_nulls(["addressed", *filter(None, [versus])])
-    # Models that scored the same questions share their resamples.
-    alike: dict[bytes, list[str]] = {}
-    for model in models:
-        if model != versus and table[model].count():
-            alike.setdefault(table[model].is_null().to_numpy().tobytes(), []).append(model)
-    rows = []
-    for group in alike.values():
-        scored = table.drop_nulls(group)
-        outcomes, strata = scored["addressed"].to_numpy(), strata_of(scored)
-        statistics = {
-            (model, metric): partial(METRICS[metric], outcomes, scored[model].to_numpy(), strata)
-            for model in [*group, *filter(None, [versus])]
-            for metric in metrics
-        }
-        values = bootstrap(statistics, strata)
-        for model in group:
-            for metric in metrics:
-                estimate = Estimate.of(values[model, metric] - (values[versus, metric] if versus else 0))
-                rows.append({"model": model, "metric": metric, **asdict(estimate), "n": len(scored)})
+    table, rows = table.drop_nulls(["addressed", *filter(None, [versus])]), []
+    for suffix in dict.fromkeys(split_metric(name)[1] for name in metrics):
+        questions = questions_for(table, suffix)
+        names = [name for name in metrics if split_metric(name)[1] == suffix]
+        # Models that scored the same questions share their resamples.
+        alike: dict[bytes, list[str]] = {}
+        for model in models:
+            if model != versus and questions[model].count():
+                alike.setdefault(questions[model].is_null().to_numpy().tobytes(), []).append(model)
+        for group in alike.values():
+            rows += estimate_rows(questions.drop_nulls(group), group, versus, names)
     return pl.DataFrame(sorted(rows, key=lambda row: models.index(row["model"])), schema=ROWS)
+
+
+def estimate_rows(
+    table: pl.DataFrame, models: Sequence[str], versus: str | None, metrics: Sequence[str]
+) -> list[dict[str, Any]]:
+    outcomes, strata, clusters = table["addressed"].to_numpy(), strata_of(table), clusters_of(table)
+    statistics = {
+        (model, name): partial(METRICS[split_metric(name)[0]], outcomes, table[model].to_numpy(), strata)
+        for model in [*models, *filter(None, [versus])]
+        for name in metrics
+    }
+    values, mixed = bootstrap(statistics, strata, clusters), in_mixed_strata(outcomes, strata)
+    enough = {
+        "auc": enough_to_rank(outcomes, clusters),
+        "auc_within": enough_to_rank(outcomes[mixed], clusters[mixed]),
+        "quintile_gap": enough_to_rank(outcomes, clusters),
+        "brier": len(np.unique(clusters)) >= FEWEST_QUESTIONS,
+    }
+    rows = []
+    for model in models:
+        for name in metrics:
+            resampled = values[model, name] - values[versus, name] if versus else values[model, name]
+            estimate = Estimate.of(resampled, enough[split_metric(name)[0]])
+            rows.append({"model": model, "metric": name, **asdict(estimate), "n": len(table)})
+    return rows
 
 
 def skill_by(table: pl.DataFrame, column: str, versus: str | None = None) -> pl.DataFrame:

@@ -3,15 +3,15 @@
 from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.papers.versions import query_versions
+from qforecast_assets.papers.holes import HOLE_DAYS, USUAL_DAYS, find_holes
+from qforecast_assets.papers.versions import read_history
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.folder import Study
 
 STRAY_SHARE, MIN_STRAYS, MAX_STRAYS = 0.005, 10, 500
-USUAL_DAYS = 60
-HOLE_DAYS, HOLE_PAPERS = 45, 30
 
 
 def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
@@ -35,24 +35,21 @@ def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
     return min(day, today() - timedelta(days=1))
 
 
-def before_first_hole(days: np.ndarray, counts: np.ndarray, after: date) -> int:
-    """How many publishing days precede the first long silence that their rate of papers makes incredible."""
-    numbers, totals = days.astype(int), np.cumsum(counts)
-    gaps = np.diff(numbers)
-    for position in np.flatnonzero((gaps >= HOLE_DAYS) & (days[1:] > np.datetime64(after))):
-        if position >= USUAL_DAYS:
-            start = position - USUAL_DAYS
-            rate = (totals[position] - totals[start]) / (numbers[position] - numbers[start])
-            if rate * gaps[position] >= HOLE_PAPERS:
-                return int(position) + 1
-    return len(days)
+def papers_per_day(history: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    counted = history.group_by("published").agg(pl.col("paper_id").n_unique()).sort("published")
+    return counted["published"].to_numpy(), counted["paper_id"].to_numpy().astype(int)
+
+
+def record_earliest_paper(study: Study) -> None:
+    study.update_corpus_state(earliest_paper=read_history(study)["published"].min() or date.max)
 
 
 def inferred_day(study: Study, trusted_through: date) -> date:
-    sql = "SELECT published, count(DISTINCT paper_id) FROM stored GROUP BY ALL ORDER BY published"
-    days, counts = (column.to_numpy() for column in query_versions(study, sql))
-    whole = before_first_hole(days, counts, trusted_through)
-    return max(infer_complete_day(days[:whole], counts[:whole]), trusted_through)
+    """It stops at the first hole."""
+    days, counts = papers_per_day(read_history(study))
+    stop = next((hole.first for hole in find_holes(days, counts) if hole.last >= trusted_through), date.max)
+    whole = days < np.datetime64(stop)
+    return max(infer_complete_day(days[whole], counts[whole]), trusted_through)
 
 
 def relied_on(study: Study) -> date:
@@ -60,7 +57,11 @@ def relied_on(study: Study) -> date:
     return max(
         [
             date.min,
-            *(seal.cutoff for seal in study.ledger.seals() if seal.fixed_parts and seal.origin is None),
+            *(
+                seal.cutoff
+                for seal in study.ledger.seals()
+                if seal.fixed_parts and seal.origin is None and not study.ledger.is_withdrawn(seal.cohort)
+            ),
             *(entry.observed_through for entry in study.ledger.labellings().values() if not entry.imported),
         ]
     )
@@ -77,7 +78,7 @@ def check_declared_day(study: Study, day: date) -> None:
 
 
 def declare_complete_day(study: Study, day: date) -> None:
-    newest = query_versions(study, "SELECT max(published) FROM stored").item()
+    newest = read_history(study)["published"].max()
     if newest is None:
         raise QforecastError("The study has no papers yet. Give `ingest` a file.")
     study.update_corpus_state(complete_through=day, declared=day, newest_when_declared=newest)
@@ -104,4 +105,5 @@ def infer_after_files(study: Study, newest: date, snapshot_edited: date | None) 
 
 def advance_complete_day(study: Study, day: date) -> None:
     with study.lock("papers"):
+        record_earliest_paper(study)
         study.update_corpus_state(complete_through=max(day, study.complete_through or day))

@@ -11,8 +11,9 @@ from xopen import xopen
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.inputs.decoding import require_file
 from qforecast_assets.inputs.layout import Layout
+from qforecast_assets.inputs.paper_ids import announced_month, lost_zeros, paper_ids, version_number
 from qforecast_assets.inputs.reader import clean, format_of, read_batches
-from qforecast_assets.inputs.values import DateReader, lost_zeros, paper_id
+from qforecast_assets.inputs.values import DateReader
 from qforecast_assets.papers.arxiv.oai import parse_page
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.field import Field
@@ -28,6 +29,7 @@ LAYOUT = Layout(
         # arXiv's own layouts date a paper by the first of its `versions`.
         "published": ["versions", "v1_date", "publication_date", "submitted", "date"],
         "revised": ["version_date", "updated"],
+        "version": ["version_number"],
         "categories": ["category"],
         "authors": ["author"],
         "comments": [],
@@ -72,10 +74,11 @@ def in_categories(categories: list[str]) -> pl.Expr:
 
 def sort_out(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     listed = pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
-    rows = rows.with_columns(paper_id(pl.col("paper_id")), listed)
-    last_edit = dates(rows["last_edit"]).max()
+    rows, last_edit = rows.with_columns(listed), dates(rows["last_edit"]).max()
     inside = rows.filter(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
-    checked = with_dates(inside, dates).with_columns(reason=reason_to_reject(), withdrawn=is_withdrawn())
+    number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
+    inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
+    checked = with_dates(with_plain_text(inside), dates).with_columns(reason=reason_to_reject())
     return Batch(
         papers=checked.filter(pl.col("reason").is_null()),
         rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
@@ -84,12 +87,17 @@ def sort_out(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     )
 
 
+def with_plain_text(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(withdrawn=is_withdrawn())
+
+
 def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     stamps = pl.col("published").str.extract_all(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} [\d:]+ GMT")
     days = stamps.list.eval(pl.element().str.extract(r"\d+ \w+ \d+", 0).str.to_date("%d %b %Y", strict=False))
     rows = rows.with_columns(version_dates=pl.when(days.list.len() > 0).then(days), spelt="published")
     plain = rows.select(pl.when(pl.col("version_dates").is_null()).then("published")).to_series()
     return rows.with_columns(
+        spelt_revised="revised",
         published=pl.coalesce(pl.col("version_dates").list.first(), dates(plain)),
         revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
     )
@@ -103,7 +111,10 @@ def is_withdrawn() -> pl.Expr:
 
 def reason_to_reject() -> pl.Expr:
     length = pl.col("title").str.len_chars() + pl.col("abstract").str.len_chars()
-    unreadable = pl.format("'{}' is not a date with day, month and year", pl.col("spelt").str.head(40))
+    month, published = announced_month(pl.col("paper_id")), pl.col("published")
+    # arXiv has held a paper back for 15 months. A row of a later version may give that version's date.
+    too_late = (published > month.dt.offset_by("1y")) & (pl.col("version").fill_null(1) == 1)
+    belied_by_id = (published < month.dt.offset_by("-2y")) | too_late
     checks = [
         (pl.col("_problem").is_not_null(), pl.col("_problem")),
         (pl.col("paper_id").is_null(), pl.lit("no id")),
@@ -113,8 +124,15 @@ def reason_to_reject() -> pl.Expr:
         (pl.col("abstract").is_null(), pl.lit("no abstract")),
         (length > MAX_TEXT_CHARACTERS, pl.lit(f"the text is over {MAX_TEXT_CHARACTERS:,} characters long")),
         (pl.col("spelt").is_null(), pl.lit("no date")),
-        (pl.col("published").is_null(), unreadable),
-        (pl.col("published") > today(), pl.lit("the date is in the future")),
-        (pl.col("published") < EARLIEST, pl.lit(f"the date is before {EARLIEST.year}")),
+        (published.is_null(), unreadable("spelt")),
+        (pl.col("spelt_revised").is_not_null() & pl.col("revised").is_null(), unreadable("spelt_revised")),
+        (published > today(), pl.lit("the date is in the future")),
+        (published < EARLIEST, pl.lit(f"the date is before {EARLIEST.year}")),
+        (pl.col("revised") < published, pl.format("it is revised on {}, before it was published", "revised")),
+        (belied_by_id, pl.format("it is dated {}, but its arXiv id is of {}", published, month.dt.strftime("%Y-%m"))),
     ]
     return pl.coalesce(pl.when(wrong).then(reason) for wrong, reason in checks)
+
+
+def unreadable(column: str) -> pl.Expr:
+    return pl.format("'{}' is not a date with day, month and year", pl.col(column).str.head(40))

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from qforecast_assets.storage.canonical import sha256
-from qforecast_assets.storage.tables import PAPER_VERSIONS
+from qforecast_assets.inputs.paper_ids import paper_ids
+from qforecast_assets.papers.history import resolve_history
+from qforecast_assets.storage.canonical import digest_of, sha256
+from qforecast_assets.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 from qforecast_assets.study.folder import Study
 
 IDENTITY = ["paper_id", "published", "revised", "withdrawn", "categories", "authors", "title", "abstract"]
@@ -23,41 +25,59 @@ def query_versions(study: Study, sql: str, **frames: pl.DataFrame) -> pl.DataFra
 
 
 def fetch_versions(study: Study, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:
+    """One row a version, although one that was corrected and then brought back is stored twice."""
     sql = f"SELECT {', '.join(columns)} FROM stored SEMI JOIN wanted USING (version_id) ORDER BY version_id"
-    return query_versions(study, sql, wanted=ids.to_frame("version_id"))
+    return query_versions(study, sql, wanted=ids.to_frame("version_id")).unique("version_id", maintain_order=True)
 
 
-def add_versions(study: Study, papers: pl.DataFrame) -> pl.DataFrame:
-    """Store the versions that are new as one part, and return them."""
-    papers = papers.with_columns(version_ids(papers)).unique("version_id", keep="first", maintain_order=True)
-    with study.lock("papers"):
-        known = fetch_versions(study, papers["version_id"], ["version_id"])
-        new = papers.join(known, on="version_id", how="anti", maintain_order="left")
-        if not new.is_empty():
-            batch = len(study.store.parts(PAPER_VERSIONS)) + 1
-            name = f"{batch:06d}", sha256(new["version_id"].str.join().item().encode())[:12]
-            study.store.write(PAPER_VERSIONS, name, new, batch=batch)
-    return new
+def last_batch(study: Study) -> int:
+    return len(study.store.parts(PAPER_VERSIONS))
 
 
-def version_spans(study: Study) -> pl.DataFrame:
-    """Each version with the days on which it is the text to use.
+def store_versions(study: Study, papers: pl.DataFrame) -> None:
+    """As the next batch. Call under the study's `papers` lock."""
+    if len(papers):
+        batch = last_batch(study) + 1
+        name = f"{batch:06d}", sha256(papers["version_id"].str.join().item().encode())[:12]
+        study.store.write(PAPER_VERSIONS, name, papers, batch=batch)
 
-    That is the latest text dated by then or, before any is, the earliest that we hold.
-    Of two texts with one date, the later arrival is a correction and wins. A row whose publication
-    date has since been corrected is never the one to use.
-    """
-    return query_versions(
-        study,
-        """
-        SELECT version_id, paper_id, published, revised, withdrawn, misdated,
-            CASE WHEN row_number() OVER history = 1 THEN DATE '0001-01-01' ELSE dated END AS valid_from,
-            lead(dated, 1, DATE '9999-12-31') OVER history AS valid_until
-        FROM (
-            SELECT * EXCLUDE (title, abstract), coalesce(revised, published) AS dated,
-                published <> arg_max(published, (batch, version_id)) OVER (PARTITION BY paper_id) AS misdated
-            FROM stored
-        )
-        WINDOW history AS (PARTITION BY paper_id, misdated ORDER BY dated, batch, version_id)
-        """,
+
+def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
+    """Stored rows as `resolve_history` takes them. A row that comes without its text is like no other."""
+    # Sources differ in spacing, punctuation and how they spell TeX symbols.
+    words = pl.col("abstract").str.replace_all(r"\\[A-Za-z]+|[\W_]+", "").str.to_lowercase()
+    return versions.select(
+        "version_id",
+        paper_ids(versions["paper_id"]),
+        "published",
+        "revised",
+        "withdrawn",
+        "batch",
+        version=pl.coalesce(pl.col("version_dates").list.len(), "version").cast(pl.Int64),
+        has_version_dates=pl.col("version_dates").is_not_null(),
+        text=pl.coalesce(words, "version_id").hash(),
     )
+
+
+def read_log(study: Study) -> pl.DataFrame:
+    """Every arrival of every version. Texts are read only where a paper has several to compare."""
+    rows = query_versions(study, "SELECT * EXCLUDE (title, abstract, categories, authors) FROM stored")
+    several = rows["version_id"].filter(paper_ids(rows["paper_id"]).is_duplicated())
+    return log_rows(rows.join(fetch_versions(study, several, ["version_id", "abstract"]), "version_id", "left"))
+
+
+def refresh_history(study: Study) -> str:
+    """Brings the `paper_history` table up to date with the stored rows. Returns a digest of both."""
+    with study.lock("papers"):
+        state = digest_of(study.store.parts(PAPER_VERSIONS))[:16]
+        made_from = study.store.query(
+            PAPER_HISTORY, study.store.parts(PAPER_HISTORY), "SELECT state FROM stored LIMIT 1"
+        )
+        if last_batch(study) and made_from["state"].to_list() != [state]:
+            study.store.write(PAPER_HISTORY, ["all"], resolve_history(read_log(study)), state=state)
+    return state
+
+
+def read_history(study: Study) -> pl.DataFrame:
+    refresh_history(study)
+    return study.store.read_all(PAPER_HISTORY).drop("state")

@@ -33,10 +33,10 @@ def rule_check(asset: str, find_offenders: Callable[[Study, date], list[str]]) -
 
 @dg.asset_check(asset="corpus", partitions_def=CUTOFFS)
 def revised_after_cutoff(context: dg.AssetCheckExecutionContext, study: OpenStudy) -> dg.AssetCheckResult:
-    """The share of the past window that we hold only in a version from after the cutoff. Warns above a fifth."""
+    """No abstract of the past window is known to have been revised after the cutoff. Some may have no date."""
     revised, unknown = audit.revised_share(study, parse_cutoff(context.partition_key))
     return dg.AssetCheckResult(
-        passed=revised <= 0.2,
+        passed=revised == 0,
         severity=dg.AssetCheckSeverity.WARN,
         metadata={"share_revised": revised, "share_of_unknown_date": unknown},
     )

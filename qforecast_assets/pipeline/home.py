@@ -32,6 +32,8 @@ def open_instance(study: Study) -> dg.DagsterInstance:
     with study.lock("dagster"):
         if not home.exists():
             create_home(home)
+        elif any(home.iterdir()) and not any((home / name).exists() for name in ("history", "postgres.log")):
+            raise QforecastError(f"{home} is not the folder that qforecast keeps under that name. Rename it.")
         storage = join_cluster(study.root) if study.settings.cluster.executor == "celery" else ""
         write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
         write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
+import polars as pl
 
 from qforecast_assets.corpus.subfields import refresh_subfields
+from qforecast_assets.corpus.survey import survey
 from qforecast_assets.papers.ingest import Tally, ingest_files
-from qforecast_assets.papers.versions import query_versions
+from qforecast_assets.papers.versions import read_history
 from qforecast_assets.pipeline.framing import column_schema, describe, plain_failures, preview
 from qforecast_assets.pipeline.resources import OpenStudy
 from qforecast_assets.storage import tables
@@ -35,12 +37,16 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
 
             tally = harvest(study)
         refresh_subfields(study)
-    total, latest = query_versions(study, "SELECT count(DISTINCT paper_id), max(published) FROM stored").row(0)
+    total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
     return dg.MaterializeResult(
         metadata={
             "dagster/row_count": total,
             "added": tally.added,
+            "corrected": tally.corrected,
             "unchanged": tally.unchanged,
+            "outranked": tally.outranked,
+            "withdrawn": tally.withdrawn,
+            "holes": [str(hole) for hole in survey(study).notable_holes],
             "outside_field": tally.outside_field,
             "rejected": len(tally.rejected),
             "latest_paper": str(latest),
@@ -59,6 +65,7 @@ class ImportConfig(dg.Config):
     cutoff: str | None = None
     horizon_years: int | None = None
     forecasts: list[str] = []
+    train: bool = False
 
 
 @dg.asset(group_name="inputs", kinds={"duckdb"}, metadata=column_schema(tables.QUESTIONS))
@@ -71,7 +78,9 @@ def imports(config: ImportConfig, study: OpenStudy) -> dg.MaterializeResult[Any]
             from qforecast_assets.imports.question_sets import Options
 
             cutoff = parse_cutoff(config.cutoff) if config.cutoff else None
-            options = Options(config.name, config.instrument, cutoff, config.horizon_years, config.forecasts)
+            options = Options(
+                config.name, config.instrument, cutoff, config.horizon_years, config.forecasts, config.train
+            )
             report = import_source(study, source, options)
     frames = [study.store.read(tables.QUESTIONS, cohort.key) for cohort in study.ledger.imports()]
     return dg.MaterializeResult(metadata=describe(*frames, report="\n".join(report)))

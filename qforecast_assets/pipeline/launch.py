@@ -10,6 +10,7 @@ import dagster as dg
 from qforecast_assets.errors import QforecastError, ServiceError
 from qforecast_assets.pipeline.assemble import job_for
 from qforecast_assets.pipeline.home import open_instance
+from qforecast_assets.pipeline.outcomes import RELABEL_TAG
 from qforecast_assets.study.agenda import forecast_step, label_step
 from qforecast_assets.study.eligibility import awaited_cohorts
 from qforecast_assets.study.folder import Study
@@ -18,8 +19,8 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class Launcher:
-    def __init__(self, study: Study, instance: dg.DagsterInstance | None = None) -> None:
-        self.study = study
+    def __init__(self, study: Study, instance: dg.DagsterInstance | None = None, relabel: bool = False) -> None:
+        self.study, self.tags = study, {RELABEL_TAG: "true"} if relabel else {}
         self.instance = instance or open_instance(study)
         # A step that starts runs of its own keeps them: the other workers may all be waiting for it.
         self.use_workers = instance is None and study.settings.cluster.executor == "celery"
@@ -33,11 +34,13 @@ class Launcher:
         arguments = {"root": str(self.study.root), "name": job}
         if key and self.use_workers:
             portable = dg.build_reconstructable_job(job_for.__module__, job_for.__name__, None, arguments)
-            tags = {"dagster/partition": key}
+            tags = self.tags | {"dagster/partition": key}
             events = dg.execute_job(portable, self.instance, run_config=config, tags=tags).all_events
         else:
             events = (
-                job_for(**arguments).execute_in_process(config, self.instance, key, raise_on_error=False).all_events
+                job_for(**arguments)
+                .execute_in_process(config, self.instance, key, raise_on_error=False, tags=self.tags)
+                .all_events
             )
         for event in events:
             if event.is_step_failure or event.is_resource_init_failure:

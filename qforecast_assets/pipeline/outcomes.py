@@ -9,26 +9,31 @@ from qforecast_assets.labels.labelling import Finder, find_by_retrieval, label_c
 from qforecast_assets.labels.rounds import read_round
 from qforecast_assets.pipeline.framing import Metadata, cutoff_asset, describe, in_backfill
 from qforecast_assets.storage import tables
-from qforecast_assets.study.agenda import embargo
+from qforecast_assets.study.agenda import window_obstacle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument
+
+# On a run, this tag agrees to a paid judge's labelling a changed window again.
+RELABEL_TAG = "qforecast/relabel"
 
 
 def label_cutoff(
     context: dg.AssetExecutionContext, study: Study, cutoff: date, instrument: str, find: Finder
 ) -> Metadata:
+    if cutoff in study.ledger.withdrawn_cutoffs():
+        return describe(no_labels_because=f"{cutoff} was withdrawn.")
     cohorts = study.cohorts(cutoff) or [Cohort(cutoff)]
     sealed = [cohort for cohort in cohorts if study.ledger.seals(cohort)]
-    ready = [cohort for cohort in sealed or cohorts if not embargo(study, cohort)]
+    ready = [cohort for cohort in sealed or cohorts if cohort not in sealed or not window_obstacle(study, cohort)]
     if not ready:
-        message = f"{cutoff} is {embargo(study, sealed[0])}."
+        message = f"{cutoff} is {window_obstacle(study, sealed[0])}."
         if not in_backfill(context):
             raise QforecastError(message)
         # Dagster counts a partition that a backfill leaves unmade as failed, so it is made with no rows.
         return describe(no_labels_because=message)
     for cohort in ready:
-        label_cohort(study, cohort, instrument, find)
+        label_cohort(study, cohort, instrument, find, context.run.tags.get(RELABEL_TAG) == "true")
     entries = [study.ledger.labellings()[cohort, instrument] for cohort in ready]
     frames = [read_round(study, entry) for entry in entries]
     return describe(

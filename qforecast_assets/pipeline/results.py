@@ -21,16 +21,16 @@ from qforecast_assets.validity.unseen_embedder import lsa_check
 
 
 def skill_plot(table: pl.DataFrame) -> Metadata:
-    overall = table.filter(pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within").drop_nulls(
-        "value"
-    )
+    overall = table.filter(
+        pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric="auc_within_no_controls"
+    ).drop_nulls("value")
     if overall.is_empty():
         return {}
     from qforecast_assets.charts.drawing import as_markdown
     from qforecast_assets.charts.skill import forest
 
     first = overall.filter(instrument=overall["instrument"][0], question_set=overall["question_set"][0])
-    chart = forest(first, "model", f"Within-source AUC, {first['instrument'][0]}")
+    chart = forest(first, "model", f"Within-source AUC without controls, {first['instrument'][0]}")
     return {"preview": preview(overall, 50), "plot": dg.MetadataValue.md(as_markdown(chart))}
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.papers.versions import last_batch
 from qforecast_assets.pipeline.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.pipeline.jobs import JOBS
 from qforecast_assets.storage.canonical import digest_of
-from qforecast_assets.storage.entries import CohortEntry
+from qforecast_assets.storage.entries import CohortEntry, Withdrawal
 from qforecast_assets.study.agenda import Step, agenda
 from qforecast_assets.study.dates import now, parse_cutoff
 from qforecast_assets.study.folder import Study
@@ -40,7 +41,14 @@ def request(study: Study, step: Step) -> dg.RunRequest:
     entries = sum(entry.cutoff == step.cutoff for entry in study.ledger.entries(CohortEntry))
     imported = sum(entry.imported for entry in study.ledger.labellings().values())
     state = digest_of(
-        [entries, imported, study.complete_through, study.settings.model_dump(mode="json", exclude={"cutoffs"})]
+        [
+            entries,
+            imported,
+            len(study.ledger.entries(Withdrawal)),
+            last_batch(study),
+            study.complete_through,
+            study.settings.model_dump(mode="json", exclude={"cutoffs"}),
+        ]
     )
     return dg.RunRequest(f"{step.job} {step.cutoff} {attempt()} {state[:12]}", partition_key=str(step.cutoff))
 

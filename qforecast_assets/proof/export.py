@@ -44,7 +44,8 @@ STAMP = """\
 
 
 def find_cohort(study: Study, name: str | None) -> Cohort:
-    sealed = sorted({seal.cohort for seal in study.ledger.seals()}, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
+    in_force = {seal.cohort for seal in study.ledger.seals() if not study.ledger.is_withdrawn(seal.cohort)}
+    sealed = sorted(in_force, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
     matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
     if not matches:
         raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")

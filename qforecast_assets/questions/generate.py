@@ -8,7 +8,6 @@ import polars as pl
 
 from qforecast_assets.corpus.past import Past
 from qforecast_assets.questions.mining import DIRECT, TENSION, Brief, Cell, cosines_to, vectors_of
-from qforecast_assets.questions.revisions import added_after
 from qforecast_assets.questions.templates import TemplateGenerator
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import TWINS, Cohort
@@ -35,17 +34,8 @@ def open_generator(study: Study) -> Generator:
 
 
 def mine(study: Study, past: Past, with_direct: bool) -> list[Brief]:
-    """Mine every cell, again and again until no evidence postdates the cutoff."""
-    briefs: dict[str, list[Brief]] = {}
-    passed_over, cells = set[str](), list(study.field.subfields)
-    while cells:
-        for name in cells:
-            briefs[name] = Cell(name, past[name], study.field, study.settings.seed, passed_over).briefs(with_direct)
-        quoted = [(name, item) for name in cells for brief in briefs[name] for item in brief.evidence]
-        late = added_after(study, [item for _, item in quoted], past.end)
-        passed_over |= {f"{quoted[position][1]['paper_id']} {quoted[position][1]['sentence']}" for position in late}
-        cells = sorted({quoted[position][0] for position in late})
-    return [brief for cell in briefs.values() for brief in cell]
+    cells = [Cell(name, window, study.field, study.settings.seed) for name, window in past.items()]
+    return [brief for cell in cells for brief in cell.briefs(with_direct)]
 
 
 def distinct(questions: list[str]) -> list[int]:

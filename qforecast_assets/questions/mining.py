@@ -1,6 +1,5 @@
 """The evidence for one cell (a cutoff and a subfield), before anything is phrased."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -26,7 +25,7 @@ FUTURE_WORK_POOL, FUTURE_WORK_COSINE = 60, 0.35
 CONTROL_POOL, TITLES_SHOWN = 60, 60
 # Each kind of control, with the number of random claims that it takes.
 CONTROLS = [("random_pair", 2), ("random_pair", 2), ("vague", 1), ("untestable", 1), ("consensus_challenge", 1)]
-COLUMNS = ["paper_id", "published", "revised", "version_dates", "title", "abstract"]
+COLUMNS = ["paper_id", "published", "title", "abstract"]
 
 Sentence = dict[str, Any]
 
@@ -41,10 +40,6 @@ class Brief:
     subtype: str | None = None
 
 
-def quotation() -> pl.Expr:
-    return pl.concat_str("paper_id", "sentence", separator=" ")
-
-
 def vectors_of(texts: pl.Series) -> sparse.csr_array:
     return Index(count_terms(texts)).vectors()
 
@@ -54,13 +49,11 @@ def cosines_to(vectors: sparse.csr_array, row: int) -> np.ndarray:
 
 
 class Cell:
-    def __init__(
-        self, subfield: str, window: Window, field: Field, seed: int, passed_over: Collection[str] = ()
-    ) -> None:
+    def __init__(self, subfield: str, window: Window, field: Field, seed: int) -> None:
         self.subfield, self.field = subfield, field
         self.papers = window.papers.select(COLUMNS)
         self.seed = [seed, subfield, window.end]
-        self.usable = ~quotation().is_in(list(passed_over)) & ~names_year_after(window.end.year)
+        self.usable = ~names_year_after(window.end.year)
 
     def briefs(self, with_direct: bool) -> list[Brief]:
         if len(self.papers) < MIN_PAPERS:

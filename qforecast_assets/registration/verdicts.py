@@ -6,12 +6,14 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.metrics.estimates import TOO_FEW
 from qforecast_assets.metrics.results import Results, study_results
-from qforecast_assets.metrics.skill import names_cohort, skill
+from qforecast_assets.metrics.skill import models_in, names_cohort, skill
 from qforecast_assets.registration.hypotheses import Hypothesis
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.entries import Registration
 from qforecast_assets.storage.ledger import Ledger
+from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import retrieval_instrument
 
@@ -35,11 +37,15 @@ def decide(hypothesis: Hypothesis, table: pl.DataFrame) -> Row:
     if absent := [model for model in models if model not in rows.columns or rows[model].has_nulls()]:
         return undecided(f"no predictions from {', '.join(absent)}")
     rows = rows.filter(source=hypothesis.source) if hypothesis.source else rows
-    found = skill(rows.select("cohort", "source", "addressed", *models), hypothesis.versus, [hypothesis.metric])
+    found = skill(rows.drop(set(models_in(rows)) - set(models)), hypothesis.versus, [hypothesis.metric])
     if found["value"].count() == 0:
         return undecided("its questions do not hold both outcomes")
     estimate = found.select("value", "low", "high", "n").row(0, named=True)
-    low, high = (estimate["value"],) * 2 if hypothesis.decide_by == "value" else (estimate["low"], estimate["high"])
+    if hypothesis.decide_by == "interval" and found["note"].item() == TOO_FEW:
+        return estimate | undecided(TOO_FEW)
+    low, high = estimate["low"], estimate["high"]
+    if hypothesis.decide_by == "value" or low is None:
+        low = high = estimate["value"]
     holds = low > hypothesis.above if hypothesis.above is not None else high < hypothesis.below
     return estimate | {"verdict": "holds" if holds else "fails"}
 
@@ -107,6 +113,21 @@ def claims_of(study: Study) -> Iterator[tuple[Hypothesis, str, str | None]]:
                 yield hypothesis.model_copy(update=changes), kind, "; ".join(filter(None, notes)) or None
 
 
+def withdrawn_parts(study: Study, hypothesis: Hypothesis) -> list[str]:
+    """A withdrawal must not pass for labels that have yet to come."""
+    days = {*study.ledger.withdrawn_cutoffs(), *(seal.cutoff for seal in study.ledger.seals())}
+    cohorts = [Cohort(day, hypothesis.question_set) for day in days if named_cohorts(hypothesis, [str(day)])]
+    return [
+        entry.target
+        for entry in study.ledger.withdrawals()
+        if any(
+            entry.matches(cohort, model, hypothesis.instrument)
+            for cohort in cohorts
+            for model in (hypothesis.model, hypothesis.versus)
+        )
+    ]
+
+
 def study_verdicts(study: Study) -> pl.DataFrame:
     @cache
     def results_under(trained_on: str | None) -> dict[tuple[str, str], Results]:
@@ -116,6 +137,8 @@ def study_verdicts(study: Study) -> pl.DataFrame:
     for hypothesis, kind, deviation in claims_of(study):
         row: Row = {"hypothesis": hypothesis.id, "claim": hypothesis.claim, "kind": kind, "deviation": deviation}
         row["instrument"] = hypothesis.instrument
+        if taken_back := withdrawn_parts(study, hypothesis):
+            row["deviation"] = "; ".join(filter(None, [deviation, f"withdrawn: {', '.join(taken_back)}"]))
         results = results_under(hypothesis.trained_on).get((hypothesis.instrument, hypothesis.question_set))
         if results is None:
             rows.append(row | undecided(f"no labels for {', '.join(hypothesis.cohorts)}"))

@@ -10,6 +10,7 @@ from qforecast_assets.charts import study as charts
 from qforecast_assets.charts.drawing import as_svg
 from qforecast_assets.charts.skill import forest
 from qforecast_assets.metrics.results import Results, headline_model
+from qforecast_assets.metrics.skill import is_control
 from qforecast_assets.metrics.uptake import rate
 from qforecast_assets.storage import tables
 from qforecast_assets.study.dates import DAYS_PER_YEAR
@@ -40,16 +41,18 @@ def findings(study: Study, results: Results) -> dict[str, Any]:
     shown = [name for name in dict.fromkeys([model, "v3", results.baseline]) if name and name in estimates]
     by_source = study.store.read_all(tables.UPTAKE).filter(**ours).drop_nulls("source")
     by_source = by_source.with_columns(label=pl.format("{} ({})", "source", "n"))
+    real = results.table.filter(~is_control())
     return {
         "results": results,
+        "real": real,
         "model": model,
         "estimates": estimates,
         "by_cutoff": [
             svg(charts.auc_by_cutoff(rows, shown, title))
-            for metric, title in (("auc", "Pooled AUC"), ("auc_within", "Within-source AUC"))
+            for metric, title in (("auc_no_controls", "Pooled AUC"), ("auc_within_no_controls", "Within-source AUC"))
             if len(rows := cutoff_rows(metrics.filter(pl.col("model").is_in(shown), metric=metric), results, model))
         ],
-        "calibration": svg(charts.calibration(calibration_bins(results.table, model))),
+        "calibration": svg(charts.calibration(calibration_bins(real, model))),
         "by_source": svg(forest(by_source, "label", "Share addressed", reference=None)) if len(by_source) else "",
     }
 
@@ -84,9 +87,9 @@ def validity(study: Study, found: dict[str, Any] | None) -> dict[str, Any]:
         about_embedder = (pl.col("check") == "lsa_check") & (pl.col("model") == "v3")
         measured = measured.filter(pl.col("model").is_null() | (pl.col("model") == found["model"]) | about_embedder)
         sealed = [
-            found["estimates"][name]["auc"]
+            found["estimates"][name]["auc_no_controls"]
             for name in dict.fromkeys([found["model"], *measured["model"]])
-            if name in found["estimates"]
+            if "auc_no_controls" in found["estimates"].get(name, {})
         ]
         main = pl.DataFrame(sealed, schema=tables.METRICS.schema).with_columns(measure=pl.lit("As sealed"))
         both = pl.concat([main, measured.filter(metric="auc")], how="diagonal").drop_nulls("value")

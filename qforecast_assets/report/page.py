@@ -13,6 +13,8 @@ from qforecast_assets.storage.ownership import require_page_or_nothing
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import is_local
+from qforecast_assets.study.standing import describe_texts
+from qforecast_assets.study.withdrawing import describe_withdrawals
 
 
 def write_report(study: Study) -> Path:
@@ -24,6 +26,7 @@ def write_report(study: Study) -> Path:
         "report.html",
         study=study,
         found=found,
+        remarks=[*describe_withdrawals(study), *describe_texts(study)],
         by_local_judge=results is not None and is_local(results.instrument),
         verdicts=study.store.read_all(tables.VERDICTS).to_dicts(),
         validity=validity(study, found),

@@ -1,14 +1,16 @@
 """The report's second half: the seals, and every forecast question."""
 
+from datetime import date
 from typing import Any
 
 import polars as pl
 
 from qforecast_assets.charts.study import timeline
+from qforecast_assets.corpus.literature import Literature
 from qforecast_assets.corpus.past import Past, RecordedPast
+from qforecast_assets.inputs.paper_ids import paper_ids
 from qforecast_assets.labels.rounds import read_round
 from qforecast_assets.metrics.results import current_seals, headline_model, sealed_forecast
-from qforecast_assets.papers.versions import query_versions
 from qforecast_assets.predictions.forecast import forecast_inputs
 from qforecast_assets.questions.generate import read_cohort
 from qforecast_assets.report.findings import svg
@@ -55,7 +57,9 @@ def seal_record(study: Study) -> dict[str, Any]:
                 "day": f"{seals[0].at:%F}",
                 "part": "sealed",
                 "models": sum(bool(seal.model) for seal in seals),
-                "standing": describe_standing(study, seals, list(filter(None, [labelling]))),
+                "standing": "withdrawn"
+                if study.ledger.is_withdrawn(cohort)
+                else describe_standing(study, seals, list(filter(None, [labelling]))),
                 "labels": f"{labelling.at:%F}" if labelling else pending,
                 "timestamp": timestamp_state(study, cohort),
             }
@@ -64,11 +68,10 @@ def seal_record(study: Study) -> dict[str, Any]:
 
 
 def papers_by_question(study: Study, links: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    sql = """
-        SELECT paper_id, arg_max(title, batch) AS title, arg_max(published, batch) AS published
-        FROM stored SEMI JOIN links USING (paper_id) GROUP BY ALL
-    """
-    rows = links.join(query_versions(study, sql, links=links), on="paper_id", how="left", maintain_order="left")
+    literature, links = Literature(study), links.with_columns(paper_ids(links["paper_id"]))
+    latest = literature.history.filter(pl.col("valid_until") == date.max).join(links, on="paper_id", how="semi")
+    papers = literature.texts_of(latest)["paper_id", "title", "published"]
+    rows = links.join(papers, on="paper_id", how="left", maintain_order="left")
     rows = rows.with_columns(arxiv_link(study.field.simulated))
     return {question: part.to_dicts() for (question,), part in rows.group_by("question_id")}
 

@@ -6,12 +6,16 @@ from typing import Any
 
 import jinja2
 
+from qforecast_assets.metrics.estimates import TOO_FEW
+
 
 def with_interval(row: Mapping[str, Any] | None, sign: str = "") -> str:
     if not row or row["value"] is None:
         return "undefined" if row else ""
-    interval = "" if row["low"] is None else f" [{row['low']:.3f}, {row['high']:.3f}]"
-    return f"{row['value']:{sign}.3f}{interval}"
+    value = f"{row['value']:{sign}.3f}"
+    if row["low"] is not None:
+        return f"{value} [{row['low']:.3f}, {row['high']:.3f}]"
+    return f"{value} (too few for an interval)" if TOO_FEW in (row.get("note") or "") else value
 
 
 def render(template: str, **values: object) -> str:

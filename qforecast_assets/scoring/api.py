@@ -21,7 +21,9 @@ from qforecast_assets.imports.question_file import (
     with_days,
 )
 from qforecast_assets.inputs.reader import read_frame
+from qforecast_assets.papers.arxiv.earlier_versions import fetch_earlier_versions
 from qforecast_assets.predictions.models import MODELS, inputs_of
+from qforecast_assets.questions.source_papers import dated_sources
 from qforecast_assets.scoring.fitted import fitted
 from qforecast_assets.scoring.novelty import unusual
 from qforecast_assets.scoring.reasons import reasons_for
@@ -64,10 +66,10 @@ def score(
     wanted = inputs_of(MODELS[model]) | {"coverage"}
     space = space_at(opened, day) if wanted & {*FROM_EMBEDDER} else None
     training = training_at(opened, day, space, wanted)
+    fetch_earlier_versions(opened, past_end)
     past = Past(opened, past_end)
     table = with_subfields(table, past)
-    dates = past.literature.publication_dates
-    evidence = evidence_of(table, origin).join(dates.filter(pl.col("published") <= past_end), on="paper_id", how="left")
+    evidence = dated_sources(evidence_of(table, origin), past.literature.publication_dates, day, origin, "Remove it.")
     table = table.select("question_id", "subfield", "source", "question")
     rows = table.join(featurise(table, evidence, past, space, wanted), on="question_id", maintain_order="left")
 

@@ -22,7 +22,9 @@ def rows_at(study: Study, table: tables.Table, cutoff: date, columns: str = "*")
 
 def past_window(study: Study, cutoff: date) -> pl.DataFrame:
     members = rows_at(study, tables.CORPUS, cutoff).unique("version_id")
-    return members.join(Literature(study).spans, on="version_id")
+    return members.join(Literature(study).history, on="version_id").with_columns(
+        pl.col("published").fill_null(pl.col("published_right"))
+    )
 
 
 def papers_precede_cutoff(study: Study, cutoff: date) -> list[str]:
@@ -77,5 +79,5 @@ def labels_follow_the_rules(study: Study, cutoff: date) -> list[str]:
 
 def revised_share(study: Study, cutoff: date) -> tuple[float, float]:
     """Of the past window's texts: the share dated after the cutoff, and the share whose date is unknown."""
-    revised = past_window(study, cutoff)["revised"]
-    return int((revised > cutoff).sum()) / max(len(revised), 1), revised.null_count() / max(len(revised), 1)
+    dated = past_window(study, cutoff)["dated"]
+    return int((dated > cutoff).sum()) / max(len(dated), 1), dated.null_count() / max(len(dated), 1)

@@ -7,36 +7,20 @@ from qforecast_assets.embeddings.space import open_space
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.labels.local_judge import LocalJudge
 from qforecast_assets.predictions.forecast import forecast_inputs
-from qforecast_assets.predictions.models import DESIGNED_ON
+from qforecast_assets.seal.standing import standing_of
 from qforecast_assets.seal.verify import require_intact_seals
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import digest_of
-from qforecast_assets.storage.entries import Seal, Standing
+from qforecast_assets.storage.entries import Seal
 from qforecast_assets.storage.store import Key, digest_frame, part_name
 from qforecast_assets.study.agenda import unsealed_models
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.dates import share_elapsed, today
-from qforecast_assets.study.eligibility import closed_outcomes
+from qforecast_assets.study.dates import share_elapsed
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import retrieval_instrument, training_instrument
-from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
-from qforecast_assets.training.training_set import too_few
+from qforecast_assets.training.training_set import too_few, training_outcomes
 
-PROSPECTIVE_BEFORE = 0.1
 EMBARGO_BELOW = 0.5
-
-
-def standing_of(study: Study, cohort: Cohort, model: str | None) -> Standing:
-    cutoff = cohort.cutoff
-    designed_on_it = (
-        (study.field.name, study.settings.horizon_years) == ("astro-ph", PUBLISHED_HORIZON_YEARS)
-        and (cutoff.month, cutoff.day) == (12, 31)
-        and cutoff.year in DESIGNED_ON.get(model or "", ())
-    )
-    if designed_on_it or any(labelled == cohort for labelled, _ in study.ledger.labellings()):
-        return "dev"
-    early = share_elapsed(cutoff, study.window_end(cutoff), today()) < PROSPECTIVE_BEFORE
-    return "prospective" if early else "fresh"
 
 
 def digests_of(study: Study, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
@@ -59,7 +43,7 @@ def make_seal(
         question_set=cohort.question_set,
         model=model,
         trained_on=trained_on,
-        standing=standing_of(study, cohort, model),
+        standing=standing_of(study, cohort, model, trained_on),
         window_end=window_end,
         corpus_complete_through=complete,
         embargoed=share_elapsed(cohort.cutoff, window_end, complete) < EMBARGO_BELOW,
@@ -75,7 +59,8 @@ def make_seal(
 def seal_cohort(study: Study, cohort: Cohort) -> None:
     """One seal for each model not sealed yet or, with nothing to train on, one for the questions alone."""
     instrument, space = training_instrument(study.settings), open_space(study)
-    with study.ledger.lock():
+    # In the order in which `ingest` takes these two locks.
+    with study.lock("papers"), study.ledger.lock():
         models: Sequence[str | None] = unsealed_models(study, cohort)
         if not models:
             return
@@ -94,7 +79,9 @@ def seal_cohort(study: Study, cohort: Cohort) -> None:
         fixed_parts = space.description | {"local_judge": LocalJudge().description}
         if rows.is_empty() or too_few(training):
             models = [None]
-        study.ledger.append([make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models])
+        texts = study.store.read(tables.WINDOWS, [cohort.cutoff])["left_out", "undated"].row(0, named=True)
+        seals = [make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models]
+        study.ledger.append([seal.model_copy(update=texts) for seal in seals])
 
 
 def require_current_work(study: Study, cohort: Cohort, instrument: str, embedder: str) -> None:
@@ -103,7 +90,7 @@ def require_current_work(study: Study, cohort: Cohort, instrument: str, embedder
     current = store.read(tables.WINDOWS, [cohort.cutoff])["basis"][0] == study.basis
     current &= store.read(tables.EMBEDDINGS, [cohort.cutoff])["embedder"][0] == embedder
     if not store.is_frozen(tables.TRAINING_ROWS, key):
-        eligible = {entry.cutoff for entry in closed_outcomes(study, cohort.cutoff) if entry.labelled}
-        current &= set(store.read(tables.TRAINING_ROWS, key)["train_cutoff"]) == eligible
+        outcomes = training_outcomes(study, cohort.cutoff)
+        current &= store.read(tables.TRAINING_ROWS, key)[outcomes.columns].equals(outcomes)
     if not current:
         raise QforecastError(f"The study has changed since {cohort} was forecast. Run it again from its corpus.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from qforecast_assets.errors import QforecastError
-from qforecast_assets.papers.versions import fetch_versions, version_ids
+from qforecast_assets.papers.versions import query_versions, version_ids
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.store import table_of
 from qforecast_assets.study.cohort import Cohort
@@ -43,7 +43,7 @@ def text_faults(study: Study, wanted: pl.Series) -> list[str]:
     changed = 0
     for start in range(0, len(wanted), TEXTS_AT_ONCE):
         ids = wanted.slice(start, TEXTS_AT_ONCE)
-        stored = fetch_versions(study, ids)
+        stored = query_versions(study, "FROM stored SEMI JOIN ids USING (version_id)", ids=ids.to_frame())
         changed += len(ids) - stored["version_id"].n_unique() + int((version_ids(stored) != stored["version_id"]).sum())
     problem = f"Table paper_versions has {changed} sealed text(s) changed or missing. Restore it from a copy."
     return [problem] if changed else []

@@ -13,22 +13,21 @@ from qforecast_assets.storage.store import Store, table_of
 
 RESULTS = [tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS]
 CHECKS = [tables.VALIDITY, tables.PLANS]
-# These record what came in or went out, so nothing could bring them back.
-RECORDS = [tables.PAPER_VERSIONS, tables.PACKET_ITEMS, tables.REJECTED_ROWS]
 
 log = logging.getLogger("qforecast")
 
 
 def replaceable_parts(store: Store) -> list[str]:
     frozen = store.ledger.frozen_parts()
-    computed = [table for table in tables.TABLES.values() if table not in RECORDS]
+    computed = [table for table in tables.TABLES.values() if table not in tables.RECORDS]
     return [part for table in computed for part in store.parts(table) if part not in frozen]
 
 
 def is_damaged(store: Store, part: str) -> bool:
     """Reads all of it, since a sound footer says nothing of the pages."""
     try:
-        return not set(store.read_parts(table_of(part), [part]).columns) & set(table_of(part).columns)
+        rows = store.read_parts(table_of(part), [part])
+        return len(rows) > 0 and not any(rows[name].count() for name in table_of(part).columns)
     except (duckdb.InterruptException, duckdb.OutOfMemoryException):
         raise
     except (QforecastError, duckdb.Error):

@@ -48,6 +48,9 @@ class Seal(CohortEntry):
     fixed_parts: dict[str, str]
     # For a seal adopted from a bundle, the digest of its entry in the bundle's own ledger.
     origin: str | None = None
+    # Of the past window: papers left out for want of their text at the cutoff, and papers whose text has no date.
+    left_out: int | None = None
+    undated: int | None = None
 
 
 class Labelling(CohortEntry):
@@ -62,6 +65,9 @@ class Labelling(CohortEntry):
     unlabelled: int
     complete: bool
     imported: bool
+    # What the labels were made from: the last batch of papers, and the size in bytes of any citation file.
+    papers_batch: int | None = None
+    citations_size: int | None = None
 
     @property
     def closed(self) -> bool:
@@ -80,4 +86,31 @@ class Registration(Entry):
     cohorts_with_questions: list[str]
 
 
-AnyEntry = Annotated[Created | Seal | Labelling | Import | Registration, Field(discriminator="kind")]
+class Withdrawal(Entry):
+    """Takes what it names out of the results and of later training. A name that is null matches any."""
+
+    kind: Literal["withdrawal"] = "withdrawal"
+    cutoff: date | None = None
+    question_set: str | None = None
+    model: str | None = None
+    instrument: str | None = None
+    reason: str = ""
+    undone: bool = False
+
+    @property
+    def target(self) -> str:
+        if self.instrument:
+            return f"the labels of {self.instrument}"
+        if self.model:
+            return f"the forecast {self.model} of {self.cutoff}/{self.question_set}"
+        if self.question_set:
+            return f"the set {self.question_set}" + (f" at {self.cutoff}" if self.cutoff else "")
+        return f"the cutoff {self.cutoff}"
+
+    def matches(self, cohort: Cohort, model: str | None, instrument: str | None) -> bool:
+        named = self.cutoff, self.question_set, self.model, self.instrument
+        asked = cohort.cutoff, cohort.question_set, model, instrument
+        return all(name in (None, value) for name, value in zip(named, asked, strict=True))
+
+
+AnyEntry = Annotated[Created | Seal | Labelling | Import | Registration | Withdrawal, Field(discriminator="kind")]

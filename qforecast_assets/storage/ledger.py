@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.canonical import canonical_json, sha256
-from qforecast_assets.storage.entries import AnyEntry, Created, Entry, Import, Labelling, Seal
+from qforecast_assets.storage.entries import AnyEntry, Created, Entry, Import, Labelling, Seal, Withdrawal
 from qforecast_assets.storage.files import lock, write_atomically
 from qforecast_assets.study.cohort import Cohort
 
@@ -124,8 +125,28 @@ class Ledger:
         return {entry.cohort: entry for entry in self.entries(Import)}
 
     def labellings(self) -> dict[tuple[Cohort, str], Labelling]:
-        """The round in force for each cohort and instrument."""
-        return {(entry.cohort, entry.instrument): entry for entry in self.entries(Labelling)}
+        """The round in force for each cohort and instrument, unless it was withdrawn."""
+        latest = {(entry.cohort, entry.instrument): entry for entry in self.entries(Labelling)}
+        if not self.withdrawals():
+            return latest
+        return {
+            key: entry for key, entry in latest.items() if not self.is_withdrawn(entry.cohort, None, entry.instrument)
+        }
+
+    def withdrawals(self) -> list[Withdrawal]:
+        """Those in force."""
+        latest = {entry.target: entry for entry in self.entries(Withdrawal)}
+        return [entry for entry in latest.values() if not entry.undone]
+
+    def is_withdrawn(self, cohort: Cohort, model: str | None = None, instrument: str | None = None) -> bool:
+        matching = [entry for entry in self.withdrawals() if entry.matches(cohort, model, instrument)]
+        if matching and (imported := self.imports().get(cohort)) and imported.purpose == "training":
+            # Labels made elsewhere are no part of the study's own cutoff of the same day.
+            return any(entry.question_set or entry.instrument for entry in matching)
+        return bool(matching)
+
+    def withdrawn_cutoffs(self) -> set[date]:
+        return {entry.cutoff for entry in self.withdrawals() if entry.cutoff and not entry.question_set}
 
 
 def head_of(lines: list[bytes]) -> bytes:

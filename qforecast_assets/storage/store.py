@@ -13,7 +13,7 @@ from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.canonical import canonical_rows, sha256
 from qforecast_assets.storage.files import publishing
 from qforecast_assets.storage.ledger import Ledger
-from qforecast_assets.storage.tables import TABLES, Table
+from qforecast_assets.storage.tables import RECORDS, TABLES, Table
 
 Key = Sequence[object]
 # Nothing is fetched, spilled beside the user's files, or served from a stale file cache.
@@ -58,17 +58,21 @@ class Store:
     def query(self, table: Table, parts: Sequence[str], sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
         """Run SQL in which `stored` stands for the given parts."""
         paths = [glob.escape(str(self.path(part))) for part in parts]
-        source = "read_parquet($paths, hive_partitioning = false)" if parts else "no_rows"
+        # A column that a part was written without reads as null.
+        source = "no_rows"
+        if parts:
+            source += " UNION ALL BY NAME FROM read_parquet($paths, hive_partitioning = false, union_by_name = true)"
         with self.connection.cursor() as cursor:
-            for name, frame in (frames if parts else frames | {"no_rows": table.empty()}).items():
+            for name, frame in (frames | {"no_rows": table.empty()}).items():
                 cursor.register(name, frame)
             try:
                 statement = f"WITH stored AS NOT MATERIALIZED (FROM {source}) {sql}"
                 return cursor.sql(statement, params={"paths": paths} if parts else None).pl()
             except (duckdb.IOException, duckdb.InvalidInputException) as error:
-                raise QforecastError(
-                    f"Table {table.name} cannot be read ({str(error).splitlines()[0]}). Restore it from a copy."
-                ) from None
+                for_good = table in RECORDS or set(parts) & set(self.ledger.frozen_parts())
+                remedy = "Restore it from a copy." if for_good else "`qforecast run` makes it again."
+                cause = str(error).splitlines()[0]
+                raise QforecastError(f"Table {table.name} cannot be read ({cause}). {remedy}") from None
 
     def read_parts(self, table: Table, parts: Sequence[str]) -> pl.DataFrame:
         return self.query(table, parts, "FROM stored")

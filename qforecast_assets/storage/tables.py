@@ -39,7 +39,7 @@ class Table:
 CUTOFF: Columns = {"cutoff": (Date, "Last day of the past window")}
 COHORT: Columns = CUTOFF | {"question_set": (String, "`generated`, `twins`, or the name of an import")}
 QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort")}
-PAPER: Columns = {"paper_id": (String, "arXiv id, without a version")}
+PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, or the file's own id")}
 VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
 SUBFIELD: Columns = {"subfield": (String, "A subfield of the field file")}
 SOURCE: Columns = {"source": (String, "How the question arose")}
@@ -66,6 +66,15 @@ PAPER_VERSIONS = Table("paper_versions", VERSION | PAPER | {
     "version_dates": (List(Date), "Date of each arXiv version, if known"),
     "withdrawn": (Boolean, "Kept out of every window"),
     "batch": (Int64, "Order of arrival"),
+    "version": (Int64, "Its number, if known"),
+})  # fmt: skip
+PAPER_HISTORY = Table("paper_history", VERSION | PAPER | {
+    "published": (Date, "Date of the paper's version 1, as last corrected"),
+    "dated": (Date, "Date of this text, if known"),
+    "withdrawn": (Boolean, "Kept out of every window"),
+    "valid_from": (Date, "First day on which it is the text to use; null if it never is"),
+    "valid_until": (Date, "The day on which another text takes over"),
+    "state": (String, "Digest of the stored batches that this was worked out from"),
 })  # fmt: skip
 VERSION_SUBFIELDS = Table("version_subfields", VERSION | SUBFIELD)
 REJECTED_ROWS = Table("rejected_rows", {
@@ -77,8 +86,10 @@ REJECTED_ROWS = Table("rejected_rows", {
 WINDOWS = Table("windows", CUTOFF | {
     "field_papers_recent": (Int64, "Papers of the whole field in the last three years"),
     "basis": (String, "Digest of the field and the fixed settings"),
+    "left_out": (Int64, "Papers of the field that were held only in a text from after the cutoff"),
+    "undated": (Int64, "Papers of the window whose text has no date, and so may be a later revision"),
 })  # fmt: skip
-CORPUS = Table("corpus", CUTOFF | SUBFIELD | PAPER | VERSION)
+CORPUS = Table("corpus", CUTOFF | SUBFIELD | PAPER | VERSION | {"published": (Date, "As known when it was listed")})
 EMBEDDINGS = Table("embeddings", CUTOFF | SUBFIELD | {
     "embedder": (String, "Name and version; the vectors are in the shared cache"),
     "papers": (Int64, "Past-window papers with a vector"),
@@ -155,6 +166,7 @@ AGREEMENT = Table("agreement", {
     "rate_a": (Float64, "Share that the first calls addressed"),
     "rate_b": (Float64, "Share that the second calls addressed"),
     "n": (Int64, "Questions that both labelled"),
+    "note": (String, "Why there is no interval"),
 })  # fmt: skip
 METRICS = Table("metrics", {
     **INSTRUMENT,
@@ -163,16 +175,18 @@ METRICS = Table("metrics", {
     **MODEL,
     "trained_on": (String, "Instrument of the training labels"),
     "versus": (String, "If set, the value is the paired difference from this model"),
-    "metric": (String, "`auc`, `auc_within` or `brier`"),
+    "metric": (String, "`auc`, `auc_within` or `brier`; with `_no_controls` or `_new`, on those questions only"),
     **ESTIMATE,
+    "note": (String, "Why there is no interval"),
     "standing": (String, "Of the seals, with any provisional window or exposure"),
 })  # fmt: skip
 UPTAKE = Table("uptake", {
     **INSTRUMENT,
     "question_set": (String, "Whose questions"),
-    "source": (String, "Null for the whole set"),
+    "source": (String, "Null for the whole set, less its controls"),
     "versus": (String, "If set, the value is the difference from this set, at the cutoffs that both have"),
     **ESTIMATE,
+    "note": (String, "Why there is no interval"),
     "standing": (String, "Any provisional window or exposure"),
 })  # fmt: skip
 VERDICTS = Table("verdicts", {
@@ -206,3 +220,7 @@ PACKET_ITEMS = Table(
     | ROUND
     | {"observed_through": (Date, "Last day of the papers shown")},
 )
+
+
+# These record what came in or went out, so nothing could bring them back.
+RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, REJECTED_ROWS]

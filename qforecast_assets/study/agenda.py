@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from qforecast_assets.corpus.survey import survey
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.eligibility import awaited_cohorts
+from qforecast_assets.study.eligibility import awaited_cohorts, made_in_a_hole
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
+from qforecast_assets.study.settings import openai_model
 
 Job = Literal["forecast", "label", "cite"]
 # Unless asked for by name, provisional labels are made again only when the corpus has grown this much.
 PROVISIONAL_DAYS = 90
+NEEDS_CONSENT = "its papers have changed, and labelling it again costs money; `run --relabel` agrees to that"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ def unsealed_models(study: Study, cohort: Cohort) -> list[str]:
 
 def cutoff_obstacle(study: Study, cutoff: date) -> str | None:
     complete = study.complete_through
+    if cutoff in study.ledger.withdrawn_cutoffs():
+        return "it was withdrawn"
     if complete is None:
         return "the study has no papers yet; run `qforecast ingest`"
     if cutoff > complete:
@@ -63,7 +68,7 @@ def embargo(study: Study, cohort: Cohort) -> str | None:
 
 def labels_due(study: Study, cohort: Cohort, instrument: str, patience_days: int = PROVISIONAL_DAYS) -> bool:
     entry = study.ledger.labellings().get((cohort, instrument))
-    if entry is None or not entry.complete:
+    if entry is None or not entry.complete or survey(study).is_outdated(entry) or made_in_a_hole(study, entry):
         return True
     if entry.closed or study.complete_through is None:
         return False
@@ -81,12 +86,14 @@ def forecast_step(study: Study, cutoff: date) -> Step | None:
     return Step(cutoff, "forecast", cutoff_obstacle(study, cutoff) or training)
 
 
-def label_step(study: Study, cutoff: date, job: Job, patience_days: int = PROVISIONAL_DAYS) -> Step | None:
+def label_step(
+    study: Study, cutoff: date, job: Job, patience_days: int = PROVISIONAL_DAYS, relabel: bool = False
+) -> Step | None:
     if job == "cite" and study.settings.citations == "none":
         return None
     instrument = (retrieval_instrument if job == "label" else citation_instrument)(study.settings)
     obstacles = [
-        label_obstacle(study, cohort)
+        label_obstacle(study, cohort) or (None if relabel else missing_consent(study, cohort, instrument))
         for cohort in study.cohorts(cutoff)
         if labels_due(study, cohort, instrument, patience_days)
     ]
@@ -99,10 +106,35 @@ def label_obstacle(study: Study, cohort: Cohort) -> str | None:
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
     if unsealed_models(study, cohort) and not cutoff_obstacle(study, cohort.cutoff):
         return embargo(study, cohort) or "labels come after every model's seal"
-    return embargo(study, cohort)
+    return window_obstacle(study, cohort)
 
 
-def agenda(study: Study) -> list[Step]:
+def observed_through(study: Study, cutoff: date) -> date:
+    return min(study.window_end(cutoff), study.complete_through or cutoff)
+
+
+def window_obstacle(study: Study, cohort: Cohort) -> str | None:
+    """Why a sealed cohort's outcome window cannot be read yet."""
+    if reason := embargo(study, cohort):
+        return reason
+    if reason := survey(study).missing_papers(cohort.cutoff, observed_through(study, cohort.cutoff)):
+        return f"not labelled while {reason}"
+    return None
+
+
+def missing_consent(study: Study, cohort: Cohort, instrument: str) -> str | None:
+    """A paid judge is not asked again about a closed window unless the user agrees."""
+    entry = study.ledger.labellings().get((cohort, instrument))
+    if entry and entry.closed and openai_model(study.settings.judge) and survey(study).is_outdated(entry):
+        return NEEDS_CONSENT
+    return None
+
+
+def agenda(study: Study, relabel: bool = False) -> list[Step]:
     """Every outstanding step, in a legal order. Citation labels are slow to fetch, and come last."""
-    steps = [step for day in study.cutoffs for step in (forecast_step(study, day), label_step(study, day, "label"))]
-    return [step for step in steps + [label_step(study, day, "cite") for day in study.cutoffs] if step]
+    steps = [
+        step
+        for day in study.cutoffs
+        for step in (forecast_step(study, day), label_step(study, day, "label", relabel=relabel))
+    ]
+    return [step for step in steps + [label_step(study, day, "cite", relabel=relabel) for day in study.cutoffs] if step]

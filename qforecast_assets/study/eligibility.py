@@ -2,9 +2,10 @@
 
 from datetime import date
 
+from qforecast_assets.corpus.survey import survey
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.entries import Labelling
-from qforecast_assets.study.cohort import TWINS, Cohort
+from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
 from qforecast_assets.study.settings import PUBLISHED_INSTRUMENT
@@ -22,14 +23,24 @@ def awaited_cohorts(study: Study, day: date) -> list[Cohort]:
         for cutoff in study.cutoffs
         if (end := study.window_end(cutoff)) <= day and study.covers(end) and not study.too_early(cutoff)
         for cohort in study.cohorts(cutoff)
-        if can_train(study, cohort) and not ((entry := labellings.get((cohort, instrument))) and entry.closed)
+        if can_train(study, cohort) and not is_final(study, labellings.get((cohort, instrument)))
     ]
 
 
+def is_final(study: Study, entry: Labelling | None) -> bool:
+    """Its window has closed, and the corpus still bears it out."""
+    if entry is None or not entry.closed:
+        return False
+    return not (survey(study).is_outdated(entry) or made_in_a_hole(study, entry))
+
+
+def made_in_a_hole(study: Study, entry: Labelling) -> bool:
+    return not entry.imported and survey(study).missing_papers(entry.cutoff, entry.observed_through) is not None
+
+
 def can_train(study: Study, cohort: Cohort) -> bool:
-    """Twins repeat their cohort's evidence, and a bundle is another study's."""
-    imported = study.ledger.imports().get(cohort)
-    return cohort.question_set != TWINS and not (imported and imported.purpose == "bundle")
+    """With labels made here. An import that is there to be compared must not move anyone's later scores."""
+    return cohort.question_set in (GENERATED, *study.settings.train_on_sets)
 
 
 def lacks_training_labels(study: Study) -> bool:
@@ -61,5 +72,8 @@ def closed_outcomes(study: Study, day: date) -> list[Labelling]:
     return [
         entry
         for (cohort, name), entry in sorted(study.ledger.labellings().items())
-        if name == instrument and entry.closed and entry.window_end <= day and can_train(study, cohort)
+        if name == instrument
+        and entry.closed
+        and entry.window_end <= day
+        and (entry.imported or can_train(study, cohort))
     ]

@@ -113,8 +113,10 @@ class Study:
     @property
     def cutoffs(self) -> list[date]:
         """Those of the settings, of seals, and of imported questions that are to be forecast."""
-        imported = [entry.cutoff for entry in self.ledger.imports().values() if entry.purpose != "training"]
-        return sorted({*self.settings.cutoffs, *imported, *(seal.cutoff for seal in self.ledger.seals())})
+        imported = {cohort for cohort, entry in self.ledger.imports().items() if entry.purpose != "training"}
+        recorded = imported | {seal.cohort for seal in self.ledger.seals()}
+        days = {*self.settings.cutoffs, *(cohort.cutoff for cohort in recorded if not self.ledger.is_withdrawn(cohort))}
+        return sorted(days - self.ledger.withdrawn_cutoffs())
 
     @property
     def has_twins(self) -> bool:
@@ -127,12 +129,13 @@ class Study:
             found |= {Cohort(cutoff), *[Cohort(cutoff, TWINS)] * self.has_twins}
         for cohort, entry in self.ledger.imports().items():
             (found.discard if entry.purpose == "training" else found.add)(cohort)
-        return sorted(cohort for cohort in found if cohort.cutoff == cutoff)
+        return sorted(cohort for cohort in found if cohort.cutoff == cutoff and not self.ledger.is_withdrawn(cohort))
 
     @property
     def first_day(self) -> date:
-        """The day up to which `lsa` is fitted. Imports cannot move it, since they cannot be taken back."""
-        with_papers = [cutoff for cutoff in self.settings.cutoffs if cutoff >= self.corpus_state.earliest_paper]
+        """The day up to which `lsa` is fitted. Imports cannot move it, or they would change every score."""
+        listed = set(self.settings.cutoffs) - self.ledger.withdrawn_cutoffs()
+        with_papers = [cutoff for cutoff in listed if cutoff >= self.corpus_state.earliest_paper]
         return min([*with_papers, self.complete_through or date.max])
 
     @property
@@ -151,14 +154,20 @@ class Study:
         return fitted_here and cutoff in self.cutoffs and cutoff < self.first_day
 
     def add_cutoff(self, cutoff: date) -> None:
+        if cutoff in self.ledger.withdrawn_cutoffs():
+            raise QforecastError(f"The cutoff {cutoff} was withdrawn. `withdraw cutoff {cutoff} --undo` restores it.")
+        self.add_to_setting("cutoffs", cutoff)
+
+    def add_to_setting(self, name: str, value: date | str) -> None:
+        """One more item in a list of qforecast.toml, whose comments stay."""
         import tomlkit
 
         path = self.root / SETTINGS_FILE
         with self.lock("settings"):
-            cutoffs = load_settings(path).cutoffs
-            if cutoff not in cutoffs:
+            values = getattr(load_settings(path), name)
+            if value not in values:
                 document = tomlkit.parse(read_text(path, MAX_BYTES))
-                document["cutoffs"] = sorted([*cutoffs, cutoff])
+                document[name] = sorted([*values, value])
                 write_atomically(path, tomlkit.dumps(document).encode())
             self.settings = load_settings(path)
 

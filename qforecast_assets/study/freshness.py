@@ -2,22 +2,25 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import polars as pl
 
 from qforecast_assets.corpus.subfields import refresh_subfields
+from qforecast_assets.corpus.survey import state_of
+from qforecast_assets.errors import QforecastError
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.damage import CHECKS, RESULTS, set_aside_damaged
 from qforecast_assets.storage.files import write_atomically
 from qforecast_assets.storage.store import table_of
-from qforecast_assets.storage.tables import PAPER_VERSIONS, VERSION_SUBFIELDS
-from qforecast_assets.storage.warehouse import refresh_warehouse
+from qforecast_assets.storage.warehouse import query_warehouse, refresh_warehouse
 from qforecast_assets.study.folder import Study
 
 log = logging.getLogger("qforecast")
 
 
 def results_inputs(study: Study) -> bytes:
-    return digest_of([study.ledger.head, study.settings.model_dump(mode="json")]).encode()
+    return digest_of([study.ledger.head, study.settings.model_dump(mode="json"), state_of(study)]).encode()
 
 
 def stamp_of(study: Study, name: str) -> bytes:
@@ -31,10 +34,6 @@ def lost_results(study: Study) -> list[str]:
     return [table.name for table in made if not study.store.has(table, ["all"])]
 
 
-def lacks_subfields(study: Study) -> bool:
-    return len(study.store.parts(VERSION_SUBFIELDS)) < len(study.store.parts(PAPER_VERSIONS))
-
-
 def results_due(study: Study, name: str) -> bool:
     outdated = stamp_of(study, name) != results_inputs(study)
     return len(study.ledger.lines()) > 1 and (outdated or bool(lost_results(study)))
@@ -46,8 +45,15 @@ def mend(study: Study) -> None:
         (study.root / "derived" / "report.stamp").unlink(missing_ok=True)
         log.warning("`qforecast report` runs the validity checks again.")
     refresh_warehouse(study.store)
-    if lacks_subfields(study):
+    refresh_subfields(study)
+
+
+def query_study(study: Study, sql: str) -> pl.DataFrame:
+    """The views of papers rest on tables that are worked out from the stored rows, so those come first."""
+    with suppress(QforecastError):
+        # A damaged one fails only the queries that need it.
         refresh_subfields(study)
+    return query_warehouse(study.store, sql)
 
 
 @contextmanager

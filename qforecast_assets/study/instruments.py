@@ -1,8 +1,10 @@
 """Names for ways of labelling: candidates, judge with its version, and horizon."""
 
 import re
+import unicodedata
 
 from qforecast_assets.errors import QforecastError
+from qforecast_assets.storage.entries import Labelling
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.settings import Settings, openai_model
 
@@ -38,14 +40,37 @@ def is_local(instrument: str) -> bool:
 
 def check_given_name(name: str) -> str:
     """Names that users give hold no slash, so they cannot pass for an instrument of ours."""
-    if not re.fullmatch(r"\w[\w.:+-]{0,39}", name, re.ASCII) or name in ("own", OUTSIDE):
-        raise QforecastError(f"{name!r} cannot name an instrument. Use up to 40 letters, digits and . : + - _")
+    name = " ".join(unicodedata.normalize("NFKC", name).split())
+    if (
+        not re.fullmatch(r"\w[\w\u0300-\u0dff .:+'’-]*", name)
+        or len(name.encode()) > 50
+        or name.lower() in ("own", OUTSIDE)
+    ):
+        raise QforecastError(f"{name!r} cannot name a rater. Use a short name of letters, digits, spaces and . : + - _")
     return name
+
+
+def known_spelling(study: Study, name: str) -> str:
+    """`Alice` and `alice` are one rater, spelt as the study first had it."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold()
+
+    known = [*(entry.instrument for entry in study.ledger.entries(Labelling)), study.settings.train_on]
+    return name if name in known else next((other for other in known if folded(other) == folded(name)), name)
+
+
+def given_instrument(study: Study, name: str, prefix: str = "") -> str:
+    """The instrument under which a rater's labels are stored."""
+    instrument = known_spelling(study, prefix + check_given_name(name))
+    if any(entry.instrument == instrument for entry in study.ledger.withdrawals()):
+        raise QforecastError(f"The labels of {instrument} were withdrawn. Give another name, or use `withdraw --undo`.")
+    return instrument
 
 
 def find_instrument(wanted: str, known: list[str]) -> str:
     """The instrument with this name, or the only one whose name contains it."""
-    matches = [wanted] if wanted in known else [name for name in known if wanted in name]
+    matches = [wanted] if wanted in known else [name for name in known if wanted.lower() in name.lower()]
     if len(matches) > 1:
         matches = [name for name in matches if name.startswith("retrieval/")]
     if len(matches) != 1:

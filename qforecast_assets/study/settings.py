@@ -96,6 +96,7 @@ class Settings(Section):
     judge: Annotated[str, local_or_openai("local")]
     feature_coder: Annotated[str, local_or_openai("none")] = "none"
     train_on: str = Field(min_length=1, max_length=120)
+    train_on_sets: list[str] = []
     models: list[str] = Field(default=list(MODEL_NAMES), min_length=1)
     citations: str = Field(default="none", min_length=1)
     services: Services = Services()

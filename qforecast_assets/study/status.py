@@ -1,12 +1,14 @@
 """Where each cohort stands, from the ledger alone."""
 
+from qforecast_assets.corpus.survey import survey
 from qforecast_assets.llm.spending import total_spent
 from qforecast_assets.storage.entries import Labelling
 from qforecast_assets.study.agenda import agenda
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.eligibility import lacks_training_labels
+from qforecast_assets.study.eligibility import lacks_training_labels, made_in_a_hole
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.standing import describe_standing
+from qforecast_assets.study.withdrawing import describe_withdrawals
 
 COLUMNS = ["cutoff", "question_set", "stage", "standing", "labels", "timestamp", "next"]
 
@@ -19,11 +21,18 @@ def headline(study: Study) -> str:
         f"No {study.settings.train_on} labels to train on yet." * lacks_training_labels(study),
         f"${spent:.2f} of ${study.settings.llm.budget_dollars:g} spent." * bool(spent),
     ]
-    return " ".join(filter(None, notes))
+    return "\n".join([" ".join(filter(None, notes)), *describe_withdrawals(study)])
 
 
-def describe_labels(entry: Labelling) -> str:
-    state = "final" if entry.closed else "provisional" if entry.complete else "incomplete"
+def describe_labels(study: Study, entry: Labelling) -> str:
+    if made_in_a_hole(study, entry):
+        state = "void"
+    elif survey(study).is_outdated(entry):
+        state = "outdated"
+    elif entry.closed:
+        state = "final"
+    else:
+        state = "provisional" if entry.complete else "incomplete"
     return f"{entry.instrument} ({entry.labelled} {state})"
 
 
@@ -37,12 +46,15 @@ def timestamp_state(study: Study, cohort: Cohort) -> str:
 
 def cohort_rows(study: Study) -> list[dict[str, object]]:
     steps, imports, rows = agenda(study), study.ledger.imports(), list[dict[str, object]]()
-    for cohort in sorted({*imports, *(cohort for day in study.cutoffs for cohort in study.cohorts(day))}):
+    recorded = {*imports, *(seal.cohort for seal in study.ledger.seals())}
+    for cohort in sorted({*recorded, *(cohort for day in study.cutoffs for cohort in study.cohorts(day))}):
         seals = study.ledger.seals(cohort)
         labellings = [entry for (other, _), entry in study.ledger.labellings().items() if other == cohort]
         active = cohort in study.cohorts(cohort.cutoff)
         step = next((step for step in steps if step.cutoff == cohort.cutoff and active), None)
-        if not active:
+        if study.ledger.is_withdrawn(cohort):
+            stage = "withdrawn"
+        elif not active:
             stage = "imported for training"
         elif seals:
             stage = ("labelled" if labellings else "sealed") + ("" if any(s.model for s in seals) else ", no forecast")
@@ -50,7 +62,7 @@ def cohort_rows(study: Study) -> list[dict[str, object]]:
             stage = "waiting" if step and step.waits_for else "ready"
         cells = [
             *(cohort.cutoff, cohort.question_set, stage, describe_standing(study, seals, labellings)),
-            ", ".join(map(describe_labels, labellings)),
+            ", ".join(describe_labels(study, entry) for entry in labellings),
             timestamp_state(study, cohort),
             (step.waits_for or f"`run` will {step.job} it") if step else "",
         ]

@@ -8,9 +8,9 @@ import polars as pl
 from qforecast_assets.corpus.literature import Literature
 from qforecast_assets.corpus.past import Past, RecordedPast
 from qforecast_assets.embeddings.space import Space, open_space
-from qforecast_assets.features.featurise import EVERYTHING, featurise
+from qforecast_assets.features.featurise import EVERYTHING, featurise, read_checked_cohort
 from qforecast_assets.labels.rounds import read_round
-from qforecast_assets.questions.generate import read_cohort
+from qforecast_assets.papers.arxiv.earlier_versions import fetch_earlier_versions
 from qforecast_assets.storage import tables
 from qforecast_assets.storage.canonical import digest_of
 from qforecast_assets.storage.derived import remember
@@ -19,6 +19,9 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.eligibility import MIN_OF_EACH_OUTCOME, closed_outcomes
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.text.sameness import question_key
+
+OUTCOME_COLUMNS = ["train_cutoff", "train_set", "question_id", "question", "source", "window_end", "addressed"]
 
 
 def cohort_features(study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
@@ -30,10 +33,11 @@ def cohort_features(study: Study, cohort: Cohort, space: Space | None, wanted: C
 
 def fresh_features(study: Study, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
     end = min(cohort.cutoff, study.complete_through or cohort.cutoff)
+    fetch_earlier_versions(study, end)
 
     def compute() -> list[pl.DataFrame]:
         past = RecordedPast(study, end) if study.store.is_frozen(tables.CORPUS, [end]) else Past(study, end)
-        return [featurise(*read_cohort(study, cohort), past, space, wanted)]
+        return [featurise(*read_checked_cohort(study, cohort, past), past, space, wanted)]
 
     name = "-".join(["features", *cohort.key, digest_of([sorted(wanted), space and type(space.embedder).__name__])[:8]])
     return remember(
@@ -41,22 +45,27 @@ def fresh_features(study: Study, cohort: Cohort, space: Space | None, wanted: Co
     )[0]
 
 
-def training_rows(study: Study, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING) -> pl.DataFrame:
-    """Features and outcomes of every question whose window had closed by the day."""
-    frames = []
+def training_outcomes(study: Study, day: date) -> pl.DataFrame:
+    """Every question whose window had closed by the day, with its outcome."""
+    frames = [tables.TRAINING_ROWS.empty()[OUTCOME_COLUMNS]]
     for entry in closed_outcomes(study, day):
         questions = study.store.read_frozen(part_name(tables.QUESTIONS, entry.cohort.key))
-        frames.append(
-            questions.select("question_id", "question", "source", train_cutoff="cutoff", train_set="question_set")
-            .join(read_round(study, entry).select("question_id", "window_end", "addressed"), on="question_id")
-            .join(cohort_features(study, entry.cohort, space, wanted), on="question_id")
-            .sort("question_id")
-        )
-    if not frames:
-        return tables.TRAINING_ROWS.empty()
+        labelled = questions.join(read_round(study, entry)["question_id", "window_end", "addressed"], on="question_id")
+        named = labelled.rename({"cutoff": "train_cutoff", "question_set": "train_set"})
+        frames.append(named.sort("question_id")[OUTCOME_COLUMNS])
     # One set imported under two names counts once.
-    first_set = pl.col("train_set").first().over("train_cutoff", "question")
+    first_set = pl.col("train_set").first().over("train_cutoff", question_key(pl.col("question")))
     return pl.concat(frames).filter(pl.col("train_set") == first_set)
+
+
+def training_rows(study: Study, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING) -> pl.DataFrame:
+    """Those outcomes with their features."""
+    cohorts = training_outcomes(study, day).group_by("train_cutoff", "train_set", maintain_order=True)
+    frames = [
+        rows.join(cohort_features(study, Cohort(*key), space, wanted), on="question_id", maintain_order="left")
+        for key, rows in cohorts
+    ]
+    return pl.concat(frames) if frames else tables.TRAINING_ROWS.empty()
 
 
 def too_few(rows: pl.DataFrame) -> bool:

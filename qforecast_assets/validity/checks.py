@@ -10,7 +10,7 @@ import polars as pl
 from qforecast_assets.metrics.agreement import study_agreement
 from qforecast_assets.metrics.estimates import interval, weighted_auc, weighted_mean
 from qforecast_assets.metrics.results import Results, study_results
-from qforecast_assets.metrics.skill import models_in, skill, strata_of
+from qforecast_assets.metrics.skill import clusters_of, is_control, models_in, skill, strata_of
 from qforecast_assets.storage import tables
 from qforecast_assets.study.cohort import GENERATED, TWINS
 from qforecast_assets.study.folder import Study
@@ -28,11 +28,19 @@ def as_table(check: str, rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame([row | {"check": check} for row in rows], schema=tables.VALIDITY.schema)
 
 
-def auc_rows(results: Results, measure: str, table: pl.DataFrame | None = None) -> list[Row]:
-    found = skill(results.table if table is None else table, metrics=["auc"]).drop_nulls("value")
+def auc_estimates(table: pl.DataFrame, versus: str | None = None) -> list[Row]:
+    """Without the controls, as in the headline."""
+    return skill(table.filter(~is_control()), versus, ["auc"]).drop_nulls("value").to_dicts()
+
+
+def with_note(row: Row, note: str) -> Row:
+    return row | {"note": "; ".join(filter(None, [note, row["note"]]))}
+
+
+def auc_rows(results: Results, measure: str) -> list[Row]:
     return [
-        row | {"measure": measure, "note": f"{results.instrument}; {results.standing(row['model'])}"}
-        for row in found.to_dicts()
+        with_note(row, f"{results.instrument}; {results.standing(row['model'])}") | {"measure": measure}
+        for row in auc_estimates(results.table)
     ]
 
 
@@ -73,11 +81,14 @@ def twin_check(study: Study) -> list[Row]:
     if pairs.is_empty():
         return not_run("No question and its twin both have labels.")
     strata, ours, theirs = strata_of(pairs), pairs["addressed"].to_numpy(), pairs["addressed_twin"].to_numpy()
-    common = {"metric": "difference", "n": len(pairs), "note": f"{twins.instrument}; paired"}
-    gap = interval(partial(weighted_mean, ours.astype(int) - theirs), strata)
-    rows = [common | asdict(gap) | {"measure": "Rate, model-phrased less template"}]
+    common = {"metric": "difference", "n": len(pairs)}
+    note, clusters = f"{twins.instrument}; paired", clusters_of(pairs)
+    gap = interval(partial(weighted_mean, ours.astype(int) - theirs), strata, clusters)
+    rows = [common | with_note(asdict(gap), note) | {"measure": "Rate, model-phrased less template"}]
     for model in set(models_in(twins.table)) & set(models_in(phrased.table)):
         a, b = pairs[model].to_numpy(), pairs[f"{model}_twin"].to_numpy()
-        gap = interval(lambda counts: weighted_auc(ours, a, counts) - weighted_auc(theirs, b, counts), strata)  # noqa: B023
-        rows.append(common | asdict(gap) | {"measure": "AUC, model-phrased less template", "model": model})
+        gap = interval(lambda counts: weighted_auc(ours, a, counts) - weighted_auc(theirs, b, counts), strata, clusters)  # noqa: B023
+        rows.append(
+            common | with_note(asdict(gap), note) | {"measure": "AUC, model-phrased less template", "model": model}
+        )
     return auc_rows(twins, "Template twins") + sorted(rows, key=lambda row: str(row.get("model", "")))

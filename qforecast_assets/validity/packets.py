@@ -20,7 +20,7 @@ from qforecast_assets.storage.ownership import require_page_or_nothing
 from qforecast_assets.storage.spreadsheets import as_csv
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
-from qforecast_assets.study.instruments import HUMAN, check_given_name
+from qforecast_assets.study.instruments import HUMAN, given_instrument
 
 SHEET = Layout({"item_id": ["item"], "addressed": [], "notes": []}, required=["item_id", "addressed"])
 
@@ -51,8 +51,11 @@ def write_packet(study: Study, instrument: str, size: int, folder: Path) -> int:
 
 
 def read_sheet(study: Study, path: Path, rater: str) -> tuple[int, int]:
-    """Returns how many items were answered, and how many left blank. A later sheet adds to a rater's earlier ones."""
-    instrument = HUMAN + check_given_name(rater)
+    """Returns how many items were answered, and how many left blank.
+
+    A later sheet replaces the rater's earlier answers to the items that it lists, with a blank too.
+    """
+    instrument = given_instrument(study, rater, HUMAN)
     sheet = yes_no(read_table(path, SHEET), "addressed", path).with_columns(
         pl.col("item_id").str.normalize("NFKC").str.to_lowercase()
     )
@@ -60,21 +63,30 @@ def read_sheet(study: Study, path: Path, rater: str) -> tuple[int, int]:
     rows = sheet.join(key, on="item_id", how="left", maintain_order="left")
     refuse_rows(rows, path, pl.col("question_id").is_null(), "item_id", "No packet of this study has that item.")
     refuse_rows(rows, path, ~pl.col("item_id").is_first_distinct(), "item_id", "An earlier row has the same item.")
-    answered = rows.drop_nulls("addressed").with_columns(
-        rationale="notes", status=pl.lit(None, pl.String), supporting_ids=pl.lit([], pl.List(pl.String))
-    )
-    if answered.is_empty():
-        raise QforecastError(f"{path} has no answers yet. Write yes or no under `addressed`.")
+    if not rows["addressed"].count():
+        raise QforecastError(
+            f"{path} has no answers yet. Write yes or no under `addressed`. `withdraw rater` takes all of them back."
+        )
+    rows = rows.with_columns(rationale="notes", status="item_id", supporting_ids=pl.lit([], pl.List(pl.String)))
+    with study.store.transaction():
+        for (cutoff, name), part in rows.sort("cutoff").group_by("cutoff", "question_set", maintain_order=True):
+            if not study.ledger.is_withdrawn(cohort := Cohort(cutoff, name)):
+                record_answers(study, cohort, instrument, part)
+    return rows["addressed"].count(), rows["addressed"].null_count()
+
+
+def record_answers(study: Study, cohort: Cohort, instrument: str, rows: pl.DataFrame) -> None:
     columns = ["question_id", "addressed", "status", "rationale", "supporting_ids"]
-    for (cutoff, question_set), part in answered.sort("cutoff").group_by("cutoff", "question_set", maintain_order=True):
-        cohort = Cohort(cutoff, question_set)
-        earlier = study.ledger.labellings().get((cohort, instrument))
-        before = (read_round(study, earlier) if earlier else tables.LABELS.empty())[columns]
-        labels = pl.concat([before, part[columns]]).unique("question_id", keep="last").sort("question_id")
-        if not labels.equals(before):
-            record_round(
-                study, cohort, instrument, labels, pl.DataFrame(),
-                window_end=study.window_end(cutoff), observed_through=part["observed_through"][0],
-                unlabelled=0, complete=True, imported=True,
-            )  # fmt: skip
-    return len(answered), len(rows) - len(answered)
+    earlier = study.ledger.labellings().get((cohort, instrument))
+    before = (read_round(study, earlier) if earlier else tables.LABELS.empty())[columns]
+    # `status` is the item that was answered. A blank in another packet does not take that answer back.
+    listed = pl.col("question_id").is_in(rows["question_id"].implode())
+    kept = before.filter(~(listed & pl.col("status").is_in(rows["item_id"].implode()).fill_null(True)))
+    labels = pl.concat([kept, rows.drop_nulls("addressed")[columns]])
+    labels = labels.unique("question_id", keep="last").sort("question_id")
+    if not labels.drop("status").equals(before.drop("status")):
+        record_round(
+            study, cohort, instrument, labels, pl.DataFrame(),
+            window_end=study.window_end(cohort.cutoff), observed_through=rows["observed_through"][0],
+            unlabelled=0, complete=True, imported=True,
+        )  # fmt: skip

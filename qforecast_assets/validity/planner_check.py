@@ -8,14 +8,13 @@ import polars as pl
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.labels.rounds import read_round
 from qforecast_assets.metrics.results import Results, main_results
-from qforecast_assets.metrics.skill import skill
 from qforecast_assets.papers.versions import fetch_versions
 from qforecast_assets.questions.generate import read_cohort
 from qforecast_assets.questions.mining import TENSION
 from qforecast_assets.storage import tables
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.settings import openai_model
-from qforecast_assets.validity.checks import NO_RESULTS, Row, not_run
+from qforecast_assets.validity.checks import NO_RESULTS, Row, auc_estimates, not_run, with_note
 from qforecast_assets.validity.planner import ACTIONS, plans_for
 
 PERMUTATIONS = 2000
@@ -47,9 +46,9 @@ def planner_check(study: Study) -> list[Row]:
         .join(summary, on=["cohort", "question_id"])
         .sort("cohort", "question_id", "weights")
     )
-    found = skill(table.filter(weights="default").select("cohort", "source", "addressed", "utility"), metrics=["auc"])
-    common = {"measure": "Planner utility (negative control)", "model": None, "note": results.instrument}
-    rows = [row | common for row in found.drop_nulls("value").to_dicts()]
+    found = auc_estimates(table.filter(weights="default")["cohort", "source", "addressed", "question", "utility"])
+    common = {"measure": "Planner utility (negative control)", "model": None}
+    rows = [with_note(row, results.instrument) | common for row in found]
     if not rows:
         return not_run("No labelled tension questions hold both outcomes.")
     try:

@@ -8,14 +8,13 @@ from qforecast_assets.embeddings.space import lsa_space
 from qforecast_assets.errors import QforecastError
 from qforecast_assets.features.featurise import FROM_EMBEDDER
 from qforecast_assets.metrics.results import main_results
-from qforecast_assets.metrics.skill import skill
 from qforecast_assets.predictions.forecast import forecast_inputs
 from qforecast_assets.predictions.models import MODELS, inputs_of
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import Study
 from qforecast_assets.study.instruments import OUTSIDE
 from qforecast_assets.training.training_set import fresh_features
-from qforecast_assets.validity.checks import NO_RESULTS, Row, not_run
+from qforecast_assets.validity.checks import NO_RESULTS, Row, auc_estimates, not_run, with_note
 
 
 def lsa_check(study: Study) -> list[Row]:
@@ -56,11 +55,11 @@ def lsa_check(study: Study) -> list[Row]:
 
     found: list[Row] = []
     for model in dict.fromkeys(str(seal.model) for seal in seals):
-        pair = table.select("cohort", "source", "addressed", sealed=model, lsa=f"{model}_lsa")
-        common = {"model": model, "note": f"{results.instrument}; dev (computed after the labels, and not sealed)"}
-        found += [
-            row | common | {"measure": "Embedder lsa"} for row in skill(pair.drop("sealed"), None, ["auc"]).to_dicts()
-        ]
-        difference = {"measure": "AUC, lsa less sealed", "metric": "difference"}
-        found += [row | common | difference for row in skill(pair, "sealed", ["auc"]).to_dicts()]
+        pair = table.select("cohort", "source", "addressed", "question", sealed=model, lsa=f"{model}_lsa")
+        note = f"{results.instrument}; dev (computed after the labels, and not sealed)"
+        for row in auc_estimates(pair.drop("sealed")):
+            found.append(with_note(row, note) | {"model": model, "measure": "Embedder lsa"})
+        for row in auc_estimates(pair, "sealed"):
+            difference = {"model": model, "measure": "AUC, lsa less sealed", "metric": "difference"}
+            found.append(with_note(row, note) | difference)
     return found

@@ -69,8 +69,10 @@ class Arxiv(StandIn):
         if request.path == "/oai":
             return self.list_records(request.query)
         if request.path == "/api/query":
+            titles = dict(self.records["id", "title"].rows())
             entries = "".join(
-                f"<entry><id>http://arxiv.org/abs/{name}</id><title/><summary>{escape(self.old_texts[name])}</summary></entry>"
+                f"<entry><id>http://arxiv.org/abs/{name}</id><title>{escape(titles[name.rpartition('v')[0]])}</title>"
+                f"<summary>{escape(self.old_texts[name])}</summary></entry>"
                 for name in request.query["id_list"].split(",")
                 if name in self.old_texts
             )
