@@ -24,6 +24,8 @@ class Layout:
     columns: dict[str, Sequence[str]]
     required: Sequence[str]
     keep_others: bool = False
+    # Whether a tab or line break may be what a JSON writer left of \text or \nu.
+    restores_latex: bool = True
     max_bytes: int = 500_000_000
     max_rows: int = 200_000
     _renamed: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict)

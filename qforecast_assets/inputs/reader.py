@@ -50,14 +50,15 @@ def read_batches(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
 
 def clean(batch: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     def cell(name: str) -> pl.Expr:
-        text = tidy(pl.col(name))
+        text = pl.col(name)
         blank = (text.str.len_bytes() < 5) & text.str.head(5).str.to_lowercase().is_in(BLANKS)
         return pl.when(~blank).then(text).alias(name)
 
     absent = [name for name in [*layout.columns, "_problem"] if name not in batch.columns]
     batch = batch.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     names = [name for name in batch.columns if name != "_row"]
-    cleaned = batch.lazy().with_columns(map(cell, names))
+    tidied = batch.lazy().with_columns(tidy(pl.col(name), layout.restores_latex) for name in names)
+    cleaned = tidied.with_columns(map(cell, names))
     return cleaned.filter(pl.any_horizontal(pl.col(name).is_not_null() for name in names)).collect()
 
 

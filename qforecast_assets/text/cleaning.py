@@ -1,29 +1,52 @@
 """One spelling for white space, with LaTeX intact and no control characters."""
 
+import re
+
 import polars as pl
 
 COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # A JSON writer that does not double its backslashes turns \text into a tab and "ext".
-EATEN_COMMANDS = {
-    "\x08": ("b", "[a-z]"),
-    "\x0c": ("f", "[a-z]"),
-    "\x0b": ("v", "[a-z]"),
-    "\x07": ("a", "[a-z]"),
-    "\t": ("t", r"ext(?:[a-z]{2,7})?[ ]?\{|ext[A-Z\\]"
-                r"|(?:au|heta|imes|ilde|frac|herefore|riangle)(?:[^a-z]|$)|o[ ]?[\d\\$]"),
-    "\r": ("r", r"(?:m|ho|ight|ightarrow|angle|floor|ceil)(?:[^a-z]|$)"),
-    "\n": ("n", r"(?:u|abla|eq|otin)(?:[^a-z. ]| [^a-z]|$)"),
-}  # fmt: skip
+EATEN = {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\f": r"\f", "\v": r"\v"}
+# White space before something that is no word.
+SURELY_EATEN = re.compile(
+    r"\t(?=ext(?:[a-z]{2,7})? ?\{|ext[A-Z\\]|frac\{|(?:heta|imes|ilde|herefore|riangle)(?![a-z]))"
+    r"|\r(?=(?:ight|ightarrow)(?![a-z])|m\{|ho[_^])|(?<!\r)\n(?=(?:abla|otin)(?![a-z])|u_)|\t(?=au_)"
+    r"|\f(?=rac ?[{\d]|orall(?![a-z]))|(?<=\d)\f(?=(?:arcs|arcm|dg)\d)"
+    r"|\v(?=ec ?\{|ar(?:epsilon|phi|theta|pi|rho|sigma|kappa)(?![a-z]))"
+)
+# White space before what prose has too ("5 au", "u-band", "eq. 3", "m dwarfs"), so it takes a formula to tell.
+PERHAPS_EATEN = re.compile(
+    r"\t(?=(?:au|o|an|anh|frac)(?![a-z]))|\r(?=(?:m|ho|angle|floor|ceil)(?![a-z]))"
+    r"|(?<!\r)\n(?=(?:u|eq)(?![a-z.]))|[\f\v](?=[a-z])"
+)
+# Between dollars that are not two amounts, in \( \), in a script, or at the start of a group.
+FORMULA = re.compile(
+    r"\\\$|\$\$[^$]+\$\$|(?!\$\d[^$]*\$\d)\$[^$]+\$|\\\(.+?\\\)|[_^]\{[^{}]*\}|[_^{][\t\n\r\f\v][a-z]+[^$\\]?",
+    re.DOTALL,
+)
 
 
-def restore_latex(text: pl.Expr) -> pl.Expr:
-    for character, (letter, rest) in EATEN_COMMANDS.items():
-        text = text.str.replace_all(f"{character}({rest})", f"\\{letter}${{1}}")
-    return text
+def with_commands(text: str) -> str:
+    def command(space: re.Match[str]) -> str:
+        return EATEN[space[0]]
+
+    return FORMULA.sub(lambda formula: PERHAPS_EATEN.sub(command, formula[0]), SURELY_EATEN.sub(command, text))
 
 
-def tidy(text: pl.Expr) -> pl.Expr:
-    plain = restore_latex(text).str.replace_all(COLOUR_CODE, "")
+def restore_latex(texts: pl.Series) -> pl.Series:
+    rows = texts.str.contains(r"[\t\n\r\f\v][a-z]").arg_true()
+    if not len(rows):
+        return texts
+    return texts.clone().scatter(rows, [with_commands(text) for text in texts.gather(rows)])
+
+
+def tidy(text: pl.Expr, restores_latex: bool = True) -> pl.Expr:
+    """Without `restores_latex`, white space is never taken for the start of a command."""
+    # No prose has a backspace or a bell, so these are always \beta or \alpha.
+    text = text.str.replace_all(r"\x08([a-z])", r"\b${1}").str.replace_all(r"\x07([a-z])", r"\a${1}")
+    if restores_latex:
+        text = text.map_batches(restore_latex, pl.String, is_elementwise=True)
+    plain = text.str.replace_all(COLOUR_CODE, "")
     spaced = plain.str.replace_all(r"[[\s\p{Cc}]&&[^ ]]", " ").str.replace_all(r"  +", " ")
     return spaced.str.strip_chars(" \ufeff\u200b").str.normalize("NFC")
 
