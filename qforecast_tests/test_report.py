@@ -14,7 +14,22 @@ HOSTILE = "Do ember stars </summary><script>document.title='pwned'</script> need
     [
         (r"$\Lambda$CDM with $H_0$ at 5% of M_{\rm TOV}", "ΛCDM with H<sub>0</sub> at 5% of M<sub>TOV</sub>"),
         (r"$10^{-2} M_\odot$ & z<2", "10<sup>-2</sup> M<sub>⊙</sub> &amp; z&lt;2"),
-        (r"costs $5, \unheardof", r"costs $5, unheardof"),
+        (r"costs $5, \unheardof", r"costs $5, \unheardof"),
+        (r"$\unheardof{1}{2} \cite{x}$", r"\unheardof{1}{2} \cite{x}"),
+        (r"$\alt 3.0M_{\odot}$", "≲ 3.0M<sub>⊙</sub>"),
+        (r"0\farcs9, 5\degr, $30^\circ$, $z\gsim2$, $z\lsim3$", "0.″9, 5°, 30°, z≳2, z≲3"),
+        (
+            r"$\frac{a+b}{2\pi}$, $\frac12 x$, ${1\over n-1}$, ${3\over2}^2$",
+            "(a+b)/(2π), (1/2) x, 1/(n-1), (3/2)<sup>2</sup>",
+        ),
+        (r"$\sqrt{s+1}$,$\sqrt[3]{x}$", "√(s+1), <sup>3</sup>√(x)"),
+        (r"$e^{-x^{2}}$ $10^-12$ $T_\mathrm{eff}$", "e<sup>-x<sup>2</sup></sup> 10<sup>-12</sup> T<sub>eff</sub>"),
+        (r"$a\not=b\not<c$, $\overline{x}$", "a≠b≮c, x\u0305"),
+        (r"$\mbox{5 km}$ \texttt{code} \ion{Fe}{2}", "5 km code Fe II"),
+        (r"$5% & 6\%$ at ~3 or \~4 or $z~2$", "5% &amp; 6% at ~3 or ~4 or z~2"),
+        (r"$5 or $10, \$2, $\sim$3", "$5 or $10, $2, ∼3"),
+        (r"{\it Swift} {\gamma}-ray Schr\"{o}dinger $\{1\}$ {a, b}", "Swift γ-ray Schrödinger {1} {a, b}"),
+        (r"$\hat{<i>}^{<b>}$ \<", "&lt;î&gt;<sup>&lt;b&gt;</sup> \\&lt;"),
     ],
 )
 def test_latex_is_readable(latex, html):
