@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import bdtr, gammaln, softmax
 
 from qforecast_assets.corpus.literature import Window
 from qforecast_assets.corpus.past import Past
@@ -12,6 +13,9 @@ from qforecast_assets.text.terms import count_terms
 
 NEAR_COSINE = 0.1
 NEAREST, RECENT_YEARS, FEWEST_FOR_A_TREND = 3, 3, 5
+CHANCE = 0.05
+# Steady: the shares are within the first ratio, and a change by the second is ruled out.
+CLOSE_RATIO, RULED_OUT_RATIO = 1.25, 2
 ARXIV_ID = r"^(\d{4}\.\d{4,5}|[a-z-]+(\.[a-z]{2})?/\d{7})$"
 PAPER = pl.Struct({"paper_id": pl.String, "title": pl.String, "published": pl.Date, "url": pl.String})
 SCHEMA: dict[str, Any] = {
@@ -28,17 +32,37 @@ def arxiv_link(simulated: bool) -> pl.Expr:
     return pl.when(on_arxiv).then("https://arxiv.org/abs/" + pl.col("paper_id")).alias("url")
 
 
+def chance_of_so_many(near: int, papers: int, other_near: int, other_papers: int) -> float:
+    """Fisher's exact test, one-sided, that the first share is the larger."""
+    total = near + other_near
+    here = np.arange(max(0, total - other_papers), min(total, papers) + 1)
+    tables = np.array([here, papers - here, total - here, other_papers - total + here])
+    return float(softmax(-gammaln(tables + 1).sum(axis=0))[here >= near].sum())
+
+
+def is_not_much_larger(near: int, papers: int, other_near: int, other_papers: int) -> bool:
+    """Whether the first share is at most a little above the other, on enough papers to say so."""
+    if_much_larger = RULED_OUT_RATIO * papers / (RULED_OUT_RATIO * papers + other_papers)
+    is_close = near / papers <= CLOSE_RATIO * other_near / other_papers
+    return is_close and bool(bdtr(near, near + other_near, if_much_larger) < CHANCE)
+
+
 def describe_trend(near: np.ndarray, papers: np.ndarray) -> str:
     """By share of the subfield, since the subfield and our sample of it both grow. Years run oldest first."""
-    recent, earlier = int(near[-RECENT_YEARS:].sum()), int(near[:-RECENT_YEARS].sum())
-    expected = papers[-RECENT_YEARS:].sum() / max(papers.sum(), 1)
-    if recent + earlier < FEWEST_FOR_A_TREND or expected in (0, 1):
-        return f"too few nearby papers to tell ({recent + earlier})"
-    surprise = (recent - expected * (recent + earlier)) / np.sqrt(expected * (1 - expected) * (recent + earlier))
-    word = "rising" if surprise > 1.64 else "falling" if surprise < -1.64 else "steady"
-    shares = recent / papers[-RECENT_YEARS:].sum(), earlier / papers[:-RECENT_YEARS].sum()
-    lately = f"{shares[0]:.1%} of the subfield in the last {RECENT_YEARS} years ({recent} papers)"
-    return f"{word}: {lately}, {shares[1]:.1%} before"
+    recent = int(near[-RECENT_YEARS:].sum()), int(papers[-RECENT_YEARS:].sum())
+    earlier = int(near[:-RECENT_YEARS].sum()), int(papers[:-RECENT_YEARS].sum())
+    if recent[0] + earlier[0] < FEWEST_FOR_A_TREND or 0 in (recent[1], earlier[1]):
+        return f"too few nearby papers to tell ({recent[0] + earlier[0]})"
+    if chance_of_so_many(*recent, *earlier) < CHANCE:
+        word = "rising"
+    elif chance_of_so_many(*earlier, *recent) < CHANCE:
+        word = "falling"
+    elif is_not_much_larger(*recent, *earlier) and is_not_much_larger(*earlier, *recent):
+        word = "steady"
+    else:
+        word = "unclear"
+    lately = f"{recent[0] / recent[1]:.1%} of the subfield in the last {RECENT_YEARS} years ({recent[0]} papers)"
+    return f"{word}: {lately}, {earlier[0] / earlier[1]:.1%} before"
 
 
 def of_cell(questions: pl.DataFrame, window: Window, years: int, simulated: bool) -> pl.DataFrame:
