@@ -72,7 +72,7 @@ def tokens(text: str) -> Iterator[str | Group]:
 def grouped(flat: Iterable[str | Group]) -> list[str | Group]:
     """A brace without its partner stays a character."""
     nodes: list[str | Group] = []
-    opened = []
+    opened: list[int] = []
     for token in flat:
         if token == "}" and opened:
             start = opened.pop()
