@@ -15,8 +15,10 @@ from qforecast_assets.inputs.paper_ids import announced_month, lost_zeros, paper
 from qforecast_assets.inputs.reader import clean, format_of, read_batches
 from qforecast_assets.inputs.values import DateReader
 from qforecast_assets.papers.arxiv.oai import parse_page
+from qforecast_assets.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.dates import today
 from qforecast_assets.study.field import Field
+from qforecast_assets.text.markup import without_markup
 
 MAX_TEXT_CHARACTERS = 20_000
 MAX_PAGE_BYTES = 200_000_000
@@ -39,11 +41,7 @@ LAYOUT = Layout(
     required=["paper_id", "title", "abstract", "published"],
     max_bytes=50_000_000_000,
     max_rows=20_000_000,
-)
-NOTICE = (
-    r"(?i)\b(paper|article|submission|manuscript|preprint|work|draft|letter|version|entry)\b[^.]{0,40}"
-    r"\b(has been|have been|was|is|is being)( \w+ly)? (withdrawn|retracted)\b"
-    r"|^\W*((paper|article|submission) )?withdrawn\b|\bwithdrawn by (the )?(authors?|arxiv)"
+    restores_latex=False,
 )
 
 
@@ -88,7 +86,8 @@ def sort_out(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
 
 
 def with_plain_text(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(withdrawn=is_withdrawn())
+    plain = rows.with_columns(without_markup(rows[name]).replace("", None) for name in ("title", "abstract"))
+    return plain.with_columns(withdrawn=is_withdrawn())
 
 
 def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
@@ -101,12 +100,6 @@ def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
         published=pl.coalesce(pl.col("version_dates").list.first(), dates(plain)),
         revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
     )
-
-
-def is_withdrawn() -> pl.Expr:
-    flagged = pl.col("withdrawn").str.to_lowercase().is_in(["true", "yes", "1"])
-    notices = (pl.col(name).str.head(300).str.contains(NOTICE) for name in ("abstract", "comments"))
-    return pl.any_horizontal(flagged, *notices).fill_null(False)
 
 
 def reason_to_reject() -> pl.Expr:

@@ -151,7 +151,7 @@ class Study:
         if self.ledger.fixed_parts():
             return cutoff < (self.fitted_through or date.min)
         fitted_here = self.settings.embedder not in ("minilm", f"openai:{PUBLISHED_EMBEDDER}")
-        return fitted_here and cutoff in self.cutoffs and cutoff < self.first_day
+        return fitted_here and self.covers(cutoff) and cutoff in self.cutoffs and cutoff < self.first_day
 
     def add_cutoff(self, cutoff: date) -> None:
         if cutoff in self.ledger.withdrawn_cutoffs():
