@@ -8,9 +8,9 @@ import polars as pl
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
+from qforecast_assets.common.text.sentences import ABBREVIATION, CONFLICT, OPEN_PROBLEM
+from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.study.field import Field, phrase_pattern
-from qforecast_assets.text.sentences import ABBREVIATION, CONFLICT, OPEN_PROBLEM
-from qforecast_assets.text.terms import STOP_WORDS
 
 
 def assign_subfields(papers: list[dict], field: Field) -> set[tuple[int, str]]:

@@ -14,16 +14,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from qforecast_assets.corpus.period import Period
-from qforecast_assets.labels.candidates import describe_given
-from qforecast_assets.labels.local_judge import COEFFICIENTS_FILE, MEASURES, LocalJudge
-from qforecast_assets.metrics.estimates import interval, kappa
-from qforecast_assets.papers.versions import query_versions
-from qforecast_assets.study.folder import Study
-from qforecast_assets.text.cleaning import tidy
+from qforecast_assets.common.estimates import interval, kappa
+from qforecast_assets.common.text.cleaning import tidy
+from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.local_judge import COEFFICIENTS_FILE, MEASURES, LocalJudge
+from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.retrieval import describe_given
+from qforecast_assets.study.folder import StudyFolder
 
 
-def judged_candidates(study: Study) -> pl.DataFrame:
+def judged_candidates(study: StudyFolder) -> pl.DataFrame:
     """gpt-4o's verdicts on the candidates that the corpus holds, measured as the pipeline measures them."""
     verdicts = pl.read_csv(data_file("reference/judge_verdicts.csv"), schema_overrides={"paper_id": pl.String})
     questions = pl.read_ndjson(data_file("reference/labelled_questions.jsonl"), infer_schema_length=None)

@@ -9,8 +9,8 @@ from pathlib import Path
 import polars as pl
 from real_data import data_file
 
-from qforecast_assets.labels.strict_judge import StrictJudge
-from qforecast_assets.labels.verdicts import Verdict
+from qforecast_assets.outcomes.judges.openai import StrictJudge
+from qforecast_assets.outcomes.verdicts import Verdict
 from qforecast_assets.study.create import create_study
 
 sys.path.insert(0, str(Path(__file__).parent.parent))

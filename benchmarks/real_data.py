@@ -4,9 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from qforecast_assets.papers.ingest import ingest_files
+from qforecast_assets.literature.papers.ingest import ingest_files
 from qforecast_assets.study.create import create_study
-from qforecast_assets.study.folder import Study
+from qforecast_assets.study.folder import StudyFolder
 
 
 def data_file(name: str) -> Path:
@@ -16,7 +16,7 @@ def data_file(name: str) -> Path:
     return Path(folder) / name
 
 
-def astro_study(scratch: str, **choices: object) -> Study:
+def astro_study(scratch: str, **choices: object) -> StudyFolder:
     study = create_study(Path(scratch) / "study", **choices)
     ingest_files(study, [data_file("corpora/astro_ph.parquet")])
     return study

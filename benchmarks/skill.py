@@ -9,17 +9,17 @@ from fit_local_judge import fit_judge, judged_candidates
 from real_data import astro_study, data_file
 from tabulate import tabulate
 
-from qforecast_assets.corpus.past import Past
-from qforecast_assets.embeddings.space import open_space
-from qforecast_assets.features.persistence import persistence_feature
-from qforecast_assets.imports.question_sets import Options, import_file
-from qforecast_assets.metrics.skill import AS_PUBLISHED, skill
-from qforecast_assets.predictions.models import MODELS, V4
-from qforecast_assets.predictions.training import Trainer
-from qforecast_assets.questions.generate import read_cohort
-from qforecast_assets.storage.feature_columns import MOMENTUM
-from qforecast_assets.study.folder import Study
-from qforecast_assets.training.training_set import training_rows
+from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, skill
+from qforecast_assets.exchange.imports.question_sets import Options, import_file
+from qforecast_assets.forecasting.features.persistence import persistence_feature
+from qforecast_assets.forecasting.predictions.linear_fitting import Trainer
+from qforecast_assets.forecasting.predictions.recipes import MODELS, V4
+from qforecast_assets.forecasting.questions.generate import read_cohort
+from qforecast_assets.forecasting.training.stage import training_rows
+from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.literature.embeddings.space import open_space
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.feature_columns import MOMENTUM
 
 RECIPES = MODELS | {
     "v4 without coverage": replace(V4, features=()),
@@ -30,7 +30,7 @@ RECIPES = MODELS | {
 }
 
 
-def with_fair_persistence(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
+def with_fair_persistence(study: StudyFolder, rows: pl.DataFrame) -> pl.DataFrame:
     """The local judge was fitted on the 2012 and 2014 verdicts, so each cohort gets one refitted without its own."""
     candidates, refitted = judged_candidates(study), []
     for cohort in (cohort for cohort in study.ledger.imports() if cohort.cutoff.year <= 2014):

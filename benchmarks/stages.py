@@ -17,22 +17,22 @@ import numpy as np
 import polars as pl
 from real_data import astro_study, data_file
 
-from qforecast_assets.corpus.past import Past
-from qforecast_assets.corpus.period import Period
-from qforecast_assets.corpus.subfields import assign_subfields, paper_text, refresh_subfields
-from qforecast_assets.embeddings.embedder import unit
-from qforecast_assets.embeddings.minilm import MiniLM
-from qforecast_assets.features.context import neighbourhood_features
-from qforecast_assets.labels.candidates import nearest_pairs
-from qforecast_assets.metrics.estimates import RESAMPLES
-from qforecast_assets.metrics.score_file import read_scores
-from qforecast_assets.metrics.skill import skill, strata_of
-from qforecast_assets.papers.versions import query_versions
-from qforecast_assets.questions.generate import mine
-from qforecast_assets.storage.tables import VERSION_SUBFIELDS
-from qforecast_assets.study.dates import add_years
-from qforecast_assets.text.search import Search
-from qforecast_assets.text.terms import count_terms
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.estimates import RESAMPLES
+from qforecast_assets.common.text.search import Search
+from qforecast_assets.common.text.terms import count_terms
+from qforecast_assets.evaluation.metrics.score_file import read_scores
+from qforecast_assets.evaluation.metrics.skill import skill, strata_of
+from qforecast_assets.forecasting.features.context import neighbourhood_features
+from qforecast_assets.forecasting.questions.generate import mine
+from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.corpus.subfields import assign_subfields, paper_text, refresh_subfields
+from qforecast_assets.literature.embeddings.embedder import unit
+from qforecast_assets.literature.embeddings.minilm import MiniLM
+from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.retrieval import nearest_pairs
+from qforecast_assets.study.storage.tables import VERSION_SUBFIELDS
 
 
 def timed(work):

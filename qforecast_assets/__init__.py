@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from qforecast_assets.errors import QforecastError
-    from qforecast_assets.scoring.api import score
+    from qforecast_assets.common.errors import QforecastError
+    from qforecast_assets.exchange.scoring.stage import score
 
 __all__ = ["QforecastError", "score"]
 
@@ -17,4 +17,6 @@ def __getattr__(name: str) -> object:
     # Loaded on first use, because every command imports this package.
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module(f"{__name__}.{'scoring.api' if name == 'score' else 'errors'}"), name)
+    return getattr(
+        import_module(f"{__name__}.{'exchange.scoring.stage' if name == 'score' else 'common.errors'}"), name
+    )

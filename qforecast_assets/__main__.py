@@ -1,3 +1,3 @@
-from qforecast_assets.commands import main
+from qforecast_assets.cli import main
 
 main()

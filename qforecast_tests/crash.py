@@ -14,7 +14,7 @@ import sys
 import dagster  # noqa: F401
 import sklearn.linear_model  # noqa: F401
 
-from qforecast_assets.commands import cli
+from qforecast_assets.cli import cli
 
 EVENTS = {"open", "os.rename", "os.remove", "sqlite3.connect"}
 

@@ -15,15 +15,15 @@ import pytest
 import tomlkit
 from click.testing import CliRunner
 
-from qforecast_assets.commands import cli
-from qforecast_assets.papers.ingest import ingest_files
-from qforecast_assets.pipeline.assemble import build_definitions
-from qforecast_assets.pipeline.home import open_instance
-from qforecast_assets.pipeline.launch import QUIET
-from qforecast_assets.simulation.literature import FIELD_FILE, simulate_papers
+from qforecast_assets.cli import cli
+from qforecast_assets.literature.papers.ingest import ingest_files
+from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
+from qforecast_assets.orchestration.assemble import build_definitions
+from qforecast_assets.orchestration.freshness import query_study
+from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.orchestration.launch import QUIET
 from qforecast_assets.study.create import create_study
-from qforecast_assets.study.folder import Study
-from qforecast_assets.study.freshness import query_study
+from qforecast_assets.study.folder import StudyFolder
 
 FIRST, SECOND, LAST = date(2005, 12, 31), date(2008, 12, 31), date(2011, 12, 31)
 LOCAL = "retrieval/local-v1/3y"
@@ -53,7 +53,7 @@ def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
 
 def add_papers(root, frame, complete_through):
     frame.write_parquet(root / "input.parquet")
-    ingest_files(Study(root), [root / "input.parquet"], complete_through)
+    ingest_files(StudyFolder(root), [root / "input.parquet"], complete_through)
     return root
 
 
@@ -101,7 +101,7 @@ def wait_until(condition, seconds=240):
 
 
 def sql(root, query):
-    return query_study(Study(root), query)
+    return query_study(StudyFolder(root), query)
 
 
 def column(root, query):
@@ -109,13 +109,13 @@ def column(root, query):
 
 
 def prediction_digests(root):
-    parts = Study(root).ledger.frozen_parts()
+    parts = StudyFolder(root).ledger.frozen_parts()
     return {part: digest for part, digest in parts.items() if part.startswith("predictions/")}
 
 
 def materialize(root, assets, cutoff, **tags):
     """Through Dagster directly, as the UI does, with no command to put the steps in order."""
-    with open_instance(Study(root)) as instance:
+    with open_instance(StudyFolder(root)) as instance:
         instance.add_dynamic_partitions("cutoff", [str(cutoff)])
         job = build_definitions(root).resolve_implicit_global_asset_job_def()
         selection = [dg.AssetKey(name) for name in assets]
@@ -163,6 +163,6 @@ def labelled_questions(cutoffs=(date(2004, 12, 31), date(2006, 12, 31))):
 def schedule_tick(root, name):
     definitions = build_definitions(root)
     with dg.build_schedule_context(
-        open_instance(Study(root)), repository_def=definitions.get_repository_def()
+        open_instance(StudyFolder(root)), repository_def=definitions.get_repository_def()
     ) as context:
         return definitions.resolve_schedule_def(name).evaluate_tick(context)

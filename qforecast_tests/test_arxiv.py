@@ -6,14 +6,14 @@ from itertools import pairwise
 import polars as pl
 import pytest
 
-from qforecast_assets.errors import QforecastError, ServiceError
-from qforecast_assets.papers.arxiv.atom import parse_feed
-from qforecast_assets.papers.arxiv.harvest import harvest
-from qforecast_assets.papers.arxiv.oai import parse_page, set_of
-from qforecast_assets.papers.ingest import ingest_files
-from qforecast_assets.services.http import pace_for
-from qforecast_assets.simulation.literature import FIELD_FILE
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.errors import QforecastError, ServiceError
+from qforecast_assets.common.http import pace_for
+from qforecast_assets.literature.papers.arxiv.atom import parse_feed
+from qforecast_assets.literature.papers.arxiv.harvest import harvest
+from qforecast_assets.literature.papers.arxiv.oai import parse_page, set_of
+from qforecast_assets.literature.papers.ingest import ingest_files
+from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Services
 from qforecast_tests.helpers import (
     FIRST,
@@ -57,7 +57,7 @@ def test_real_pages_are_read_and_dated_by_version_1(tmp_path):
     names = ["oai_listrecords_arXivRaw_token.xml", "oai_getrecord_arXivRaw.xml", "oai_listrecords_arXiv_physics.xml"]
     for name in [*names, "oai_listrecords_arXiv_small.xml"]:
         content = real_data(f"formats/{name}").read_bytes()
-        tally = ingest_files(Study(root), [real_data(f"formats/{name}")])
+        tally = ingest_files(StudyFolder(root), [real_data(f"formats/{name}")])
         assert tally.added + tally.unchanged + tally.outside_field == content.count(b"<metadata>") > 0
     assert column(root, "SELECT published FROM papers WHERE paper_id = '0804.2273'") == [date(2008, 4, 14)]
     revised = sql(root, "SELECT published, revised, version_dates FROM paper_versions WHERE len(version_dates) > 1")
@@ -92,7 +92,7 @@ def test_the_real_kaggle_layout_compressed(tmp_path):
     (tmp_path / "snapshot.json.gz").write_bytes(
         gzip.compress(real_data("formats/kaggle_snapshot_head.jsonl").read_bytes())
     )
-    tally = ingest_files(Study(study_of(tmp_path, ["hep-ph"])), [tmp_path / "snapshot.json.gz"])
+    tally = ingest_files(StudyFolder(study_of(tmp_path, ["hep-ph"])), [tmp_path / "snapshot.json.gz"])
     assert tally.outside_field > tally.added > 0 and tally.rejected.is_empty()
     assert sql(tmp_path, "SELECT published, revised FROM papers WHERE paper_id = '0704.0001'").row(0) == (
         date(2007, 4, 2),
@@ -123,11 +123,11 @@ def test_a_harvest_of_the_real_sample_survives_every_fault(tmp_path):
         }
         assert process.wait() == -9
         assert server.requests[2].at - server.requests[1].at >= 1
-        assert Study(root).complete_through is None and len(sql(root, "SELECT 1 FROM papers")) > 15_000
+        assert StudyFolder(root).complete_through is None and len(sql(root, "SELECT 1 FROM papers")) > 15_000
         qf(root, "ingest")
     assert server.requests[13].query["from"] > "2009"
-    assert Study(root).complete_through == date(2017, 3, 30)
-    ingest_files(Study(new_study(tmp_path / "file", field="astro-ph")), [sample])
+    assert StudyFolder(root).complete_through == date(2017, 3, 30)
+    ingest_files(StudyFolder(new_study(tmp_path / "file", field="astro-ph")), [sample])
     assert sql(root, PAPERS).equals(sql(tmp_path / "file", PAPERS))
 
 
@@ -137,22 +137,22 @@ def test_the_snapshot_is_loaded_once_then_topped_up_from_its_last_edit(tmp_path,
     root = study_of(tmp_path, ["astro-ph"], arxiv.services)
     arxiv.faults = dict.fromkeys(range(4, 11), (500, ""))
     with pytest.raises(ServiceError, match="HTTP 500"):
-        harvest(Study(root))
-    assert Study(root).complete_through is None
-    harvest(Study(root))
+        harvest(StudyFolder(root))
+    assert StudyFolder(root).complete_through is None
+    harvest(StudyFolder(root))
     assert column(root, "SELECT paper_id FROM papers ORDER BY 1") == papers()["id"].to_list()
     assert sum(request.path.endswith("00000.parquet") for request in arxiv.requests) == 2  # with its redirect
     assert arxiv.requests[-1].query["from"] == str(early["edited"].max())
-    assert Study(root).complete_through == LAST
+    assert StudyFolder(root).complete_through == LAST
 
     arxiv.today += timedelta(days=1)
-    assert harvest(Study(root)).added == 0
+    assert harvest(StudyFolder(root)).added == 0
     assert arxiv.requests[-1].query["from"] == str(TODAY)
-    assert Study(root).complete_through == LAST + timedelta(days=1)
+    assert StudyFolder(root).complete_through == LAST + timedelta(days=1)
 
 
 def test_requests_keep_their_pace_and_a_real_service_cannot_be_hurried(tmp_path, arxiv):
-    harvest(Study(study_of(tmp_path, ["astro-ph"], arxiv.services | {"pace": 0.1})))
+    harvest(StudyFolder(study_of(tmp_path, ["astro-ph"], arxiv.services | {"pace": 0.1})))
     assert min(later.at - earlier.at for earlier, later in pairwise(arxiv.requests)) >= 0.29
     assert pace_for(Services().oai_url, Services(pace=0)) == 1
 
@@ -190,7 +190,7 @@ def test_with_no_service_run_names_the_cause_and_the_way_round(tmp_path, use_sna
     root = study_of(tmp_path, ["astro-ph"], {"use_snapshot": use_snapshot})
     message = refusal(root, "run")
     assert "cannot be reached" in message and "ingest FILE" in message
-    assert not Study(root).corpus_state.from_arxiv
+    assert not StudyFolder(root).corpus_state.from_arxiv
 
 
 def test_a_study_of_files_never_harvests(ingested, arxiv):

@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 import time_machine
 
-from qforecast_assets.citations.semantic_scholar import citers_from_service
-from qforecast_assets.errors import ServiceError
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -47,7 +47,7 @@ def test_no_citers_not_found_withheld_and_truncated_are_kept_apart(tmp_path, mon
     asked = [*lists, "uncited", "unknown"]
     with SemanticScholar(pairs, key="right-key") as server:
         server.unknown, server.withheld, server.emptied = {"unknown"}, {"withheld"}, {"emptied"}
-        study = Study(use(new_study(tmp_path), server))
+        study = StudyFolder(use(new_study(tmp_path), server))
         with pytest.raises(ServiceError, match=r"HTTP 403.*SEMANTIC_SCHOLAR_API_KEY"):
             list(citers_from_service(study, asked, LAST))
         monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "right-key")
@@ -76,7 +76,7 @@ def test_a_real_page_of_citations_is_read(tmp_path):
     page["data"].append(json.loads(real_data("formats/s2_citation_item_all_fields.json").read_text()))
     with SemanticScholar(pl.DataFrame({"cited": ["a"] * 101, "citing": ["b"] * 101})) as server:
         server.faults = {2: page}
-        ((_, citers),) = citers_from_service(Study(use(new_study(tmp_path), server)), ["a"], LAST)
+        ((_, citers),) = citers_from_service(StudyFolder(use(new_study(tmp_path), server)), ["a"], LAST)
     assert server.requests[2].query["offset"] == "100"
     assert citers.state == "found"
 

@@ -8,10 +8,10 @@ import dagster as dg
 import duckdb
 import pytest
 
-from qforecast_assets.commands.printing import fitting_widths
-from qforecast_assets.pipeline.assemble import build_definitions
-from qforecast_assets.pipeline.home import open_instance
-from qforecast_assets.study.folder import Study
+from qforecast_assets.cli.printing import fitting_widths
+from qforecast_assets.orchestration.assemble import build_definitions
+from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, LAST, SECOND, column, qf, qf_rows, refusal, sql
 
 VIEWS = {
@@ -29,7 +29,7 @@ VIEWS = {
 def test_init_trains_on_the_published_labels_only_for_the_published_design(tmp_path):
     qf(".", "init", tmp_path / "default")
     qf(".", "init", tmp_path / "short", "--horizon-years", 3)
-    assert [Study(tmp_path / name).settings.train_on for name in ("default", "short")] == ["gpt-4o", "own"]
+    assert [StudyFolder(tmp_path / name).settings.train_on for name in ("default", "short")] == ["gpt-4o", "own"]
     assert all(sql(tmp_path / "short", f"SELECT {columns} FROM {view}").is_empty() for view, columns in VIEWS.items())
     assert "already a study" in refusal(".", "init", tmp_path / "short")
 
@@ -52,7 +52,7 @@ def test_the_warehouse_has_the_promised_views(finished):
     qf(finished, "sql", "SELECT 1")
     with duckdb.connect(finished / "warehouse.duckdb", read_only=True) as warehouse:
         assert all(warehouse.execute(f"SELECT {columns} FROM {view}").fetchone() for view, columns in VIEWS.items())
-    assert Study(finished).ledger.head in column(finished, "SELECT digest FROM seals")
+    assert StudyFolder(finished).ledger.head in column(finished, "SELECT digest FROM seals")
     assert "nonsense" in refusal(finished, "sql", "FROM nonsense")
 
 
@@ -84,7 +84,7 @@ def test_until_seal_labels_only_what_training_needs(ingested):
 
 
 def test_runs_of_a_command_are_in_the_instance_that_the_ui_serves(finished):
-    with open_instance(Study(finished)) as instance:
+    with open_instance(StudyFolder(finished)) as instance:
         assert instance.get_materialized_partitions(dg.AssetKey("seal")) == {str(FIRST), str(SECOND), str(LAST)}
         assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
 

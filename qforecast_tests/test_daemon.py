@@ -6,9 +6,9 @@ from datetime import date
 import dagster as dg
 import duckdb
 
-from qforecast_assets.pipeline.home import open_instance
-from qforecast_assets.pipeline.sensors import forecast_when_ready, watch_cutoffs
-from qforecast_assets.study.folder import Study
+from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.orchestration.sensors import forecast_when_ready, watch_cutoffs
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -30,7 +30,7 @@ ADDED_IN_UI, ADDED_BY_RUN = date(2010, 12, 31), date(2011, 6, 30)
 def test_the_daemon_finishes_a_new_cutoff_and_backfills_citations_beside_a_run(finished):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with SemanticScholar(simulated_citations()) as server, open_instance(Study(finished)) as instance:
+    with SemanticScholar(simulated_citations()) as server, open_instance(StudyFolder(finished)) as instance:
         services, schedules = {"semantic_scholar_url": server.url}, {"citations": "* * * * *"}
         edit_settings(finished, citations="semantic_scholar", services=services, schedules=schedules)
         server.allowance = 60
@@ -62,22 +62,24 @@ def test_the_daemon_finishes_a_new_cutoff_and_backfills_citations_beside_a_run(f
         "SELECT cutoff, count(*) FROM seals WHERE cutoff > ? GROUP BY 1 ORDER BY 1", [SECOND]
     ).fetchall()
     assert seals == [(ADDED_IN_UI, 11), (ADDED_BY_RUN, 11), (LAST, 11)]
-    assert ADDED_IN_UI in Study(finished).settings.cutoffs and (finished / "report.html").exists()
+    assert ADDED_IN_UI in StudyFolder(finished).settings.cutoffs and (finished / "report.html").exists()
     assert "Verified" in qf(finished, "verify")
 
 
 def test_sensors_say_what_they_wait_for(finished):
     edit_settings(finished, cutoffs=[date(2030, 1, 1)])
-    with dg.build_sensor_context(open_instance(Study(finished))) as context:
+    with dg.build_sensor_context(open_instance(StudyFolder(finished))) as context:
         context.instance.add_dynamic_partitions("cutoff", ["2026-13-45"])
-        assert "'2026-13-45' is not a valid date" in watch_cutoffs(context, Study(finished)).skip_reason.skip_message
-        waiting = forecast_when_ready(context, Study(finished)).skip_reason.skip_message
+        assert (
+            "'2026-13-45' is not a valid date" in watch_cutoffs(context, StudyFolder(finished)).skip_reason.skip_message
+        )
+        waiting = forecast_when_ready(context, StudyFolder(finished)).skip_reason.skip_message
     assert f"2030-01-01 waits: the corpus is complete only through {LAST}" in waiting
 
 
 def test_a_cutoff_deleted_from_the_settings_does_not_come_back(ingested):
     edit_settings(ingested, cutoffs=[FIRST])
-    with dg.build_sensor_context(open_instance(Study(ingested))) as context:
-        watch_cutoffs(context, Study(ingested))
+    with dg.build_sensor_context(open_instance(StudyFolder(ingested))) as context:
+        watch_cutoffs(context, StudyFolder(ingested))
         assert context.instance.get_dynamic_partitions("cutoff") == [str(FIRST)]
-    assert Study(ingested).cutoffs == [FIRST]
+    assert StudyFolder(ingested).cutoffs == [FIRST]

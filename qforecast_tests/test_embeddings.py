@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from qforecast_assets.embeddings.embedder import as_matrix, embed
-from qforecast_assets.embeddings.minilm import MiniLM
-from qforecast_assets.errors import ServiceError
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.literature.embeddings.embedder import as_matrix, embed
+from qforecast_assets.literature.embeddings.minilm import MiniLM
 
 TEXTS = [f"text {number}" for number in range(200)]
 

@@ -14,9 +14,9 @@ import polars as pl
 import pytest
 
 from qforecast_assets import score
-from qforecast_assets.simulation.literature import FIELD_FILE
-from qforecast_assets.storage.cache import cache_folder
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.cache import cache_folder
+from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -90,7 +90,7 @@ def test_ctrl_c_and_a_full_disk_lose_nothing(ingested, finished):
     assert full.returncode == 1 and "disk is full" in output and "Traceback" not in output, output
 
     # The lock keeps the run in the second cutoff's first step, however fast the machine.
-    with Study(ingested).lock(SECOND):
+    with StudyFolder(ingested).lock(SECOND):
         run = spawn(ingested, "run", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         next(line for line in run.stdout if "labelled" in line)
         time.sleep(2)

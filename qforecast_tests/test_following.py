@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from qforecast_assets.papers.holes import find_holes
-from qforecast_assets.study.folder import Study
+from qforecast_assets.literature.papers.holes import find_holes
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -165,4 +165,4 @@ def test_a_withdrawn_cutoff_leaves_imported_labels_of_the_same_day(ingested):
     labelled_questions([FIRST]).write_csv(ingested / "panel.csv")
     qf(ingested, "import", ingested / "panel.csv", "--instrument", "panel")
     qf(ingested, "withdraw", "cutoff", FIRST)
-    assert len(Study(ingested).ledger.labellings()) == 1 and len(sql(ingested, "FROM labels"))
+    assert len(StudyFolder(ingested).ledger.labellings()) == 1 and len(sql(ingested, "FROM labels"))

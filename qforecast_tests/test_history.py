@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from qforecast_assets.corpus.literature import Literature
-from qforecast_assets.papers.ingest import ingest_files
-from qforecast_assets.simulation.literature import FIELD_FILE
-from qforecast_assets.study.folder import Study
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.ingest import ingest_files
+from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, LAST, add_papers, column, new_study, papers, qf, sql
 
 V1, V2 = date(2005, 3, 1), date(2010, 3, 1)
@@ -24,11 +24,11 @@ def ingest(root, *rows):
     if not (root / "ledger.jsonl").exists():
         new_study(root)
     pl.DataFrame(list(rows), infer_schema_length=None).write_csv(root / "rows.csv")
-    return ingest_files(Study(root), [root / "rows.csv"])
+    return ingest_files(StudyFolder(root), [root / "rows.csv"])
 
 
 def texts_at(root, year):
-    window = Literature(Study(root)).window("ember_stars", date.min, date(year, 12, 31))
+    window = Literature(StudyFolder(root)).window("ember_stars", date.min, date(year, 12, 31))
     return window.papers["abstract"].to_list()
 
 
@@ -74,7 +74,7 @@ def test_the_latest_ingest_wins_and_corrections_are_counted(tmp_path, wrong):
         assert (tally.added, tally.corrected, tally.unchanged) == (0, 1, 0)
     assert sql(tmp_path, "SELECT published, abstract, withdrawn FROM papers").rows() == [(V1, "First text.", False)]
     assert (texts_at(tmp_path, 2004), texts_at(tmp_path, 2005)) == ([], ["First text."])
-    assert Study(tmp_path).corpus_state.earliest_paper == V1
+    assert StudyFolder(tmp_path).corpus_state.earliest_paper == V1
     assert ingest(tmp_path, row()).unchanged == 1
 
 
@@ -126,7 +126,7 @@ def test_an_abstract_revised_after_a_window_is_left_out_of_it_and_counted(tmp_pa
     assert f"left out: {expected} at {FIRST}" in qf(root, "run")
     for view in ("corpus", "candidates"):
         assert column(root, f"SELECT max(revised) FROM {view} JOIN papers USING (paper_id)")[0] < LAST
-    (seal,) = Study(root).ledger.seals()
+    (seal,) = StudyFolder(root).ledger.seals()
     assert (seal.left_out, seal.undated) == (expected, 0)
 
 
@@ -134,7 +134,7 @@ def test_the_seal_and_the_report_say_when_texts_have_no_dates(tmp_path):
     (tmp_path / "field.toml").write_text(FIELD_FILE.read_text().replace("simulated = true", ""))
     root = add_papers(new_study(tmp_path, [FIRST], tmp_path / "field.toml"), papers(), LAST)
     qf(root, "run")
-    assert Study(root).ledger.seals()[0].undated == len(papers(FIRST))
+    assert StudyFolder(root).ledger.seals()[0].undated == len(papers(FIRST))
     assert "no version dates" in Path(qf(root, "report").strip()).read_text()
 
 

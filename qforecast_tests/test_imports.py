@@ -4,12 +4,12 @@ from datetime import date
 import polars as pl
 import pytest
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.imports.any_source import import_source
-from qforecast_assets.imports.published import DATASET, FILE
-from qforecast_assets.imports.question_sets import Options
-from qforecast_assets.proof.freeze import file_digest
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.exchange.imports.any_source import import_source
+from qforecast_assets.exchange.imports.published import DATASET, FILE
+from qforecast_assets.exchange.imports.question_sets import Options
+from qforecast_assets.exchange.proof.freeze import file_digest
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     SECOND,
@@ -43,16 +43,16 @@ WRITERS = {
 
 def bring(root, name, content, **options):
     (root / name).write_text(content)
-    return import_source(Study(root), str(root / name), Options(**options))
+    return import_source(StudyFolder(root), str(root / name), Options(**options))
 
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_questions_with_their_subfields_inferred(ingested, name):
     WRITERS[name](ingested / name)
-    import_source(Study(ingested), str(ingested / name), Options())
+    import_source(StudyFolder(ingested), str(ingested / name), Options())
     query = f"SELECT question_id, question, subfield FROM questions WHERE question_set = 'mine' AND cutoff = '{SECOND}'"
     assert sql(ingested, query).rows() == ROWS
-    assert "nothing new" in import_source(Study(ingested), str(ingested / name), Options())[0]
+    assert "nothing new" in import_source(StudyFolder(ingested), str(ingested / name), Options())[0]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_refusal_part_of_the_way_leaves_nothing_behind(ingested):
     with pytest.raises(QforecastError, match="is sealed"):
         bring(ingested, "mine.csv", "id,question,cutoff,p\nq1,Why so?,2008,0.9\nq2,How so?,2007,0.1")
     assert column(ingested, "SELECT probability FROM predictions") == [0.5]
-    assert len(Study(ingested).ledger.imports()) == len(sql(ingested, "FROM questions")) == 1
+    assert len(StudyFolder(ingested).ledger.imports()) == len(sql(ingested, "FROM questions")) == 1
 
 
 def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):

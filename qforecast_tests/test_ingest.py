@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qforecast_assets.corpus.literature import Literature
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.papers.completeness import infer_complete_day
-from qforecast_assets.papers.ingest import ingest_files
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.completeness import infer_complete_day
+from qforecast_assets.literature.papers.ingest import ingest_files
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import LAST, add_papers, column, new_study, papers, qf, real_data, sql
 
 ROWS = [
@@ -38,7 +38,7 @@ SAVED = {
 
 def ingest(root, name, content):
     (root / name).write_bytes(content)
-    return ingest_files(Study(root), [root / name])
+    return ingest_files(StudyFolder(root), [root / name])
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -104,13 +104,13 @@ def test_a_window_holds_the_version_current_at_its_end_and_no_withdrawal_notice(
         ("b", "On ember stars", "This paper has been withdrawn by the authors.", date(2005, 1, 1), None),
     ]
     add_papers(new_study(tmp_path), pl.DataFrame(rows, [*FRAME.columns, "revised"], orient="row"), LAST)
-    literature = Literature(Study(tmp_path))
+    literature = Literature(StudyFolder(tmp_path))
     for end, text in [(date(2008, 12, 31), "First text."), (date(2009, 1, 1), "Second text.")]:
         assert literature.window("ember_stars", date.min, end).papers["abstract"].to_list() == [text]
 
 
 def test_subfield_counts_of_the_real_sample(tmp_path):
-    study = Study(new_study(tmp_path, field="astro-ph"))
+    study = StudyFolder(new_study(tmp_path, field="astro-ph"))
     of_2016 = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published").dt.year() == 2016)
     add_papers(tmp_path, of_2016, None)
     counts = [len(Literature(study).window(name, date.min, date(2016, 12, 31))) for name in study.field.subfields]
@@ -122,18 +122,20 @@ def test_the_complete_day_does_not_cross_a_hole_until_it_is_filled(tmp_path, ord
     year = pl.col("published").dt.year()
     for part in [papers().filter(year <= 2005), papers().filter(year >= 2010)][::order]:
         add_papers(new_study(tmp_path) if not (tmp_path / "ledger.jsonl").exists() else tmp_path, part, None)
-    assert Study(tmp_path).complete_through.year == 2005
-    assert Study(add_papers(tmp_path, papers(), None)).complete_through.year == 2011
+    assert StudyFolder(tmp_path).complete_through.year == 2005
+    assert StudyFolder(add_papers(tmp_path, papers(), None)).complete_through.year == 2011
 
 
 def test_a_day_declared_short_of_the_papers_stands(tmp_path):
     add_papers(new_study(tmp_path), papers(), date(2006, 12, 31))
-    assert Study(add_papers(tmp_path, papers(date(2012, 6, 1)), None)).complete_through == date(2006, 12, 31)
+    assert StudyFolder(add_papers(tmp_path, papers(date(2012, 6, 1)), None)).complete_through == date(2006, 12, 31)
 
 
 def test_a_corrected_date_takes_a_paper_out_of_the_past(tmp_path):
     for day in (date(2004, 1, 1), date(2010, 1, 1)):
         row = pl.DataFrame([("a", "On ember stars", "Text.", day)], FRAME.columns, orient="row")
         add_papers(new_study(tmp_path) if day.year == 2004 else tmp_path, row, LAST)
-    sizes = [len(Literature(Study(tmp_path)).window("ember_stars", date.min, end)) for end in (date(2005, 1, 1), LAST)]
+    sizes = [
+        len(Literature(StudyFolder(tmp_path)).window("ember_stars", date.min, end)) for end in (date(2005, 1, 1), LAST)
+    ]
     assert sizes == [0, 1]

@@ -10,18 +10,18 @@ import time_machine
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qforecast_assets.embeddings.embedder import as_matrix, embed
-from qforecast_assets.embeddings.openai import OpenAIEmbedder
-from qforecast_assets.errors import QforecastError, ServiceError
-from qforecast_assets.features.coded import coded_features
-from qforecast_assets.labels.strict_judge import StrictJudge
-from qforecast_assets.labels.verdicts import NoLabel
-from qforecast_assets.llm.latex_json import parse_reply
-from qforecast_assets.llm.prices import price_of
-from qforecast_assets.llm.spending import total_spent
-from qforecast_assets.questions.phrasing import OneQuestion
-from qforecast_assets.storage.cache import cache_folder
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.cache import cache_folder
+from qforecast_assets.common.errors import QforecastError, ServiceError
+from qforecast_assets.common.llm.latex_json import parse_reply
+from qforecast_assets.common.llm.prices import price_of
+from qforecast_assets.common.llm.spending import total_spent
+from qforecast_assets.forecasting.features.coded import coded_features
+from qforecast_assets.forecasting.questions.phrasing import OneQuestion
+from qforecast_assets.literature.embeddings.embedder import as_matrix, embed
+from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
+from qforecast_assets.outcomes.judges.openai import StrictJudge
+from qforecast_assets.outcomes.verdicts import NoLabel
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -67,7 +67,7 @@ def endpoint(monkeypatch):
 
 @pytest.fixture
 def study(tmp_path):
-    return Study(new_study(tmp_path, embedder="openai:vectors", feature_coder="openai:writer", llm=FAST))
+    return StudyFolder(new_study(tmp_path, embedder="openai:vectors", feature_coder="openai:writer", llm=FAST))
 
 
 def case(question="Why do ember stars flicker?", name="q"):
@@ -118,13 +118,13 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     )
     assert len(column(root, "SELECT DISTINCT source FROM questions WHERE generator = 'openai:writer'")) == 4
     assert sql(root, "FROM features WHERE coded_hypotheses IS NULL").is_empty()
-    assert sum(row["dollars"] for row in bill) == pytest.approx(total_spent(Study(root)), rel=0.35)
-    assert sum(column(root, "SELECT dollars FROM spend")) == pytest.approx(total_spent(Study(root)))
+    assert sum(row["dollars"] for row in bill) == pytest.approx(total_spent(StudyFolder(root)), rel=0.35)
+    assert sum(column(root, "SELECT dollars FROM spend")) == pytest.approx(total_spent(StudyFolder(root)))
 
     sent = len(endpoint.requests)
     qf(root, "run")
     qf(copy, "run")
-    assert len(endpoint.requests) == sent and total_spent(Study(copy)) == 0
+    assert len(endpoint.requests) == sent and total_spent(StudyFolder(copy)) == 0
     assert prediction_digests(copy) == prediction_digests(root)
 
     qf(root, "report")
@@ -201,7 +201,7 @@ def test_the_judge_sees_whole_abstracts_as_data_and_copes_without_temperature(st
 
 def test_requests_run_together_within_the_limits(tmp_path, endpoint):
     endpoint.latency = 0.3
-    study = Study(new_study(tmp_path, llm={"concurrency": 8}))
+    study = StudyFolder(new_study(tmp_path, llm={"concurrency": 8}))
     StrictJudge(study, "openai:judge").judge(pl.concat(case(f"Why {n} ember stars?", str(n)) for n in range(16)))
     starts = [request.at for request in endpoint.requests[1:]]
     assert 1 < max(sum(start <= other < start + 0.29 for other in starts) for start in starts) <= 8
@@ -215,7 +215,7 @@ def test_a_run_stops_at_its_budget_and_a_killed_one_repeats_nothing(finished, en
         llm=FAST | {"prices": PRICES, "budget_dollars": 0.1, "concurrency": 1},
     )
     assert "budget of $0.1 is used up" in refusal(finished, "run")
-    assert 0.05 < total_spent(Study(finished)) <= 0.1
+    assert 0.05 < total_spent(StudyFolder(finished)) <= 0.1
     edit_settings(finished, llm={"budget_dollars": 5})
     process = spawn(finished, "run")
     endpoint.faults = {len(endpoint.requests) + 20: lambda _: process.kill() or ""}
@@ -240,7 +240,7 @@ def test_a_run_stops_at_its_budget_and_a_killed_one_repeats_nothing(finished, en
 )
 def test_what_no_retry_can_mend_stops_at_once(tmp_path, endpoint, spoil, cause, requests):
     spoil(endpoint)
-    study = Study(new_study(tmp_path, feature_coder="openai:writer", llm={"concurrency": 1}))
+    study = StudyFolder(new_study(tmp_path, feature_coder="openai:writer", llm={"concurrency": 1}))
     with pytest.raises(ServiceError, match=cause):
         coded_features(study, [f"Why {number}?" for number in range(30)])
     assert len(endpoint.requests) == requests

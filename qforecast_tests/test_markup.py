@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
 
-from qforecast_assets.inputs.layout import Layout
-from qforecast_assets.inputs.reader import read_frame
-from qforecast_assets.text.cleaning import tidy_text
-from qforecast_assets.text.markup import without_markup
+from qforecast_assets.common.reading.layout import Layout
+from qforecast_assets.common.reading.reader import read_frame
+from qforecast_assets.common.text.cleaning import tidy_text
+from qforecast_assets.common.text.markup import without_markup
 
 SQUARE = "<mml:msup><mml:mi>x</mml:mi> <mml:mn>2</mml:mn></mml:msup>"
 

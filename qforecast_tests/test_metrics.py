@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from qforecast_assets.metrics.estimates import draws, kappa, weighted_auc
+from qforecast_assets.common.estimates import draws, kappa, weighted_auc
 from qforecast_tests.helpers import LOCAL, SECOND, qf_rows, real_data, refusal, sql
 
 

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 import time_machine
 
-from qforecast_assets.proof.bundle import Bundle
-from qforecast_assets.proof.freeze import file_digest
-from qforecast_assets.storage.ledger import head_of
-from qforecast_assets.study.folder import Study
-from qforecast_assets.validity.planner import WEIGHTS, information_gain, plan
+from qforecast_assets.evaluation.validity.planner import WEIGHTS, information_gain, plan
+from qforecast_assets.exchange.proof.bundle import Bundle
+from qforecast_assets.exchange.proof.freeze import file_digest
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.chain import head_of
 from qforecast_tests.helpers import (
     LAST,
     LOCAL,
@@ -85,7 +85,7 @@ def test_a_late_hypothesis_is_exploratory_and_an_amendment_hides_nothing(finishe
 def test_the_life_of_a_forecast(ingested, tmp_path, authority):
     with time_machine.travel(datetime(2012, 1, 20, tzinfo=UTC)):
         register(ingested, LAST)
-        edit_settings(ingested, cutoffs=Study(ingested).cutoffs[:2])
+        edit_settings(ingested, cutoffs=StudyFolder(ingested).cutoffs[:2])
         qf(ingested, "run", "--cutoff", "latest")
     assert qf_rows(ingested, "status")[-1]["timestamp"] == "none for 11 of 11 seals"
     assert "does not verify" in refusal(ingested, "timestamp", authority.url)
@@ -147,7 +147,7 @@ def test_a_ledger_cut_short_with_its_head_mended_is_caught_by_the_timestamp(fini
     qf(finished, "timestamp", authority.url, "--ca", authority.root)
     stranger = Authority(tmp_path / "other")
     assert "does not hold" in refusal(finished, "verify", "--ca", stranger.root)
-    lines = Study(finished).ledger.lines()[:-1]
+    lines = StudyFolder(finished).ledger.lines()[:-1]
     (finished / "ledger.jsonl").write_bytes(b"".join(lines))
     (finished / "ledger.head").write_bytes(head_of(lines))
     assert "does not hold" in refusal(finished, "verify")

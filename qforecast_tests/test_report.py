@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from qforecast_assets.report.latex import readable
+from qforecast_assets.reporting.report.latex import readable
 from qforecast_tests.helpers import LAST, LOCAL, qf
 
 HOSTILE = "Do ember stars </summary><script>document.title='pwned'</script> need $\\Lambda_{<b>}$?"

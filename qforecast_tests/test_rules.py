@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 import pytest
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.metrics.estimates import auc
-from qforecast_assets.predictions.forecast import forecast_inputs
-from qforecast_assets.predictions.models import MODELS
-from qforecast_assets.predictions.training import Trainer
-from qforecast_assets.storage import tables
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.estimates import auc
+from qforecast_assets.forecasting.predictions.linear_fitting import Trainer
+from qforecast_assets.forecasting.predictions.recipes import MODELS
+from qforecast_assets.forecasting.predictions.stage import forecast_inputs
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.folder import Study
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage import tables
 from qforecast_tests.helpers import (
     FIRST,
     FORECAST,
@@ -113,7 +113,7 @@ def test_3_verify_covers_everything_behind_a_forecast(finished, table, change):
 
 
 def test_3_sealed_data_is_write_once(finished):
-    store, key = Study(finished).store, Cohort(SECOND).key
+    store, key = StudyFolder(finished).store, Cohort(SECOND).key
     with pytest.raises(QforecastError, match="sealed"):
         store.write(tables.QUESTIONS, key, store.read(tables.QUESTIONS, key).head(3))
 
@@ -193,7 +193,7 @@ def test_a_backfill_in_the_worst_order_ends_with_the_same_predictions(ingested, 
 
 
 def test_with_labels_shuffled_skill_falls_to_chance(finished):
-    rows, training = forecast_inputs(Study(finished), Cohort(SECOND), LOCAL)
+    rows, training = forecast_inputs(StudyFolder(finished), Cohort(SECOND), LOCAL)
     outcomes = rows.join(sql(finished, "FROM labels"), on="question_id", maintain_order="left")["addressed"].to_numpy()
 
     def skill(labelled):

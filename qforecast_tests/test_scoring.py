@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from qforecast_assets import QforecastError, score
-from qforecast_assets.predictions.models import MODELS
+from qforecast_assets.forecasting.predictions.recipes import MODELS
 from qforecast_tests.helpers import (
     LAST,
     SECOND,

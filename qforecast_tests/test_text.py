@@ -5,14 +5,14 @@ import polars as pl
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from qforecast_assets.corpus.literature import Window
-from qforecast_assets.features.coverage import coverage_feature
-from qforecast_assets.questions.screening import is_defused, names_year_after, stands_alone
+from qforecast_assets.common.text.rarity import Rarity
+from qforecast_assets.common.text.search import Index, Search
+from qforecast_assets.common.text.sentences import split_sentences
+from qforecast_assets.common.text.terms import STOP_WORDS, count_terms, stack
+from qforecast_assets.forecasting.features.coverage import coverage_feature
+from qforecast_assets.forecasting.questions.screening import is_defused, names_year_after, stands_alone
+from qforecast_assets.literature.corpus.literature import Window
 from qforecast_assets.study.field import load_field, locate_field
-from qforecast_assets.text.rarity import Rarity
-from qforecast_assets.text.search import Index, Search
-from qforecast_assets.text.sentences import split_sentences
-from qforecast_assets.text.terms import STOP_WORDS, count_terms, stack
 from qforecast_tests.helpers import papers
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from qforecast_assets.scoring.surroundings import chance_of_so_many, describe_trend
+from qforecast_assets.exchange.scoring.surroundings import chance_of_so_many, describe_trend
 
 
 def trend(earlier, recent):

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from qforecast_assets.papers.withdrawals import is_withdrawn
+from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 
 SCHEMA = dict.fromkeys(["title", "abstract", "comments", "withdrawn"], pl.String)
 NOTICES = {

@@ -1,1 +1,1 @@
-"""A study: its folder, settings, field and cohorts."""
+"""A study's folder: its settings, field, ledger and tables."""

@@ -10,12 +10,12 @@ from typing import Any
 
 import tomlkit
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.storage.files import write_atomically
-from qforecast_assets.storage.ledger import Ledger
-from qforecast_assets.storage.ownership import STUDY_NAMES, require_folder_name
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import write_atomically
+from qforecast_assets.common.toml_files import validate
 from qforecast_assets.study.field import load_field, locate_field
-from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, Study
+from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
+from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.settings import (
     MODEL_NAMES,
     PUBLISHED_CUTOFFS,
@@ -25,7 +25,7 @@ from qforecast_assets.study.settings import (
     Settings,
     openai_model,
 )
-from qforecast_assets.study.toml_files import validate
+from qforecast_assets.study.storage.ownership import STUDY_NAMES, require_folder_name
 
 TEMPLATE = Path(__file__).parent / SETTINGS_FILE
 
@@ -37,7 +37,7 @@ def require_room(root: Path, names: Sequence[str]) -> None:
         )
 
 
-def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any) -> Study:
+def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any) -> StudyFolder:
     """Write a commented settings file, a copy of the field file and an empty ledger."""
     if (root / SETTINGS_FILE).exists() or Ledger(root).path.exists():
         raise QforecastError(f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder.")
@@ -78,7 +78,7 @@ def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None
         shutil.copyfile(citation_file, root / citation_file.name)
     Ledger(root).create()
     write_atomically(root / SETTINGS_FILE, tomlkit.dumps(document).encode())
-    return Study(root)
+    return StudyFolder(root)
 
 
 def matches_published_study(settings: Settings) -> bool:

@@ -8,9 +8,9 @@ from typing import Annotated
 import pydantic
 from pydantic import AfterValidator
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.storage.canonical import digest_of
-from qforecast_assets.study.toml_files import Section, read_toml, validate
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.toml_files import Section, read_toml, validate
 
 BUILT_IN = Path(__file__).parent / "fields"
 ESCAPE_OR_CLASS_OR_CHARACTER = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|\(\?:| \.\.\. |.")
@@ -23,7 +23,7 @@ def phrase_pattern(phrase: str) -> str:
     return "".join(shorthand.get(piece, piece if piece[0] == "\\" else piece.lower()) for piece in pieces)
 
 
-def check_phrase(phrase: str) -> str:
+def validate_phrase(phrase: str) -> str:
     try:
         matches_nothing = re.search(phrase_pattern(phrase), "")
     except re.error as error:
@@ -35,7 +35,7 @@ def check_phrase(phrase: str) -> str:
     return phrase
 
 
-Phrase = Annotated[str, AfterValidator(check_phrase)]
+Phrase = Annotated[str, AfterValidator(validate_phrase)]
 Name = Annotated[str, pydantic.Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
 Category = Annotated[str, pydantic.Field(pattern=r"^[A-Za-z][A-Za-z.-]*$")]
 

@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.inputs.decoding import read_text
-from qforecast_assets.storage.canonical import digest_of
-from qforecast_assets.storage.files import lock, write_atomically
-from qforecast_assets.storage.ledger import Ledger
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import lock, write_atomically
+from qforecast_assets.common.reading.decoding import read_text
+from qforecast_assets.common.toml_files import MAX_BYTES
 from qforecast_assets.study.cohort import TWINS, Cohort
-from qforecast_assets.study.dates import add_years
 from qforecast_assets.study.field import load_field
+from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.settings import PUBLISHED_EMBEDDER, load_settings
-from qforecast_assets.study.toml_files import MAX_BYTES
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from qforecast_assets.storage.store import Store
+    from qforecast_assets.study.storage.store import Store
 
 SETTINGS_FILE = "qforecast.toml"
 FIELD_FILE = "field.toml"
@@ -47,7 +47,7 @@ class CorpusState(BaseModel):
     harvest_from: dict[str, date] = {}
 
 
-class Study:
+class StudyFolder:
     def __init__(self, root: Path | str, connection: DuckDBPyConnection | None = None) -> None:
         self.root = Path(root).resolve()
         if not (self.root / SETTINGS_FILE).is_file():
@@ -63,7 +63,7 @@ class Study:
     @cached_property
     def store(self) -> Store:
         # Imported on first use, so that `status` never loads DuckDB or Polars.
-        from qforecast_assets.storage.store import Store
+        from qforecast_assets.study.storage.store import Store
 
         return Store(self.root / "data", self.ledger, self._connection)
 

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.storage.entries import Labelling
-from qforecast_assets.study.folder import Study
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.settings import Settings, openai_model
 
 LOCAL_JUDGE = "local-v1"
@@ -38,7 +38,7 @@ def is_local(instrument: str) -> bool:
     return f"/{LOCAL_JUDGE}/" in instrument
 
 
-def check_given_name(name: str) -> str:
+def validate_name(name: str) -> str:
     """Names that users give hold no slash, so they cannot pass for an instrument of ours."""
     name = " ".join(unicodedata.normalize("NFKC", name).split())
     if (
@@ -50,7 +50,7 @@ def check_given_name(name: str) -> str:
     return name
 
 
-def known_spelling(study: Study, name: str) -> str:
+def known_spelling(study: StudyFolder, name: str) -> str:
     """`Alice` and `alice` are one rater, spelt as the study first had it."""
 
     def folded(text: str) -> str:
@@ -60,9 +60,9 @@ def known_spelling(study: Study, name: str) -> str:
     return name if name in known else next((other for other in known if folded(other) == folded(name)), name)
 
 
-def given_instrument(study: Study, name: str, prefix: str = "") -> str:
+def given_instrument(study: StudyFolder, name: str, prefix: str = "") -> str:
     """The instrument under which a rater's labels are stored."""
-    instrument = known_spelling(study, prefix + check_given_name(name))
+    instrument = known_spelling(study, prefix + validate_name(name))
     if any(entry.instrument == instrument for entry in study.ledger.withdrawals()):
         raise QforecastError(f"The labels of {instrument} were withdrawn. Give another name, or use `withdraw --undo`.")
     return instrument
@@ -80,6 +80,6 @@ def find_instrument(wanted: str, known: list[str]) -> str:
     return matches[0]
 
 
-def labelled_instrument(study: Study, wanted: str | None) -> str:
+def labelled_instrument(study: StudyFolder, wanted: str | None) -> str:
     known = sorted({name for _, name in study.ledger.labellings()})
     return find_instrument(wanted, known) if wanted else retrieval_instrument(study.settings)

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
-from qforecast_assets.errors import QforecastError
-from qforecast_assets.study.toml_files import Section, read_toml, validate
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.toml_files import Section, read_toml, validate
 
 FORMAT_VERSION = 1
 PUBLISHED_CUTOFFS = [date(year, 12, 31) for year in (2012, 2014, *range(2016, 2024))]
@@ -27,14 +27,14 @@ class InvalidChoice(QforecastError, ValueError):
     """Pydantic reports a ValueError with the setting's name."""
 
 
-def check_choice(value: str, *local: str) -> str:
+def validate_choice(value: str, *local: str) -> str:
     if value not in local and not re.fullmatch(r"openai:[\w./:@+-]{1,80}", value, re.ASCII):
         raise InvalidChoice(f"{value!r} is not one of {', '.join(local)}, openai:MODEL")
     return value
 
 
 def local_or_openai(*local: str) -> AfterValidator:
-    return AfterValidator(lambda value: check_choice(value, *local))
+    return AfterValidator(lambda value: validate_choice(value, *local))
 
 
 def openai_model(choice: str) -> str | None:

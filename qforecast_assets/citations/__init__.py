@@ -1,1 +1,0 @@
-"""The citation label: its candidates are the later papers that cite a question's source papers."""

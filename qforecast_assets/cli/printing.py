@@ -1,0 +1,63 @@
+"""Tables on standard output."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from qforecast_assets.common.spreadsheets import as_csv
+
+if TYPE_CHECKING:
+    import polars as pl
+
+LONGEST_WORD = 28
+
+
+def print_frame(frame: pl.DataFrame, style: str = "text") -> None:
+    print_rows(frame.columns, frame.to_dicts(), style)
+
+
+def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], style: str = "text") -> None:
+    if style == "json":
+        click.echo(json.dumps(rows, indent=1, default=str, ensure_ascii=False))
+    elif style == "csv":
+        click.echo(as_csv(columns, rows), nl=False)
+    elif columns:
+        click.echo(as_text(columns, rows))
+
+
+def as_text(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
+    import tabulate
+
+    tabulate.MIN_PADDING = 0
+    cells = [[shown(row[name]) for name in columns] for row in rows]
+    if not (cells and sys.stdout.isatty()):
+        return str(tabulate.tabulate(cells, columns, disable_numparse=True))
+    widths = fitting_widths(list(zip(columns, *cells, strict=True)), shutil.get_terminal_size().columns)
+    wrapping = {"maxcolwidths": widths, "maxheadercolwidths": widths}
+    return str(tabulate.tabulate(cells, columns, disable_numparse=True, **wrapping))
+
+
+def fitting_widths(columns: Sequence[Sequence[str]], terminal: int) -> list[int]:
+    """Narrows the widest columns until the table fits, or until only breaking words would help."""
+    widths = [max(map(len, column)) for column in columns]
+    floors = [min(LONGEST_WORD, max(len(word) for cell in column for word in cell.split(" "))) for column in columns]
+    while sum(widths) + 2 * (len(widths) - 1) > terminal:
+        narrowable = [index for index, floor in enumerate(floors) if widths[index] > floor]
+        if not narrowable:
+            break
+        widths[max(narrowable, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.4f}"
+    if isinstance(cell, list):
+        return ", ".join(map(shown, cell))
+    return "" if cell is None else "".join(c if c.isprintable() else " " for c in str(cell))

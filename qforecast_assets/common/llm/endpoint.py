@@ -1,0 +1,155 @@
+"""One model at one endpoint. Every request is paced, budgeted, retried and accounted for."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
+
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.common.http import Transient, is_loopback, pace_for, with_retries
+from qforecast_assets.common.llm.prices import base_url, cost, price_of
+from qforecast_assets.common.llm.spending import Budget
+from qforecast_assets.study.folder import StudyFolder
+
+log = logging.getLogger("qforecast")
+LIMITER = MovingWindowRateLimiter(MemoryStorage())
+QUOTA_SIGNS = ("insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_exceeded")
+TOKENS_PER_UNIT = 100
+
+
+class Rejected(Exception):
+    """This request failed, though others may not."""
+
+
+def tokens_used(reply: Any) -> tuple[int, int] | None:
+    """Not every server says."""
+    usage = getattr(reply, "usage", None)
+    sent = getattr(usage, "prompt_tokens", None)
+    return None if sent is None else (sent, getattr(usage, "completion_tokens", None) or 0)
+
+
+class Endpoint:
+    def __init__(self, study: StudyFolder, model: str, purpose: str) -> None:
+        self.study, self.model, self.purpose = study, model, purpose
+        self.settings = study.settings.llm
+        self.key = os.environ.get("OPENAI_API_KEY", "").strip()
+        self.stopped = threading.Event()
+
+    @cached_property
+    def client(self) -> openai.OpenAI:
+        if not self.key and not is_loopback(base_url()):
+            raise ServiceError(f"{self.model} needs a key. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server.")
+        # The SDK's own retries would also repeat a request that failed for want of quota.
+        timeout = 5 * self.study.settings.services.timeout_seconds
+        client = openai.OpenAI(api_key=self.key or "none", base_url=base_url(), max_retries=0, timeout=timeout)
+        self.require_not_retired(client)
+        return client
+
+    def open(self) -> None:
+        """Call under the study's `spending` lock, before the first request."""
+        self.price, self.budget = price_of(self.model, self.settings), Budget(self.study)
+        self.client  # noqa: B018
+
+    def require_not_retired(self, client: openai.OpenAI) -> None:
+        ends = None
+        # Not every server lists its models, and a real fault will show on the first request.
+        with suppress(Exception):
+            ends = next(
+                str(m.shutdown_date)[:10]
+                for m in client.models.list(timeout=10)
+                if m.id == self.model and m.shutdown_date
+            )
+        if ends and ends <= str(today()):
+            raise ServiceError(self.missing_model(f"was shut down on {ends}"))
+        if ends:
+            log.warning(
+                "%s is due to shut down on %s. Compare a successor with `qforecast agreement --judge`.",
+                self.model,
+                ends,
+            )
+
+    def missing_model(self, fate: str) -> str:
+        if self.purpose in ("embeddings", "feature coder") and self.study.ledger.fixed_parts():
+            return f"The model {self.model} {fate}. The seals fix it, so new cutoffs need a new study."
+        return (
+            f"The model {self.model} {fate}. Name another in qforecast.toml: a new judge is a new instrument "
+            "and leaves old labels alone, and `qforecast agreement` compares the two."
+        )
+
+    def without_key(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+
+    def wait_for_rate(self, tokens: int) -> None:
+        units = self.settings.tokens_per_minute // TOKENS_PER_UNIT
+        limits = [
+            ("requests", self.settings.requests_per_minute, 1),
+            ("tokens", units, min(units, tokens // TOKENS_PER_UNIT + 1)),
+        ]
+        for name, limit, amount in limits:
+            while not LIMITER.hit(RateLimitItemPerMinute(limit), base_url(), self.model, name, cost=amount):
+                if self.stopped.wait(0.2):
+                    return
+
+    def send(self, request: Callable[[], Any], input_bytes: int, most_output_tokens: int) -> Any:
+        """Raises Rejected if this request cannot succeed, and ServiceError if none can."""
+        # No tokeniser makes much more than one token of two bytes of prose.
+        most_input_tokens = input_bytes // 2 + 50
+
+        def attempt() -> Any:
+            self.wait_for_rate(input_bytes // 4 + most_output_tokens)
+            with self.budget.reserve(cost(self.price, most_input_tokens, most_output_tokens)):
+                if self.stopped.is_set():
+                    raise ServiceError("Stopped.")
+                try:
+                    reply = request()
+                except (openai.OpenAIError, ValueError) as error:
+                    # Raised outside this block, so that the SDK's error, which may quote the key, is not chained.
+                    failure = self.classify(error)
+                    if isinstance(error, openai.APITimeoutError):
+                        self.charge(most_input_tokens, most_output_tokens)
+                else:
+                    self.charge(*(tokens_used(reply) or (most_input_tokens, most_output_tokens)))
+                    return reply
+            raise failure
+
+        try:
+            return with_retries(attempt, pace_for(base_url(), self.study.settings.services) / 2)
+        except Transient as error:
+            problem = f"{urlsplit(base_url()).hostname} {error}"
+        raise (
+            Rejected(problem)
+            if "HTTP 5" in problem
+            else ServiceError(f"{problem}. Check OPENAI_BASE_URL, or run again later.")
+        )
+
+    def charge(self, input_tokens: int, output_tokens: int) -> None:
+        tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+        self.budget.record(cost(self.price, **tokens), model=self.model, purpose=self.purpose, **tokens)
+
+    def classify(self, error: Exception) -> Exception:
+        if isinstance(error, openai.APIConnectionError):
+            return Transient("does not answer", tries=3)
+        if not isinstance(error, openai.APIStatusError):
+            return Rejected("the reply is not JSON")
+        status, detail = error.status_code, " ".join(self.without_key(str(error.body)).split())[:300]
+        if status == 402 or any(sign in f"{error.code} {error.type}" for sign in QUOTA_SIGNS):
+            return ServiceError("The account's quota is exhausted. Add credit or raise its limit, then run again.")
+        if status in (401, 403):
+            return ServiceError(f"The endpoint refused the key for {self.model} (HTTP {status}). Check OPENAI_API_KEY.")
+        if status == 404 or error.code == "model_not_found":
+            return ServiceError(self.missing_model("is not served at OPENAI_BASE_URL, and may have been retired"))
+        if status in (408, 409, 429) or status >= 500:
+            return Transient(
+                f"keeps answering HTTP {status}", error.response.headers.get("Retry-After"), 7 if status < 500 else 4
+            )
+        return Rejected(f"the request was rejected: {detail}")

@@ -1,0 +1,60 @@
+"""Which columns a kind of file has, however its header spells them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from qforecast_assets.common.errors import QforecastError
+
+
+def tidy_name(name: str) -> str:
+    return re.sub(r"[^\w.:+-]+", "_", unicodedata.normalize("NFKC", name).strip().lower()).strip("_")
+
+
+def squash(name: str) -> str:
+    return re.sub(r"[\W_]+", "", tidy_name(name))
+
+
+@dataclass(frozen=True)
+class Layout:
+    # Our name for each column, and others it goes by, most telling first.
+    columns: dict[str, Sequence[str]]
+    required: Sequence[str]
+    keep_others: bool = False
+    # Whether a tab or line break may be what a JSON writer left of \text or \nu.
+    restores_latex: bool = True
+    max_bytes: int = 500_000_000
+    max_rows: int = 200_000
+    _renamed: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict)
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        return {ours: [squash(name) for name in (ours, *others)] for ours, others in self.columns.items()}
+
+    def rename(self, header: Iterable[str]) -> dict[str, str]:
+        """Header name -> our name, for the columns to keep."""
+        names = tuple(header)
+        if names not in self._renamed:
+            present = {squash(name): name for name in names}
+            renamed = {name: tidy_name(name) for name in names if self.keep_others and tidy_name(name)}
+            for ours, spellings in self.spellings.items():
+                if found := [present[spelling] for spelling in spellings if spelling in present]:
+                    renamed[found[0]] = ours
+            self._renamed[names] = renamed
+        return self._renamed[names]
+
+    def missing(self, header: Iterable[str]) -> list[str]:
+        found = self.rename(header).values()
+        return [name for name in self.required if not any(option in found for option in name.split(" or "))]
+
+    def require_columns(self, header: Sequence[str], path: Path | str) -> None:
+        if missing := self.missing(header):
+            seen = ", ".join(name[:30] for name in header[:12] if name) or "none"
+            raise QforecastError(f"{path} has no column for {', '.join(missing)}. Its columns are: {seen}.")
+        kept = [squash(name) for name in self.rename(header)]
+        everything = [squash(name) for name in header]
+        if twice := [name for name in kept if everything.count(name) > 1]:
+            raise QforecastError(f"{path} has two columns called {twice[0]}. Rename or remove one.")

@@ -1,1 +1,0 @@
-"""What a run would cost, worked out before anything is sent."""

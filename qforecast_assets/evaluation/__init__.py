@@ -1,0 +1,1 @@
+"""How good the forecasts were: metrics, validity checks and hypotheses."""

@@ -1,0 +1,79 @@
+"""What `evaluate` reports, for a chosen part of a study or a file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.evaluation.metrics.results import Results, study_results
+from qforecast_assets.evaluation.metrics.score_file import read_scores
+from qforecast_assets.evaluation.metrics.skill import names_cohort, skill, skill_by
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import find_instrument
+
+
+def require_cohorts(wanted: Sequence[str], matched: set[str], known: Sequence[str]) -> None:
+    if unknown := [name for name in wanted if name not in matched]:
+        raise QforecastError(f"No scored cohort is called {unknown[0]!r}. There are: {', '.join(known)}.")
+
+
+def evaluate_file(path: Path, cohorts: Sequence[str], by: str | None, versus: str | None) -> pl.DataFrame:
+    table = read_scores(path)
+    known = table["cohort"].unique().sort().to_list()
+    pairs = [(wanted, name) for wanted in cohorts for name in known if names_cohort(wanted, name)]
+    require_cohorts(cohorts, {wanted for wanted, _ in pairs}, known)
+    if cohorts:
+        table = table.filter(pl.col("cohort").is_in([name for _, name in pairs]))
+    if by and by not in ("source", "cohort"):
+        raise QforecastError(f"A file of scores cannot be split by {by}. Use source or cohort.")
+    return skill_by(table, by, versus) if by else skill(table, versus)
+
+
+def select_results(
+    study: StudyFolder,
+    cohorts: Sequence[str],
+    instrument: str | None,
+    trained_on: str | None,
+    with_unforecast: bool = False,
+) -> list[Results]:
+    if trained_on:
+        trained_on = find_instrument(trained_on, sorted({seal.trained_on for seal in study.ledger.seals()}))
+    found = study_results(study, trained_on, with_unforecast)
+    if not found:
+        raise QforecastError("No forecast has labels yet. `qforecast status` says what each cutoff waits for.")
+    if instrument:
+        instrument = find_instrument(instrument, sorted({results.instrument for results in found}))
+        found = [results for results in found if results.instrument == instrument]
+    if not cohorts:
+        return found
+    chosen, matched = [], set()
+    for results in found:
+        pairs = [
+            (wanted, str(entry.cutoff))
+            for wanted in cohorts
+            for entry in results.labellings
+            if wanted in (entry.question_set, "/".join(entry.cohort.key)) or names_cohort(wanted, str(entry.cutoff))
+        ]
+        matched |= {wanted for wanted, _ in pairs}
+        chosen += [results.only([cutoff for _, cutoff in pairs])] if pairs else []
+    require_cohorts(cohorts, matched, sorted({str(entry.cohort) for r in found for entry in r.labellings}))
+    return chosen
+
+
+def evaluate_study(
+    study: StudyFolder,
+    cohorts: Sequence[str],
+    instrument: str | None,
+    trained_on: str | None,
+    by: str | None,
+    versus: str | None,
+) -> pl.DataFrame:
+    found = select_results(study, cohorts, instrument, trained_on)
+    found = [results for results in found if versus in results.table.columns] or found
+    if by == "cohort":
+        found = [results.only([str(entry.cutoff)]) for results in found for entry in results.labellings]
+    return pl.concat(
+        results.annotate(skill_by(results.table, by, versus) if by else skill(results.table, versus), versus)
+        for results in found
+    )

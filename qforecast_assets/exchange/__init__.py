@@ -1,0 +1,1 @@
+"""What crosses a study's border: imports, bundles, timestamps and `score`."""

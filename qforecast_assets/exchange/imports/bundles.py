@@ -1,0 +1,60 @@
+"""Adopting another study's sealed cohort, to label it here. Its ledger is kept apart from ours."""
+
+import shutil
+from pathlib import Path
+
+from qforecast_assets.common.canonical import sha256
+from qforecast_assets.common.dates import now
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.exchange.imports.question_sets import record_import, set_name
+from qforecast_assets.exchange.proof.bundle import Bundle
+from qforecast_assets.forecasting.seal.stage import digests_of
+from qforecast_assets.forecasting.seal.standing import adopted_standing
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import Key
+
+
+def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[str]:
+    bundle = Bundle(folder)
+    if faults := bundle.faults():
+        raise QforecastError("\n".join(faults))
+    first = bundle.seals[0]
+    if first.field_digest != study.field.digest or first.window_end != study.window_end(first.cutoff):
+        raise QforecastError(
+            "The bundle has another field or horizon than this study. Make one for it with "
+            f"`qforecast init DIR --field {folder / 'field.toml'} --horizon-years {first.settings['horizon_years']}`."
+        )
+    cohort = Cohort(first.cutoff, set_name(folder, name))
+    origins = [sha256(bundle.ledger.lines()[position - 1]) for position in bundle.positions]
+    with study.store.transaction():
+        adopted = [seal.origin for seal in study.ledger.seals(cohort)]
+        if adopted == origins:
+            return [f"{cohort}: nothing new."]
+        if cohort in study.ledger.imports() or study.ledger.is_withdrawn(cohort):
+            raise QforecastError(f"The study already has a set {cohort}. Give the bundle another --name.")
+        shutil.copytree(folder, study.bundle_folder(cohort), dirs_exist_ok=True, copy_function=shutil.copyfile)
+        record_import(
+            study, cohort, bundle.table(tables.QUESTIONS), bundle.table(tables.EVIDENCE), "bundle", folder.name
+        )
+        seals = []
+        for seal, origin in zip(bundle.seals, origins, strict=True):
+            parts: list[tuple[tables.Table, Key]] = [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)]
+            key = *cohort.key, OUTSIDE, seal.model
+            if seal.model:
+                forecast = bundle.table(tables.PREDICTIONS, seal.trained_on, seal.model)
+                study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, trained_on=OUTSIDE)
+            digests = digests_of(study, [*parts, *[(tables.PREDICTIONS, key)] * bool(seal.model)])
+            changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests}
+            seals.append(
+                seal.model_copy(
+                    update=changes | {"origin": origin, "at": now(), "standing": adopted_standing(study, cohort, seal)}
+                )
+            )
+        study.ledger.append(seals)
+    report = [f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."]
+    if (ours := retrieval_instrument(study.settings)) != first.intended_instrument:
+        report.append(f"It was meant to be labelled under {first.intended_instrument}; this study uses {ours}.")
+    return report + bundle.stamps()

@@ -1,0 +1,195 @@
+"""Adding a question set to a study. A file enters the ledger whole or not at all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.reading.paper_ids import paper_ids
+from qforecast_assets.common.reading.reader import refuse_rows
+from qforecast_assets.common.reading.values import slug
+from qforecast_assets.common.text.sameness import question_key
+from qforecast_assets.exchange.imports.forecasts import seal_outside, with_forecasts
+from qforecast_assets.exchange.imports.given_labels import (
+    instrument_of,
+    labels_are_new,
+    record_given_labels,
+    with_labels,
+)
+from qforecast_assets.exchange.imports.question_file import (
+    LAYOUT,
+    evidence_of,
+    read_question_rows,
+    refuse_repeated_ids,
+    validated_questions,
+    with_days,
+)
+from qforecast_assets.forecasting.questions.source_papers import dated_sources
+from qforecast_assets.forecasting.seal.stage import digests_of
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.literature.corpus.subfield_inference import with_subfields
+from qforecast_assets.orchestration.agenda import require_forecastable
+from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Import
+from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
+from qforecast_assets.study.storage import tables
+
+MAX_CUTOFFS = 200
+
+
+@dataclass(frozen=True)
+class Options:
+    name: str | None = None
+    instrument: str | None = None
+    cutoff: date | None = None
+    horizon_years: int | None = None
+    forecasts: Sequence[str] = ()
+    train: bool = False
+
+
+def set_name(path: Path, given: str | None) -> str:
+    name = (
+        (given or "").lower()
+        or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40]
+        or "imported"
+    )
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in (GENERATED, TWINS):
+        raise QforecastError(f"{name!r} cannot name a question set. Give --name up to 40 of a-z, 0-9, _ and -.")
+    return name
+
+
+def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
+    """Returns what was done, a line for each cohort."""
+    study.require_sealed_settings()
+    name, table = set_name(path, options.name), read_question_rows(path)
+    table = with_days(table, "cutoff", path, options.cutoff)
+    known = [cohort for cohort in study.ledger.imports() if cohort.question_set == name]
+    has_questions = table["question"].count() > 0 and not (known and table["cutoff"].count() == 0)
+    if table["question"].count():
+        table = validated_questions(table, study.field, path)
+    if not has_questions:
+        table = of_known_set(study, table, known, path)
+    refuse_rows(table, path, pl.col("cutoff").is_null(), "cutoff", "Give every row one, or pass --cutoff.")
+    refuse_repeated_ids(table, path, "cutoff")
+    if table["cutoff"].n_unique() > MAX_CUTOFFS:
+        raise QforecastError(f"{path} has more than the limit of {MAX_CUTOFFS} different cutoffs.")
+    # With no window end given, the longer guess is the one that cannot leak.
+    table = with_labels(
+        table, path, options.horizon_years or max(study.settings.horizon_years, PUBLISHED_HORIZON_YEARS)
+    )
+    instrument = instrument_of(study, table, path, options.instrument)
+    table, models = with_forecasts(table, path, options.forecasts, has_questions)
+    if not (has_questions or models or instrument):
+        raise QforecastError(f"{path} has no questions, labels or probabilities.")
+
+    # In the order in which `ingest` takes these two locks.
+    with study.lock("papers"), study.store.transaction():
+        cohorts = {
+            Cohort(day, name): rows
+            for (day,), rows in table.sort("cutoff", "question_id").group_by("cutoff", maintain_order=True)
+        }
+        new = {cohort: prepare(study, cohort, rows, path, bool(models)) for cohort, rows in cohorts.items()}
+        to_label = [
+            cohort for cohort, rows in cohorts.items()
+            if instrument and rows["addressed"].count() and labels_are_new(study, cohort, rows, instrument)
+        ]  # fmt: skip
+        report = []
+        for cohort, rows in cohorts.items():
+            done = []
+            if prepared := new.get(cohort):
+                record_import(study, cohort, *prepared, "training" if cohort in to_label else "forecast", path.name)
+                done.append(
+                    f"{len(rows)} questions" + ("" if cohort in to_label else ", which `run` will forecast and label")
+                )
+            if instrument and cohort in to_label:
+                record_given_labels(study, cohort, rows, instrument)
+                done.append(f"{instrument} labels, which can train cutoffs from {rows['window_end'][0]} on")
+            if seals := seal_outside(study, cohort, rows, models):
+                done.append(f"sealed the outside forecast(s) {', '.join(models)} as {seals[0].standing}")
+            report.append(f"{cohort}: {'; '.join(done) or 'nothing new'}.")
+    if options.train:
+        study.add_to_setting("train_on_sets", name)
+        report.append(f"{name} is in train_on_sets, so its labels will train later cutoffs.")
+    unused = [column for column in table.columns if column not in [*LAYOUT.columns, *models, "_row"]]
+    return report + [f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast."] * bool(
+        unused
+    )
+
+
+def of_known_set(study: StudyFolder, table: pl.DataFrame, known: Sequence[Cohort], path: Path) -> pl.DataFrame:
+    """Rows of labels or probabilities for questions that were imported before."""
+    if not known:
+        raise QforecastError(f"{path} has no column `question`. To add it to an imported set, give that set's --name.")
+    stored = pl.concat(study.store.read(tables.QUESTIONS, cohort.key)["cutoff", "question_id"] for cohort in known)
+    keys = ["question_id", *["cutoff"] * (table["cutoff"].count() > 0)]
+    matched = table.join(stored.with_columns(_cutoff="cutoff").select(*keys, "_cutoff"), on=keys, how="left")
+    refuse_rows(matched, path, pl.col("_cutoff").is_null(), "question_id", "The set has no such question.")
+    refuse_rows(matched, path, pl.col("_row").is_duplicated(), "question_id", "Several cutoffs have it. Give --cutoff.")
+    matched = matched.with_columns(cutoff="_cutoff", source=slug(pl.col("source"))).drop("_cutoff")
+    if not matched["question"].count():
+        matched = matched.with_columns(subfield=pl.lit(None, pl.String))
+    absent = stored.join(matched, on="cutoff", how="semi").join(matched, on=["cutoff", "question_id"], how="anti")
+    if len(absent):
+        raise QforecastError(f"{path} has no row for {absent['question_id'][0]}. It must cover its whole cohort.")
+    return matched
+
+
+def prepare(
+    study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, path: Path, has_forecasts: bool
+) -> tuple[pl.DataFrame, pl.DataFrame] | None:
+    """The cohort's questions and evidence, or None if the study has them already."""
+    if study.ledger.is_withdrawn(cohort):
+        raise QforecastError(f"{cohort} was withdrawn. Give another --name or cutoff, or use `withdraw --undo`.")
+    dates = Literature(study).publication_dates
+    evidence = dated_sources(evidence_of(rows, path), dates, cohort.cutoff, path, "Remove it.")
+    if cohort in study.ledger.imports():
+        require_same_questions(study, cohort, rows, evidence)
+        return None
+    if rows["addressed"].count() == 0 and not has_forecasts and study.too_early(cohort.cutoff):
+        require_forecastable(study, cohort.cutoff)
+    past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
+    return with_subfields(rows, past).with_columns(generator=pl.lit("imported"), prompt_version=None), evidence
+
+
+def require_same_questions(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, evidence: pl.DataFrame) -> None:
+    """Whatever a file says about a known set's questions must be what the study has."""
+    stored, sources = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
+    both = rows.join(stored, on="question_id", how="full", suffix="_stored", coalesce=True)
+    differs = {
+        "questions": pl.col("_row").is_null()
+        | pl.col("question_stored").is_null()
+        | (question_key(pl.col("question")) != question_key(pl.col("question_stored"))),
+        "subfields": pl.col("subfield") != pl.col("subfield_stored"),
+        "sources": pl.col("source") != pl.col("source_stored"),
+    }
+    known = sources.with_columns(paper_ids(sources["paper_id"]))
+    found = {name: both.filter(condition) for name, condition in differs.items()}
+    found["source papers"] = evidence.join(known, on=["question_id", "paper_id"], how="anti")
+    for name, different in found.items():
+        if len(different):
+            raise QforecastError(
+                f"The study already has other {name} as {cohort} (see {different['question_id'].min()!s}). "
+                "Give these another --name."
+            )
+
+
+def record_import(
+    study: StudyFolder,
+    cohort: Cohort,
+    questions: pl.DataFrame,
+    evidence: pl.DataFrame,
+    purpose: Literal["forecast", "training", "bundle"],
+    file: str,
+) -> None:
+    for table, frame in ((tables.QUESTIONS, questions), (tables.EVIDENCE, evidence)):
+        study.store.write(table, cohort.key, frame, (), **cohort.columns)
+    digests = digests_of(study, [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)])
+    entry = Import(cutoff=cohort.cutoff, question_set=cohort.question_set, purpose=purpose, file=file, digests=digests)
+    study.ledger.append([entry])

@@ -1,0 +1,101 @@
+"""Writing a bundle. Its data files are the very bytes whose digests the seals hold."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from qforecast_assets.common.canonical import canonical_json, canonical_rows
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import write_atomically
+from qforecast_assets.evaluation.metrics.results import current_seals
+from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, Bundle, bundled_parts, judge_of
+from qforecast_assets.exchange.proof.freeze import file_digest
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
+from qforecast_assets.study.ledger.chain import head_of
+from qforecast_assets.study.ledger.entries import Entry
+from qforecast_assets.study.settings import FORMAT_VERSION
+
+README = """\
+A sealed forecast: {cohort}, to be scored on papers up to {window_end}.
+
+forecast.csv   the questions, with each model's probability that later papers take them up
+data/          the sealed tables, evidence included
+manifest.json  the seals, by their line in ledger.jsonl
+
+To check it without qforecast:
+
+1. The files are whole:
+     sha256sum -c SHA256SUMS
+2. The ledger holds the digest of every sealed table (this prints nothing if it does):
+     sha256sum data/*/* | while read sum file; do grep -q "$sum" ledger.jsonl || echo "$file"; done
+3. The ledger is as old as it claims. ROOT.pem is the authority's root certificate: get it from them.
+   If their certificate has since expired, add -attime with the token's time in seconds since 1970.
+{stamps}
+
+To label it when its window has closed:
+     qforecast init later --field field.toml --horizon-years {horizon} --cutoff {cutoff} --train-on own
+     qforecast -C later import . && qforecast -C later run
+"""
+STAMP = """\
+     head -n {count} ledger.jsonl | openssl ts -verify -data /dev/stdin -in timestamps/{name} -CAfile ROOT.pem
+     openssl ts -reply -text -in timestamps/{name}"""
+
+
+def find_cohort(study: StudyFolder, name: str | None) -> Cohort:
+    in_force = {seal.cohort for seal in study.ledger.seals() if not study.ledger.is_withdrawn(seal.cohort)}
+    sealed = sorted(in_force, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
+    matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
+    if not matches:
+        raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
+    return matches[-1]
+
+
+def export_bundle(study: StudyFolder, cohort: Cohort, target: Path) -> None:
+    if target.exists():
+        raise QforecastError(f"{target} exists already. Give another folder.")
+    study.require_sealed_settings()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        folder = Path(scratch) / "bundle"
+        if study.bundle_folder(cohort).exists():
+            shutil.copytree(study.bundle_folder(cohort), folder)
+        else:
+            write_bundle(study, cohort, folder)
+        if faults := Bundle(folder).faults():
+            raise QforecastError("\n".join(faults))
+        folder.rename(target)
+
+
+def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
+    with study.ledger.lock():
+        seals = current_seals(study, cohort) or study.ledger.seals(cohort)[:1]
+        lines, entries, tokens = study.ledger.lines(), study.ledger.entries(Entry), study.ledger.tokens()
+    first = seals[0]
+    recorded = {str(entries.index(seal) + 1): json.loads(lines[entries.index(seal)]) for seal in seals}
+    stamps = "\n".join(STAMP.format(count=count, name=path.name) for count, path in tokens)
+    files = {
+        "README.txt": README.format(
+            cohort=cohort,
+            cutoff=cohort.cutoff,
+            window_end=first.window_end,
+            horizon=first.settings["horizon_years"],
+            stamps=stamps or "     (This bundle has no timestamp.)",
+        ).encode(),
+        MANIFEST: json.dumps({"format_version": FORMAT_VERSION, "seals": recorded}, indent=1).encode(),
+        "settings.json": canonical_json(first.settings).encode(),
+        "judge.json": json.dumps(judge_of(first), indent=1).encode(),
+        FIELD_FILE: (study.root / FIELD_FILE).read_bytes(),
+        "ledger.jsonl": b"".join(lines),
+        "ledger.head": head_of(lines),
+    }
+    for _, token in tokens:
+        files |= {f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")}
+    for part in bundled_parts(seals):
+        files[f"data/{part}.jsonl"] = canonical_rows(study.store.read_frozen(part).iter_rows(named=True))
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    write_atomically(folder / "forecast.csv", Bundle(folder).forecast_csv())
+    sums = "".join(f"{file_digest(folder / name)}  {name}\n" for name in sorted([*files, "forecast.csv"]))
+    write_atomically(folder / SUMS, sums.encode())

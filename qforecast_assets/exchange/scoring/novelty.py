@@ -1,0 +1,31 @@
+"""Whether a question is so unlike the training set that its probability is an extrapolation."""
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.common.text.search import held
+from qforecast_assets.common.text.terms import count_terms
+
+TAIL = 0.005
+FEWEST_KNOWN_TERMS = 0.4
+
+
+def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
+    """The first way in which each question stands out, or null."""
+    terms = count_terms(rows["question"]).stemmed
+    known = held(terms.onto(count_terms(training["question"]).stemmed.vocabulary)).sum(axis=1)
+    length = pl.col("question").str.count_matches(r"\S+")
+    coverage, lengths = training["coverage"].to_numpy(), training.select(length).to_series().to_numpy()
+    signs = {
+        "past papers hold less of it than of almost any training question": pl.col("coverage")
+        < np.quantile(coverage, TAIL),
+        "past papers hold more of it than of any training question": pl.col("coverage") > coverage.max(),
+        "most of its terms are in no training question": pl.lit(
+            pl.Series(known < FEWEST_KNOWN_TERMS * np.diff(terms.matrix.indptr))
+        ),
+        "it is longer than any training question": length > lengths.max(),
+        "it is shorter than any training question": length < lengths.min(),
+    }
+    return rows.select(
+        unusual=pl.coalesce(pl.when(sign).then(pl.lit(text)) for text, sign in signs.items())
+    ).to_series()

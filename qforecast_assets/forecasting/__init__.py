@@ -1,0 +1,1 @@
+"""From a past window to a seal: questions, features, training, predictions, seal."""

@@ -1,0 +1,147 @@
+"""Where the corpus has holes, and how its windows have changed since they were sealed or labelled (rule 10)."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary, proxy
+
+import polars as pl
+
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.scratch import cached_frames
+from qforecast_assets.literature.corpus.subfields import refresh_subfields
+from qforecast_assets.literature.papers.completeness import papers_per_day
+from qforecast_assets.literature.papers.history import current_between, resolve_history
+from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes
+from qforecast_assets.literature.papers.versions import last_batch, read_history, read_log
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import table_of
+
+# A window has changed materially when more than this share of any subfield's papers came, went or was rewritten.
+MATERIAL_SHARE = 0.02
+SURVEYS: WeakKeyDictionary[StudyFolder, "Survey"] = WeakKeyDictionary()
+
+
+def share_changed(then: pl.DataFrame, now: pl.DataFrame) -> float:
+    """The largest in any subfield, from rows of subfield, paper_id and text."""
+    keys = ["subfield", "paper_id", "text"]
+    both = pl.concat([then[keys], now[keys]])
+    papers = both.group_by("subfield", "paper_id").agg(changed=(pl.len() == 1) | (pl.col("text").n_unique() > 1))
+    return max(papers.group_by("subfield").agg(pl.col("changed").mean())["changed"], default=0.0)
+
+
+def citations_size(study: StudyFolder, instrument: str) -> int | None:
+    path = study.root / study.settings.citations
+    return path.stat().st_size if instrument.startswith("citation/") and path.is_file() else None
+
+
+def state_of(study: StudyFolder) -> object:
+    return [study.store.parts(tables.PAPER_VERSIONS), study.field.digest, study.complete_through]
+
+
+def survey(study: StudyFolder) -> "Survey":
+    if study not in SURVEYS or SURVEYS[study].state != state_of(study):
+        SURVEYS[study] = Survey(study)
+    return SURVEYS[study]
+
+
+class Survey:
+    """Of the corpus as it stands. Each finding is kept on disk until papers are added."""
+
+    def __init__(self, study: StudyFolder) -> None:
+        self.study, self.state = proxy(study), state_of(study)
+        self.findings: dict[str, pl.DataFrame] = {}
+
+    def finding(self, name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        if name not in self.findings:
+            # Before the cache's lock is taken, since an import asks for a finding while it holds this one.
+            with self.study.lock("papers"):
+                self.findings[name] = cached_frames(self.study.root, f"survey-{name}", self.state, lambda: [compute()])[
+                    0
+                ]
+        return self.findings[name]
+
+    @property
+    def days(self) -> pl.DataFrame:
+        return self.finding("days", lambda: pl.DataFrame(papers_per_day(read_history(self.study)), ["day", "papers"]))
+
+    @cached_property
+    def holes(self) -> list[Hole]:
+        return find_holes(self.days["day"].to_numpy(), self.days["papers"].to_numpy(), self.study.complete_through)
+
+    @property
+    def notable_holes(self) -> list[Hole]:
+        """Without the gap before a few papers that are dated far too late."""
+        return [
+            hole
+            for hole in self.holes
+            if self.study.covers(hole.first) or self.papers_between(hole.last, date.max) >= HOLE_PAPERS
+        ]
+
+    def papers_between(self, after: date, through: date) -> int:
+        return int(self.days.filter(pl.col("day").is_between(after, through, closed="right"))["papers"].sum())
+
+    def missing_papers(self, after: date, through: date) -> str | None:
+        """Why a window cannot be taken as whole, whatever day was declared (rule 7)."""
+        holes = [hole for hole in self.holes if hole.spoils(after, through)]
+        if not holes and self.papers_between(after, through):
+            return None
+        return (
+            f"the corpus lacks the papers {' and '.join(map(str, holes or [Hole(after + timedelta(days=1), through)]))}"
+        )
+
+    @cached_property
+    def log(self) -> pl.DataFrame:
+        return read_log(self.study)
+
+    @cached_property
+    def history(self) -> pl.DataFrame:
+        return resolve_history(self.log)
+
+    def members(self, history: pl.DataFrame, after: date, through: date) -> pl.DataFrame:
+        subfields = self.study.store.read_parts(tables.VERSION_SUBFIELDS, refresh_subfields(self.study)).unique()
+        return history.filter(current_between(after, through)).join(subfields, on="version_id")
+
+    def is_outdated(self, entry: Labelling) -> bool:
+        """Whether the papers or citations behind a round of our own labels have changed materially since."""
+        if entry.imported:
+            return False
+        then, now = entry.citations_size, citations_size(self.study, entry.instrument)
+        if then and now and abs(now - then) > MATERIAL_SHARE * then:
+            return True
+        if entry.papers_batch == last_batch(self.study):
+            return False
+
+        def compare() -> pl.DataFrame:
+            earlier = resolve_history(self.log.filter(pl.col("batch") <= self.batch_seen_by(entry)))
+            windows = (self.members(rows, entry.cutoff, entry.observed_through) for rows in (earlier, self.history))
+            return pl.DataFrame({"share": [share_changed(*windows)]})
+
+        name = digest_of([entry.cutoff, entry.observed_through, entry.papers_batch or entry.digests])[:16]
+        return bool(self.finding(name, compare).item() > MATERIAL_SHARE)
+
+    def batch_seen_by(self, entry: Labelling) -> int:
+        """An entry that does not say had seen at least the batches of its candidates."""
+        if entry.papers_batch is not None:
+            return entry.papers_batch
+        part = next(part for part in entry.digests if table_of(part) is tables.CANDIDATES)
+        seen = self.log.join(self.study.store.read_frozen(part), on="version_id", how="semi")
+        return max(seen.group_by("version_id").agg(pl.col("batch").min())["batch"], default=1)
+
+    def sealed_past(self, cutoff: date) -> dict[str, Any]:
+        """Its papers `then` and `now`, the share `changed`, and how many of its texts are `later` or `undated`."""
+
+        def compare() -> pl.DataFrame:
+            listed = self.study.store.read(tables.CORPUS, [cutoff])["subfield", "version_id"]
+            then = listed.join(self.history, on="version_id")
+            now = self.members(self.history, add_years(cutoff, -self.study.settings.past_years), cutoff)
+            found = {"then": then["paper_id"].n_unique(), "now": now["paper_id"].n_unique()}
+            later = then.filter(pl.col("dated") > cutoff)["paper_id"].n_unique()
+            undated = then.filter(pl.col("dated").is_null())["paper_id"].n_unique()
+            return pl.DataFrame([found | {"changed": share_changed(then, now), "later": later, "undated": undated}])
+
+        return self.finding(f"past-{cutoff}", compare).row(0, named=True)

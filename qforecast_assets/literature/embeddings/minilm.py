@@ -1,0 +1,58 @@
+"""all-MiniLM-L6-v2 in 8-bit ONNX."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from qforecast_assets.common.errors import ServiceError
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+MAX_TOKENS = 256
+
+
+def download(file: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return hf_hub_download(REPOSITORY, file, revision=REVISION)
+    except Exception as error:
+        raise ServiceError(
+            f"{REPOSITORY} could not be downloaded ({type(error).__name__}). "
+            'Try again online, or set embedder = "lsa" in qforecast.toml, which needs no download.'
+        ) from None
+
+
+@cache
+def load() -> tuple[Any, Any]:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    onnxruntime.disable_telemetry_events()
+    tokenizer = Tokenizer.from_file(download("tokenizer.json"))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return tokenizer.compile(), onnxruntime.InferenceSession(download("onnx/model_quantized.onnx"), options)
+
+
+class MiniLM:
+    name = cache_name = f"minilm-l6-v2-int8-{REVISION[:7]}"
+    thresholds: tuple[float, float] | None = (0.56, 0.63)
+    batch_size, batch_bytes = 256, 1_000_000
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        tokenizer, session = load()
+
+        # One text a call: 8-bit activations are scaled per batch, so batch mates would change a vector.
+        def encode_one(text: str) -> np.ndarray:
+            ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            return np.asarray(session.run(None, feed)[0][0].mean(axis=0))
+
+        with ThreadPoolExecutor(os.cpu_count()) as streams:
+            return np.stack(list(streams.map(encode_one, texts)))

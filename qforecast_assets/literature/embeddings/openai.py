@@ -1,0 +1,50 @@
+"""Embeddings from an OpenAI-compatible endpoint."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.common.llm.endpoint import Endpoint, Rejected
+from qforecast_assets.common.llm.prices import base_url
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import PUBLISHED_EMBEDDER
+
+# At two bytes a token or more, these keep within 8,192 tokens a text and 300,000 a request.
+TEXT_BYTES, REQUEST_BYTES = 16_000, 500_000
+
+
+class OpenAIEmbedder:
+    batch_size, batch_bytes = 2048, REQUEST_BYTES
+
+    def __init__(self, study: StudyFolder) -> None:
+        self.name = study.settings.embedder
+        self.cache_name = f"{self.name} {base_url()}"
+        self.study, self.endpoint = study, Endpoint(study, self.name.removeprefix("openai:"), "embeddings")
+        self.thresholds = (0.58, 0.65) if self.endpoint.model == PUBLISHED_EMBEDDER else None
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        with self.study.lock("spending"):
+            self.endpoint.open()
+            return self.request([text.encode()[:TEXT_BYTES].decode(errors="ignore") for text in texts])
+
+    def request(self, texts: list[str]) -> np.ndarray:
+        endpoint = self.endpoint
+        try:
+            reply = endpoint.send(
+                lambda: endpoint.client.embeddings.create(model=endpoint.model, input=texts),
+                sum(len(text.encode()) for text in texts),
+                0,
+            )
+        except Rejected as error:
+            if len(texts) == 1:
+                raise ServiceError(f"{endpoint.model} cannot embed the text {texts[0][:60]!r}: {error}.") from None
+            return np.vstack([self.request(texts[: len(texts) // 2]), self.request(texts[len(texts) // 2 :])])
+        try:
+            by_index = {item.index: item.embedding for item in reply.data}
+            vectors = np.array([by_index[position] for position in range(len(texts))], float)
+            if vectors.ndim == 2 and vectors.size and np.isfinite(vectors).all():
+                return vectors
+        except (ValueError, TypeError, LookupError, AttributeError):
+            pass
+        raise ServiceError(f"{endpoint.model} did not return one vector for each text. Check OPENAI_BASE_URL.")

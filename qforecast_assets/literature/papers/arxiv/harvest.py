@@ -1,0 +1,80 @@
+"""Bringing the corpus up to date: the snapshot once, then OAI-PMH from the last edit seen."""
+
+import logging
+from datetime import date, timedelta
+
+from tqdm import tqdm
+
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.http import Service
+from qforecast_assets.common.reading.reader import clean
+from qforecast_assets.literature.papers.arxiv.atom import PAUSE_SECONDS
+from qforecast_assets.literature.papers.arxiv.oai import Page, parse_page, set_of
+from qforecast_assets.literature.papers.arxiv.snapshot import load_snapshot
+from qforecast_assets.literature.papers.completeness import advance_complete_day
+from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
+from qforecast_assets.literature.papers.rows import LAYOUT
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.tables import PAPER_VERSIONS
+
+log = logging.getLogger("qforecast")
+EARLIEST_DATESTAMP = date(2005, 9, 16)
+RESTARTS_WITHOUT_PROGRESS = 3
+REMEDY = "What was harvested is kept. Run again later, or use `qforecast ingest FILE`."
+
+
+def harvest(study: StudyFolder) -> Tally:
+    """The completeness day moves only when every set has been read to its end."""
+    if study.field.simulated:
+        raise QforecastError("A simulated field has no papers on arXiv. Use `qforecast ingest FILE`.")
+    settings, state, tally = study.settings.services, study.corpus_state, Tally()
+    sets = sorted(map(set_of, study.field.categories))
+    if state.harvested_sets != sets:
+        study.update_corpus_state(harvested_sets=sets, snapshot_files={}, snapshot_last_edit=None, harvest_from={})
+    state = study.corpus_state
+    if settings.use_snapshot and not (state.snapshot_last_edit or state.harvest_from):
+        load_snapshot(study, tally)
+    with Service("arXiv", settings.oai_url, settings, PAUSE_SECONDS, REMEDY) as arxiv:
+        began = min(harvest_set(study, arxiv, name, tally) for name in sets)
+    if not study.store.parts(PAPER_VERSIONS):
+        raise QforecastError(f"arXiv has no papers in {', '.join(sets)}. Check the field file's categories.")
+    advance_complete_day(study, min(began, today()) - timedelta(days=settings.announcement_delay_days))
+    return tally
+
+
+def harvest_set(study: StudyFolder, arxiv: Service, name: str, tally: Tally) -> date:
+    """Returns the day up to which the set is known to be whole."""
+
+    def resume_from() -> date | None:
+        return study.corpus_state.harvest_from.get(name, study.corpus_state.snapshot_last_edit)
+
+    def checkpoint(day: date) -> None:
+        study.update_corpus_state(from_arxiv=True, harvest_from=study.corpus_state.harvest_from | {name: day})
+
+    def fetch(**query: object) -> Page:
+        return arxiv.request(lambda reply: parse_page(reply.read()), params={"verb": "ListRecords", **query})
+
+    starts: list[date | None] = []
+    with tqdm(desc=f"Harvesting {name}", unit=" records", disable=None, leave=False) as bar:
+        # Records come in order of their last edit, so a dead token is survived by asking again from that day.
+        while starts.count(start := resume_from()) < RESTARTS_WITHOUT_PROGRESS:
+            starts.append(start)
+            log.info("Harvesting %s from %s", name, start or "its beginning")
+            since = {"from": str(max(start, EARLIEST_DATESTAMP))} if start else {}
+            first = page = fetch(metadataPrefix="arXivRaw", set=name, **since)
+            while page.error is None:
+                if len(page.rows):
+                    study.update_corpus_state(from_arxiv=True)
+                    ingest_rows(study, [clean(page.rows, LAYOUT)], f"arXiv {name}", tally)
+                    checkpoint(date.fromisoformat(page.rows["last_edit"][-1].strip()[:10]))
+                    bar.update(len(page.rows))
+                if page.token is None:
+                    break
+                page = fetch(resumptionToken=page.token)
+            if page.error is None or first.error == "noRecordsMatch":
+                checkpoint(first.responded_on)
+                return first.responded_on
+            if first.error:
+                raise arxiv.fail(f"answered {first.error} for the set {name}")
+    raise arxiv.fail("keeps rejecting its own resumption tokens")

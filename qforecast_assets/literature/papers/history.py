@@ -1,0 +1,104 @@
+"""From every row ever stored to each paper's date, and the text that was current on each day."""
+
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.common.reading.paper_ids import announced_month, earliest_public_day
+
+PAPER = "paper_id"
+NEVER = date.max
+
+
+def resolve_history(log: pl.DataFrame) -> pl.DataFrame:
+    """A row for each version, with the days on which it is the text to use. Those are null if it never is.
+
+    `log` has a row for each arrival of a version. Its `text` is equal for two rows that hold the same words.
+    """
+    versions = (
+        log.lazy()
+        .with_columns(first_batch=pl.col("batch").min().over("version_id"), stated="published")
+        .sort("batch")
+        .unique("version_id", keep="last")
+    )
+    versions = versions.drop("published").join(publication_dates(versions), on=PAPER)
+    versions = versions.with_columns(dated=text_date()).with_columns(in_use=dated_in_use() | undated_in_use())
+    start = pl.max_horizontal(pl.col("dated").fill_null(date.min), earliest_public_day(pl.col(PAPER)))
+    spans = (
+        versions.filter("in_use")
+        .sort(PAPER, "dated", pl.when(pl.col("dated").is_not_null()).then("version"), *correction_order())
+        .select("version_id", PAPER, valid_from=start)
+        .select("version_id", "valid_from", valid_until=pl.col("valid_from").shift(-1).over(PAPER).fill_null(NEVER))
+        .filter(pl.col("valid_from") < pl.col("valid_until"))
+    )
+    kept = versions.select("version_id", PAPER, "published", "dated", "withdrawn", "text")
+    return kept.join(spans, on="version_id", how="left").sort(PAPER, "version_id").collect()
+
+
+def correction_order() -> list[pl.Expr]:
+    """Of two texts with one date, the last in this order stands: the later ingest, then the earlier version."""
+    return [pl.col("batch"), -pl.col("version"), pl.col("version_id")]
+
+
+def publication_dates(versions: pl.LazyFrame) -> pl.LazyFrame:
+    """What the latest ingest says of version 1. A row of a later version with a single date may give its own."""
+    of_first_version = (pl.col("version").fill_null(1) == 1) | (pl.col("revised") > pl.col("stated")).fill_null(False)
+    month_end = announced_month(pl.col(PAPER)).dt.month_end()
+    at_the_latest = pl.when(pl.col("stated") > month_end.dt.offset_by("7d")).then(month_end).otherwise("stated")
+    return (
+        versions.with_columns(
+            doubt=pl.when(of_first_version).then(0).otherwise("version"),
+            published=pl.when(of_first_version).then("stated").otherwise(at_the_latest),
+        )
+        .sort("doubt", -pl.col("batch"), "published")
+        .unique(PAPER, keep="first")
+        .select(PAPER, "published")
+    )
+
+
+def text_date() -> pl.Expr:
+    """Null if the row does not say when its text was written."""
+    return (
+        pl.when(pl.col("version") == 1)
+        .then("published")
+        .when(pl.col("revised") >= pl.col("published"))
+        .then("revised")
+        .when((pl.col("version") > 1) & (pl.col("stated") > pl.col("published")))
+        .then("stated")
+    )
+
+
+def dated_in_use() -> pl.Expr:
+    """A later ingest corrects an earlier one's row of the same version or, with no number, of the same words."""
+    number = pl.coalesce("version", pl.when(pl.col("revised") == pl.col("stated")).then(1))
+    dated = pl.col("dated").is_not_null()
+    same_version = [pl.col(PAPER), dated, number, pl.when(number.is_null()).then("text")]
+    return dated & (pl.col("batch") == pl.col("batch").max().over(same_version))
+
+
+def undated_in_use() -> pl.Expr:
+    """Files hold a paper's latest text. So beside dated texts, an undated one serves only if it may be the first."""
+    dated = pl.col("dated").is_not_null()
+    came_first = pl.col("first_batch") <= pl.when(dated).then("first_batch").min().over(PAPER)
+    is_copy = dated.any().over(PAPER, "text")
+    may_be_first = came_first & ~is_copy & pl.col("version").is_null() & ~pl.col("has_version_dates").any().over(PAPER)
+    return ~dated & (~dated.any().over(PAPER) | may_be_first)
+
+
+def current_on(day: date) -> pl.Expr:
+    return ((pl.col("valid_from") <= day) & (pl.col("valid_until") > day)).fill_null(False)
+
+
+def published_between(after: date, through: date) -> pl.Expr:
+    return pl.col("published").is_between(after, through, closed="right")
+
+
+def current_between(after: date, through: date) -> pl.Expr:
+    """Papers first published in a span, each in the text that was current at its end."""
+    return published_between(after, through) & current_on(through) & ~pl.col("withdrawn")
+
+
+def count_left_out(history: pl.DataFrame, after: date, through: date) -> int:
+    """Papers of a span that are held only in a text from after its end."""
+    papers = history.filter(published_between(after, through)).group_by(PAPER).agg(held=current_on(through).any())
+    return len(papers.filter(~pl.col("held")))

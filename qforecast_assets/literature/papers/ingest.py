@@ -1,0 +1,111 @@
+"""Adding papers to a study. Doing it twice changes nothing."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+from tqdm import tqdm
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.reading.values import DateReader
+from qforecast_assets.literature.papers.completeness import (
+    declare_complete_day,
+    infer_after_files,
+    record_earliest_paper,
+    validate_declared_day,
+)
+from qforecast_assets.literature.papers.corrections import (
+    ADDED,
+    CORRECTED,
+    OUTRANKED,
+    UNCHANGED,
+    add_versions,
+    stored_spellings,
+)
+from qforecast_assets.literature.papers.rows import file_rows, validate_rows
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.store import digest_frame
+from qforecast_assets.study.storage.tables import REJECTED_ROWS
+
+
+@dataclass
+class Tally:
+    """What became of every row."""
+
+    added: int = 0
+    corrected: int = 0
+    unchanged: int = 0
+    # Undated texts of papers whose dated texts are held.
+    outranked: int = 0
+    outside_field: int = 0
+    rejected: pl.DataFrame = field(default_factory=REJECTED_ROWS.empty)
+    # Of the rows that were used, the notices of withdrawal.
+    withdrawn: int = 0
+    newest: date = date.min
+    last_edit: date | None = None
+
+    @property
+    def used(self) -> int:
+        return self.added + self.corrected + self.unchanged + self.outranked
+
+
+def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str, tally: Tally) -> None:
+    """Commit each batch as it comes, so that an interruption loses nothing."""
+    dates, seen, spellings = DateReader(origin), set[str](), stored_spellings(study)
+    for rows in batches:
+        batch = validate_rows(rows, study.field, dates)
+        papers, repeats = split_repeats(batch.papers, seen)
+        effects = Counter(add_versions(study, papers, spellings))
+        rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats]).sort("row"), file=origin)
+        if not rejected.is_empty():
+            study.store.write(REJECTED_ROWS, [digest_frame(rejected)[:16]], rejected)
+        tally.added += effects[ADDED]
+        tally.corrected += effects[CORRECTED]
+        tally.unchanged += effects[UNCHANGED]
+        tally.outranked += effects[OUTRANKED]
+        tally.withdrawn += int(papers["withdrawn"].sum())
+        tally.outside_field += batch.outside_field
+        tally.rejected = pl.concat([tally.rejected, rejected])
+        tally.newest = max([tally.newest, *papers["published"].top_k(1)])
+        tally.last_edit = max(filter(None, [tally.last_edit, batch.last_edit]), default=None)
+
+
+def split_repeats(papers: pl.DataFrame, seen: set[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Of rows that no version or revision date tells apart, the earliest is stored and the others are listed."""
+    papers, first = papers.sort("published", maintain_order=True), []
+    for key in papers.select(
+        pl.concat_str("paper_id", "revised", "version", separator=" ", ignore_nulls=True)
+    ).to_series():
+        first.append(key not in seen)
+        seen.add(key)
+    keep = pl.Series(first, dtype=pl.Boolean)
+    repeats = papers.filter(~keep).select("paper_id", reason=pl.lit("an earlier row has this id"), row="_row")
+    return papers.filter(keep), repeats
+
+
+def ingest_files(study: StudyFolder, paths: Sequence[Path], complete_through: date | None = None) -> Tally:
+    if complete_through:
+        validate_declared_day(study, complete_through)
+    tally = Tally()
+    for path in paths:
+        with tqdm(desc=f"Reading {path.name}", unit=" rows", disable=None, leave=False) as bar:
+            ingest_rows(study, counted(file_rows(path), bar), path.name, tally)
+    if paths and not tally.used:
+        reasons = [f"row {row}: {reason}" for row, reason in tally.rejected["row", "reason"].head(1).rows()]
+        outside = [f"{tally.outside_field:,} rows are outside {study.field.name}"] * bool(tally.outside_field)
+        raise QforecastError(f"No paper could be used ({'; '.join(outside + reasons)}).")
+    record_earliest_paper(study)
+    if complete_through:
+        declare_complete_day(study, complete_through)
+    else:
+        infer_after_files(study, tally.newest, tally.last_edit)
+    return tally
+
+
+def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:
+    for batch in batches:
+        yield batch
+        bar.update(len(batch))

@@ -1,0 +1,131 @@
+"""Rows of any paper file as valid papers, and the rest with their reasons."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+from xopen import xopen
+
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.reading.decoding import require_file
+from qforecast_assets.common.reading.layout import Layout
+from qforecast_assets.common.reading.paper_ids import announced_month, lost_zeros, paper_ids, version_number
+from qforecast_assets.common.reading.reader import clean, format_of, read_batches
+from qforecast_assets.common.reading.values import DateReader
+from qforecast_assets.common.text.markup import without_markup
+from qforecast_assets.literature.papers.arxiv.oai import parse_page
+from qforecast_assets.literature.papers.withdrawals import is_withdrawn
+from qforecast_assets.study.field import Field
+
+MAX_TEXT_CHARACTERS = 20_000
+MAX_PAGE_BYTES = 200_000_000
+EARLIEST = date(1900, 1, 1)
+LAYOUT = Layout(
+    {
+        "paper_id": ["arxiv_id", "id", "identifier"],
+        "title": [],
+        "abstract": ["summary"],
+        # arXiv's own layouts date a paper by the first of its `versions`.
+        "published": ["versions", "v1_date", "publication_date", "submitted", "date"],
+        "revised": ["version_date", "updated"],
+        "version": ["version_number"],
+        "categories": ["category"],
+        "authors": ["author"],
+        "comments": [],
+        "withdrawn": [],
+        "last_edit": ["update_date"],
+    },
+    required=["paper_id", "title", "abstract", "published"],
+    max_bytes=50_000_000_000,
+    max_rows=20_000_000,
+    restores_latex=False,
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    papers: pl.DataFrame
+    rejected: pl.DataFrame
+    outside_field: int
+    last_edit: date | None
+
+
+def file_rows(path: Path) -> Iterator[pl.DataFrame]:
+    if format_of(path) != ".xml":
+        return read_batches(path, LAYOUT)
+    require_file(path, MAX_PAGE_BYTES)
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            return iter([clean(parse_page(file.read(MAX_PAGE_BYTES)).rows, LAYOUT)])
+    except ValueError as error:
+        raise QforecastError(f"{path} cannot be read: {error}.") from None
+
+
+def in_categories(categories: list[str]) -> pl.Expr:
+    """A category takes in its sub-categories, and cross-lists count."""
+    names = "|".join(map(pl.escape_regex, categories))
+    return pl.col("categories").str.contains(rf"(?i)(^| )({names})([. ]|$)")
+
+
+def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
+    listed = pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
+    rows, last_edit = rows.with_columns(listed), dates(rows["last_edit"]).max()
+    inside = rows.filter(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
+    number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
+    inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
+    checked = with_dates(with_plain_text(inside), dates).with_columns(reason=reason_to_reject())
+    return Batch(
+        papers=checked.filter(pl.col("reason").is_null()),
+        rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
+        outside_field=len(rows) - len(inside),
+        last_edit=last_edit if isinstance(last_edit, date) else None,
+    )
+
+
+def with_plain_text(rows: pl.DataFrame) -> pl.DataFrame:
+    plain = rows.with_columns(without_markup(rows[name]).replace("", None) for name in ("title", "abstract"))
+    return plain.with_columns(withdrawn=is_withdrawn())
+
+
+def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
+    stamps = pl.col("published").str.extract_all(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} [\d:]+ GMT")
+    days = stamps.list.eval(pl.element().str.extract(r"\d+ \w+ \d+", 0).str.to_date("%d %b %Y", strict=False))
+    rows = rows.with_columns(version_dates=pl.when(days.list.len() > 0).then(days), spelt="published")
+    plain = rows.select(pl.when(pl.col("version_dates").is_null()).then("published")).to_series()
+    return rows.with_columns(
+        spelt_revised="revised",
+        published=pl.coalesce(pl.col("version_dates").list.first(), dates(plain)),
+        revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
+    )
+
+
+def reason_to_reject() -> pl.Expr:
+    length = pl.col("title").str.len_chars() + pl.col("abstract").str.len_chars()
+    month, published = announced_month(pl.col("paper_id")), pl.col("published")
+    # arXiv has held a paper back for 15 months. A row of a later version may give that version's date.
+    too_late = (published > month.dt.offset_by("1y")) & (pl.col("version").fill_null(1) == 1)
+    belied_by_id = (published < month.dt.offset_by("-2y")) | too_late
+    checks = [
+        (pl.col("_problem").is_not_null(), pl.col("_problem")),
+        (pl.col("paper_id").is_null(), pl.lit("no id")),
+        (pl.col("paper_id").str.len_chars() > 200, pl.lit("the id is over 200 characters long")),
+        (lost_zeros(pl.col("paper_id")), pl.lit("the id has lost zeros; save the id column as text")),
+        (pl.col("title").is_null(), pl.lit("no title")),
+        (pl.col("abstract").is_null(), pl.lit("no abstract")),
+        (length > MAX_TEXT_CHARACTERS, pl.lit(f"the text is over {MAX_TEXT_CHARACTERS:,} characters long")),
+        (pl.col("spelt").is_null(), pl.lit("no date")),
+        (published.is_null(), unreadable("spelt")),
+        (pl.col("spelt_revised").is_not_null() & pl.col("revised").is_null(), unreadable("spelt_revised")),
+        (published > today(), pl.lit("the date is in the future")),
+        (published < EARLIEST, pl.lit(f"the date is before {EARLIEST.year}")),
+        (pl.col("revised") < published, pl.format("it is revised on {}, before it was published", "revised")),
+        (belied_by_id, pl.format("it is dated {}, but its arXiv id is of {}", published, month.dt.strftime("%Y-%m"))),
+    ]
+    return pl.coalesce(pl.when(wrong).then(reason) for wrong, reason in checks)
+
+
+def unreadable(column: str) -> pl.Expr:
+    return pl.format("'{}' is not a date with day, month and year", pl.col(column).str.head(40))

@@ -1,0 +1,83 @@
+"""The append-only store of paper texts. Nothing is overwritten, so a seal's texts always remain."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from qforecast_assets.common.canonical import digest_of, sha256
+from qforecast_assets.common.reading.paper_ids import paper_ids
+from qforecast_assets.literature.papers.history import resolve_history
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
+
+IDENTITY = ["paper_id", "published", "revised", "withdrawn", "categories", "authors", "title", "abstract"]
+
+
+def version_ids(papers: pl.DataFrame) -> pl.Series:
+    """128 bits of the SHA-256 of a version's fields, one to a line."""
+    lines = pl.concat_str([pl.col(name).cast(pl.String).fill_null("") for name in IDENTITY], separator="\n")
+    texts = papers.select(lines.cast(pl.Binary)).to_series()
+    return pl.Series("version_id", [sha256(text)[:32] for text in texts.to_list()], pl.String)
+
+
+def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
+    return study.store.query(PAPER_VERSIONS, study.store.parts(PAPER_VERSIONS), sql, **frames)
+
+
+def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:
+    """One row a version, although one that was corrected and then brought back is stored twice."""
+    sql = f"SELECT {', '.join(columns)} FROM stored SEMI JOIN wanted USING (version_id) ORDER BY version_id"
+    return query_versions(study, sql, wanted=ids.to_frame("version_id")).unique("version_id", maintain_order=True)
+
+
+def last_batch(study: StudyFolder) -> int:
+    return len(study.store.parts(PAPER_VERSIONS))
+
+
+def store_versions(study: StudyFolder, papers: pl.DataFrame) -> None:
+    """As the next batch. Call under the study's `papers` lock."""
+    if len(papers):
+        batch = last_batch(study) + 1
+        name = f"{batch:06d}", sha256(papers["version_id"].str.join().item().encode())[:12]
+        study.store.write(PAPER_VERSIONS, name, papers, batch=batch)
+
+
+def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
+    """Stored rows as `resolve_history` takes them. A row that comes without its text is like no other."""
+    # Sources differ in spacing, punctuation and how they spell TeX symbols.
+    words = pl.col("abstract").str.replace_all(r"\\[A-Za-z]+|[\W_]+", "").str.to_lowercase()
+    return versions.select(
+        "version_id",
+        paper_ids(versions["paper_id"]),
+        "published",
+        "revised",
+        "withdrawn",
+        "batch",
+        version=pl.coalesce(pl.col("version_dates").list.len(), "version").cast(pl.Int64),
+        has_version_dates=pl.col("version_dates").is_not_null(),
+        text=pl.coalesce(words, "version_id").hash(),
+    )
+
+
+def read_log(study: StudyFolder) -> pl.DataFrame:
+    """Every arrival of every version. Texts are read only where a paper has several to compare."""
+    rows = query_versions(study, "SELECT * EXCLUDE (title, abstract, categories, authors) FROM stored")
+    several = rows["version_id"].filter(paper_ids(rows["paper_id"]).is_duplicated())
+    return log_rows(rows.join(fetch_versions(study, several, ["version_id", "abstract"]), "version_id", "left"))
+
+
+def refresh_history(study: StudyFolder) -> str:
+    """Brings the `paper_history` table up to date with the stored rows. Returns a digest of both."""
+    with study.lock("papers"):
+        state = digest_of(study.store.parts(PAPER_VERSIONS))[:16]
+        made_from = study.store.query(
+            PAPER_HISTORY, study.store.parts(PAPER_HISTORY), "SELECT state FROM stored LIMIT 1"
+        )
+        if last_batch(study) and made_from["state"].to_list() != [state]:
+            study.store.write(PAPER_HISTORY, ["all"], resolve_history(read_log(study)), state=state)
+    return state
+
+
+def read_history(study: StudyFolder) -> pl.DataFrame:
+    refresh_history(study)
+    return study.store.read_all(PAPER_HISTORY).drop("state")

@@ -1,0 +1,103 @@
+"""The papers that a judge is shown, with the lexical measures of each pairing."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from Stemmer import Stemmer
+
+from qforecast_assets.common.text.rarity import Rarity
+from qforecast_assets.common.text.search import Search, blocks, held, top
+from qforecast_assets.common.text.terms import count_terms
+from qforecast_assets.literature.corpus.literature import Window
+from qforecast_assets.literature.corpus.subfields import paper_text
+
+CANDIDATES = 8
+MIN_SIMILARITY = 0.12
+OPENING_CHARACTERS = 600
+# These say that something is a question, not what it is about. A paper that answers it need not use them.
+FRAME_STEMS = Stemmer("english").stemWords("""
+    explain settle unclear unknown uncertain elusive open question poorly understood known remain debated hotly
+    unanswered await tension inconsistent conflict odds contradict contradiction discrepancy discrepant disagree
+    disagreement puzzle unexpected fail challenge contrast previous recent currently important significant
+    implication cause underlying resolve reconcile
+""".split())  # noqa: SIM905  # fmt: skip
+PAIRS = pl.Schema({"row": pl.Int64, "paper": pl.Int64, "rank": pl.Int64, "similarity": pl.Float64})
+
+
+def nearest_pairs(search: Search, excluded: sparse.csr_array | None = None) -> pl.DataFrame:
+    """Each question's `row` with the positions of its nearest papers, less any excluded pairs."""
+    found = [pl.DataFrame(schema=PAIRS)]
+    for rows in blocks(len(search.queries), len(search.index.counts)):
+        cosines = search.cosine(rows)
+        if excluded is not None:
+            cosines[excluded[rows].nonzero()] = -1
+        papers, similarities = top(cosines, CANDIDATES)
+        row, rank = np.indices(papers.shape)
+        columns = row + rows.start, papers, rank + 1, similarities
+        found.append(pl.DataFrame([column.ravel() for column in columns], schema=PAIRS))
+    return pl.concat(found).filter(pl.col("similarity") >= 0)
+
+
+def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, rarity: Rarity) -> pl.DataFrame:
+    """Join pairs to their texts, and measure how much of the question each part of the paper covers."""
+    asked = count_terms(questions["question"]).stemmed
+    rows, (used, position) = (pairs["row"].to_numpy(), np.unique(pairs["paper"].to_numpy(), return_inverse=True))
+    shown, shares = (papers[used], rarity.shares(asked, FRAME_STEMS)[rows])
+    opening, rest = pl.col("abstract").str.head(OPENING_CHARACTERS), pl.col("abstract")
+    parts = shown.select(
+        by_title="title",
+        by_opening=pl.concat_str("title", opening, separator=" "),
+        by_abstract=pl.concat_str("title", rest, separator=" "),
+    )
+    terms = held(count_terms(pl.concat(parts.get_columns())).stemmed.onto(asked.vocabulary))
+    coverage = {
+        name: shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
+        for number, name in enumerate(parts.columns)
+    }
+    return pl.DataFrame(
+        [
+            *questions["question_id", "question"][rows],
+            *shown["paper_id", "version_id", "published", "title", "abstract"][position],
+            *pairs["rank", "similarity"],
+            *pl.DataFrame(coverage | {"log_terms": np.log1p((shares > 0).sum(axis=1))}),
+        ]
+    )
+
+
+def retrieve(
+    questions: pl.DataFrame, window: Window, rarity: Rarity, leave_out: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """Each question's nearest papers by TF-IDF. `leave_out` holds pairs of question_id and paper_id."""
+    excluded = None
+    if leave_out is not None:
+        known = leave_out.join(questions.select("question_id").with_row_index("row"), on="question_id").join(
+            window.papers.select("paper_id").with_row_index("paper"), on="paper_id"
+        )
+        places = known["row"].to_numpy(), known["paper"].to_numpy()
+        excluded = sparse.csr_array((np.ones(len(known)), places), (len(questions), len(window)))
+    pairs = nearest_pairs(Search(window.index, count_terms(questions["question"])), excluded)
+    described = describe_pairs(questions, window.papers, pairs, rarity)
+    return described.with_columns(worth_judging=pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY)
+
+
+def describe_given(
+    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, window: Window, rarity: Rarity
+) -> pl.DataFrame:
+    """The nearest of the papers that `pairs` allows each question, under the window's weights."""
+    allowed = pairs.select("question_id", "paper_id").join(
+        questions.select("question_id").with_row_index("row"), on="question_id"
+    )
+    papers = papers.join(allowed, on="paper_id", how="semi").sort("paper_id")
+    allowed = (
+        allowed.join(papers.select("paper_id").with_row_index("paper"), on="paper_id").unique().sort("row", "paper")
+    )
+    asked, offered = (
+        window.index.vectors(count_terms(texts))
+        for texts in (questions["question"], papers.select(paper_text())["text"])
+    )
+    cosines = asked[allowed["row"].to_numpy()].multiply(offered[allowed["paper"].to_numpy()]).sum(axis=1)
+    ranked = allowed.with_columns(similarity=pl.Series(cosines, dtype=pl.Float64)).with_columns(
+        rank=pl.col("similarity").rank("ordinal", descending=True).over("row")
+    )
+    nearest = ranked.filter(pl.col("rank") <= CANDIDATES).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
+    return describe_pairs(questions, papers, nearest, rarity).with_columns(worth_judging=True)

@@ -1,0 +1,1 @@
+"""What runs when. No other package imports Dagster."""

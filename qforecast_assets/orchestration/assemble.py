@@ -1,0 +1,38 @@
+"""One study's Dagster definitions."""
+
+from functools import cache
+from pathlib import Path
+
+import dagster as dg
+
+from qforecast_assets.orchestration.asset_checks import CHECKS
+from qforecast_assets.orchestration.assets import forecast, outcomes, papers_and_imports, results
+from qforecast_assets.orchestration.cluster.connection import celery_executor
+from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.resources import resources_for
+from qforecast_assets.orchestration.schedules import schedules_for
+from qforecast_assets.orchestration.sensors import sensors_for
+from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
+from qforecast_assets.study.settings import Schedules
+
+
+@cache
+def build_definitions(root: Path) -> dg.Definitions:
+    # Without a study the definitions still load, and the sensors say what is missing.
+    settings = StudyFolder(root).settings if (root / SETTINGS_FILE).exists() else None
+    on_celery = settings is not None and settings.cluster.executor == "celery"
+    return dg.Definitions(
+        assets=dg.load_assets_from_modules([papers_and_imports, forecast, outcomes, results], include_specs=True),
+        asset_checks=CHECKS,
+        jobs=list(JOBS.values()),
+        sensors=sensors_for(root),
+        schedules=schedules_for(root, settings.schedules if settings else Schedules()),
+        resources=resources_for(root),
+        # Steps are short, and a process for each would take longer than the work.
+        executor=celery_executor(root) if on_celery else dg.in_process_executor,
+    )
+
+
+def job_for(root: str, name: str) -> dg.JobDefinition:
+    """Also how a worker in another process finds the job."""
+    return build_definitions(Path(root)).resolve_job_def(name)

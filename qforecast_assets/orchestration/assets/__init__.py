@@ -1,0 +1,1 @@
+"""The assets. Each is a few lines that call a stage."""

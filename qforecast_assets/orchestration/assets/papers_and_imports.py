@@ -1,0 +1,86 @@
+"""The assets through which papers and outside questions enter a study."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import polars as pl
+
+from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.forecasting.training.eligibility import needs_published_labels
+from qforecast_assets.literature.corpus.subfields import refresh_subfields
+from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.literature.papers.ingest import Tally, ingest_files
+from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.orchestration.assets.by_cutoff import column_schema, describe, plain_failures, preview
+from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.study.storage import tables
+
+
+class PapersConfig(dg.Config):
+    files: list[str] = []
+    complete_through: str | None = None
+    from_arxiv: bool = False
+
+
+@dg.asset(group_name="inputs", kinds={"duckdb", "parquet"}, metadata=column_schema(tables.PAPER_VERSIONS))
+def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
+    """Every version of every paper of the field, from files or from arXiv. No text is ever overwritten."""
+    with plain_failures(), study.lock("ingest"):
+        tally = Tally()
+        if config.files or config.complete_through:
+            declared = date.fromisoformat(config.complete_through) if config.complete_through else None
+            tally = ingest_files(study, [Path(file) for file in config.files], declared)
+        elif config.from_arxiv or study.corpus_state.from_arxiv:
+            from qforecast_assets.literature.papers.arxiv.harvest import harvest
+
+            tally = harvest(study)
+        refresh_subfields(study)
+    total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
+    return dg.MaterializeResult(
+        metadata={
+            "dagster/row_count": total,
+            "added": tally.added,
+            "corrected": tally.corrected,
+            "unchanged": tally.unchanged,
+            "outranked": tally.outranked,
+            "withdrawn": tally.withdrawn,
+            "holes": [str(hole) for hole in survey(study).notable_holes],
+            "outside_field": tally.outside_field,
+            "rejected": len(tally.rejected),
+            "latest_paper": str(latest),
+            "complete_through": str(study.complete_through),
+        }
+        | ({"rejected_rows": preview(tally.rejected)} if len(tally.rejected) else {})
+    )
+
+
+class ImportConfig(dg.Config):
+    """`source` is a file, a folder, or `published`."""
+
+    source: str | None = None
+    name: str | None = None
+    instrument: str | None = None
+    cutoff: str | None = None
+    horizon_years: int | None = None
+    forecasts: list[str] = []
+    train: bool = False
+
+
+@dg.asset(group_name="inputs", kinds={"duckdb"}, metadata=column_schema(tables.QUESTIONS))
+def imports(config: ImportConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
+    """Other people's question sets, with their labels or forecasts, and the published study's training set."""
+    with plain_failures():
+        source, report = config.source or ("published" if needs_published_labels(study) else None), []
+        if source:
+            from qforecast_assets.exchange.imports.any_source import import_source
+            from qforecast_assets.exchange.imports.question_sets import Options
+
+            cutoff = parse_cutoff(config.cutoff) if config.cutoff else None
+            options = Options(
+                config.name, config.instrument, cutoff, config.horizon_years, config.forecasts, config.train
+            )
+            report = import_source(study, source, options)
+    frames = [study.store.read(tables.QUESTIONS, cohort.key) for cohort in study.ledger.imports()]
+    return dg.MaterializeResult(metadata=describe(*frames, report="\n".join(report)))

@@ -1,0 +1,83 @@
+"""The rules, checked afresh from what is stored. Each audit returns the offenders at one cutoff."""
+
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.outcomes.verdicts import MAX_UNLABELLABLE
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import OUTSIDE
+from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal
+from qforecast_assets.study.ledger.verification import part_faults
+from qforecast_assets.study.settings import MODEL_NAMES
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import table_of
+
+
+def rows_at(study: StudyFolder, table: tables.Table, cutoff: date, columns: str = "*") -> pl.DataFrame:
+    parts = [part for part in study.store.parts(table) if part.startswith(f"{table.name}/{cutoff}")]
+    return study.store.query(table, parts, f"SELECT {columns} FROM stored")
+
+
+def past_window(study: StudyFolder, cutoff: date) -> pl.DataFrame:
+    members = rows_at(study, tables.CORPUS, cutoff).unique("version_id")
+    return members.join(Literature(study).history, on="version_id").with_columns(
+        pl.col("published").fill_null(pl.col("published_right"))
+    )
+
+
+def papers_precede_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
+    """Rules 1 and 6: the corpus is complete through the cutoff, and no paper of the past window is later."""
+    late = past_window(study, cutoff).filter(pl.col("published") > cutoff)["paper_id"].to_list()
+    return late + ([] if study.covers(cutoff) else [f"complete only through {study.complete_through}"])
+
+
+def evidence_precedes_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
+    """Rule 1: no question quotes a paper from after the cutoff."""
+    forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)])
+    late = rows_at(study, tables.EVIDENCE, cutoff).filter(forecast, pl.col("published") > cutoff)
+    return late["question_id"].to_list()
+
+
+def training_windows_closed(study: StudyFolder, cutoff: date) -> list[str]:
+    """Rule 2: every training question's outcome window had ended by the cutoff."""
+    rows = rows_at(study, tables.TRAINING_ROWS, cutoff, "question_id, window_end")
+    return rows.filter(pl.col("window_end") > cutoff)["question_id"].to_list()
+
+
+def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
+    """Rules 3, 4 and 8: the chain is whole, the forecasts match it, and the baselines were sealed with them."""
+    seals = [seal for seal in study.ledger.seals() if seal.cutoff == cutoff]
+    sealed = {(seal.cohort, seal.trained_on, seal.model) for seal in seals}
+    unmatched = {
+        f"{cohort} has no {baseline}"
+        for cohort, trained_on, model in sealed
+        for baseline in MODEL_NAMES[:3]
+        if model and trained_on != OUTSIDE and (cohort, trained_on, baseline) not in sealed
+    }
+    parts = {
+        part for seal in seals for part in seal.digests if table_of(part) in (tables.QUESTIONS, tables.PREDICTIONS)
+    }
+    return part_faults(study, sorted(parts)) + sorted(unmatched)
+
+
+def labels_follow_the_rules(study: StudyFolder, cutoff: date) -> list[str]:
+    """Rules 3, 5 and 7: labels came after the seal and any embargo, and at most 5% are missing."""
+    first_seals, offenders = dict[object, Seal](), []
+    for entry in study.ledger.entries(CohortEntry):
+        if isinstance(entry, Seal):
+            first_seals.setdefault(entry.cohort, entry)
+        elif isinstance(entry, Labelling) and entry.cutoff == cutoff and not entry.imported:
+            seal = first_seals.get(entry.cohort)
+            if seal is None or (seal.embargoed and entry.observed_through < seal.window_end):
+                offenders.append(f"{entry.cohort} was labelled too early under {entry.instrument}")
+            if entry.complete and entry.unlabelled > MAX_UNLABELLABLE * (entry.labelled + entry.unlabelled):
+                offenders.append(f"{entry.cohort} closed with {entry.unlabelled} questions unlabelled")
+    return offenders
+
+
+def revised_share(study: StudyFolder, cutoff: date) -> tuple[float, float]:
+    """Of the past window's texts: the share dated after the cutoff, and the share whose date is unknown."""
+    dated = past_window(study, cutoff)["dated"]
+    return int((dated > cutoff).sum()) / max(len(dated), 1), dated.null_count() / max(len(dated), 1)

@@ -1,0 +1,107 @@
+"""A study's Dagster home, and the UI that serves it."""
+
+import os
+import re
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import dagster as dg
+import psutil
+
+from qforecast_assets.common.dates import now
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import write_atomically
+from qforecast_assets.orchestration.cluster.connection import join_cluster
+from qforecast_assets.study.folder import StudyFolder
+
+TEMPLATES = Path(__file__).parent
+STARTED_AT = "QFORECAST_UI_STARTED_AT"
+MIRRORED = "qforecast/cutoffs"
+# The prefix hides the tag in the UI.
+OWNER_TAG = ".dagster/qforecast_process"
+
+
+def open_instance(study: StudyFolder) -> dg.DagsterInstance:
+    home = study.root / "dagster"
+    if re.search(r"\?|%[0-9A-Fa-f]{2}", str(home)):
+        raise QforecastError(f"Dagster cannot keep its history under a path with ? or %XX in it. Move {study.root}.")
+    # Two processes must not both create Dagster's tables.
+    with study.lock("dagster"):
+        if not home.exists():
+            create_home(home)
+        elif any(home.iterdir()) and not any((home / name).exists() for name in ("history", "postgres.log")):
+            raise QforecastError(f"{home} is not the folder that qforecast keeps under that name. Rename it.")
+        storage = join_cluster(study.root) if study.settings.cluster.executor == "celery" else ""
+        write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
+        write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
+        instance = dg.DagsterInstance.from_config(str(home))
+        mirror_cutoffs(instance, StudyFolder(study.root))
+        close_abandoned_runs(instance)
+    return instance
+
+
+def create_home(home: Path) -> None:
+    """Aside, and then by rename: Dagster cannot open storage whose creation was interrupted."""
+    with tempfile.TemporaryDirectory(dir=home.parent, prefix=".dagster-") as scratch:
+        write_atomically(Path(scratch, "home", "dagster.yaml"), (TEMPLATES / "dagster.yaml").read_bytes())
+        with dg.DagsterInstance.from_config(f"{scratch}/home") as instance:
+            instance.run_storage, instance.event_log_storage, instance.schedule_storage  # noqa: B018
+        Path(scratch, "home").rename(home)
+
+
+def mirror_cutoffs(instance: dg.DagsterInstance, study: StudyFolder) -> list[str]:
+    """Gives each cutoff a partition, and removes those of cutoffs that have left the settings.
+
+    Returns the other partitions, which someone has added in the UI.
+    """
+    with study.lock("dagster"):
+        memory, current = instance.daemon_cursor_storage, [str(cutoff) for cutoff in study.cutoffs]
+        mirrored = memory.get_cursor_values({MIRRORED}).get(MIRRORED, "").split()
+        for key in set(mirrored) - set(current):
+            instance.delete_dynamic_partition("cutoff", key)
+        instance.add_dynamic_partitions("cutoff", current)
+        if mirrored != current:
+            memory.set_cursor_values({MIRRORED: " ".join(current)})
+        return [key for key in instance.get_dynamic_partitions("cutoff") if key not in current]
+
+
+def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    if instance.has_run(run.run_id):
+        instance.add_run_tags(run.run_id, {OWNER_TAG: f"{os.getpid()}@{socket.gethostname()}"})
+
+
+def close_abandoned_runs(instance: dg.DagsterInstance) -> None:
+    """A killed process leaves its run marked as started, where it would hold a place in the queue for ever."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
+        process, _, host = run.tags.get(OWNER_TAG, "").partition("@")
+        if host == socket.gethostname() and not psutil.pid_exists(int(process)):
+            instance.report_run_failed(run, "The process that ran this was killed.")
+
+
+def environment_for(study: StudyFolder) -> dict[str, str]:
+    # `dagster dev` is the launcher that needs no project scaffolding; its notice about `dg` is noise here.
+    quiet = {"PYTHONWARNINGS": "ignore"}
+    return {
+        **os.environ,
+        **quiet,
+        STARTED_AT: now().isoformat(),
+        "DAGSTER_HOME": str(study.root / "dagster"),
+        "QFORECAST_STUDY": str(study.root),
+    }
+
+
+def serve_ui(study: StudyFolder, port: int) -> None:
+    """Replaces this process with the web server and the daemon."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        raise QforecastError(f"Port {port} is in use. Choose another with --port.") from None
+    open_instance(study).dispose()
+    # Dagster ignores SIGTERM if it inherits an ignored SIGINT, as it does under a script's `&`.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.chdir(study.root / "dagster")
+    options = ["-w", "workspace.yaml", "--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment_for(study))

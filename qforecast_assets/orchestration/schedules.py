@@ -1,0 +1,38 @@
+"""What keeps a study up to date for years: a daily harvest and a weekly citation backfill."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from qforecast_assets.orchestration.agenda import label_step
+from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.sensors import waits
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import Schedules
+
+RUNNING = dg.DefaultScheduleStatus.RUNNING
+
+
+def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
+    @dg.schedule(cron_schedule=times.harvest, job=JOBS["ingest"], execution_timezone="UTC", default_status=RUNNING)
+    def daily_harvest() -> dg.RunRequest | dg.SkipReason:
+        """Tops the corpus up from arXiv. The sensors then finalise labels and start waiting cutoffs."""
+        if not StudyFolder(root).corpus_state.from_arxiv:
+            return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
+        return dg.RunRequest()
+
+    @dg.schedule(cron_schedule=times.citations, job=JOBS["cite"], execution_timezone="UTC", default_status=RUNNING)
+    def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
+        study = StudyFolder(root)
+        if study.settings.citations == "none":
+            return dg.SkipReason("The settings name no source of citations.")
+        keys = context.instance.get_dynamic_partitions("cutoff")
+        due = [label_step(study, cutoff, "cite", patience_days=1) for cutoff in study.cutoffs if str(cutoff) in keys]
+        steps = list(filter(None, due))
+        # A tick that starts runs has no skip reason, so the runs carry it.
+        tags = {"qforecast/skipped": waits(steps)} if waits(steps) else {}
+        runs = [dg.RunRequest(str(s.cutoff), partition_key=str(s.cutoff), tags=tags) for s in steps if not s.waits_for]
+        return runs or dg.SkipReason(waits(steps) or "Every citation label is up to date.")
+
+    return [daily_harvest, weekly_citation_backfill]

@@ -1,0 +1,1 @@
+"""Who cites a paper, from a file or from Semantic Scholar."""

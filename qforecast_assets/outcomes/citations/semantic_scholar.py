@@ -1,0 +1,90 @@
+"""Citers from Semantic Scholar. Each paper's list is cached as soon as it is whole."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from tqdm import tqdm
+
+from qforecast_assets.common.cache import Cache
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.http import Service, json_body
+from qforecast_assets.outcomes.citations.citers import Citers
+from qforecast_assets.study.folder import StudyFolder
+
+KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
+PAUSE_SECONDS = 1.05
+PAGE, CEILING, IDS_PER_BATCH = 1000, 9999, 500
+INDEXING_DELAY = timedelta(days=14)
+# The advertised count runs a little ahead of the list. Much less than it means that the list is cut short.
+LISTED_SHARE = 0.9
+TRIES = 3
+
+
+def citers_from_service(study: StudyFolder, papers: Sequence[str], through: date) -> Iterator[tuple[str, Citers]]:
+    """Cached papers first. A ServiceError part of the way leaves the rest for the next run."""
+    settings = study.settings.services
+    cache = Cache(f"citers-{settings.semantic_scholar_url}")
+    known = {paper: Citers.model_validate_json(entry) for paper, entry in cache.get_many(papers).items()}
+    recent_enough = min(through + INDEXING_DELAY, today())
+    known = {paper: citers for paper, citers in known.items() if citers.whole and citers.fetched_on >= recent_enough}
+    yield from known.items()
+
+    missing, key = [paper for paper in papers if paper not in known], os.environ.get(KEY_VARIABLE, "").strip()
+    remedy = f"Check {KEY_VARIABLE}, or try later." if key else f"Set {KEY_VARIABLE} for a rate of your own."
+    headers = {"x-api-key": key} if key else None
+    with (
+        Service("Semantic Scholar", settings.semantic_scholar_url, settings, PAUSE_SECONDS, remedy, headers) as service,
+        tqdm(total=len(missing), desc="Fetching citers", disable=None, leave=False, delay=1) as bar,
+    ):
+        for start in range(0, len(missing), IDS_PER_BATCH):
+            batch = missing[start : start + IDS_PER_BATCH]
+            for paper, count in zip(batch, citation_counts(service, batch), strict=True):
+                citers = look_up(service, paper, count)
+                cache.put(paper, citers.model_dump_json().encode())
+                bar.update()
+                yield paper, citers
+
+
+def citation_counts(service: Service, papers: Sequence[str]) -> list[int | None]:
+    """Null for a paper that is not found. Lists nested in a batch are capped, so only counts are asked for."""
+
+    def read(response: Any) -> list[int | None]:
+        # With no count, the list has to speak for itself.
+        counts = [
+            item and (1 if item.get("citationCount") is None else item["citationCount"]) for item in json_body(response)
+        ]
+        if len(counts) != len(papers):
+            raise ValueError("wrong number of papers")
+        return counts
+
+    ids = [f"ARXIV:{paper}" for paper in papers]
+    return service.request(read, "/paper/batch", "POST", params={"fields": "citationCount"}, json={"ids": ids})
+
+
+def look_up(service: Service, paper: str, count: int | None) -> Citers:
+    if not count:
+        return Citers(state="not_found" if count is None else "no_citers", fetched_on=today())
+    for _ in range(TRIES):
+        citers = page_through(service, paper, count)
+        if citers.whole or count > CEILING:
+            break
+    return citers
+
+
+def page_through(service: Service, paper: str, count: int) -> Citers:
+    citing: list[Any] = []
+    offset: int | None = 0
+    path = f"/paper/ARXIV:{quote(paper)}/citations"
+    while offset is not None and offset < CEILING:
+        query = {"fields": "externalIds", "offset": offset, "limit": min(PAGE, CEILING - offset)}
+        page = service.request(json_body, path, allow=404, params=query)
+        if page.get("data") is None:
+            return Citers(state="not_found" if "error" in page else "withheld", fetched_on=today())
+        citing += [item.get("citingPaper") or {} for item in page["data"]]
+        offset = page.get("next") if page["data"] else None
+    cut_short = offset is not None or count > CEILING or len(citing) < max(1, int(LISTED_SHARE * count))
+    ids = {(item.get("externalIds") or {}).get("ArXiv") for item in citing}
+    return Citers(state="truncated" if cut_short else "found", fetched_on=today(), paper_ids=sorted(filter(None, ids)))

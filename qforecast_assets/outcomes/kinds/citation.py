@@ -1,0 +1,82 @@
+"""The outcome-window papers that cite each question's sources."""
+
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.common.reading.paper_ids import paper_ids
+from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.papers.history import current_between
+from qforecast_assets.literature.retrieval import describe_given
+from qforecast_assets.outcomes.citations.citers import Citers
+from qforecast_assets.outcomes.citations.pairs_file import citers_from_file
+from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
+from qforecast_assets.outcomes.labelling import Found
+from qforecast_assets.outcomes.verdicts import NoLabel
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage import tables
+
+PROBLEMS = {
+    "not_found": "Semantic Scholar does not know a source paper.",
+    "truncated": "The list of a source paper's citers is truncated.",
+    "withheld": "The list of a source paper's citers is withheld.",
+}
+
+
+def gather_citers(
+    study: StudyFolder, cohort: Cohort, papers: list[str], through: date
+) -> tuple[dict[str, Citers], str]:
+    """As many papers' citers as can be had now, and what stopped the rest."""
+    if study.settings.citations == "semantic_scholar":
+        lookups = citers_from_service(study, papers, through)
+    else:
+        lookups = citers_from_file(study, papers, cohort.cutoff, through)
+    known, interruption = {}, ""
+    try:
+        for paper, citers in lookups:
+            known[paper] = citers
+    except ServiceError as error:
+        interruption = str(error)
+    rows = [
+        {"paper_id": paper, "state": citers.state, "citers": len(citers.paper_ids), "fetched_on": citers.fetched_on}
+        for paper, citers in sorted(known.items())
+    ]
+    study.store.write(tables.CITATION_LOOKUPS, cohort.key, pl.DataFrame(rows), (), **cohort.columns)
+    return known, interruption
+
+
+def find_by_citation(
+    study: StudyFolder, cohort: Cohort, questions: pl.DataFrame, evidence: pl.DataFrame, through: date
+) -> Found:
+    evidence = evidence.with_columns(paper_ids(evidence["paper_id"]))
+    # In the order of the questions, so that an interrupted run completes some of them.
+    known, interruption = gather_citers(
+        study, cohort, evidence["paper_id"].unique(maintain_order=True).to_list(), through
+    )
+    sources = dict(evidence.group_by("question_id").agg("paper_id").rows())
+    failures, links = {}, []
+    for question in questions["question_id"]:
+        lists = [known.get(paper) for paper in sources.get(question, [])]
+        if not lists:
+            failures[question] = NoLabel("undefined", "The question has no source papers.")
+        elif faulty := [citers for citers in lists if citers and not citers.whole]:
+            failures[question] = NoLabel("unlabellable", PROBLEMS[faulty[0].state])
+        elif None in lists:
+            failures[question] = NoLabel("waiting", interruption)
+        else:
+            links += [(question, paper) for citers in filter(None, lists) for paper in citers.paper_ids]
+
+    outcome = Period(study, cohort.cutoff, through)
+    pairs = pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row")
+    pairs = pairs.with_columns(paper_ids(pairs["paper_id"]))
+    in_window = outcome.literature.history.filter(current_between(cohort.cutoff, through)).join(
+        pairs, on="paper_id", how="semi"
+    )
+    papers = outcome.literature.texts_of(in_window)
+    candidates = [
+        describe_given(cell, papers, pairs, outcome[subfield], outcome.rarity)
+        for (subfield,), cell in questions.group_by("subfield", maintain_order=True)
+    ]
+    return Found(candidates, "No paper of the outcome window cites a source paper.", failures)

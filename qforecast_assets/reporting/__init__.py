@@ -1,0 +1,1 @@
+"""Pages for people: the report, its charts and the raters' packet."""

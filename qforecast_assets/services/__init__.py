@@ -1,1 +1,0 @@
-"""Polite, patient HTTP."""

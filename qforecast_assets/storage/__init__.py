@@ -1,1 +1,0 @@
-"""Parquet tables, their DuckDB views, the ledger and the caches."""

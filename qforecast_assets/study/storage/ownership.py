@@ -1,0 +1,61 @@
+"""Which names and files are ours to write. Everything else is the user's, and is left alone."""
+
+import mimetypes
+import os
+import re
+from pathlib import Path
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.study.storage.tables import TABLES
+
+STUDY_NAMES = [
+    *("qforecast.toml", "ledger.jsonl", "ledger.head", "corpus.json", "spend.jsonl", "report.html"),
+    *("warehouse.duckdb", "warehouse.duckdb.wal", "bundles", "dagster", "derived", "locks", "timestamps"),
+    *(f"data/{table}" for table in TABLES),
+]
+FILE_SUFFIXES = {
+    *mimetypes.MimeTypes().types_map[True],
+    *mimetypes.encodings_map,
+    *(".7z", ".rar", ".tgz", ".zst", ".db", ".ddb", ".duckdb", ".sql", ".sqlite", ".sqlite3", ".arrow", ".feather"),
+    *(".parquet", ".jsonl", ".ndjson", ".xlsx", ".ods", ".docx", ".md", ".toml", ".yaml", ".yml"),
+}
+# Every release's pages begin with these, so the templates must keep them.
+PAGE_HEAD = rb'<!doctype html>.*?<meta http-equiv="Content-Security-Policy" content="default-src \'none\';.*?'
+PAGE_MARKS = {
+    "report": rb'<div class="soft">qforecast report ',
+    "packet": rb"<title>Did later papers take up these questions\?</title>",
+}
+
+
+def require_page_or_nothing(path: Path, kind: str) -> None:
+    """A page may replace only an earlier one of its kind."""
+    if not os.path.lexists(path):
+        return
+    if not (path.is_file() and re.match(PAGE_HEAD + PAGE_MARKS[kind], path.read_bytes(), re.DOTALL)):
+        raise QforecastError(f"{path} is not a qforecast {kind}, and would be overwritten. Move or rename it.")
+
+
+def holds_schema(path: Path, schema: pl.Schema) -> bool:
+    """Whether this is a Parquet file with just these columns."""
+    try:
+        return pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema() == schema
+    except (OSError, pl.exceptions.PolarsError):
+        return False
+
+
+def require_folder_name(path: Path, remedy: str = "Give a name without that ending.") -> None:
+    if path.is_dir():
+        return
+    if os.path.lexists(path):
+        raise QforecastError(f"{path} is a file, and a folder is needed. Give another name.")
+    if path.suffix.lower() in FILE_SUFFIXES:
+        raise QforecastError(f"{path} would be a folder, not a {path.suffix} file. {remedy}")
+
+
+def require_outside_storage(root: Path, path: Path) -> None:
+    """What is put under a study's own names would be mistaken for its data, or removed as scratch."""
+    for name in STUDY_NAMES:
+        if path.resolve().is_relative_to((root / name).resolve()):
+            raise QforecastError(f"The study keeps {root / name} for itself. Give a name outside it.")

@@ -1,0 +1,142 @@
+"""Tables as folders of Parquet parts, written and read through DuckDB."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import duckdb
+import polars as pl
+
+from qforecast_assets.common.canonical import canonical_rows, sha256
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import publishing
+from qforecast_assets.study.ledger.chain import Ledger
+from qforecast_assets.study.storage.tables import RECORDS, TABLES, Table
+
+Key = Sequence[object]
+# Nothing is fetched, spilled beside the user's files, or served from a stale file cache.
+DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "enable_external_file_cache": False,
+    "temp_directory": "",
+}
+
+
+def part_name(table: Table, key: Key) -> str:
+    return f"{table.name}/" + ",".join(quote(str(piece), safe="@") for piece in key)
+
+
+def table_of(part: str) -> Table:
+    return TABLES[part.partition("/")[0]]
+
+
+def digest_frame(frame: pl.DataFrame) -> str:
+    return sha256(canonical_rows(frame.iter_rows(named=True)))
+
+
+class Store:
+    def __init__(self, folder: Path, ledger: Ledger, connection: duckdb.DuckDBPyConnection | None) -> None:
+        self.folder = folder
+        self.ledger = ledger
+        self._created: list[Path] = []
+        self.connection = connection or duckdb.connect(config=DUCKDB_CONFIG)
+
+    def path(self, part: str) -> Path:
+        return self.folder / f"{part}.parquet"
+
+    def parts(self, table: Table) -> list[str]:
+        return sorted(f"{table.name}/{path.stem}" for path in (self.folder / table.name).glob("[!_]*.parquet"))
+
+    def has(self, table: Table, key: Key) -> bool:
+        return self.path(part_name(table, key)).exists()
+
+    def is_frozen(self, table: Table, key: Key) -> bool:
+        return part_name(table, key) in self.ledger.frozen_parts()
+
+    def query(self, table: Table, parts: Sequence[str], sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
+        """Run SQL in which `stored` stands for the given parts."""
+        paths = [glob.escape(str(self.path(part))) for part in parts]
+        # A column that a part was written without reads as null.
+        source = "no_rows"
+        if parts:
+            source += " UNION ALL BY NAME FROM read_parquet($paths, hive_partitioning = false, union_by_name = true)"
+        with self.connection.cursor() as cursor:
+            for name, frame in (frames | {"no_rows": table.empty()}).items():
+                cursor.register(name, frame)
+            try:
+                statement = f"WITH stored AS NOT MATERIALIZED (FROM {source}) {sql}"
+                return cursor.sql(statement, params={"paths": paths} if parts else None).pl()
+            except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                for_good = table in RECORDS or set(parts) & set(self.ledger.frozen_parts())
+                remedy = "Restore it from a copy." if for_good else "`qforecast run` makes it again."
+                cause = str(error).splitlines()[0]
+                raise QforecastError(f"Table {table.name} cannot be read ({cause}). {remedy}") from None
+
+    def read_parts(self, table: Table, parts: Sequence[str]) -> pl.DataFrame:
+        return self.query(table, parts, "FROM stored")
+
+    def read_all(self, table: Table) -> pl.DataFrame:
+        return self.read_parts(table, self.parts(table))
+
+    def read(self, table: Table, key: Key) -> pl.DataFrame:
+        if not self.has(table, key):
+            raise QforecastError(
+                f"There is no {table.name} table for {' '.join(map(str, key))} yet. "
+                "Materialise the assets before this one first, or use `qforecast run`."
+            )
+        return self.read_parts(table, [part_name(table, key)])
+
+    def read_frozen(self, part: str) -> pl.DataFrame:
+        """A part that the ledger names, refused unless it still matches its digest (rule 3)."""
+        table, present = table_of(part), self.path(part).exists()
+        frame = self.read_parts(table, [part] if present else [])
+        if not present or digest_frame(frame) != self.ledger.frozen_parts()[part]:
+            fault = "does not match its digest in the ledger" if present else "is missing"
+            raise QforecastError(f"Table {table.name} {fault}: data/{part}.parquet. Restore it from a copy.")
+        return frame
+
+    def write(
+        self, table: Table, key: Key, frame: pl.DataFrame, outdates: Sequence[Table] = (), **constants: object
+    ) -> pl.DataFrame:
+        """Publish one part by rename, unless it is unchanged. Parts that the ledger names are write-once.
+
+        A change first removes the unsealed parts of `outdates` under the same key, which were derived
+        from the old content. So a seal can never mix two generations of work.
+        """
+        part, frame = part_name(table, key), table.conform(frame, **constants)
+        if self.has(table, key) and self.read_parts(table, [part]).equals(frame):
+            return frame
+        with self.ledger.lock():
+            frozen = self.ledger.frozen_parts()
+            if part in frozen:
+                raise QforecastError(f"Table {table.name} is sealed for {key[0]} and cannot be rewritten.")
+            for derived in outdates:
+                for stale in self.parts(derived):
+                    if f"{stale},".startswith(f"{part_name(derived, key)},") and stale not in frozen:
+                        self.path(stale).unlink()
+            self.write_file(self.path(part), frame)
+            self._created.append(self.path(part))
+        return frame
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A ledger transaction that also removes the parts written in it, if it is refused part of the way."""
+        with self.ledger.lock():
+            self._created = []
+            try:
+                with self.ledger.transaction():
+                    yield
+            except QforecastError:
+                for path in self._created:
+                    path.unlink(missing_ok=True)
+                raise
+
+    def write_file(self, path: Path, frame: pl.DataFrame) -> None:
+        with publishing(path) as scratch, self.connection.cursor() as cursor:
+            cursor.register("frame", frame)
+            try:
+                cursor.execute("COPY frame TO ? (FORMAT parquet, COMPRESSION zstd)", [str(scratch)])
+            except duckdb.IOException as error:
+                raise OSError(str(error)) from None

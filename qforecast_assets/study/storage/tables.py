@@ -1,0 +1,226 @@
+"""Every table's schema, declared once."""
+
+from dataclasses import dataclass
+
+import polars as pl
+from polars import Binary, Boolean, Date, Datetime, Float64, Int64, List, String
+
+from qforecast_assets.study.storage.feature_columns import FEATURES
+
+Columns = dict[str, tuple[pl.DataType | type[pl.DataType], str]]
+TABLES: dict[str, "Table"] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: Columns
+    in_parquet: bool = True
+
+    def __post_init__(self) -> None:
+        if self.in_parquet:
+            TABLES[self.name] = self
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({name: dtype for name, (dtype, _) in self.columns.items()})
+
+    def empty(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self.schema)
+
+    def conform(self, frame: pl.DataFrame, **constants: object) -> pl.DataFrame:
+        """The declared columns, by name, in their declared types."""
+        if frame.is_empty():
+            return self.empty()
+        frame = frame.with_columns(pl.lit(value).alias(name) for name, value in constants.items())
+        return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+
+
+CUTOFF: Columns = {"cutoff": (Date, "Last day of the past window")}
+COHORT: Columns = CUTOFF | {"question_set": (String, "`generated`, `twins`, or the name of an import")}
+QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort")}
+PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, or the file's own id")}
+VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
+SUBFIELD: Columns = {"subfield": (String, "A subfield of the field file")}
+SOURCE: Columns = {"source": (String, "How the question arose")}
+INSTRUMENT: Columns = {"instrument": (String, "The way of labelling")}
+ROUND: Columns = QUESTION | INSTRUMENT | {"round": (Int64, "Counts the cohort's labellings")}
+MODEL: Columns = {"model": (String, "The forecaster")}
+ESTIMATE: Columns = {
+    "value": (Float64, "Point estimate"),
+    "low": (Float64, "Lower end of the 95% interval"),
+    "high": (Float64, "Upper end of the 95% interval"),
+    "n": (Int64, "Labelled questions behind the estimate"),
+}
+FEATURE_VALUES: Columns = {name: (Float64, meaning) for name, meaning in FEATURES.items()} | {
+    "embedding": (Binary, "The question's unit vector, as little-endian float32")
+}
+
+PAPER_VERSIONS = Table("paper_versions", VERSION | PAPER | {
+    "title": (String, "With white space collapsed"),
+    "abstract": (String, "With white space collapsed"),
+    "categories": (String, "Separated by spaces"),
+    "authors": (String, "As given"),
+    "published": (Date, "Date of version 1"),
+    "revised": (Date, "Date of this text, if known"),
+    "version_dates": (List(Date), "Date of each arXiv version, if known"),
+    "withdrawn": (Boolean, "Kept out of every window"),
+    "batch": (Int64, "Order of arrival"),
+    "version": (Int64, "Its number, if known"),
+})  # fmt: skip
+PAPER_HISTORY = Table("paper_history", VERSION | PAPER | {
+    "published": (Date, "Date of the paper's version 1, as last corrected"),
+    "dated": (Date, "Date of this text, if known"),
+    "withdrawn": (Boolean, "Kept out of every window"),
+    "valid_from": (Date, "First day on which it is the text to use; null if it never is"),
+    "valid_until": (Date, "The day on which another text takes over"),
+    "state": (String, "Digest of the stored batches that this was worked out from"),
+})  # fmt: skip
+VERSION_SUBFIELDS = Table("version_subfields", VERSION | SUBFIELD)
+REJECTED_ROWS = Table("rejected_rows", {
+    "file": (String, "Where the row came from"),
+    "row": (Int64, "Its line or record number"),
+    **PAPER,
+    "reason": (String, "Why it was not ingested"),
+})  # fmt: skip
+WINDOWS = Table("windows", CUTOFF | {
+    "field_papers_recent": (Int64, "Papers of the whole field in the last three years"),
+    "basis": (String, "Digest of the field and the fixed settings"),
+    "left_out": (Int64, "Papers of the field that were held only in a text from after the cutoff"),
+    "undated": (Int64, "Papers of the window whose text has no date, and so may be a later revision"),
+})  # fmt: skip
+CORPUS = Table("corpus", CUTOFF | SUBFIELD | PAPER | VERSION | {"published": (Date, "As known when it was listed")})
+EMBEDDINGS = Table("embeddings", CUTOFF | SUBFIELD | {
+    "embedder": (String, "Name and version; the vectors are in the shared cache"),
+    "papers": (Int64, "Past-window papers with a vector"),
+})  # fmt: skip
+LSA_TERMS = Table("lsa_terms", {
+    "term": (String, "Of the papers that lsa was fitted on"),
+    "vector": (Binary, "Little-endian float32"),
+})  # fmt: skip
+QUESTIONS = Table("questions", QUESTION | SUBFIELD | SOURCE | {
+    "question": (String, "The text that is forecast and judged"),
+    "control_subtype": (String, "Which kind of weak question a control is"),
+    "generator": (String, "What phrased it"),
+    "prompt_version": (String, "Version of the template or prompt"),
+})  # fmt: skip
+EVIDENCE = Table("evidence", QUESTION | {
+    "position": (Int64, "0 is the lead sentence"),
+    **PAPER,
+    "published": (Date, "Date of the paper"),
+    "sentence": (String, "Quoted from the paper"),
+})  # fmt: skip
+FEATURE_TABLE = Table("features", QUESTION | FEATURE_VALUES)
+TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
+    "train_cutoff": (Date, "Cutoff of the training question"),
+    "train_set": (String, "Its question set"),
+    "question_id": (String, "The training question"),
+    "question": (String, "Its text"),
+    **SOURCE,
+    "window_end": (Date, "When its outcome window closed"),
+    "addressed": (Boolean, "Its outcome"),
+} | FEATURE_VALUES)  # fmt: skip
+PREDICTIONS = Table("predictions", QUESTION | MODEL | {
+    "trained_on": (String, "Instrument of the training labels"),
+    "probability": (Float64, "That the question is addressed in the outcome window"),
+})  # fmt: skip
+SEAL_ENTRIES = Table("seals", COHORT | MODEL | {
+    "trained_on": (String, "Instrument of the training labels"),
+    "standing": (String, "`prospective`, `fresh` or `dev`"),
+    "embargoed": (Boolean, "No label is made until the window has closed"),
+    "window_end": (Date, "Last day of the outcome window"),
+}, in_parquet=False)  # fmt: skip
+LABELS = Table("labels", ROUND | {
+    "addressed": (Boolean, "Whether a later paper took the question up"),
+    "status": (String, "The judge's finding"),
+    "rationale": (String, "The judge's reason"),
+    "supporting_ids": (List(String), "Papers judged direct"),
+    "window_end": (Date, "Last day of the outcome window"),
+    "observed_through": (Date, "Last day that the labels could see"),
+    "closed": (Boolean, "Final, and so fit for training"),
+    "imported": (Boolean, "Made elsewhere"),
+    "labelled_at": (Datetime("us"), "UTC"),
+})  # fmt: skip
+CANDIDATES = Table("candidates", ROUND | {
+    "rank": (Int64, "1 is the nearest"),
+    **PAPER,
+    **VERSION,
+    "similarity": (Float64, "TF-IDF cosine"),
+    "relation": (String, "The judge's verdict, if it was asked"),
+})  # fmt: skip
+UNLABELLED = Table("unlabelled", QUESTION | INSTRUMENT | {
+    "state": (String, "`waiting`, `unlabellable`, or `undefined` for this instrument"),
+    "reason": (String, "What went wrong"),
+})  # fmt: skip
+CITATION_LOOKUPS = Table("citation_lookups", COHORT | PAPER | {
+    "state": (String, "`found`, `no_citers`, `not_found`, `truncated` or `withheld`"),
+    "citers": (Int64, "Citing papers that have an arXiv id"),
+    "fetched_on": (Date, "When the list was obtained"),
+})  # fmt: skip
+AGREEMENT = Table("agreement", {
+    "rater_a": (String, "An instrument"),
+    "rater_b": (String, "Another"),
+    "kappa": (Float64, "Cohen's kappa"),
+    "low": ESTIMATE["low"],
+    "high": ESTIMATE["high"],
+    "rate_a": (Float64, "Share that the first calls addressed"),
+    "rate_b": (Float64, "Share that the second calls addressed"),
+    "n": (Int64, "Questions that both labelled"),
+    "note": (String, "Why there is no interval"),
+})  # fmt: skip
+METRICS = Table("metrics", {
+    **INSTRUMENT,
+    "question_set": (String, "Sets are never pooled"),
+    "cutoff": (Date, "Null for all cutoffs together"),
+    **MODEL,
+    "trained_on": (String, "Instrument of the training labels"),
+    "versus": (String, "If set, the value is the paired difference from this model"),
+    "metric": (String, "`auc`, `auc_within` or `brier`; with `_no_controls` or `_new`, on those questions only"),
+    **ESTIMATE,
+    "note": (String, "Why there is no interval"),
+    "standing": (String, "Of the seals, with any provisional window or exposure"),
+})  # fmt: skip
+UPTAKE = Table("uptake", {
+    **INSTRUMENT,
+    "question_set": (String, "Whose questions"),
+    "source": (String, "Null for the whole set, less its controls"),
+    "versus": (String, "If set, the value is the difference from this set, at the cutoffs that both have"),
+    **ESTIMATE,
+    "note": (String, "Why there is no interval"),
+    "standing": (String, "Any provisional window or exposure"),
+})  # fmt: skip
+VERDICTS = Table("verdicts", {
+    "hypothesis": (String, "Its id"),
+    "claim": (String, "In words"),
+    "kind": (String, "`confirmatory` or `exploratory`"),
+    "verdict": (String, "`holds`, `fails` or `undecided`, with `so far` on provisional labels"),
+    **ESTIMATE,
+    **INSTRUMENT,
+    "deviation": (String, "What an amendment changed"),
+    "note": (String, "Standing, or why there is no verdict"),
+})  # fmt: skip
+VALIDITY = Table("validity", {
+    "check": (String, "Which validity check"),
+    "measure": (String, "What was measured; null if the check could not run"),
+    "metric": (String, "`auc`, `kappa`, `difference` or `rate`"),
+    **MODEL,
+    **ESTIMATE,
+    "note": (String, "Instrument and standing, or why it did not run"),
+})  # fmt: skip
+PLANS = Table("plans", QUESTION | {
+    "weights": (String, "`default` or `informed`"),
+    "rank": (Int64, "1 is the best next action"),
+    "action": (String, "What to do"),
+    "hypothesis": (String, "Which explanation it would test"),
+    "utility": (Float64, "Information gain, novelty and speed, less cost"),
+})  # fmt: skip
+PACKET_ITEMS = Table(
+    "packet_items",
+    {"item_id": (String, "All that a rater sees")}
+    | ROUND
+    | {"observed_through": (Date, "Last day of the papers shown")},
+)
+
+
+# These record what came in or went out, so nothing could bring them back.
+RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, REJECTED_ROWS]

@@ -1,0 +1,158 @@
+"""DuckDB views over the Parquet tables. Readers of warehouse.duckdb never block a run."""
+
+import glob
+import logging
+import os
+import re
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import publishing, write_atomically
+from qforecast_assets.study.storage.damage import CHECKS, is_damaged, replaceable_parts, signature
+from qforecast_assets.study.storage.ownership import holds_schema
+from qforecast_assets.study.storage.read_only import require_reading
+from qforecast_assets.study.storage.store import DUCKDB_CONFIG, Store, table_of
+from qforecast_assets.study.storage.tables import TABLES
+
+VIEWS = Path(__file__).parent / "sql"
+
+log = logging.getLogger("qforecast")
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def home_statements(path: Path) -> list[str]:
+    """`stored.home` is true in the file at this path, and an error in a copy, which would read the original's data."""
+    home = literal(str(path.resolve()))
+    message = literal(
+        f"The views of {path} are open in a copy of that file. "
+        'Run `qforecast sql "SELECT 1"` in the copied study while its warehouse is closed, or use `qforecast export`.'
+    )
+    # A view cannot ask which database it is in. The comment finds it, even with the original attached beside it.
+    return [
+        f"CREATE VIEW stored.home AS SELECT if(bool_and(path = {home}), true, error({message})) AS here "
+        f"FROM duckdb_databases() SEMI JOIN (FROM duckdb_views() WHERE comment = {home}) USING (database_oid);",
+        f"COMMENT ON VIEW stored.home IS {home};",
+    ]
+
+
+def view_statements(root: Path, file: Path | None = None) -> str:
+    """Schema `stored` has one view per table; the files in sql/ build on it. Views for a file work only there."""
+    folder, guard = glob.escape(str(root)), " WHERE (FROM stored.home)" if file else ""
+    views = {}
+    for name in TABLES:
+        files = literal(f"{folder}/data/{name}/*.parquet")
+        views[name] = f"FROM read_parquet({files}, hive_partitioning = false, union_by_name = true)"
+    for name in ("ledger", "spend"):
+        lines = literal(f"{folder}/{name}.jsonl")
+        views[name] = f"SELECT string_split(content, chr(10)) AS lines FROM read_text({lines})"
+    statements = [
+        *(home_statements(file) if file else []),
+        *(f"CREATE VIEW stored.{name} AS {query}{guard};" for name, query in views.items()),
+        *(path.read_text(encoding="utf-8") for path in sorted(VIEWS.glob("*.sql"))),
+    ]
+    # Bound when read, so that a damaged part fails only the queries that need it.
+    deferred = r"CREATE OR REPLACE VIEW \1 WITH (defer_binding) AS"
+    return "CREATE SCHEMA IF NOT EXISTS stored;\n" + re.sub(
+        r"(?m)^CREATE VIEW (\S+) AS", deferred, "\n".join(statements)
+    )
+
+
+def refresh_seeds(store: Store) -> None:
+    """A view over a folder without files is an error. The empty seed also gives it the columns that old parts lack."""
+    for table in TABLES.values():
+        seed = store.folder / table.name / "_empty.parquet"
+        if not holds_schema(seed, table.schema):
+            store.write_file(seed, table.empty())
+
+
+def is_our_warehouse(path: Path) -> bool:
+    with duckdb.connect(path, read_only=True, config=DUCKDB_CONFIG) as warehouse:
+        views = warehouse.execute("SELECT view_name FROM duckdb_views() WHERE schema_name = 'stored'").fetchall()
+    return {("ledger",), ("paper_versions",)} <= set(views)
+
+
+def refresh_warehouse(store: Store) -> None:
+    """Rebuild the views if the study is new or has moved, or if they have changed. All else in the file stays."""
+    root = store.folder.parent
+    path, stamp = root / "warehouse.duckdb", root / "derived" / "warehouse.stamp"
+    statements = view_statements(root, path)
+    refresh_seeds(store)
+    (root / "spend.jsonl").touch()
+    if stamp.exists() and stamp.read_bytes() == digest_of([statements, signature(path)]).encode():
+        return
+    if not os.path.lexists(path):
+        with publishing(path) as scratch, duckdb.connect(scratch) as warehouse:
+            warehouse.execute(f"BEGIN; {statements} COMMIT;")
+    else:
+        try:
+            if is_our_warehouse(path):
+                with duckdb.connect(path, config=DUCKDB_CONFIG) as warehouse:
+                    warehouse.execute(f"BEGIN; {statements} COMMIT;")
+            else:
+                log.warning("%s is not qforecast's, and is left alone. Move it to get the study's views there.", path)
+        except duckdb.InterruptException:
+            raise
+        except duckdb.Error:
+            # It is held open, or is no database. No run needs it, and the next command tries again.
+            return
+    write_atomically(stamp, digest_of([statements, signature(path)]).encode())
+
+
+def connect_to_views(store: Store) -> duckdb.DuckDBPyConnection:
+    """A private catalogue, which works whoever holds warehouse.duckdb open."""
+    refresh_warehouse(store)
+    connection = duckdb.connect(config=DUCKDB_CONFIG)
+    connection.execute(view_statements(store.folder.parent))
+    return connection
+
+
+def remedy_for(part: str, replaceable: list[str]) -> str:
+    if part not in replaceable:
+        return "Restore it from a copy."
+    if table_of(part) in CHECKS:
+        return "`qforecast run` sets it aside, and `qforecast report` makes it again."
+    return "`qforecast run` sets it aside, and makes again what the study needs."
+
+
+def query_failure(store: Store, error: duckdb.Error) -> QforecastError:
+    """DuckDB does not always name the file that it could not read, so the parts are looked at."""
+    cause = " ".join(str(error).splitlines()[:2])
+    mistakes = duckdb.ParserException, duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException
+    if not isinstance(error, mistakes):
+        replaceable = replaceable_parts(store)
+        named = [part for table in TABLES.values() for part in store.parts(table) if f"/{part}.parquet" in cause]
+        for part in named or replaceable:
+            if is_damaged(store, part):
+                return QforecastError(f"{cause}\ndata/{part}.parquet is damaged. {remedy_for(part, replaceable)}")
+    return QforecastError(cause)
+
+
+def query_warehouse(store: Store, sql: str) -> pl.DataFrame:
+    with connect_to_views(store) as connection:
+        try:
+            require_reading(connection, sql)
+            return connection.sql(sql).pl()
+        except duckdb.Error as error:
+            raise query_failure(store, error) from None
+
+
+def export_warehouse(store: Store, path: Path) -> None:
+    """Every view as a table in one file that needs nothing else."""
+    with publishing(path) as scratch, connect_to_views(store) as connection:
+        views = connection.execute(
+            "SELECT view_name FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal"
+        ).fetchall()
+        connection.execute(f"ATTACH {literal(str(scratch))} AS exported (TYPE duckdb)")
+        for (view,) in views:
+            try:
+                connection.execute(f"CREATE TABLE exported.{view} AS FROM {view}")
+            except duckdb.Error as error:
+                raise query_failure(store, error) from None
+        connection.execute("DETACH exported")
