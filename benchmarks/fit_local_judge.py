@@ -16,7 +16,7 @@ from sklearn.model_selection import GroupKFold
 
 from qforecast_assets.common.estimates import interval, kappa
 from qforecast_assets.common.text.cleaning import tidy
-from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.local_judge import COEFFICIENTS_FILE, MEASURES, LocalJudge
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.literature.retrieval import describe_given
@@ -30,7 +30,7 @@ def judged_candidates(study: StudyFolder) -> pl.DataFrame:
     questions = questions.with_columns(tidy(pl.col("question")), cutoff=pl.col("cutoff_date").str.to_date())
     papers = query_versions(study, "FROM stored SEMI JOIN verdicts USING (paper_id)", verdicts=verdicts)
     cells = questions.join(verdicts, on="question_id", how="semi").group_by("cutoff", "subfield")
-    outcomes = {day: Period(study, day, study.window_end(day)) for day in questions["cutoff"].unique()}
+    outcomes = {day: Literature(study).period(day, study.window_end(day)) for day in questions["cutoff"].unique()}
     described = [
         describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], outcomes[cutoff].rarity)
         for (cutoff, subfield), cell in cells

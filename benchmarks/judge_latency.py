@@ -9,9 +9,10 @@ from pathlib import Path
 import polars as pl
 from real_data import data_file
 
-from qforecast_assets.outcomes.judges.openai import StrictJudge
+from qforecast_assets import create_study
+from qforecast_assets.outcomes.outcome import open_judge
 from qforecast_assets.outcomes.verdicts import Verdict
-from qforecast_assets.study.create import create_study
+from qforecast_assets.study.folder import StudyFolder
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from qforecast_tests.standins.language_model import LanguageModel
@@ -23,6 +24,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, LanguageModel(latency=1) as endpoint:
         os.environ.update(QFORECAST_CACHE=scratch, OPENAI_BASE_URL=endpoint.url, OPENAI_API_KEY="")
         started = time.perf_counter()
-        verdicts = StrictJudge(create_study(Path(scratch) / "study"), "openai:judge").judge(cases)
+        verdicts = open_judge(StudyFolder(create_study(Path(scratch) / "study").path), "openai:judge").judge(cases)
         judged = sum(isinstance(verdict, Verdict) for verdict in verdicts.values())
         print(f"{judged} questions judged in {time.perf_counter() - started:.1f} s")

@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from qforecast_assets.literature.papers.ingest import ingest_files
-from qforecast_assets.study.create import create_study
+from qforecast_assets import create_study
+from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.study.folder import StudyFolder
 
 
@@ -16,7 +16,7 @@ def data_file(name: str) -> Path:
     return Path(folder) / name
 
 
-def astro_study(scratch: str, **choices: object) -> StudyFolder:
-    study = create_study(Path(scratch) / "study", **choices)
-    ingest_files(study, [data_file("corpora/astro_ph.parquet")])
+def astro_study(scratch: str) -> StudyFolder:
+    study = StudyFolder(create_study(Path(scratch) / "study").path)
+    ingest_papers(study, [data_file("corpora/astro_ph.parquet")])
     return study

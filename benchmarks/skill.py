@@ -11,17 +11,18 @@ from tabulate import tabulate
 
 from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, skill
 from qforecast_assets.exchange.imports.question_sets import Options, import_file
-from qforecast_assets.forecasting.features.persistence import persistence_feature
-from qforecast_assets.forecasting.predictions.linear_fitting import Trainer
-from qforecast_assets.forecasting.predictions.recipes import MODELS, V4
-from qforecast_assets.forecasting.questions.generate import read_cohort
+from qforecast_assets.forecasting.features.measures.persistence import persistence_feature
+from qforecast_assets.forecasting.predictions.linear_model import LinearModel
+from qforecast_assets.forecasting.predictions.model import MODELS, Training, by_rank
 from qforecast_assets.forecasting.training.stage import training_rows
-from qforecast_assets.literature.corpus.past import Past
-from qforecast_assets.literature.embeddings.space import open_space
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage.feature_columns import MOMENTUM
 
-RECIPES = MODELS | {
+V4 = MODELS["v4"].recipe
+RECIPES = {name: MODELS[name].recipe for name in by_rank(MODELS.names)} | {
     "v4 without coverage": replace(V4, features=()),
     "v4 without words": replace(V4, words=0),
     "v4 without source": replace(V4, source=False),
@@ -35,7 +36,10 @@ def with_fair_persistence(study: StudyFolder, rows: pl.DataFrame) -> pl.DataFram
     candidates, refitted = judged_candidates(study), []
     for cohort in (cohort for cohort in study.ledger.imports() if cohort.cutoff.year <= 2014):
         questions, evidence = read_cohort(study, cohort)
-        judge, past = (fit_judge(candidates.join(questions, on="question_id", how="anti")), Past(study, cohort.cutoff))
+        judge, past = (
+            fit_judge(candidates.join(questions, on="question_id", how="anti")),
+            Literature(study).past(cohort.cutoff),
+        )
         for (subfield,), cell in questions.group_by("subfield"):
             refitted.append(
                 persistence_feature(cell, evidence, past[subfield], past.rarity, 5, judge).with_columns(
@@ -46,8 +50,8 @@ def with_fair_persistence(study: StudyFolder, rows: pl.DataFrame) -> pl.DataFram
 
 
 def predict(training: pl.DataFrame, test: pl.DataFrame) -> pl.DataFrame:
-    trainer = Trainer(training)
-    scores = {name: trainer.forecaster(recipe, test).probability(test) for name, recipe in RECIPES.items()}
+    known = Training(training)
+    scores = {name: LinearModel(recipe).fit(known).probability(test) for name, recipe in RECIPES.items()}
     return test.select("source", "addressed", cohort=pl.col("train_cutoff").cast(pl.String), **scores)
 
 

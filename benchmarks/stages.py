@@ -23,11 +23,13 @@ from qforecast_assets.common.text.search import Search
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.evaluation.metrics.score_file import read_scores
 from qforecast_assets.evaluation.metrics.skill import skill, strata_of
-from qforecast_assets.forecasting.features.context import neighbourhood_features
-from qforecast_assets.forecasting.questions.generate import mine
-from qforecast_assets.literature.corpus.past import Past
-from qforecast_assets.literature.corpus.period import Period
-from qforecast_assets.literature.corpus.subfields import assign_subfields, paper_text, refresh_subfields
+from qforecast_assets.forecasting.features.measures.neighbourhood import neighbourhood_features
+from qforecast_assets.forecasting.questions.generate import draw_briefs
+from qforecast_assets.forecasting.questions.stage import sources_of
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.membership import refresh_subfields
+from qforecast_assets.literature.corpus.subfields import assign_subfields
+from qforecast_assets.literature.corpus.window import paper_text
 from qforecast_assets.literature.embeddings.embedder import unit
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.papers.versions import query_versions
@@ -75,10 +77,10 @@ def search(study):
     def ours():
         # From cold: tokenising every paper is part of the time.
         shutil.rmtree(study.root / "derived", ignore_errors=True)
-        found = []
+        found, literature = [], Literature(study)
         for cutoff in cutoffs:
-            past, outcome = Past(study, cutoff), Period(study, cutoff, study.window_end(cutoff))
-            mine(study, past, with_direct=False)
+            past, outcome = literature.past(cutoff), literature.period(cutoff, study.window_end(cutoff))
+            draw_briefs(past, sources_of(study, "generated"), seed=0, by_language_model=False)
             for name, window in past.items():
                 found += neighbourhood_features(questions[name], window, study.field)["lexical_top10"].to_list()
                 pairs = nearest_pairs(Search(outcome[name].index, count_terms(questions[name]["question"])))

@@ -1,22 +1,30 @@
 """Sealed, leak-free forecasts of which research questions a field will take up.
 
-The public Python interface is `score` and `QforecastError`. Everything else may change.
+The names below are the public Python interface, which docs/python.md describes. Everything else may change.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from qforecast_assets.common.errors import QforecastError
-    from qforecast_assets.exchange.scoring.stage import score
+    from qforecast_assets.api import Study, compare, create_study, demo, evaluate_scores, rater_agreement, score, verify
+    from qforecast_assets.common.errors import PluginError, QforecastError, ServiceError
+    from qforecast_assets.forecasting.predictions.plugin import Classifier
 
-__all__ = ["QforecastError", "score"]
+__all__ = [
+    "Classifier", "PluginError", "QforecastError", "ServiceError", "Study", "compare", "create_study", "demo",
+    "evaluate_scores", "rater_agreement", "score", "verify",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, because every command imports this package.
+    # Loaded on first use, so that `qforecast --help` is instant.
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(
-        import_module(f"{__name__}.{'exchange.scoring.stage' if name == 'score' else 'common.errors'}"), name
-    )
+    if name == "Classifier":
+        return import_module(f"{__name__}.forecasting.predictions.plugin").Classifier
+    return getattr(import_module(f"{__name__}.common.errors" if name.endswith("Error") else f"{__name__}.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

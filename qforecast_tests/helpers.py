@@ -15,16 +15,17 @@ import pytest
 import tomlkit
 from click.testing import CliRunner
 
+from qforecast_assets import create_study
 from qforecast_assets.cli import cli
-from qforecast_assets.literature.papers.ingest import ingest_files
+from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.orchestration.assemble import build_definitions
 from qforecast_assets.orchestration.freshness import query_study
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.launch import QUIET
-from qforecast_assets.study.create import create_study
 from qforecast_assets.study.folder import StudyFolder
 
+TESTS = Path(__file__).parent
 FIRST, SECOND, LAST = date(2005, 12, 31), date(2008, 12, 31), date(2011, 12, 31)
 LOCAL = "retrieval/local-v1/3y"
 FORECAST = ["corpus", "embeddings", "questions", "features", "training_set", "predictions"]
@@ -48,12 +49,12 @@ def real_data(name):
 def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
     services = OFFLINE | choices.pop("services", {})
     choices = {"horizon_years": 3, "embedder": "lsa", "services": services} | choices
-    return create_study(root, str(field), list(cutoffs), **choices).root
+    return create_study(root, field=field, cutoffs=cutoffs, **choices).path
 
 
 def add_papers(root, frame, complete_through):
     frame.write_parquet(root / "input.parquet")
-    ingest_files(StudyFolder(root), [root / "input.parquet"], complete_through)
+    ingest_papers(StudyFolder(root), [root / "input.parquet"], complete_through)
     return root
 
 
@@ -166,3 +167,25 @@ def schedule_tick(root, name):
         open_instance(StudyFolder(root)), repository_def=definitions.get_repository_def()
     ) as context:
         return definitions.resolve_schedule_def(name).evaluate_tick(context)
+
+
+CLAIMS = """
+[[hypothesis]]
+id = "F1"
+metric = "auc"
+model = "v4"
+cohorts = ["{cohort}"]
+above = {bar}
+
+[[hypothesis]]
+id = "F2"
+metric = "quintile_gap"
+model = "v4"
+cohorts = ["{cohort}"]
+above = 0
+"""
+
+
+def register(root, cohort, bar=0.5):
+    (root / "claims.toml").write_text(CLAIMS.format(cohort=cohort, bar=bar))
+    qf(root, "register", root / "claims.toml")

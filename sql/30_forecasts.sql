@@ -4,12 +4,14 @@ CREATE VIEW evidence AS FROM stored.evidence;
 
 CREATE VIEW features AS SELECT * EXCLUDE (embedding) FROM stored.features;
 
+CREATE VIEW added_features AS SELECT * EXCLUDE (made_from) FROM stored.added_features;
+
 CREATE VIEW training_sets AS
 SELECT cutoff, question_set, train_cutoff, train_set, instrument, window_end, count(*) AS questions
 FROM stored.training_rows GROUP BY ALL;
 
 -- The standing is null until the prediction is sealed.
 CREATE VIEW predictions AS
-SELECT stored_predictions.*, seals.standing, seals.withdrawn
+SELECT stored_predictions.* EXCLUDE (made_by), seals.standing, seals.withdrawn
 FROM stored.predictions AS stored_predictions
 LEFT JOIN seals USING (cutoff, question_set, model, trained_on);

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+"""The command line, thin over the Python interface. That is loaded on first use, so that `--help` is instant."""
 
 import logging
 import sys
@@ -8,19 +8,8 @@ import click
 
 from qforecast_assets.cli import cluster, evaluate, inspect, publish, questions, run, start, withdraw
 
-COMMANDS = [
-    *(start.demo, start.init, start.ingest, run.run, run.ui, inspect.status, inspect.sql, inspect.verify),
-    *(questions.import_, questions.score, evaluate.evaluate, evaluate.agreement, withdraw.withdraw),
-    *(
-        publish.register,
-        publish.timestamp,
-        publish.export,
-        publish.packet,
-        publish.report,
-        cluster.cluster,
-        cluster.worker,
-    ),
-]
+MODULES = [start, run, inspect, questions, evaluate, withdraw, publish, cluster]
+COMMANDS = [value for module in MODULES for value in vars(module).values() if isinstance(value, click.Command)]
 
 
 class PlainErrors(click.Group):
@@ -28,11 +17,11 @@ class PlainErrors(click.Group):
         try:
             return super().invoke(context)
         except Exception as error:
-            from qforecast_assets.common.errors import explain
+            from qforecast_assets.common.errors import as_user_error
 
-            if isinstance(error, BrokenPipeError) or (message := explain(error)) is None:
+            if isinstance(error, BrokenPipeError) or (plain := as_user_error(error)) is None:
                 raise
-            raise click.ClickException(message) from None
+            raise click.ClickException(str(plain)) from None
 
 
 @click.group(cls=PlainErrors, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})

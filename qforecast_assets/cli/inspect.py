@@ -4,20 +4,16 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.cli.options import ca_option, format_option, open_study, say
-from qforecast_assets.cli.printing import print_frame, print_rows
+import qforecast_assets as qforecast
+from qforecast_assets.cli.options import ca_option, format_option, open_study
+from qforecast_assets.cli.printing import print_frame
 
 
 @click.command()
 @format_option
 def status(style: str) -> None:
     """Show each cohort's stage, and what it waits for."""
-    from qforecast_assets.orchestration.status import COLUMNS, cohort_rows, headline
-
-    study = open_study()
-    say(headline(study))
-    print_rows(COLUMNS, cohort_rows(study), style)
-    study.require_sealed_settings()
+    print_frame(open_study().status(), style)
 
 
 @click.command()
@@ -25,12 +21,7 @@ def status(style: str) -> None:
 @format_option
 def sql(query: str, style: str) -> None:
     """Read the warehouse with one query. `SHOW TABLES` lists the views."""
-    from qforecast_assets.orchestration.freshness import lost_results, query_study
-
-    study = open_study()
-    print_frame(query_study(study, query), style)
-    if lost := lost_results(study):
-        say(f"Rows are missing from {', '.join(lost)}. `qforecast run` makes them again.")
+    print_frame(open_study().query(query), style)
 
 
 @click.command()
@@ -39,6 +30,4 @@ def sql(query: str, style: str) -> None:
 @click.pass_obj
 def verify(root: Path, path: Path | None, ca: Path | None) -> None:
     """Check that nothing sealed has changed: in the study, a bundle, or a folder with FREEZE*.json."""
-    from qforecast_assets.exchange.proof.verification import verify_path
-
-    click.echo("\n".join(verify_path(path or root, ca)))
+    click.echo("\n".join(qforecast.verify(path or root, ca)))

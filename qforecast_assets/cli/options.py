@@ -2,37 +2,19 @@
 
 from __future__ import annotations
 
-from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from qforecast_assets.orchestration.launch import Launcher
-    from qforecast_assets.study.folder import StudyFolder
+import qforecast_assets as qforecast
 
 format_option = click.option(
     "--format", "style", type=click.Choice(["text", "csv", "json"]), default="text", help="How to print tables."
 )
 
 
-def day(text: str | date) -> date:
-    from qforecast_assets.common.dates import parse_cutoff
-
-    return parse_cutoff(str(text))
-
-
-def open_study() -> StudyFolder:
-    from qforecast_assets.study.folder import StudyFolder
-
-    return StudyFolder(click.get_current_context().obj)
-
-
-def launcher(study: StudyFolder, relabel: bool = False) -> Launcher:
-    from qforecast_assets.orchestration.launch import Launcher
-
-    return Launcher(study, relabel=relabel)
+def open_study() -> qforecast.Study:
+    return qforecast.Study(click.get_current_context().obj)
 
 
 def say(message: str) -> None:

@@ -1,19 +1,13 @@
 """Other people's questions: import and score."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from datetime import date
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from qforecast_assets.cli.options import day, format_option, launcher, open_study, say
+from qforecast_assets.cli.options import format_option, open_study, say
 from qforecast_assets.cli.printing import print_frame
-
-if TYPE_CHECKING:
-    from qforecast_assets.study.folder import StudyFolder
 
 MOST_CARDS = 5
 
@@ -22,40 +16,30 @@ MOST_CARDS = 5
 @click.argument("source", metavar="FILE|FOLDER|published")
 @click.option("--name", help="Of the question set. Default: the file's name.")
 @click.option("--instrument", help="Who made the file's labels, such as gpt-4o.")
-@click.option("--cutoff", type=day, metavar="DATE", help="For rows that give none.")
+@click.option("--cutoff", metavar="DATE", help="For rows that give none.")
 @click.option("--horizon-years", type=click.IntRange(1, 50), help="Of the file's labels, if it has no window_end.")
 @click.option("--forecast", "forecasts", multiple=True, metavar="COLUMN", help="Seal this column as a forecast.")
 @click.option("--train", is_flag=True, help="Let the labels that the study makes for this set train later cutoffs.")
-def import_(source: str, cutoff: date | None, forecasts: Sequence[str], **options: Any) -> None:
+def import_(source: str, **options: Any) -> None:
     """Add a question set, with its labels or its author's forecasts if it has any, or adopt a bundle."""
-    given = options | {"cutoff": cutoff and str(cutoff), "forecasts": list(forecasts)}
-    click.echo(import_into(open_study(), source, **given))
-
-
-def import_into(study: StudyFolder, source: str, **options: Any) -> str:
-    location = source if source == "published" else str(Path(source).resolve())
-    return str(launcher(study).run("import_questions", imports={"source": location, **options})["report"])
+    click.echo("\n".join(open_study().import_questions(source, **options)["done"]))
 
 
 @click.command()
 @click.argument("questions", metavar="FILE|TEXT")
-@click.option("--as-of", type=day, metavar="DATE", help="Default: the corpus's last complete day.")
+@click.option("--as-of", metavar="DATE", help="Default: the corpus's last complete day.")
 @click.option("--model", default="v4", show_default=True)
 @click.option("--allow-stale", is_flag=True, help="Allow a day later than the corpus.")
 @click.option("--subfield", help="For questions that give none. Default: inferred.")
 @click.option("--source", help="For questions that give none. Default: scored without a source term.")
 @format_option
-@click.pass_obj
-def score(root: Path, questions: str, style: str, **options: Any) -> None:
+def score(questions: str, style: str, **options: Any) -> None:
     """The probability that later papers take a question up, and why. Nothing is sealed."""
-    import os
-
     from qforecast_assets.cli.score_cards import as_cards, flattened, heading
     from qforecast_assets.common.reading.reader import READERS, format_of
-    from qforecast_assets.exchange.scoring.stage import score as score_questions
 
     is_file = os.path.exists(questions) or format_of(Path(questions)) in READERS  # noqa: PTH110
-    scores = score_questions(Path(questions) if is_file else questions, root, **options)
+    scores = open_study().score(Path(questions) if is_file else questions, **options)
     (click.echo if style == "text" else say)(heading(scores))
     if style == "text" and len(scores) <= MOST_CARDS:
         click.echo(as_cards(scores))

@@ -9,11 +9,10 @@ import polars as pl
 def heading(scores: pl.DataFrame) -> str:
     row = scores.row(0, named=True)
     cohorts = ", ".join(map(str, row["training_cutoffs"]))
-    stale = f"\nThe corpus is stale: it ends on {row['corpus_through']}, and so does the past window."
-    return (
-        f"{row['model']} as of {row['as_of']}, trained on {row['trained_on']} labels of {cohorts}."
-        + stale * row["stale"]
-    )
+    text = f"{row['model']} as of {row['as_of']}, trained on {row['trained_on']} labels of {cohorts}."
+    if row["stale"]:
+        text += f"\nThe corpus is stale: it ends on {row['corpus_through']}, and so does the past window."
+    return text
 
 
 def flattened(scores: pl.DataFrame) -> pl.DataFrame:
@@ -36,10 +35,16 @@ def as_cards(scores: pl.DataFrame) -> str:
             "",
             f"  Probability of uptake: {row['probability']:.2f} ({row['subfield']}, {source})",
         ]
-        lines += [f"  Unlike the training set, so take this loosely: {row['unusual']}."] * bool(row["unusual"])
-        lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"]), f"  Topic trend: {row['trend']}"]
-        lines += ["  Nearest past papers:"] * bool(row["nearest_papers"])
+        if row["unusual"]:
+            lines.append(f"  Unlike the training set, so take this loosely: {row['unusual']}.")
+        if row["reasons"]:
+            lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"])]
+        lines.append(f"  Topic trend: {row['trend']}")
+        if row["nearest_papers"]:
+            lines.append("  Nearest past papers:")
         for paper in row["nearest_papers"]:
             lines += [f"    {paper['title']} ({paper['published'].year})", f"      {paper['url'] or paper['paper_id']}"]
     width = shutil.get_terminal_size((110, 24)).columns
-    return "\n".join(textwrap.fill(line, width, subsequent_indent=" " * 6 * line.startswith(" ")) for line in lines)
+    return "\n".join(
+        textwrap.fill(line, width, subsequent_indent="      " if line.startswith(" ") else "") for line in lines
+    )

@@ -1,24 +1,23 @@
 """What `run` and `demo` print at the end."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
+from typing import Any
 
 import click
 import polars as pl
 
 from qforecast_assets.cli.options import say
-from qforecast_assets.cli.printing import print_frame
-from qforecast_assets.evaluation.caveats import describe_texts
-from qforecast_assets.forecasting.training.eligibility import MIN_OF_EACH_OUTCOME
-from qforecast_assets.reporting.report.rendering import with_interval
-from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.withdrawing import describe_withdrawals
-from qforecast_assets.study.storage import tables
+from qforecast_assets.cli.printing import print_frame, print_rows
+from qforecast_assets.evaluation.findings import Findings
+from qforecast_assets.evaluation.metrics.skill import models_in
+from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.reporting.intervals import with_interval
 
 
 def spelt(metric: str, signed: bool = False) -> pl.Expr:
-    spell = partial(with_interval, sign="+" * signed)
+    spell = partial(with_interval, sign="+" if signed else "")
 
     chosen = (pl.col("metric") == metric) & (pl.col("versus").is_not_null() == signed)
     return pl.struct("value", "low", "high", "note").map_elements(spell, pl.String).filter(chosen).first()
@@ -58,43 +57,55 @@ def print_skill(rows: pl.DataFrame, cutoffs: list[date], simulated: bool) -> Non
         print_frame(rows.group_by("model", maintain_order=True).agg(**others))
 
 
-def print_results(study: StudyFolder, style: str = "text") -> None:
-    stored = study.store.read_all(tables.METRICS)
-    overall = stored.filter(pl.col("cutoff").is_null()).drop("cutoff")
-    for line in [*describe_texts(study), *describe_withdrawals(study)]:
-        (click.echo if style == "text" else say)(line)
+def print_findings(findings: Findings, style: str = "text") -> None:
+    overall = findings.metrics.filter(pl.col("cutoff").is_null()).drop("cutoff")
+    for note in findings.notes:
+        click.echo(note, err=style != "text")
     if style != "text":
         print_frame(overall, style)
         return
-    untrained = {seal.cohort for seal in study.ledger.seals() if seal.model is None and not seal.origin}
-    if untrained := {cohort for cohort in untrained if not study.ledger.is_withdrawn(cohort)}:
-        say(
-            f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
-            f"by then: {', '.join(map(str, sorted(untrained)))}."
-        )
     if overall.is_empty():
         say("No forecast has labels yet, so there is nothing to score. `qforecast status` says why.")
     for (instrument, question_set), rows in overall.group_by("instrument", "question_set", maintain_order=True):
-        scored = stored.filter(instrument=instrument, question_set=question_set)["cutoff"].drop_nulls().unique().sort()
-        print_skill(rows, scored.to_list(), study.field.simulated)
-    uptake = study.store.read_all(tables.UPTAKE).filter(pl.col("source").is_null()).drop("source")
+        scored = findings.metrics.filter(instrument=instrument, question_set=question_set)["cutoff"]
+        print_skill(rows, scored.drop_nulls().unique().sort().to_list(), findings.simulated)
+    uptake = findings.uptake.filter(pl.col("source").is_null()).drop("source", "standing", "beyond_n")
     compared = uptake.filter(pl.col("question_set").n_unique().over("instrument") > 1)
     for title, rows in [
         ("Share of each question set that was addressed, without controls", compared),
-        ("Agreement between instruments", study.store.read_all(tables.AGREEMENT)),
-        ("Registered hypotheses", study.store.read_all(tables.VERDICTS).drop("claim", "instrument")),
+        ("Agreement between instruments", findings.agreement),
+        ("Registered hypotheses", findings.verdicts.drop("claim", "instrument")),
     ]:
         if len(rows):
             click.echo(f"\n{title}\n")
             print_frame(rows.select(column for column in rows if column.count()))
 
 
-def print_forecast(study: StudyFolder, count: int = 3) -> None:
-    from qforecast_assets.evaluation.metrics.results import current_seals, sealed_forecast
+def print_forecast(forecast: pl.DataFrame, count: int = 3) -> None:
+    model = headline_model(models_in(forecast))
+    click.echo(f"\nThe likeliest and least likely of the forecast sealed at {forecast['cohort'][0]}:\n")
+    print_frame(pl.concat([forecast.head(count), forecast.tail(count)]).select(model, "question"))
 
-    cohort = Cohort(study.cutoffs[-1])
-    if seals := current_seals(study, cohort)[-1:]:
-        model = str(seals[0].model)
-        ranked = sealed_forecast(study, cohort, seals).sort(model, descending=True).select(model, "question")
-        click.echo(f"\nThe likeliest and least likely of the forecast sealed at {cohort} ({seals[0].standing}):\n")
-        print_frame(pl.concat([ranked.head(count), ranked.tail(count)]))
+
+def print_comparison(rows: pl.DataFrame, settings: Sequence[Mapping[str, Any]]) -> None:
+    """A column for each study: what it scored and how it was set up, and then its figures."""
+    studies = rows.group_by("study", maintain_order=True).agg(
+        pl.col("instrument", "question_set", "cutoffs", "trained_on").first(), questions=pl.col("n").max()
+    )
+    names = studies["study"].to_list()
+    facts = {column.name: column.to_list() for column in studies.drop("study")}
+    for name in sorted(settings[0].keys() - {*facts, "services", "schedules", "cluster", "llm", "models"}):
+        if any(other[name] != settings[0][name] for other in settings):
+            facts[name] = [other[name] for other in settings]
+    print_rows(["", *names], [{"": fact} | dict(zip(names, values, strict=True)) for fact, values in facts.items()])
+    if any(len(set(facts[name])) > 1 for name in ("instrument", "cutoffs", "questions")):
+        click.echo("\nThese studies did not score the same questions and labels, so their figures are not paired.")
+    figures = {
+        "Pooled AUC": spelt("auc_no_controls"),
+        "Within-source AUC": spelt("auc_within_no_controls"),
+        "Within-source gain over the baseline": spelt("auc_within_no_controls", signed=True),
+    }
+    for title, figure in figures.items():
+        click.echo(f"\n{title}, without controls\n")
+        cells = rows.group_by("study", "model", maintain_order=True).agg(figure=figure).drop_nulls()
+        print_frame(cells.rename({"model": ""}).pivot("study", index="", values="figure"))

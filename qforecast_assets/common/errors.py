@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message gives the cause and the remedy."""
 
+import errno
+import sqlite3
+
 from pydantic import ValidationError
 
 
@@ -11,6 +14,18 @@ class ServiceError(QforecastError):
     """An outside service cannot go on for now. It says nothing about any one question."""
 
 
+class PluginError(QforecastError):
+    """A user's own model, feature, question source or judge has failed."""
+
+
+class DiskFullError(QforecastError):
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or "A write failed, as when the disk is full. Nothing sealed is lost: free some space and run again."
+        )
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Pydantic's complaints on one line."""
     return "; ".join(
@@ -19,8 +34,25 @@ def describe_invalid(error: ValidationError) -> str:
     )
 
 
-def explain(error: Exception) -> str | None:
-    """One or two lines for the user, or None if the error is a fault of ours that needs its traceback."""
-    if any(sign in str(error) for sign in ("No space left", "disk is full", "disk I/O error", "File too large")):
-        return "A write failed because the disk is full. Nothing sealed is lost: free some space and run again."
-    return str(error) if isinstance(error, QforecastError | OSError) else None
+def is_full_disk(error: BaseException | None) -> bool:
+    if error is None:
+        return False
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return True
+    if isinstance(error, sqlite3.Error) and getattr(error, "sqlite_errorname", "").startswith(
+        ("SQLITE_FULL", "SQLITE_IOERR")
+    ):
+        return True
+    return is_full_disk(error.__cause__ or error.__context__)
+
+
+def as_user_error(error: BaseException) -> QforecastError | None:
+    """None if the error is a fault of ours, which needs its traceback."""
+    if is_full_disk(error):
+        return DiskFullError()
+    if isinstance(error, QforecastError):
+        return error
+    return QforecastError(str(error)) if isinstance(error, OSError) else None
+
+
+BY_NAME = {kind.__name__: kind for kind in (QforecastError, ServiceError, PluginError, DiskFullError)}

@@ -15,7 +15,7 @@ from qforecast_assets.common.cache import cache_folder
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.files import lock
-from qforecast_assets.study.settings import Services
+from qforecast_assets.common.service_settings import Network
 
 T = TypeVar("T")
 TRIES, TRIES_TO_CONNECT = 7, 2
@@ -36,7 +36,7 @@ def is_loopback(url: str) -> bool:
     return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
 
 
-def pace_for(url: str, settings: Services) -> float:
+def pace_for(url: str, settings: Network) -> float:
     """A real service's limits cannot be undercut."""
     return settings.pace if is_loopback(url) else max(settings.pace, 1)
 
@@ -61,7 +61,7 @@ class Service:
         self,
         name: str,
         url: str,
-        settings: Services,
+        settings: Network,
         pause: float,
         remedy: str,
         headers: Mapping[str, str] | None = None,

@@ -89,7 +89,7 @@ def describe_texts(study: StudyFolder) -> list[str]:
     seals = {seal.cutoff: seal for seal in study.ledger.seals() if seal.trained_on != OUTSIDE}
     lines = []
     if left_out := [f"{seal.left_out:,} at {day}" for day, seal in sorted(seals.items()) if seal.left_out]:
-        lines.append(f"Papers held only in a version from after the cutoff were left out: {', '.join(left_out)}.")
+        lines.append(f"Papers held in no version that was public at the cutoff were left out: {', '.join(left_out)}.")
     undated = [str(day) for day in sorted(seals) if survey(study).sealed_past(day)["undated"]]
     if undated and not study.field.simulated:
         lines.append(

@@ -1,4 +1,4 @@
-"""A small, fixed lexical judge. benchmarks/fit_local_judge.py fits its coefficients."""
+"""The local judge's measure, shared by persistence. benchmarks/fit_local_judge.py fits its coefficients."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.outcomes.verdicts import NOT_ADDRESSED, NoLabel, Verdict
 from qforecast_assets.study.instruments import LOCAL_JUDGE
 
 COEFFICIENTS_FILE = Path(__file__).parent / f"{LOCAL_JUDGE}.json"
@@ -26,17 +25,3 @@ class LocalJudge:
         """That a candidate engages its question directly."""
         terms = (self.coefficients[name] * pl.col(name) for name in MEASURES)
         return sum(terms, pl.lit(self.coefficients["intercept"])).alias("log_odds")
-
-    def judge(self, candidates: pl.DataFrame) -> dict[str, Verdict | NoLabel]:
-        direct = self.log_odds >= self.coefficients["threshold"]
-        relation = pl.when(direct).then(pl.lit("direct")).otherwise(pl.lit("not_direct"))
-        best = pl.col("by_abstract").get(self.log_odds.arg_max())
-        cases = candidates.group_by("question_id").agg("paper_id", relation=relation, found=direct.any(), best=best)
-        return {
-            question: Verdict(
-                dict(zip(papers, relations, strict=True)),
-                "taken_up" if found else NOT_ADDRESSED,
-                f"The best candidate holds {coverage:.0%} of the question's terms, by weight.",
-            )
-            for question, papers, relations, found, coverage in cases.rows()
-        }

@@ -8,8 +8,7 @@ from Stemmer import Stemmer
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.search import Search, blocks, held, top
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.literature.corpus.literature import Window
-from qforecast_assets.literature.corpus.subfields import paper_text
+from qforecast_assets.literature.corpus.window import Window, paper_text
 
 CANDIDATES = 8
 MIN_SIMILARITY = 0.12

@@ -1,140 +1,139 @@
-"""What each cutoff needs next, or what it waits for. `run`, `status` and the sensors all ask here."""
+"""What each cutoff needs next. `run`, `--dry-run`, `status`, the sensors, the schedule and backfills all ask here."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from functools import cached_property
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.training.eligibility import awaited_cohorts, made_in_a_hole
-from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.forecasting.training.eligibility import awaited_cohorts, needs_published_labels
+from qforecast_assets.orchestration.choices import require_known_choices
+from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.readiness import PROVISIONAL_DAYS, labels_due, missing_consent, window_obstacle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
-from qforecast_assets.study.settings import openai_model
+from qforecast_assets.study.instruments import own_instrument, training_instrument
+from qforecast_assets.study.rules import cutoff_obstacle, unsealed_models
+from qforecast_assets.study.storage import tables
 
-Job = Literal["forecast", "label", "cite"]
-# Unless asked for by name, provisional labels are made again only when the corpus has grown this much.
-PROVISIONAL_DAYS = 90
-NEEDS_CONSENT = "its papers have changed, and labelling it again costs money; `run --relabel` agrees to that"
+FORECAST, IMPORT = "forecast", "import_questions"
 
 
 @dataclass(frozen=True)
+class Goal:
+    # Make only the labels that training needs.
+    until_seal: bool = False
+    # The same, for the outcomes that wait on an outside service.
+    leave_slow: bool = False
+    # The user has agreed to pay a judge again.
+    relabel: bool = False
+    patience_days: int = PROVISIONAL_DAYS
+
+
+@dataclass(frozen=True, eq=False)
 class Step:
-    cutoff: date
-    job: Job
-    # None if it can run now.
-    waits_for: str | None = None
+    job: str
+    cutoff: date | None = None
+    cohorts: Sequence[Cohort] = ()
+    # What stands in its way, that no other step will remove.
+    obstacle: str | None = None
+    # The steps that must come first, and why.
+    after: Sequence["Step"] = ()
+    why_after: str | None = None
+    slow: bool = False
+
+    @property
+    def waits_for(self) -> str | None:
+        """None if it can run now."""
+        return self.obstacle or (self.why_after if self.after else None)
+
+    @cached_property
+    def is_blocked(self) -> bool:
+        """Whether it would still wait after every other step."""
+        return self.obstacle is not None or any(step.is_blocked for step in self.after)
 
 
-def unsealed_models(study: StudyFolder, cohort: Cohort) -> list[str]:
-    imported = study.ledger.imports().get(cohort)
-    instrument = training_instrument(study.settings)
-    sealed = {seal.model for seal in study.ledger.seals(cohort) if seal.trained_on == instrument}
-    if None in sealed or (imported and imported.purpose == "bundle"):
-        return []
-    return [model for model in study.settings.models if model not in sealed]
+def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
+    """Every outstanding step towards the goal, each after those that it needs."""
+    require_known_choices(study.settings)
+    if clashes := study.settings.own_sets & {cohort.question_set for cohort in study.ledger.imports()}:
+        raise QforecastError(f"An imported set is called {min(clashes)}. Give the plug-in another name.")
+    published = [Step(IMPORT)] if needs_published_labels(study) else []
+    labelling: dict[tuple[str, date], Step] = {}
+    forecasts = []
+    for cutoff in study.cutoffs:
+        if forecast := forecast_step(study, cutoff, published, labelling):
+            forecasts.append(forecast)
+        for kind in sorted(OUTCOMES.names):
+            if step := label_step(study, cutoff, kind, forecast, goal):
+                labelling[own_instrument(study.settings, kind), cutoff] = step
+    wanted = [step for step in labelling.values() if not (goal.until_seal or (goal.leave_slow and step.slow))]
+    return with_prerequisites(forecasts + wanted)
 
 
-def cutoff_obstacle(study: StudyFolder, cutoff: date) -> str | None:
-    complete = study.complete_through
-    if cutoff in study.ledger.withdrawn_cutoffs():
-        return "it was withdrawn"
-    if complete is None:
-        return "the study has no papers yet; run `qforecast ingest`"
-    if cutoff > complete:
-        return f"the corpus is complete only through {complete}; ingest later papers"
-    if cutoff < study.corpus_state.earliest_paper:
-        return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
-    if study.too_early(cutoff):
-        return (
-            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} "
-            "and has seen this cutoff's future; use a new study for it"
-        )
-    return None
+def with_prerequisites(steps: Sequence[Step]) -> list[Step]:
+    """Earlier cutoffs first, and slow steps as late as they can be."""
+    ordered: dict[Step, None] = {}
+
+    def visit(step: Step) -> None:
+        if step not in ordered:
+            for earlier in step.after:
+                visit(earlier)
+            ordered[step] = None
+
+    for step in sorted(steps, key=lambda step: (step.slow, step.cutoff or date.min)):
+        visit(step)
+    return list(ordered)
 
 
-def require_forecastable(study: StudyFolder, cutoff: date) -> None:
-    if obstacle := cutoff_obstacle(study, cutoff):
-        raise QforecastError(f"No forecast can be made at {cutoff}: {obstacle}.")
-
-
-def embargo(study: StudyFolder, cohort: Cohort) -> str | None:
-    """Rule 5. The cohort's first seal decides."""
-    first = next(iter(study.ledger.seals(cohort)), None)
-    if first and (first.embargoed or not study.covers(first.cutoff)) and not study.covers(first.window_end):
-        return f"embargoed until the corpus is complete through {first.window_end}"
-    return None
-
-
-def labels_due(study: StudyFolder, cohort: Cohort, instrument: str, patience_days: int = PROVISIONAL_DAYS) -> bool:
-    entry = study.ledger.labellings().get((cohort, instrument))
-    if entry is None or not entry.complete or survey(study).is_outdated(entry) or made_in_a_hole(study, entry):
-        return True
-    if entry.closed or study.complete_through is None:
-        return False
-    return study.covers(entry.window_end) or (study.complete_through - entry.observed_through).days >= patience_days
-
-
-def forecast_step(study: StudyFolder, cutoff: date) -> Step | None:
-    instrument = training_instrument(study.settings)
-    open_cohorts = [cohort for cohort in study.cohorts(cutoff) if unsealed_models(study, cohort)]
-    if not open_cohorts:
-        return None
-    untrained = any(all(s.trained_on != instrument for s in study.ledger.seals(c)) for c in open_cohorts)
-    awaited = awaited_cohorts(study, cutoff) if untrained else []
-    training = f"training needs the labels of {', '.join(map(str, awaited))}" if awaited else None
-    return Step(cutoff, "forecast", cutoff_obstacle(study, cutoff) or training)
-
-
-def label_step(
-    study: StudyFolder, cutoff: date, job: Job, patience_days: int = PROVISIONAL_DAYS, relabel: bool = False
+def forecast_step(
+    study: StudyFolder, cutoff: date, published: Sequence[Step], labelling: Mapping[tuple[str, date], Step]
 ) -> Step | None:
-    if job == "cite" and study.settings.citations == "none":
+    cohorts = [c for c in study.forecast_cohorts(cutoff) if unsealed_models(study, c) or lacks_features(study, c)]
+    if not cohorts:
         return None
-    instrument = (retrieval_instrument if job == "label" else citation_instrument)(study.settings)
-    obstacles = [
-        label_obstacle(study, cohort) or (None if relabel else missing_consent(study, cohort, instrument))
-        for cohort in study.cohorts(cutoff)
-        if labels_due(study, cohort, instrument, patience_days)
-    ]
-    return Step(cutoff, job, None if None in obstacles else obstacles[0]) if obstacles else None
+    if obstacle := cutoff_obstacle(study, cutoff):
+        return Step(FORECAST, cutoff, cohorts, obstacle)
+    instrument = training_instrument(study.settings)
+    if all(study.store.is_frozen(tables.TRAINING_ROWS, (*cohort.key, instrument)) for cohort in cohorts):
+        return Step(FORECAST, cutoff, cohorts)
+    awaited = awaited_cohorts(study, cutoff)
+    after = [*published, *dict.fromkeys(labelling[instrument, cohort.cutoff] for cohort in awaited)]
+    needed = ", ".join(map(str, awaited)) or "the published study"
+    return Step(FORECAST, cutoff, cohorts, None, after, f"training needs the labels of {needed}")
 
 
-def label_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
-    if not study.ledger.seals(cohort):
-        return "labels come after the seal"
+def lacks_features(study: StudyFolder, cohort: Cohort) -> bool:
+    return not all(
+        study.store.has(tables.ADDED_FEATURES, (*cohort.key, name)) for name in study.settings.plugins.features
+    )
+
+
+def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | None, goal: Goal) -> Step | None:
+    outcome, instrument = OUTCOMES[kind], own_instrument(study.settings, kind)
+    if outcome.off_because(study.settings):
+        return None
+    due = [cohort for cohort in study.cohorts(cutoff) if labels_due(study, cohort, instrument, goal.patience_days)]
+    if not due:
+        return None
+    obstacles = {cohort: window_obstacle(study, cohort) for cohort in due}
+    if not goal.relabel:
+        obstacles = {
+            cohort: reason or missing_consent(study, cohort, instrument) for cohort, reason in obstacles.items()
+        }
+    ready = [cohort for cohort in due if not obstacles[cohort]]
+    if not ready:
+        return Step(outcome.job, cutoff, due, obstacles[due[0]], slow=outcome.slow)
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
-    if unsealed_models(study, cohort) and not cutoff_obstacle(study, cohort.cutoff):
-        return embargo(study, cohort) or "labels come after every model's seal"
-    return window_obstacle(study, cohort)
+    if forecast and not (forecast.obstacle and any(map(study.ledger.seals, ready))):
+        return Step(outcome.job, cutoff, ready, None, [forecast], "labels come after the seal", outcome.slow)
+    return Step(outcome.job, cutoff, list(filter(study.ledger.seals, ready)), slow=outcome.slow)
 
 
-def observed_through(study: StudyFolder, cutoff: date) -> date:
-    return min(study.window_end(cutoff), study.complete_through or cutoff)
-
-
-def window_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
-    """Why a sealed cohort's outcome window cannot be read yet."""
-    if reason := embargo(study, cohort):
-        return reason
-    if reason := survey(study).missing_papers(cohort.cutoff, observed_through(study, cohort.cutoff)):
-        return f"not labelled while {reason}"
-    return None
-
-
-def missing_consent(study: StudyFolder, cohort: Cohort, instrument: str) -> str | None:
-    """A paid judge is not asked again about a closed window unless the user agrees."""
-    entry = study.ledger.labellings().get((cohort, instrument))
-    if entry and entry.closed and openai_model(study.settings.judge) and survey(study).is_outdated(entry):
-        return NEEDS_CONSENT
-    return None
-
-
-def agenda(study: StudyFolder, relabel: bool = False) -> list[Step]:
-    """Every outstanding step, in a legal order. Citation labels are slow to fetch, and come last."""
-    steps = [
-        step
-        for day in study.cutoffs
-        for step in (forecast_step(study, day), label_step(study, day, "label", relabel=relabel))
-    ]
-    return [step for step in steps + [label_step(study, day, "cite", relabel=relabel) for day in study.cutoffs] if step]
+def describe_waits(steps: Iterable[Step]) -> list[str]:
+    """The first reason of each cutoff."""
+    reasons: dict[date, str] = {}
+    for step in steps:
+        if step.cutoff and step.waits_for:
+            reasons.setdefault(step.cutoff, step.waits_for)
+    return [f"{cutoff} waits: {reason}." for cutoff, reason in sorted(reasons.items())]

@@ -7,7 +7,7 @@ import dagster as dg
 
 from qforecast_assets.orchestration.asset_checks import CHECKS
 from qforecast_assets.orchestration.assets import forecast, outcomes, papers_and_imports, results
-from qforecast_assets.orchestration.cluster.connection import celery_executor
+from qforecast_assets.orchestration.cluster_connection import celery_executor
 from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.resources import resources_for
 from qforecast_assets.orchestration.schedules import schedules_for

@@ -5,14 +5,14 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.outcomes.verdicts import MAX_UNLABELLABLE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
 from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal
-from qforecast_assets.study.ledger.verification import part_faults
-from qforecast_assets.study.settings import MODEL_NAMES
+from qforecast_assets.study.rules import MAX_UNLABELLABLE
+from qforecast_assets.study.settings import BASELINES
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
+from qforecast_assets.study.verification import part_faults
 
 
 def rows_at(study: StudyFolder, table: tables.Table, cutoff: date, columns: str = "*") -> pl.DataFrame:
@@ -53,7 +53,7 @@ def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
     unmatched = {
         f"{cohort} has no {baseline}"
         for cohort, trained_on, model in sealed
-        for baseline in MODEL_NAMES[:3]
+        for baseline in BASELINES
         if model and trained_on != OUTSIDE and (cohort, trained_on, baseline) not in sealed
     }
     parts = {

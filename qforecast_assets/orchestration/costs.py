@@ -7,24 +7,30 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.common.dates import share_elapsed
-from qforecast_assets.common.llm.chat import Chat, Prompt
+from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.llm.prices import cost, price_of
-from qforecast_assets.forecasting.features.coded import coder, coding_prompt
-from qforecast_assets.forecasting.questions.generate import read_cohort
-from qforecast_assets.forecasting.questions.mining import DIRECT, QUOTAS, TENSION, Cell
+from qforecast_assets.common.llm.prompts import Prompt
+from qforecast_assets.forecasting.features.measures.coded import coding_prompt
+from qforecast_assets.forecasting.questions.generate import draw_briefs
+from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, TENSION
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
-from qforecast_assets.forecasting.seal.stage import EMBARGO_BELOW
-from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.forecasting.questions.source import Brief
+from qforecast_assets.forecasting.questions.stage import open_generator, sources_of
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.embedder import batches, uncached
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.literature.retrieval import CANDIDATES
-from qforecast_assets.orchestration.agenda import cutoff_obstacle, labels_due, unsealed_models, window_obstacle
+from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda
 from qforecast_assets.outcomes.judges.openai import StrictJudge
-from qforecast_assets.outcomes.labelling import find_by_retrieval
+from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
+from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.verdicts import JudgeRequest
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
+from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.rules import observed_through
+from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
 
@@ -51,63 +57,71 @@ class Bill:
     def uses(self, role: str) -> bool:
         return openai_model(getattr(self.study.settings, role)) is not None
 
-    def ask(self, role: str, chat: Chat, prompts: Sequence[Prompt]) -> None:
+    def ask(self, role: str, prompts: Sequence[Prompt]) -> None:
+        chat = Chat(self.study.model_access, str(openai_model(getattr(self.study.settings, role))), role)
         cached = chat.cached_replies(prompts)
         self.requests[role] += {chat.key(p): p.size for p in prompts if chat.key(p) not in cached}.values()
 
     def featurise(self, past: Past, questions: Sequence[str], unwritten: int = 0) -> None:
         if self.uses("embedder"):
             self.to_embed |= {*questions, *(text for _, window in past.items() for text in window.texts)}
-            self.requests["embedder"] += [unwritten * len(TYPICAL_QUESTION)] * bool(unwritten)
+            if unwritten:
+                self.requests["embedder"].append(unwritten * len(TYPICAL_QUESTION))
         if self.uses("feature_coder"):
-            self.ask("feature_coder", coder(self.study), [coding_prompt(question) for question in questions])
+            self.ask("feature_coder", [coding_prompt(question) for question in questions])
             self.requests["feature_coder"] += [coding_prompt(TYPICAL_QUESTION).size] * unwritten
 
-    def forecast(self, cohort: Cohort, past: Past) -> int:
-        """Returns how many questions the cohort has, or will have."""
-        study = self.study
-        if study.store.is_frozen(tables.QUESTIONS, cohort.key):
-            questions = read_cohort(study, cohort)[0]["question"].to_list()
-            if not study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
-                self.featurise(past, questions)
-            return len(questions)
-        cells = [Cell(name, window, study.field, study.settings.seed) for name, window in past.items()]
-        briefs = [brief for cell in cells for brief in cell.briefs(self.uses("generator"))]
-        if cohort.question_set == GENERATED and self.uses("generator"):
-            generator = ModelGenerator(study)
-            self.ask("generator", generator.chat, [generator.prompt(brief, cohort.cutoff) for brief in briefs])
-        wanted = [brief for brief in briefs if cohort.question_set != TWINS or brief.source == TENSION]
-        count = sum(QUOTAS[DIRECT] if brief.source == DIRECT else 1 for brief in wanted)
-        self.featurise(past, [], count)
-        return count
+    def briefs(self, cohort: Cohort, past: Past) -> list[Brief]:
+        name, seed = cohort.question_set, self.study.settings.seed
+        if name == TWINS:
+            return [brief for brief in self.briefs(Cohort(cohort.cutoff), past) if brief.source == TENSION]
+        return draw_briefs(past, sources_of(self.study, name), seed, name == GENERATED and self.uses("generator"))
 
-    def label(self, cohort: Cohort, past: Past, questions: int) -> None:
-        study, judge = self.study, StrictJudge(self.study, self.study.settings.judge)
+    def count(self, cohort: Cohort, past: Past) -> int:
+        """How many questions the cohort has, or will have."""
+        if self.study.store.is_frozen(tables.QUESTIONS, cohort.key):
+            return len(read_cohort(self.study, cohort)[0])
+        return sum(DIRECT_QUESTIONS if brief.source == DIRECT else 1 for brief in self.briefs(cohort, past))
+
+    def forecast(self, cohort: Cohort, past: Past) -> None:
+        study = self.study
+        if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
+            return
+        if study.store.is_frozen(tables.QUESTIONS, cohort.key):
+            self.featurise(past, read_cohort(study, cohort)[0]["question"].to_list())
+            return
+        if cohort.question_set == GENERATED and isinstance(generator := open_generator(study), ModelGenerator):
+            self.ask("generator", [generator.prompt(brief, cohort.cutoff) for brief in self.briefs(cohort, past)])
+        self.featurise(past, [], self.count(cohort, past))
+
+    def train(self, through: date) -> None:
+        """The features of imported training questions."""
+        study = self.study
+        for (cohort, instrument), entry in study.ledger.labellings().items():
+            if entry.imported and instrument == training_instrument(study.settings) and entry.window_end <= through:
+                past = Literature(study).known_past(cohort.cutoff)
+                self.featurise(past, read_cohort(study, cohort)[0]["question"].to_list())
+
+    def label(self, cohort: Cohort, past: Past, job: str) -> None:
+        study = self.study
+        judge = StrictJudge(JudgeRequest(str(openai_model(study.settings.judge)), study.model_access))
+        if job == OUTCOMES["retrieval"].job and study.ledger.seals(cohort):
+            outcome = Literature(study).period(cohort.cutoff, observed_through(study, cohort.cutoff))
+            cells = find_by_retrieval(read_cohort(study, cohort)[0], outcome).candidates
+            cases = [case for cell in cells for case in cell.filter("worth_judging").partition_by("question_id")]
+            self.ask("judge", [judge.prompt(case) for case in cases])
+            return
         # No outcome window is read before its seal, so past papers stand in for the candidates.
         papers = pl.concat([window.papers["title", "abstract"] for _, window in past.items()])
         sample = papers.gather_every(max(1, math.ceil(len(papers) / 200))).with_columns(
             question=pl.lit(TYPICAL_QUESTION)
         )
         sizes = [judge.prompt(case).size for case in sample.iter_slices(CANDIDATES)]
-        guessed = [sum(sizes) // max(len(sizes), 1)] * questions
-        if labels_due(study, cohort, retrieval_instrument(study.settings)):
-            if study.ledger.seals(cohort):
-                through = min(study.window_end(cohort.cutoff), study.complete_through or date.min)
-                found = find_by_retrieval(study, cohort, *read_cohort(study, cohort), through)
-                cases = [
-                    case
-                    for cell in found.candidates
-                    for case in cell.filter("worth_judging").partition_by("question_id")
-                ]
-                self.ask("judge", judge.chat, [judge.prompt(case) for case in cases])
-            else:
-                self.requests["judge"] += guessed
-        if study.settings.citations != "none" and labels_due(study, cohort, citation_instrument(study.settings)):
-            self.requests["judge"] += guessed
+        self.requests["judge"] += [sum(sizes) // max(len(sizes), 1)] * self.count(cohort, past)
 
     def rows(self) -> pl.DataFrame:
         if self.to_embed:
-            embedder = OpenAIEmbedder(self.study)
+            embedder = OpenAIEmbedder(self.study.model_access, self.study.settings.embedder)
             for batch in batches(embedder, uncached(embedder, sorted(self.to_embed))):
                 self.requests["embedder"].append(sum(len(text.encode()) for text in batch.values()))
         rows = []
@@ -118,23 +132,17 @@ class Bill:
         return pl.DataFrame(rows, COLUMNS, orient="row")
 
 
-def dry_run(study: StudyFolder, until_seal: bool) -> pl.DataFrame:
-    bill, complete = Bill(study), study.complete_through or date.min
-    reachable = [cutoff for cutoff in study.cutoffs if not cutoff_obstacle(study, cutoff)]
-    latest_forecast = max(
-        (c for c in reachable if any(unsealed_models(study, k) for k in study.cohorts(c))), default=date.min
-    )
-    for cutoff in reachable:
-        past, window_end = Past(study, cutoff), study.window_end(cutoff)
-        backtest = share_elapsed(cutoff, window_end, complete) >= EMBARGO_BELOW
-        for cohort in study.cohorts(cutoff):
-            questions = bill.forecast(cohort, past)
-            wanted = not until_seal or (study.settings.train_on == "own" and window_end <= latest_forecast)
-            if bill.uses("judge") and backtest and wanted and not window_obstacle(study, cohort):
-                bill.label(cohort, past, questions)
-    for (cohort, instrument), entry in study.ledger.labellings().items():
-        if entry.imported and instrument == training_instrument(study.settings) and entry.window_end <= latest_forecast:
-            bill.featurise(
-                Past(study, min(cohort.cutoff, complete)), read_cohort(study, cohort)[0]["question"].to_list()
-            )
+def estimate_cost(study: StudyFolder, goal: Goal) -> pl.DataFrame:
+    """Of the very steps that `run` would take."""
+    bill, steps = Bill(study), [step for step in agenda(study, goal) if not step.is_blocked]
+    if not any(map(bill.uses, REPLY_TOKENS)):
+        return bill.rows()
+    for step in steps:
+        for cohort in step.cohorts:
+            past = Literature(study).known_past(cohort.cutoff)
+            if step.job == FORECAST:
+                bill.forecast(cohort, past)
+            elif bill.uses("judge"):
+                bill.label(cohort, past, step.job)
+    bill.train(max((step.cutoff for step in steps if step.job == FORECAST and step.cutoff), default=date.min))
     return bill.rows()

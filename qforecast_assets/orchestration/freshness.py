@@ -9,7 +9,8 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.literature.corpus.subfields import refresh_subfields
+from qforecast_assets.common.scratch import code_digest
+from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.damage import CHECKS, RESULTS, set_aside_damaged
@@ -20,7 +21,9 @@ log = logging.getLogger("qforecast")
 
 
 def results_inputs(study: StudyFolder) -> bytes:
-    return digest_of([study.ledger.head, study.settings.model_dump(mode="json"), state_of(study)]).encode()
+    return digest_of(
+        [study.ledger.head, study.settings.model_dump(mode="json"), state_of(study), code_digest()]
+    ).encode()
 
 
 def stamp_of(study: StudyFolder, name: str) -> bytes:
@@ -53,7 +56,10 @@ def query_study(study: StudyFolder, sql: str) -> pl.DataFrame:
     with suppress(QforecastError):
         # A damaged one fails only the queries that need it.
         refresh_subfields(study)
-    return query_warehouse(study.store, sql)
+    rows = query_warehouse(study.store, sql)
+    if lost := lost_results(study):
+        log.warning("Rows are missing from %s. `qforecast run` makes them again.", ", ".join(lost))
+    return rows
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import psutil
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.orchestration.cluster.connection import join_cluster
+from qforecast_assets.orchestration.cluster_connection import join_cluster
 from qforecast_assets.study.folder import StudyFolder
 
 TEMPLATES = Path(__file__).parent
@@ -93,8 +93,9 @@ def environment_for(study: StudyFolder) -> dict[str, str]:
     }
 
 
-def serve_ui(study: StudyFolder, port: int) -> None:
+def serve_ui(root: Path, port: int) -> None:
     """Replaces this process with the web server and the daemon."""
+    study = StudyFolder(root)
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError:

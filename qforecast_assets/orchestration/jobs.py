@@ -2,14 +2,19 @@
 
 import dagster as dg
 
+from qforecast_assets.orchestration.agenda import FORECAST, IMPORT
+from qforecast_assets.outcomes.outcome import OUTCOMES
+
 JOBS = {
     name: dg.define_asset_job(name, selection, description=description)
     for name, selection, description in [
         ("ingest", dg.AssetSelection.assets("papers"), "Add papers from files or from arXiv."),
-        ("import_questions", dg.AssetSelection.assets("imports"), "Add a question set or adopt a bundle."),
-        ("forecast", dg.AssetSelection.groups("forecast"), "Take one cutoff from its past window to its seal."),
-        ("label", dg.AssetSelection.assets("labels"), "Label one sealed cutoff by retrieval."),
-        ("cite", dg.AssetSelection.assets("citation_labels"), "Label one sealed cutoff by citations."),
+        (IMPORT, dg.AssetSelection.assets("imports"), "Add a question set or adopt a bundle."),
+        (FORECAST, dg.AssetSelection.groups("forecast"), "Take one cutoff from its past window to its seal."),
+        *(
+            (outcome.job, dg.AssetSelection.assets(outcome.asset), f"Make one sealed cutoff's {kind} labels.")
+            for kind, outcome in OUTCOMES.all().items()
+        ),
         ("publish", dg.AssetSelection.groups("results"), "Make the metrics, validity checks and report."),
         ("evaluate", dg.AssetSelection.assets("metrics"), "Score every sealed forecast that has labels."),
     ]

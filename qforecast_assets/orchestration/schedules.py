@@ -4,9 +4,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from qforecast_assets.orchestration.agenda import label_step
+from qforecast_assets.orchestration.agenda import Goal, agenda, describe_waits
 from qforecast_assets.orchestration.jobs import JOBS
-from qforecast_assets.orchestration.sensors import waits
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 
@@ -17,7 +16,7 @@ def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
     @dg.schedule(cron_schedule=times.harvest, job=JOBS["ingest"], execution_timezone="UTC", default_status=RUNNING)
     def daily_harvest() -> dg.RunRequest | dg.SkipReason:
         """Tops the corpus up from arXiv. The sensors then finalise labels and start waiting cutoffs."""
-        if not StudyFolder(root).corpus_state.from_arxiv:
+        if not StudyFolder(root).corpus_state.source:
             return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
         return dg.RunRequest()
 
@@ -28,11 +27,11 @@ def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
         if study.settings.citations == "none":
             return dg.SkipReason("The settings name no source of citations.")
         keys = context.instance.get_dynamic_partitions("cutoff")
-        due = [label_step(study, cutoff, "cite", patience_days=1) for cutoff in study.cutoffs if str(cutoff) in keys]
-        steps = list(filter(None, due))
+        steps = [s for s in agenda(study, Goal(patience_days=1)) if s.job == "cite" and str(s.cutoff) in keys]
+        waits = " ".join(describe_waits(steps))
         # A tick that starts runs has no skip reason, so the runs carry it.
-        tags = {"qforecast/skipped": waits(steps)} if waits(steps) else {}
+        tags = {"qforecast/skipped": waits} if waits else {}
         runs = [dg.RunRequest(str(s.cutoff), partition_key=str(s.cutoff), tags=tags) for s in steps if not s.waits_for]
-        return runs or dg.SkipReason(waits(steps) or "Every citation label is up to date.")
+        return runs or dg.SkipReason(waits or "Every citation label is up to date.")
 
     return [daily_harvest, weekly_citation_backfill]

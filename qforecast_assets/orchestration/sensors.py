@@ -1,7 +1,7 @@
 """Sensors that order the work, and say in their skip reasons what they wait for."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import dagster as dg
@@ -9,14 +9,17 @@ import dagster as dg
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now, parse_cutoff
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.literature.papers.versions import last_batch
-from qforecast_assets.orchestration.agenda import Step, agenda
+from qforecast_assets.literature.corpus.survey import state_of
+from qforecast_assets.orchestration.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.freshness import results_due, results_inputs
 from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
 
+FORECAST_JOBS = [FORECAST, IMPORT]
+LABEL_JOBS = [outcome.job for outcome in OUTCOMES.all().values()]
 Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 
 
@@ -36,43 +39,32 @@ def attempt() -> str:
     return f"{now():%F} {os.environ.get(STARTED_AT, '')}"
 
 
-def request(study: StudyFolder, step: Step) -> dg.RunRequest:
+def run_request(study: StudyFolder, step: Step) -> dg.RunRequest:
     """Asked for once, and after a failure again when something changes, the UI restarts, or a day passes."""
     entries = sum(entry.cutoff == step.cutoff for entry in study.ledger.entries(CohortEntry))
     imported = sum(entry.imported for entry in study.ledger.labellings().values())
-    state = digest_of(
-        [
-            entries,
-            imported,
-            len(study.ledger.entries(Withdrawal)),
-            last_batch(study),
-            study.complete_through,
-            study.settings.model_dump(mode="json", exclude={"cutoffs"}),
-        ]
-    )
-    return dg.RunRequest(f"{step.job} {step.cutoff} {attempt()} {state[:12]}", partition_key=str(step.cutoff))
+    settings = study.settings.model_dump(mode="json", exclude={"cutoffs"})
+    state = digest_of([entries, imported, len(study.ledger.entries(Withdrawal)), state_of(study), settings])
+    key = f"{step.job} {step.cutoff} {attempt()} {state[:12]}"
+    return dg.RunRequest(key, job_name=step.job, partition_key=str(step.cutoff) if step.cutoff else None)
 
 
-def waits(steps: Iterable[Step]) -> str:
-    return " ".join(f"{step.cutoff} waits: {step.waits_for}." for step in steps if step.waits_for)
-
-
-def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, job: str) -> dg.SensorResult:
-    steps = [step for step in agenda(study) if step.job == job]
+def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs: Sequence[str]) -> dg.SensorResult:
+    steps = [step for step in agenda(study, Goal(leave_slow=True)) if step.job in jobs]
     keys = context.instance.get_dynamic_partitions("cutoff")
-    if ready := [step for step in steps if not step.waits_for and str(step.cutoff) in keys]:
-        return dg.SensorResult([request(study, step) for step in ready])
-    return dg.SensorResult(skip_reason=waits(steps) or f"No cutoff needs the {job} job.")
+    if ready := [step for step in steps if not step.waits_for and (step.cutoff is None or str(step.cutoff) in keys)]:
+        return dg.SensorResult([run_request(study, step) for step in ready])
+    return dg.SensorResult(skip_reason=" ".join(describe_waits(steps)) or "No cutoff needs it.")
 
 
 def forecast_when_ready(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
     """Forecasts and seals a cutoff once the corpus reaches it and its training cohorts are labelled."""
-    return request_steps(context, study, "forecast")
+    return request_steps(context, study, FORECAST_JOBS)
 
 
 def label_when_sealed(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
     """Labels a sealed cutoff that is not embargoed, and again when its window closes."""
-    return request_steps(context, study, "label")
+    return request_steps(context, study, LABEL_JOBS)
 
 
 def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
@@ -86,11 +78,11 @@ def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder
     return dg.SensorResult([dg.RunRequest(f"{attempt()} {results_inputs(study).decode()}")])
 
 
-def study_sensor(root: Path, tick: Tick, job: str | None, seconds: int = 5) -> dg.SensorDefinition:
+def study_sensor(root: Path, tick: Tick, jobs: Sequence[str], seconds: int = 5) -> dg.SensorDefinition:
     @dg.sensor(
         name=tick.__name__,
         description=tick.__doc__,
-        job=JOBS[job] if job else None,
+        jobs=[JOBS[job] for job in jobs] or None,
         minimum_interval_seconds=seconds,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -107,8 +99,8 @@ def study_sensor(root: Path, tick: Tick, job: str | None, seconds: int = 5) -> d
 
 def sensors_for(root: Path) -> list[dg.SensorDefinition]:
     return [
-        study_sensor(root, watch_cutoffs, None),
-        study_sensor(root, forecast_when_ready, "forecast"),
-        study_sensor(root, label_when_sealed, "label"),
-        study_sensor(root, results_when_settled, "publish", seconds=10),
+        study_sensor(root, watch_cutoffs, []),
+        study_sensor(root, forecast_when_ready, FORECAST_JOBS),
+        study_sensor(root, label_when_sealed, LABEL_JOBS),
+        study_sensor(root, results_when_settled, ["publish"], seconds=10),
     ]

@@ -1,20 +1,20 @@
 """Judging a sample again, to measure how much a label depends on its judge."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError, ServiceError
-from qforecast_assets.forecasting.questions.generate import read_cohort
-from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.literature.retrieval import describe_given
-from qforecast_assets.outcomes.labelling import open_judge
+from qforecast_assets.outcomes.outcome import open_judge
 from qforecast_assets.outcomes.verdicts import NoLabel
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import judge_name
-from qforecast_assets.study.ledger.rounds import read_round
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
 
 
@@ -43,7 +43,7 @@ def sample_judged(study: StudyFolder, instrument: str, size: int) -> pl.DataFram
 
 def judge_again(study: StudyFolder, instrument: str, choice: str, size: int) -> pl.DataFrame:
     """The stored label and the new one, in columns named for their judges. Nothing is stored."""
-    sample, outcome = sample_judged(study, instrument, size), cache(partial(Period, study))
+    sample, outcome = sample_judged(study, instrument, size), cache(Literature(study).period)
     texts = fetch_versions(study, sample["version_id"]).drop("paper_id")
     papers = texts.join(sample["version_id", "paper_id"].unique(), on="version_id")
     cells = sample.group_by("cutoff", "observed_through", "subfield", maintain_order=True)

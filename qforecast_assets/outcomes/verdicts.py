@@ -1,12 +1,15 @@
 """What a judge returns. A failure is never an outcome (rule 7)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import polars as pl
 
+from qforecast_assets.common.registry import Registry
+from qforecast_assets.common.service_settings import ModelAccess
+
 NOT_ADDRESSED = "not_addressed"
-MAX_UNLABELLABLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -36,3 +39,22 @@ class NoLabel:
 class Judge(Protocol):
     def judge(self, candidates: pl.DataFrame) -> dict[str, Verdict | NoLabel]:
         """By question_id. It sees questions and candidates, never a source or a forecast."""
+
+
+@dataclass(frozen=True)
+class JudgeRequest:
+    # What follows the colon in a choice such as `openai:MODEL`.
+    argument: str
+    access: ModelAccess
+    # False to ask afresh, as when a judge is compared with itself.
+    cached: bool = True
+
+
+JUDGES = Registry[Callable[[JudgeRequest], Judge]]("qforecast_assets.outcomes.judges", "JUDGE")
+
+
+def quoted_papers(papers: pl.DataFrame, limit: int) -> dict[str, dict[str, str]]:
+    return {
+        f"paper_{number}": {"title": title, "abstract": abstract[: limit or None]}
+        for number, (title, abstract) in enumerate(papers["title", "abstract"].rows(), start=1)
+    }

@@ -18,15 +18,21 @@ from qforecast_assets.reporting.report.rendering import render
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import HUMAN, given_instrument
-from qforecast_assets.study.ledger.rounds import read_round, record_round
+from qforecast_assets.study.rounds import read_round, record_round
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.ownership import require_page_or_nothing
+from qforecast_assets.study.storage.ownership import (
+    require_folder_name,
+    require_outside_storage,
+    require_page_or_nothing,
+)
 
 SHEET = Layout({"item_id": ["item"], "addressed": [], "notes": []}, required=["item_id", "addressed"])
 
 
 def write_packet(study: StudyFolder, instrument: str, size: int, folder: Path) -> int:
     """Raters see the question and the judge's candidates, both shuffled. Which item is which stays in the study."""
+    require_folder_name(folder)
+    require_outside_storage(study.root, folder)
     if (folder / "sheet.csv").exists():
         raise QforecastError(f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out.")
     require_page_or_nothing(folder / "packet.html", "packet")
@@ -86,7 +92,7 @@ def record_answers(study: StudyFolder, cohort: Cohort, instrument: str, rows: pl
     labels = labels.unique("question_id", keep="last").sort("question_id")
     if not labels.drop("status").equals(before.drop("status")):
         record_round(
-            study, cohort, instrument, labels, pl.DataFrame(),
+            study, cohort, instrument, labels,
             window_end=study.window_end(cohort.cutoff), observed_through=rows["observed_through"][0],
             unlabelled=0, complete=True, imported=True,
         )  # fmt: skip

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 GENERATED = "generated"
 TWINS = "twins"
@@ -21,5 +22,5 @@ class Cohort:
         return str(self.cutoff), self.question_set
 
     @property
-    def columns(self) -> dict[str, object]:
+    def columns(self) -> dict[str, Any]:
         return {"cutoff": self.cutoff, "question_set": self.question_set}

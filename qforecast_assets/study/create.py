@@ -3,7 +3,7 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.settings import (
-    MODEL_NAMES,
     PUBLISHED_CUTOFFS,
     PUBLISHED_EMBEDDER,
     PUBLISHED_HORIZON_YEARS,
@@ -37,8 +36,10 @@ def require_room(root: Path, names: Sequence[str]) -> None:
         )
 
 
-def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None = None, **choices: Any) -> StudyFolder:
-    """Write a commented settings file, a copy of the field file and an empty ledger."""
+def create_folder(
+    root: Path, field: str, cutoffs: Sequence[date], choices: dict[str, Any], approve: Callable[[Settings], None]
+) -> StudyFolder:
+    """Write a commented settings file, a copy of the field file and an empty ledger, if `approve` does not raise."""
     if (root / SETTINGS_FILE).exists() or Ledger(root).path.exists():
         raise QforecastError(f"{root} is already a study. Edit its {SETTINGS_FILE}, or choose another folder.")
     require_folder_name(root)
@@ -50,7 +51,7 @@ def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None
         raise QforecastError(f"{root / FIELD_FILE} would be overwritten. Pass it as --field, or move it.")
 
     document: Any = tomlkit.parse(TEMPLATE.read_text(encoding="utf-8"))
-    document.update(cutoffs=sorted(set(cutoffs or PUBLISHED_CUTOFFS)), models=list(MODEL_NAMES))
+    document.update(cutoffs=sorted(set(cutoffs or PUBLISHED_CUTOFFS)))
     if choices.get("embedder") == "openai":
         choices["embedder"] = f"openai:{PUBLISHED_EMBEDDER}"
     citation_file = None
@@ -63,11 +64,12 @@ def create_study(root: Path, field: str = "astro-ph", cutoffs: list[date] | None
         if not (copy.is_file() and filecmp.cmp(copy, citation_file, shallow=False)):
             require_room(root, [copy.name])
     for name, value in choices.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and name in document:
             document[name].update(value)
         else:
             document[name] = value
     settings = validate(Settings, document.unwrap(), "Invalid setting")
+    approve(settings)
     if "train_on" not in choices and field == "astro-ph" and matches_published_study(settings):
         document["train_on"] = PUBLISHED_INSTRUMENT
     if "feature_coder" not in choices and openai_model(settings.generator):

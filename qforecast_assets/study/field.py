@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.text.cleaning import fast
 from qforecast_assets.common.toml_files import Section, read_toml, validate
 
 BUILT_IN = Path(__file__).parent / "fields"
@@ -82,3 +83,8 @@ def locate_field(name_or_file: str) -> Path:
             f"No field is called {name_or_file!r}. Give a field file, or one of {', '.join(sorted(built_in))}."
         )
     return path
+
+
+def any_of(phrases: list[str]) -> str:
+    """One pattern over lower-case text."""
+    return fast("|".join(f"(?:{phrase_pattern(phrase)})" for phrase in phrases) or r"[^\s\S]")

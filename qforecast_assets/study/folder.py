@@ -1,31 +1,32 @@
 """A study folder, opened."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+import polars as pl
+from duckdb import DuckDBPyConnection
 from filelock import FileLock
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import lock, write_atomically
+from qforecast_assets.common.llm.spending import total_spent
 from qforecast_assets.common.reading.decoding import read_text
+from qforecast_assets.common.scratch import cached_frames
+from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.common.toml_files import MAX_BYTES
 from qforecast_assets.study.cohort import TWINS, Cohort
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
+from qforecast_assets.study.plugins.plugin import Plugin
 from qforecast_assets.study.settings import PUBLISHED_EMBEDDER, load_settings
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from qforecast_assets.study.storage.store import Store
+from qforecast_assets.study.storage.store import Store
 
 SETTINGS_FILE = "qforecast.toml"
 FIELD_FILE = "field.toml"
@@ -39,12 +40,20 @@ class CorpusState(BaseModel):
     declared: date | None = None
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None
-    from_arxiv: bool = False
+    # The paper source that keeps the corpus current, if any does.
+    source: str | None = None
     harvested_sets: list[str] = []
     # The last edit in each file of the snapshot that has been loaded, by the file's digest.
     snapshot_files: dict[str, date | None] = {}
     snapshot_last_edit: date | None = None
     harvest_from: dict[str, date] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def read_as_first_released(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("from_arxiv"):
+            return {"source": "arxiv"} | values
+        return values
 
 
 class StudyFolder:
@@ -62,9 +71,6 @@ class StudyFolder:
 
     @cached_property
     def store(self) -> Store:
-        # Imported on first use, so that `status` never loads DuckDB or Polars.
-        from qforecast_assets.study.storage.store import Store
-
         return Store(self.root / "data", self.ledger, self._connection)
 
     def bundle_folder(self, cohort: Cohort) -> Path:
@@ -102,6 +108,25 @@ class StudyFolder:
         complete = self.complete_through
         return complete is not None and day <= complete
 
+    @property
+    def model_access(self) -> ModelAccess:
+        sealed = bool(self.ledger.fixed_parts())
+        spend_file = self.root / "spend.jsonl"
+        return ModelAccess(self.settings.llm, self.settings.services, spend_file, self.lock("spending"), sealed)
+
+    @property
+    def dollars_spent(self) -> float:
+        return total_spent(self.root / "spend.jsonl")
+
+    def plugin(self, kind: str, name: str) -> Plugin:
+        """Nothing of it is run yet. Once the ledger names it, it may not change under that name."""
+        label, target = f"{kind}.{name}", getattr(self.settings.plugins, kind)[name]
+        return Plugin(label, target, self.root, self.ledger.plugins().get(label))
+
+    def scratch(self, name: str, inputs: object, compute: Callable[[], Sequence[pl.DataFrame]]) -> list[pl.DataFrame]:
+        """Frames that are computed only if none are kept under this name for these inputs."""
+        return cached_frames(self.root, name, inputs, compute)
+
     def window_end(self, cutoff: date) -> date:
         return add_years(cutoff, self.settings.horizon_years)
 
@@ -125,11 +150,21 @@ class StudyFolder:
     def cohorts(self, cutoff: date) -> list[Cohort]:
         """The cohorts that are forecast and labelled at a cutoff."""
         found = {seal.cohort for seal in self.ledger.seals()}
-        if cutoff in self.settings.cutoffs and Cohort(cutoff) not in found:
-            found |= {Cohort(cutoff), *[Cohort(cutoff, TWINS)] * self.has_twins}
+        if cutoff in self.settings.cutoffs:
+            if self.has_twins and Cohort(cutoff) not in found:
+                found.add(Cohort(cutoff, TWINS))
+            found |= {Cohort(cutoff, name) for name in self.settings.own_sets}
         for cohort, entry in self.ledger.imports().items():
-            (found.discard if entry.purpose == "training" else found.add)(cohort)
+            if entry.purpose == "training":
+                found.discard(cohort)
+            else:
+                found.add(cohort)
         return sorted(cohort for cohort in found if cohort.cutoff == cutoff and not self.ledger.is_withdrawn(cohort))
+
+    def forecast_cohorts(self, cutoff: date) -> list[Cohort]:
+        """Without the bundles, which bring their own forecasts."""
+        imports = self.ledger.imports()
+        return [c for c in self.cohorts(cutoff) if c not in imports or imports[c].purpose != "bundle"]
 
     @property
     def first_day(self) -> date:

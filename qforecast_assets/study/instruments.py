@@ -17,17 +17,22 @@ OUTSIDE = "outside"  # what an imported forecast was trained on is not known her
 def judge_name(settings: Settings) -> str:
     model = openai_model(settings.judge)
     if model is None:
-        return LOCAL_JUDGE
+        return LOCAL_JUDGE if settings.judge == "local" else settings.judge
     limit = settings.llm.abstract_characters
     return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "")
 
 
+def own_instrument(settings: Settings, outcome: str) -> str:
+    return f"{outcome}/{judge_name(settings)}/{settings.horizon_years}y"
+
+
+def is_own_instrument(settings: Settings, instrument: str) -> bool:
+    """Whether the study, as it is set up now, makes these labels."""
+    return instrument == own_instrument(settings, instrument.partition("/")[0])
+
+
 def retrieval_instrument(settings: Settings) -> str:
-    return f"retrieval/{judge_name(settings)}/{settings.horizon_years}y"
-
-
-def citation_instrument(settings: Settings) -> str:
-    return f"citation/{judge_name(settings)}/{settings.horizon_years}y"
+    return own_instrument(settings, "retrieval")
 
 
 def training_instrument(settings: Settings) -> str:

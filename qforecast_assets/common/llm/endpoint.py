@@ -19,7 +19,7 @@ from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.http import Transient, is_loopback, pace_for, with_retries
 from qforecast_assets.common.llm.prices import base_url, cost, price_of
 from qforecast_assets.common.llm.spending import Budget
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.common.service_settings import ModelAccess
 
 log = logging.getLogger("qforecast")
 LIMITER = MovingWindowRateLimiter(MemoryStorage())
@@ -31,6 +31,10 @@ class Rejected(Exception):
     """This request failed, though others may not."""
 
 
+class ServerFailure(Transient):
+    """HTTP 5xx. If it lasts, it may be this one request that the server cannot take."""
+
+
 def tokens_used(reply: Any) -> tuple[int, int] | None:
     """Not every server says."""
     usage = getattr(reply, "usage", None)
@@ -39,9 +43,9 @@ def tokens_used(reply: Any) -> tuple[int, int] | None:
 
 
 class Endpoint:
-    def __init__(self, study: StudyFolder, model: str, purpose: str) -> None:
-        self.study, self.model, self.purpose = study, model, purpose
-        self.settings = study.settings.llm
+    def __init__(self, access: ModelAccess, model: str, purpose: str) -> None:
+        self.access, self.model, self.purpose = access, model, purpose
+        self.settings = access.settings
         self.key = os.environ.get("OPENAI_API_KEY", "").strip()
         self.stopped = threading.Event()
 
@@ -50,14 +54,15 @@ class Endpoint:
         if not self.key and not is_loopback(base_url()):
             raise ServiceError(f"{self.model} needs a key. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server.")
         # The SDK's own retries would also repeat a request that failed for want of quota.
-        timeout = 5 * self.study.settings.services.timeout_seconds
+        timeout = 5 * self.access.network.timeout_seconds
         client = openai.OpenAI(api_key=self.key or "none", base_url=base_url(), max_retries=0, timeout=timeout)
         self.require_not_retired(client)
         return client
 
     def open(self) -> None:
-        """Call under the study's `spending` lock, before the first request."""
-        self.price, self.budget = price_of(self.model, self.settings), Budget(self.study)
+        """Call under the access's lock, before the first request."""
+        self.price = price_of(self.model, self.settings)
+        self.budget = Budget(self.access.spend_file, self.settings.budget_dollars)
         self.client  # noqa: B018
 
     def require_not_retired(self, client: openai.OpenAI) -> None:
@@ -79,7 +84,7 @@ class Endpoint:
             )
 
     def missing_model(self, fate: str) -> str:
-        if self.purpose in ("embeddings", "feature coder") and self.study.ledger.fixed_parts():
+        if self.purpose in ("embeddings", "feature coder") and self.access.sealed:
             return f"The model {self.model} {fate}. The seals fix it, so new cutoffs need a new study."
         return (
             f"The model {self.model} {fate}. Name another in qforecast.toml: a new judge is a new instrument "
@@ -123,14 +128,12 @@ class Endpoint:
             raise failure
 
         try:
-            return with_retries(attempt, pace_for(base_url(), self.study.settings.services) / 2)
+            return with_retries(attempt, pace_for(base_url(), self.access.network) / 2)
+        except ServerFailure as error:
+            raise Rejected(f"{urlsplit(base_url()).hostname} {error}") from None
         except Transient as error:
-            problem = f"{urlsplit(base_url()).hostname} {error}"
-        raise (
-            Rejected(problem)
-            if "HTTP 5" in problem
-            else ServiceError(f"{problem}. Check OPENAI_BASE_URL, or run again later.")
-        )
+            remedy = "Check OPENAI_BASE_URL, or run again later."
+            raise ServiceError(f"{urlsplit(base_url()).hostname} {error}. {remedy}") from None
 
     def charge(self, input_tokens: int, output_tokens: int) -> None:
         tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
@@ -148,8 +151,9 @@ class Endpoint:
             return ServiceError(f"The endpoint refused the key for {self.model} (HTTP {status}). Check OPENAI_API_KEY.")
         if status == 404 or error.code == "model_not_found":
             return ServiceError(self.missing_model("is not served at OPENAI_BASE_URL, and may have been retired"))
-        if status in (408, 409, 429) or status >= 500:
-            return Transient(
-                f"keeps answering HTTP {status}", error.response.headers.get("Retry-After"), 7 if status < 500 else 4
-            )
+        problem, retry_after = f"keeps answering HTTP {status}", error.response.headers.get("Retry-After")
+        if status >= 500:
+            return ServerFailure(problem, retry_after, tries=4)
+        if status in (408, 409, 429):
+            return Transient(problem, retry_after)
         return Rejected(f"the request was rejected: {detail}")

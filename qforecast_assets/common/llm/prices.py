@@ -4,7 +4,7 @@ import os
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.http import is_loopback
-from qforecast_assets.study.settings import LanguageModels, Price
+from qforecast_assets.common.service_settings import LanguageModels, Price
 
 MILLION = 1_000_000
 

@@ -4,14 +4,14 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.study.folder import StudyFolder
 
 
-def total_spent(study: StudyFolder) -> float:
-    path, total = study.root / "spend.jsonl", 0.0
+def total_spent(path: Path) -> float:
+    total = 0.0
     for line in path.read_bytes().splitlines() if path.exists() else []:
         # A kill can leave half a line.
         with suppress(ValueError):
@@ -22,10 +22,9 @@ def total_spent(study: StudyFolder) -> float:
 class Budget:
     """A request is sent only if its greatest possible cost, and that of all in flight, still fits."""
 
-    def __init__(self, study: StudyFolder) -> None:
-        self.path = study.root / "spend.jsonl"
-        self.limit = study.settings.llm.budget_dollars
-        self.spent, self.reserved, self.in_flight = total_spent(study), 0.0, 0
+    def __init__(self, path: Path, limit: float) -> None:
+        self.path, self.limit = path, limit
+        self.spent, self.reserved, self.in_flight = total_spent(path), 0.0, 0
         self.changed = threading.Condition()
 
     @contextmanager

@@ -1,18 +1,13 @@
 """Deciding hypotheses by their own rules."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any
 
 import polars as pl
 
 from qforecast_assets.common.estimates import TOO_FEW
-from qforecast_assets.evaluation.hypotheses.registration import Hypothesis
-from qforecast_assets.evaluation.metrics.results import Results, study_results
+from qforecast_assets.evaluation.hypotheses.hypothesis import Hypothesis
 from qforecast_assets.evaluation.metrics.skill import models_in, names_cohort, skill
-from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.ledger.entries import Registration
 from qforecast_assets.study.storage import tables
@@ -50,13 +45,13 @@ def decide(hypothesis: Hypothesis, table: pl.DataFrame) -> Row:
     return estimate | {"verdict": "holds" if holds else "fails"}
 
 
-def as_table(rows: Sequence[Row]) -> pl.DataFrame:
+def verdict_table(rows: Sequence[Row]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=tables.VERDICTS.schema)
 
 
 def file_verdicts(hypotheses: Sequence[Hypothesis], table: pl.DataFrame) -> pl.DataFrame:
     rows = [{"hypothesis": h.id, "claim": h.claim} | decide(h, table) for h in hypotheses]
-    return as_table(rows).drop("kind", "instrument", "deviation")
+    return verdict_table(rows).drop("kind", "instrument", "deviation")
 
 
 def registered(ledger: Ledger) -> Iterator[tuple[Hypothesis, str, str | None]]:
@@ -82,69 +77,3 @@ def registered(ledger: Ledger) -> Iterator[tuple[Hypothesis, str, str | None]]:
                 ]
                 deviation = f"amended {entry.at:%F}: {'; '.join(changes)}"
             yield hypothesis, "exploratory" if named_cohorts(hypothesis, seen) else "confirmatory", deviation
-
-
-def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]]:
-    """The study's own, and those that came with a bundle and concern its cohort."""
-    yield from registered(study.ledger)
-    for cohort in sorted({seal.cohort for seal in study.ledger.seals() if seal.origin}):
-        from qforecast_assets.exchange.proof.bundle import Bundle
-
-        bundle = Bundle(study.bundle_folder(cohort))
-        for hypothesis, kind, deviation in registered(bundle.ledger):
-            if hypothesis.question_set == bundle.seals[0].question_set and named_cohorts(
-                hypothesis, [str(cohort.cutoff)]
-            ):
-                changes = {
-                    "id": f"{cohort.question_set}/{hypothesis.id}",
-                    "question_set": cohort.question_set,
-                    "trained_on": None,
-                }
-                used = {seal.trained_on for seal in bundle.seals if seal.model == hypothesis.model} - {
-                    "outside",
-                    hypothesis.trained_on,
-                }
-                notes = [deviation, *(f"trained on {name}, not {hypothesis.trained_on}" for name in used)]
-                # A judge may have retired in the years between.
-                ours = retrieval_instrument(study.settings)
-                if hypothesis.instrument != ours and hypothesis.instrument.startswith("retrieval/"):
-                    changes["instrument"] = ours
-                    notes.append(f"registered for {hypothesis.instrument}")
-                yield hypothesis.model_copy(update=changes), kind, "; ".join(filter(None, notes)) or None
-
-
-def withdrawn_parts(study: StudyFolder, hypothesis: Hypothesis) -> list[str]:
-    """A withdrawal must not pass for labels that have yet to come."""
-    days = {*study.ledger.withdrawn_cutoffs(), *(seal.cutoff for seal in study.ledger.seals())}
-    cohorts = [Cohort(day, hypothesis.question_set) for day in days if named_cohorts(hypothesis, [str(day)])]
-    return [
-        entry.target
-        for entry in study.ledger.withdrawals()
-        if any(
-            entry.matches(cohort, model, hypothesis.instrument)
-            for cohort in cohorts
-            for model in (hypothesis.model, hypothesis.versus)
-        )
-    ]
-
-
-def study_verdicts(study: StudyFolder) -> pl.DataFrame:
-    @cache
-    def results_under(trained_on: str | None) -> dict[tuple[str, str], Results]:
-        return {(results.instrument, results.question_set): results for results in study_results(study, trained_on)}
-
-    rows = []
-    for hypothesis, kind, deviation in claims_of(study):
-        row: Row = {"hypothesis": hypothesis.id, "claim": hypothesis.claim, "kind": kind, "deviation": deviation}
-        row["instrument"] = hypothesis.instrument
-        if taken_back := withdrawn_parts(study, hypothesis):
-            row["deviation"] = "; ".join(filter(None, [deviation, f"withdrawn: {', '.join(taken_back)}"]))
-        results = results_under(hypothesis.trained_on).get((hypothesis.instrument, hypothesis.question_set))
-        if results is None:
-            rows.append(row | undecided(f"no labels for {', '.join(hypothesis.cohorts)}"))
-            continue
-        results = results.only(named_cohorts(hypothesis, [str(entry.cutoff) for entry in results.labellings]))
-        row |= {"note": results.standing(hypothesis.model, hypothesis.versus)} | decide(hypothesis, results.table)
-        provisional = row["verdict"] != "undecided" and not all(entry.closed for entry in results.labellings)
-        rows.append(row | {"verdict": row["verdict"] + " so far" * provisional})
-    return as_table(rows)

@@ -12,8 +12,6 @@ from qforecast_assets.common.estimates import interval, kappa
 from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
 from qforecast_assets.common.reading.values import as_yes_no, warn_of_unused, yes_no
-from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.rounds import read_round
 from qforecast_assets.study.storage import tables
 
 LAYOUT = Layout(
@@ -57,8 +55,7 @@ def file_agreement(path: Path) -> pl.DataFrame:
     return agreement_between(table.select(raters))
 
 
-def study_agreement(study: StudyFolder) -> pl.DataFrame:
-    rounds = [read_round(study, entry) for entry in study.ledger.labellings().values()]
-    labels, keys = pl.concat([tables.LABELS.empty(), *rounds]), ["cutoff", "question_set", "question_id"]
+def instrument_agreement(labels: pl.DataFrame) -> pl.DataFrame:
+    keys = ["cutoff", "question_set", "question_id"]
     wide = labels.sort("instrument", descending=True).pivot("instrument", index=keys, values="addressed")
     return agreement_between(wide.sort(keys).drop(keys))

@@ -1,15 +1,12 @@
 """What `evaluate` reports, for a chosen part of a study or a file."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.evaluation.metrics.results import Results, study_results
-from qforecast_assets.evaluation.metrics.score_file import read_scores
+from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import names_cohort, skill, skill_by
-from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import find_instrument
 
 
@@ -18,8 +15,7 @@ def require_cohorts(wanted: Sequence[str], matched: set[str], known: Sequence[st
         raise QforecastError(f"No scored cohort is called {unknown[0]!r}. There are: {', '.join(known)}.")
 
 
-def evaluate_file(path: Path, cohorts: Sequence[str], by: str | None, versus: str | None) -> pl.DataFrame:
-    table = read_scores(path)
+def evaluate_table(table: pl.DataFrame, cohorts: Sequence[str], by: str | None, versus: str | None) -> pl.DataFrame:
     known = table["cohort"].unique().sort().to_list()
     pairs = [(wanted, name) for wanted in cohorts for name in known if names_cohort(wanted, name)]
     require_cohorts(cohorts, {wanted for wanted, _ in pairs}, known)
@@ -30,18 +26,7 @@ def evaluate_file(path: Path, cohorts: Sequence[str], by: str | None, versus: st
     return skill_by(table, by, versus) if by else skill(table, versus)
 
 
-def select_results(
-    study: StudyFolder,
-    cohorts: Sequence[str],
-    instrument: str | None,
-    trained_on: str | None,
-    with_unforecast: bool = False,
-) -> list[Results]:
-    if trained_on:
-        trained_on = find_instrument(trained_on, sorted({seal.trained_on for seal in study.ledger.seals()}))
-    found = study_results(study, trained_on, with_unforecast)
-    if not found:
-        raise QforecastError("No forecast has labels yet. `qforecast status` says what each cutoff waits for.")
+def select_results(found: list[Results], cohorts: Sequence[str], instrument: str | None) -> list[Results]:
     if instrument:
         instrument = find_instrument(instrument, sorted({results.instrument for results in found}))
         found = [results for results in found if results.instrument == instrument]
@@ -61,15 +46,7 @@ def select_results(
     return chosen
 
 
-def evaluate_study(
-    study: StudyFolder,
-    cohorts: Sequence[str],
-    instrument: str | None,
-    trained_on: str | None,
-    by: str | None,
-    versus: str | None,
-) -> pl.DataFrame:
-    found = select_results(study, cohorts, instrument, trained_on)
+def evaluate_results(found: list[Results], by: str | None, versus: str | None) -> pl.DataFrame:
     found = [results for results in found if versus in results.table.columns] or found
     if by == "cohort":
         found = [results.only([str(entry.cutoff)]) for results in found for entry in results.labellings]

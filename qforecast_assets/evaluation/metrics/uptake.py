@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,16 +23,51 @@ def rate(table: pl.DataFrame) -> Estimate:
     return Estimate(share, low, high)
 
 
-def rate_gap(outcomes: np.ndarray, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    return weighted_mean(outcomes[first], counts[first]) - weighted_mean(outcomes[~first], counts[~first])
+def mean_gap(values: np.ndarray, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return weighted_mean(values[first], counts[first]) - weighted_mean(values[~first], counts[~first])
 
 
-def rate_difference(table: pl.DataFrame, other: pl.DataFrame) -> Estimate:
-    sets = {"first": table, "second": other}
-    both = pl.concat(rows.select("cohort", "addressed", "question", source=pl.lit(name)) for name, rows in sets.items())
-    gap = partial(rate_gap, both["addressed"].to_numpy(), (both["source"] == "first").to_numpy())
-    enough = all(len(np.unique(clusters_of(rows))) >= FEWEST_QUESTIONS for rows in sets.values())
-    return Estimate.of(bootstrap({0: gap}, strata_of(both), clusters_of(both))[0], enough)
+def mean_of(value: pl.Expr, table: pl.DataFrame, less: pl.DataFrame | None = None) -> Estimate:
+    """The value's mean in one table, or that less its mean in another."""
+    sides = {"first": table} if less is None else {"first": table, "second": less}
+    both = pl.concat(
+        rows.select("cohort", "question", value=value.cast(pl.Float64), source=pl.lit(name))
+        for name, rows in sides.items()
+    )
+    values, first = both["value"].to_numpy(), (both["source"] == "first").to_numpy()
+    statistic = partial(weighted_mean, values) if less is None else partial(mean_gap, values, first)
+    enough = all(len(np.unique(clusters_of(rows))) >= FEWEST_QUESTIONS for rows in sides.values())
+    return Estimate.of(bootstrap({0: statistic}, strata_of(both), clusters_of(both))[0], enough)
+
+
+def at_shared_cutoffs(table: pl.DataFrame, other: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Rates drift from year to year."""
+    return (
+        table.join(other, on="cohort", how="semi", maintain_order="left"),
+        other.join(table, on="cohort", how="semi", maintain_order="left"),
+    )
+
+
+def beyond_past(table: pl.DataFrame, less: pl.DataFrame | None = None) -> dict[str, Any]:
+    """A broad question is always taken up, and always was. `persistence` forecast that much from its past."""
+
+    def forecast(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.drop_nulls("persistence") if "persistence" in rows.columns else rows.clear()
+
+    table = forecast(table)
+    if less is not None:
+        table, less = at_shared_cutoffs(table, forecast(less))
+    if table.is_empty():
+        return {}
+    beyond = mean_of(pl.col("addressed") - pl.col("persistence"), table, less)
+    predicted = table["persistence"].to_numpy().mean() - (0 if less is None else less["persistence"].to_numpy().mean())
+    return {
+        "past_predicted": predicted,
+        "beyond_past": beyond.value,
+        "beyond_low": beyond.low,
+        "beyond_high": beyond.high,
+        "beyond_n": len(table),
+    }
 
 
 def uptake_table(found: Sequence[Results], versus: str = GENERATED) -> pl.DataFrame:
@@ -41,15 +77,14 @@ def uptake_table(found: Sequence[Results], versus: str = GENERATED) -> pl.DataFr
         table = real[results.instrument, results.question_set]
         key = {"instrument": results.instrument, "question_set": results.question_set, "standing": results.standing()}
         if len(table):
-            rows.append(key | asdict(rate(table)) | {"n": len(table)})
+            rows.append(key | asdict(rate(table)) | beyond_past(table) | {"n": len(table)})
         by_source = results.table.drop_nulls("source").sort("source").group_by("source", maintain_order=True)
         for (source,), part in by_source:
-            rows.append(key | asdict(rate(part)) | {"source": source, "n": len(part)})
+            rows.append(key | asdict(rate(part)) | beyond_past(part) | {"source": source, "n": len(part)})
         other = real.get((results.instrument, versus))
         if other is not None and results.question_set != versus:
-            # Only the cutoffs that both have: rates drift from year to year.
-            ours = table.join(other, on="cohort", how="semi", maintain_order="left")
-            theirs = other.join(table, on="cohort", how="semi", maintain_order="left")
+            ours, theirs = at_shared_cutoffs(table, other)
             if len(ours):
-                rows.append(key | asdict(rate_difference(ours, theirs)) | {"versus": versus, "n": len(ours)})
+                difference = asdict(mean_of(pl.col("addressed"), ours, theirs)) | beyond_past(ours, theirs)
+                rows.append(key | difference | {"versus": versus, "n": len(ours)})
     return pl.DataFrame(rows, schema=tables.UPTAKE.schema)

@@ -7,7 +7,7 @@ from statistics import mean
 import numpy as np
 import polars as pl
 
-from qforecast_assets.forecasting.features.wording import facilities_named
+from qforecast_assets.forecasting.features.measures.wording import facilities_named
 from qforecast_assets.study.field import Field
 
 # Likelihood ratio, base novelty, cost and time.
@@ -36,19 +36,29 @@ def hypotheses_of(
     """Each explanation's prior weight, and the papers that support it with their strength."""
     text = " ".join(sentence for _, sentence in sentences)
     opposed = bool(DETECTION.search(text) and NULL_RESULT.search(text))
-    real = [(paper, 0.5 + 0.2 * bool(re.search(r"\d", s)) - 0.1 * bool(METHOD.search(s))) for paper, s in sentences]
+    real = [(paper, support_for_real(sentence)) for paper, sentence in sentences]
     artifact = [
         (paper, 0.5 if METHOD.search(s) else 0.4)
         for paper, s in sentences
         if METHOD.search(s) or CONTRADICTION.search(s)
     ]
-    flagged = [(paper, 0.35) for paper, _ in sentences]
+    artifact_weight = 1.0
+    if CONTRADICTION.search(text):
+        artifact_weight += 0.3
+    if METHOD.search(text):
+        artifact_weight += 0.4
+    flagged = 1.4, [(paper, 0.35) for paper, _ in sentences]
     return {
         "real": (1 + 0.1 * min(5, max(map(float, SIGMA.findall(text)), default=0)), real),
-        "artifact": (1 + 0.3 * bool(CONTRADICTION.search(text)) + 0.4 * bool(METHOD.search(text)), artifact),
-        "confounder": (1 + 0.4 * opposed, flagged * opposed),
-        "systematic": (1 + 0.4 * (facilities >= 2), flagged * (facilities >= 2)),
+        "artifact": (artifact_weight, artifact),
+        "confounder": flagged if opposed else (1, []),
+        "systematic": flagged if facilities >= 2 else (1, []),
     }
+
+
+def support_for_real(sentence: str) -> float:
+    support = 0.7 if re.search(r"\d", sentence) else 0.5
+    return support - 0.1 if METHOD.search(sentence) else support
 
 
 def open_actions(support: list[tuple[str, float]]) -> list[str]:
@@ -57,8 +67,12 @@ def open_actions(support: list[tuple[str, float]]) -> list[str]:
         return ["search_archive", "search_reviews", "read_paper", "simulate"]
     if len(support) < 2:
         return list(ACTIONS)
-    weak, one_source = mean(value for _, value in support) < 0.5, len(dict(support)) == 1
-    return ["reanalyse", "simulate", "read_paper"] * weak + ["observe", "compare_data", "search_archive"] * one_source
+    actions = []
+    if mean(value for _, value in support) < 0.5:
+        actions += ["reanalyse", "simulate", "read_paper"]
+    if len(dict(support)) == 1:
+        actions += ["observe", "compare_data", "search_archive"]
+    return actions
 
 
 def entropy(chance: float) -> float:

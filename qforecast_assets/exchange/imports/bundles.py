@@ -6,13 +6,13 @@ from pathlib import Path
 from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.exchange.imports.question_sets import record_import, set_name
+from qforecast_assets.exchange.imports.question_sets import own_set_names, record_import, set_name
 from qforecast_assets.exchange.proof.bundle import Bundle
-from qforecast_assets.forecasting.seal.stage import digests_of
 from qforecast_assets.forecasting.seal.standing import adopted_standing
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
+from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key
 
@@ -27,7 +27,7 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
             "The bundle has another field or horizon than this study. Make one for it with "
             f"`qforecast init DIR --field {folder / 'field.toml'} --horizon-years {first.settings['horizon_years']}`."
         )
-    cohort = Cohort(first.cutoff, set_name(folder, name))
+    cohort = Cohort(first.cutoff, set_name(folder, name, own_set_names(study)))
     origins = [sha256(bundle.ledger.lines()[position - 1]) for position in bundle.positions]
     with study.store.transaction():
         adopted = [seal.origin for seal in study.ledger.seals(cohort)]
@@ -46,8 +46,8 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
             if seal.model:
                 forecast = bundle.table(tables.PREDICTIONS, seal.trained_on, seal.model)
                 study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, trained_on=OUTSIDE)
-            digests = digests_of(study, [*parts, *[(tables.PREDICTIONS, key)] * bool(seal.model)])
-            changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests}
+                parts.append((tables.PREDICTIONS, key))
+            changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests_of(study, parts)}
             seals.append(
                 seal.model_copy(
                     update=changes | {"origin": origin, "at": now(), "standing": adopted_standing(study, cohort, seal)}

@@ -11,11 +11,12 @@ from qforecast_assets.common.reading.layout import tidy_name
 from qforecast_assets.common.reading.reader import refuse_rows
 from qforecast_assets.common.reading.values import number, probabilities, probability_columns
 from qforecast_assets.exchange.imports.question_file import LAYOUT
-from qforecast_assets.forecasting.seal.stage import digests_of, make_seal
+from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
 from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
 
 # Beside questions, numbers between 0 and 1 are as likely to be features, so a forecast is known by its name.
@@ -53,7 +54,9 @@ def seal_outside(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, models:
             name = f"{OUTSIDE}:{column}"
             forecast = rows.select("question_id", probability=column).sort("question_id")
             key = *cohort.key, OUTSIDE, name
-            study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, model=name, trained_on=OUTSIDE)
+            study.store.write(
+                tables.PREDICTIONS, key, forecast, (), **cohort.columns, model=name, trained_on=OUTSIDE, made_by=None
+            )
             seals += [] if name in sealed else [make_seal(study, cohort, name, OUTSIDE, digests, {})]
         if seals:
             study.ledger.append(seals)

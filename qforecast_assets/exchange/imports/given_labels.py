@@ -9,12 +9,11 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.reader import refuse_rows
 from qforecast_assets.common.reading.values import yes_no
 from qforecast_assets.exchange.imports.question_file import listed_ids, with_days
-from qforecast_assets.orchestration.agenda import embargo
-from qforecast_assets.outcomes.verdicts import MAX_UNLABELLABLE
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import given_instrument
-from qforecast_assets.study.ledger.rounds import read_round, record_round
+from qforecast_assets.study.rounds import read_round, record_round
+from qforecast_assets.study.rules import MAX_UNLABELLABLE, embargo
 
 
 def with_labels(table: pl.DataFrame, path: Path, horizon_years: int) -> pl.DataFrame:
@@ -65,7 +64,6 @@ def record_given_labels(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, 
         cohort,
         instrument,
         labels,
-        pl.DataFrame(),
         window_end=rows["window_end"][0],
         observed_through=rows["window_end"][0],
         unlabelled=len(rows) - len(labels),

@@ -14,8 +14,8 @@ from qforecast_assets.common.reading.reader import read_table, refuse_rows
 from qforecast_assets.common.reading.values import DateReader, slug
 from qforecast_assets.common.text.cleaning import tidy
 from qforecast_assets.study.field import Field
+from qforecast_assets.study.rules import MAX_QUESTION_CHARACTERS
 
-MAX_QUESTION_CHARACTERS = 4000
 ID_KEYS = ["arxiv_id", "paper_id", "doi", "url"]
 LAYOUT = Layout(
     {

@@ -1,7 +1,7 @@
 """Adding a question set to a study. A file enters the ledger whole or not at all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,10 +10,7 @@ from typing import Literal
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.common.reading.reader import refuse_rows
-from qforecast_assets.common.reading.values import slug
-from qforecast_assets.common.text.sameness import question_key
 from qforecast_assets.exchange.imports.forecasts import seal_outside, with_forecasts
 from qforecast_assets.exchange.imports.given_labels import (
     instrument_of,
@@ -21,6 +18,7 @@ from qforecast_assets.exchange.imports.given_labels import (
     record_given_labels,
     with_labels,
 )
+from qforecast_assets.exchange.imports.known_sets import of_known_set, require_same_questions
 from qforecast_assets.exchange.imports.question_file import (
     LAYOUT,
     evidence_of,
@@ -30,14 +28,13 @@ from qforecast_assets.exchange.imports.question_file import (
     with_days,
 )
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
-from qforecast_assets.forecasting.seal.stage import digests_of
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.past import Past
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
-from qforecast_assets.orchestration.agenda import require_forecastable
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Import
+from qforecast_assets.study.rules import require_forecastable
+from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
 from qforecast_assets.study.storage import tables
 
@@ -54,13 +51,13 @@ class Options:
     train: bool = False
 
 
-def set_name(path: Path, given: str | None) -> str:
+def set_name(path: Path, given: str | None, taken: Collection[str] = ()) -> str:
     name = (
         (given or "").lower()
         or re.sub(r"[^a-z0-9_-]+", "_", path.name.partition(".")[0].lower()).strip("_-")[:40]
         or "imported"
     )
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in (GENERATED, TWINS):
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name) or name in (GENERATED, TWINS, *taken):
         raise QforecastError(f"{name!r} cannot name a question set. Give --name up to 40 of a-z, 0-9, _ and -.")
     return name
 
@@ -68,14 +65,14 @@ def set_name(path: Path, given: str | None) -> str:
 def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
     """Returns what was done, a line for each cohort."""
     study.require_sealed_settings()
-    name, table = set_name(path, options.name), read_question_rows(path)
+    name, table = set_name(path, options.name, own_set_names(study)), read_question_rows(path)
     table = with_days(table, "cutoff", path, options.cutoff)
     known = [cohort for cohort in study.ledger.imports() if cohort.question_set == name]
     has_questions = table["question"].count() > 0 and not (known and table["cutoff"].count() == 0)
     if table["question"].count():
         table = validated_questions(table, study.field, path)
     if not has_questions:
-        table = of_known_set(study, table, known, path)
+        table = of_known_set(table, [study.store.read(tables.QUESTIONS, cohort.key) for cohort in known], path)
     refuse_rows(table, path, pl.col("cutoff").is_null(), "cutoff", "Give every row one, or pass --cutoff.")
     refuse_repeated_ids(table, path, "cutoff")
     if table["cutoff"].n_unique() > MAX_CUTOFFS:
@@ -118,27 +115,9 @@ def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
         study.add_to_setting("train_on_sets", name)
         report.append(f"{name} is in train_on_sets, so its labels will train later cutoffs.")
     unused = [column for column in table.columns if column not in [*LAYOUT.columns, *models, "_row"]]
-    return report + [f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast."] * bool(
-        unused
-    )
-
-
-def of_known_set(study: StudyFolder, table: pl.DataFrame, known: Sequence[Cohort], path: Path) -> pl.DataFrame:
-    """Rows of labels or probabilities for questions that were imported before."""
-    if not known:
-        raise QforecastError(f"{path} has no column `question`. To add it to an imported set, give that set's --name.")
-    stored = pl.concat(study.store.read(tables.QUESTIONS, cohort.key)["cutoff", "question_id"] for cohort in known)
-    keys = ["question_id", *["cutoff"] * (table["cutoff"].count() > 0)]
-    matched = table.join(stored.with_columns(_cutoff="cutoff").select(*keys, "_cutoff"), on=keys, how="left")
-    refuse_rows(matched, path, pl.col("_cutoff").is_null(), "question_id", "The set has no such question.")
-    refuse_rows(matched, path, pl.col("_row").is_duplicated(), "question_id", "Several cutoffs have it. Give --cutoff.")
-    matched = matched.with_columns(cutoff="_cutoff", source=slug(pl.col("source"))).drop("_cutoff")
-    if not matched["question"].count():
-        matched = matched.with_columns(subfield=pl.lit(None, pl.String))
-    absent = stored.join(matched, on="cutoff", how="semi").join(matched, on=["cutoff", "question_id"], how="anti")
-    if len(absent):
-        raise QforecastError(f"{path} has no row for {absent['question_id'][0]}. It must cover its whole cohort.")
-    return matched
+    if unused:
+        report.append(f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast.")
+    return report
 
 
 def prepare(
@@ -150,34 +129,13 @@ def prepare(
     dates = Literature(study).publication_dates
     evidence = dated_sources(evidence_of(rows, path), dates, cohort.cutoff, path, "Remove it.")
     if cohort in study.ledger.imports():
-        require_same_questions(study, cohort, rows, evidence)
+        stored = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
+        require_same_questions(cohort, rows, evidence, *stored)
         return None
     if rows["addressed"].count() == 0 and not has_forecasts and study.too_early(cohort.cutoff):
         require_forecastable(study, cohort.cutoff)
-    past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
+    past = Literature(study).past(min(cohort.cutoff, study.complete_through or cohort.cutoff))
     return with_subfields(rows, past).with_columns(generator=pl.lit("imported"), prompt_version=None), evidence
-
-
-def require_same_questions(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, evidence: pl.DataFrame) -> None:
-    """Whatever a file says about a known set's questions must be what the study has."""
-    stored, sources = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
-    both = rows.join(stored, on="question_id", how="full", suffix="_stored", coalesce=True)
-    differs = {
-        "questions": pl.col("_row").is_null()
-        | pl.col("question_stored").is_null()
-        | (question_key(pl.col("question")) != question_key(pl.col("question_stored"))),
-        "subfields": pl.col("subfield") != pl.col("subfield_stored"),
-        "sources": pl.col("source") != pl.col("source_stored"),
-    }
-    known = sources.with_columns(paper_ids(sources["paper_id"]))
-    found = {name: both.filter(condition) for name, condition in differs.items()}
-    found["source papers"] = evidence.join(known, on=["question_id", "paper_id"], how="anti")
-    for name, different in found.items():
-        if len(different):
-            raise QforecastError(
-                f"The study already has other {name} as {cohort} (see {different['question_id'].min()!s}). "
-                "Give these another --name."
-            )
 
 
 def record_import(
@@ -193,3 +151,9 @@ def record_import(
     digests = digests_of(study, [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)])
     entry = Import(cutoff=cohort.cutoff, question_set=cohort.question_set, purpose=purpose, file=file, digests=digests)
     study.ledger.append([entry])
+
+
+def own_set_names(study: StudyFolder) -> set[str]:
+    """The sets that the study draws, or has drawn."""
+    sealed = {seal.cohort for seal in study.ledger.seals()} - set(study.ledger.imports())
+    return study.settings.own_sets | {cohort.question_set for cohort in sealed}

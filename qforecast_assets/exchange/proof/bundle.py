@@ -68,10 +68,10 @@ class Bundle:
 
     def stamps(self, trusted: Path | None = None) -> list[str]:
         stamped = max((count for count, _ in self.ledger.tokens()), default=0)
-        unproved = ["No timestamp covers its seals, so their date rests on the author's word."] * (
-            stamped < max(self.positions)
-        )
-        return verify_stamps(self.ledger, trusted)[0] + unproved
+        attested = verify_stamps(self.ledger, trusted)[0]
+        if stamped < max(self.positions):
+            attested.append("No timestamp covers its seals, so their date rests on the author's word.")
+        return attested
 
     def faults(self, trusted: Path | None = None) -> list[str]:
         try:

@@ -1,6 +1,7 @@
 """Writing a bundle. Its data files are the very bytes whose digests the seals hold."""
 
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,14 +9,16 @@ from pathlib import Path
 from qforecast_assets.common.canonical import canonical_json, canonical_rows
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.evaluation.metrics.results import current_seals
 from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, Bundle, bundled_parts, judge_of
 from qforecast_assets.exchange.proof.freeze import file_digest
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
 from qforecast_assets.study.ledger.chain import head_of
 from qforecast_assets.study.ledger.entries import Entry
+from qforecast_assets.study.sealed import current_seals, find_cohort
 from qforecast_assets.study.settings import FORMAT_VERSION
+from qforecast_assets.study.storage.ownership import require_folder_name, require_outside_storage
+from qforecast_assets.study.storage.warehouse import export_warehouse
 
 README = """\
 A sealed forecast: {cohort}, to be scored on papers up to {window_end}.
@@ -43,18 +46,7 @@ STAMP = """\
      openssl ts -reply -text -in timestamps/{name}"""
 
 
-def find_cohort(study: StudyFolder, name: str | None) -> Cohort:
-    in_force = {seal.cohort for seal in study.ledger.seals() if not study.ledger.is_withdrawn(seal.cohort)}
-    sealed = sorted(in_force, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
-    matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
-    if not matches:
-        raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
-    return matches[-1]
-
-
 def export_bundle(study: StudyFolder, cohort: Cohort, target: Path) -> None:
-    if target.exists():
-        raise QforecastError(f"{target} exists already. Give another folder.")
     study.require_sealed_settings()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
@@ -99,3 +91,18 @@ def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
     write_atomically(folder / "forecast.csv", Bundle(folder).forecast_csv())
     sums = "".join(f"{file_digest(folder / name)}  {name}\n" for name in sorted([*files, "forecast.csv"]))
     write_atomically(folder / SUMS, sums.encode())
+
+
+def export_to(study: StudyFolder, target: Path, cohort: str | None) -> list[str]:
+    """A bundle or, if the name ends in .duckdb, the whole warehouse. Returns what was written."""
+    if os.path.lexists(target):
+        raise QforecastError(f"{target} exists already. Give another name.")
+    require_outside_storage(study.root, target)
+    if target.suffix.lower() == ".duckdb":
+        if cohort:
+            raise QforecastError("A .duckdb file holds every cohort. Leave out --cohort, or name a folder.")
+        export_warehouse(study.store, target)
+        return [f"Wrote the warehouse to {target}."]
+    require_folder_name(target, "Name a folder or NAME.duckdb; `sql --format csv` prints a table.")
+    export_bundle(study, chosen := find_cohort(study, cohort), target)
+    return [f"Wrote {chosen} to {target}. Its README.txt says how to check it.", *Bundle(target).stamps()]

@@ -18,7 +18,7 @@ from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.http import Service
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.common.service_settings import Network
 from qforecast_assets.study.ledger.chain import Ledger
 
 
@@ -42,14 +42,14 @@ def verify_token(token: bytes, message: bytes, roots: Path | None, nonce: int | 
     return f"{response.tst_info.gen_time:%F %T} UTC"
 
 
-def stamp_ledger(study: StudyFolder, url: str, roots: Path | None) -> str:
+def stamp_ledger(ledger: Ledger, network: Network, url: str, roots: Path | None) -> str:
     """Only a digest is sent. The token is kept only if it verifies."""
     if not url.startswith(("http://", "https://")):
         raise QforecastError(f"{url!r} is not the http(s) address of a timestamp authority.")
     load_roots(roots)
-    lines = study.ledger.lines()
+    lines = ledger.lines()
     request = TimestampRequestBuilder().data(b"".join(lines)).hash_algorithm(HashAlgorithm.SHA256).build()
-    with Service("The timestamp authority", url, study.settings.services, 0, "Check its address.") as authority:
+    with Service("The timestamp authority", url, network, 0, "Check its address.") as authority:
         headers = {"Content-Type": "application/timestamp-query"}
         token = authority.request(
             lambda reply: reply.read(), method="POST", content=request.as_bytes(), headers=headers
@@ -61,11 +61,11 @@ def stamp_ledger(study: StudyFolder, url: str, roots: Path | None) -> str:
             f"The authority's token does not verify ({error}).\n"
             "Give its root certificate with --ca, or use another authority."
         ) from None
-    path = study.root / "timestamps" / f"{len(lines):06d}-{sha256(token)[:12]}.tsr"
+    path = ledger.path.parent / "timestamps" / f"{len(lines):06d}-{sha256(token)[:12]}.tsr"
     if roots:
         write_atomically(path.with_suffix(".pem"), roots.read_bytes())
     write_atomically(path, token)
-    return f"The ledger's {len(lines)} entries are stamped at {time}: {path.relative_to(study.root)}"
+    return f"The ledger's {len(lines)} entries are stamped at {time}: timestamps/{path.name}"
 
 
 def verify_stamps(ledger: Ledger, trusted: Path | None = None) -> tuple[list[str], list[str]]:

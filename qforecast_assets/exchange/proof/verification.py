@@ -8,7 +8,7 @@ from qforecast_assets.exchange.proof.bundle import Bundle, is_bundle
 from qforecast_assets.exchange.proof.freeze import freeze_faults, freeze_files
 from qforecast_assets.exchange.proof.timestamps import verify_stamps
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
-from qforecast_assets.study.ledger.verification import study_faults
+from qforecast_assets.study.verification import study_faults
 
 
 def refuse(faults: list[str]) -> None:

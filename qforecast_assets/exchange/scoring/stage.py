@@ -1,4 +1,4 @@
-"""`score`, for the command and for Python."""
+"""`score`: loading a model and a past window for any questions."""
 
 import logging
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.reader import read_frame
+from qforecast_assets.exchange.imports.published import import_published
 from qforecast_assets.exchange.imports.question_file import (
     LAYOUT,
     evidence_of,
@@ -18,72 +18,63 @@ from qforecast_assets.exchange.imports.question_file import (
     validated_questions,
     with_days,
 )
-from qforecast_assets.exchange.scoring.fitted import fitted
 from qforecast_assets.exchange.scoring.novelty import unusual
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
-from qforecast_assets.forecasting.features.featurise import FROM_EMBEDDER, featurise
-from qforecast_assets.forecasting.predictions.reasons import reasons_for
-from qforecast_assets.forecasting.predictions.recipes import MODELS, inputs_of
+from qforecast_assets.forecasting.features.feature import Asked
+from qforecast_assets.forecasting.features.featurise import featurise, giving, need_embedder
+from qforecast_assets.forecasting.features.stage import open_coder, study_features
+from qforecast_assets.forecasting.predictions.stage import kept_training, open_model
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
-from qforecast_assets.forecasting.training.eligibility import MIN_OF_EACH_OUTCOME, needs_published_labels
-from qforecast_assets.forecasting.training.stage import too_few, training_rows
-from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.forecasting.training.eligibility import needs_published_labels
+from qforecast_assets.forecasting.training.stage import too_few, training_rows, with_features_added
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
-from qforecast_assets.literature.embeddings.space import Space, open_space
-from qforecast_assets.literature.papers.arxiv.earlier_versions import fetch_earlier_versions
+from qforecast_assets.literature.embeddings.space import Space
+from qforecast_assets.literature.embeddings.stage import open_space
+from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame
 
 
-def score(
-    questions: Questions,
-    study: str | Path = ".",
-    *,
-    as_of: date | str | None = None,
-    model: str = "v4",
-    allow_stale: bool = False,
-    subfield: str | None = None,
-    source: str | None = None,
+def score_questions(
+    study: StudyFolder, questions: Questions, as_of: date | None, name: str, allow_stale: bool, **defaults: str | None
 ) -> pl.DataFrame:
-    """The probability that later papers take each question up, with its reasons. docs/scoring.md has the columns.
-
-    `questions` is a text, a list of texts, a Polars frame with a `question` column, or the Path of a file.
-    Raises QforecastError, with the cause and the remedy, for bad input or a day that the rules forbid.
-    """
-    opened = StudyFolder(study)
-    opened.require_sealed_settings()
-    if model not in MODELS:
-        raise QforecastError(f"No model is called {model!r}. Choose from {', '.join(MODELS)}.")
+    """docs/scoring.md has the columns."""
+    study.require_sealed_settings()
+    model = open_model(study, name)
     origin = questions if isinstance(questions, Path) else "The input"
-    table = as_table(questions, subfield=subfield, source=source)
-    table = with_days(validated_questions(table, opened.field, origin), "cutoff", origin)
+    table = with_days(validated_questions(as_table(questions, **defaults), study.field, origin), "cutoff", origin)
     refuse_repeated_ids(table, origin)
-    day, past_end = choose_day(opened, table, parse_cutoff(str(as_of)) if as_of else None, allow_stale)
+    day, past_end = choose_day(study.complete_through, table, as_of, allow_stale)
 
-    wanted = inputs_of(MODELS[model]) | {"coverage"}
-    space = space_at(opened, day) if wanted & {*FROM_EMBEDDER} else None
-    training = training_at(opened, day, space, wanted)
-    fetch_earlier_versions(opened, past_end)
-    past = Past(opened, past_end)
-    table = with_subfields(table, past)
-    evidence = dated_sources(evidence_of(table, origin), past.literature.publication_dates, day, origin, "Remove it.")
-    table = table.select("question_id", "subfield", "source", "question")
-    rows = table.join(featurise(table, evidence, past, space, wanted), on="question_id", maintain_order="left")
+    wanted = model.inputs | {"coverage"}
+    features = giving(study_features(study), wanted)
+    space = space_at(study, day) if need_embedder(features) else None
+    training = training_at(study, day, space, wanted)
+    fetch_earlier_versions(study, past_end)
+    literature = Literature(study)
+    past = literature.past(past_end)
+    evidence = dated_sources(evidence_of(table, origin), literature.publication_dates, day, origin, "Remove it.")
+    table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
+    rows = featurise(Asked(table, evidence, past, space, open_coder(study)), features.values()).hstack(
+        table.drop("question_id")
+    )
 
-    forecaster = fitted(opened, model, training)
+    forecaster = model.fit(kept_training(study, training))
     scored = rows.select(
         "question_id",
         pl.Series("probability", forecaster.probability(rows)),
         *table.drop("question_id"),
-        reasons_for(forecaster, rows),
+        forecaster.reasons(rows),
         unusual(rows, training),
     )
     return with_surroundings(scored, past).with_columns(
-        model=pl.lit(model),
-        trained_on=pl.lit(training_instrument(opened.settings)),
+        model=pl.lit(name),
+        trained_on=pl.lit(training_instrument(study.settings)),
         training_cutoffs=pl.lit(training["train_cutoff"].unique().sort().to_list(), pl.List(pl.Date)),
         as_of=day,
         corpus_through=past_end,
@@ -102,9 +93,9 @@ def as_table(questions: Questions, **defaults: str | None) -> pl.DataFrame:
     return table.with_columns(pl.col(name).fill_null(value) for name, value in defaults.items() if value)
 
 
-def choose_day(study: StudyFolder, table: pl.DataFrame, as_of: date | None, allow_stale: bool) -> tuple[date, date]:
+def choose_day(complete: date | None, table: pl.DataFrame, as_of: date | None, allow_stale: bool) -> tuple[date, date]:
     """The day of the forecast, and the end of its past window."""
-    complete, cutoffs = study.complete_through, table["cutoff"].drop_nulls().unique().to_list()
+    cutoffs = table["cutoff"].drop_nulls().unique().to_list()
     if complete is None:
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
     # Scoring old questions as of today would let their outcomes in.
@@ -130,8 +121,6 @@ def space_at(study: StudyFolder, day: date) -> Space:
 
 def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[str]) -> pl.DataFrame:
     if needs_published_labels(study):
-        from qforecast_assets.exchange.imports.published import import_published
-
         log.info("\n".join(import_published(study)))
     training = training_rows(study, day, space, wanted)
     if too_few(training):
@@ -139,9 +128,10 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
         ends = [e.window_end for (_, name), e in study.ledger.labellings().items() if name == instrument and e.closed]
         remedy = "Add an earlier cutoff and `run`."
         if later := min((end for end in ends if end > day), default=None):
-            remedy = f"More have by `--as-of {later}{' --allow-stale' * (not study.covers(later))}`."
+            options = f"--as-of {later}" if study.covers(later) else f"--as-of {later} --allow-stale"
+            remedy = f"More have by `{options}`."
         raise QforecastError(
             f"Only {len(training)} {instrument} labels had closed by {day}, and a model needs "
             f"{MIN_OF_EACH_OUTCOME} of each outcome. {remedy}"
         )
-    return training
+    return with_features_added(study, training, wanted)

@@ -8,8 +8,8 @@ from scipy.special import bdtr, gammaln, softmax
 
 from qforecast_assets.common.text.search import Search, blocks, top
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.literature.corpus.literature import Window
-from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.literature.corpus.period import Past
+from qforecast_assets.literature.corpus.window import Window
 
 NEAR_COSINE = 0.1
 NEAREST, RECENT_YEARS, FEWEST_FOR_A_TREND = 3, 3, 5
@@ -93,9 +93,8 @@ def of_cell(questions: pl.DataFrame, window: Window, years: int, simulated: bool
 
 
 def with_surroundings(questions: pl.DataFrame, past: Past) -> pl.DataFrame:
-    study = past.study
     cells = [
-        of_cell(cell, past[subfield], study.settings.past_years, study.field.simulated)
+        of_cell(cell, past[subfield], past.years, past.field.simulated)
         for (subfield,), cell in questions.group_by("subfield")
     ]
     return questions.join(pl.concat(cells), on="question_id", maintain_order="left")

@@ -10,16 +10,16 @@ from scipy import sparse
 from qforecast_assets.common.text.search import held
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.embeddings.embedder import as_matrix
-from qforecast_assets.study.storage.feature_columns import FEATURES
 
 TERMS = pl.Schema({"kind": pl.String, "name": pl.String, "weight": pl.Float64, "mean": pl.Float64})
 
 
-def dense_design(rows: pl.DataFrame, sources: Sequence[str], dimensions: int) -> np.ndarray:
+def dense_design(rows: pl.DataFrame, features: Sequence[str], sources: Sequence[str], dimensions: int) -> np.ndarray:
     """The features, a column for each source, and the embedding. Missing values are NaN."""
     hot = [pl.col("source").eq_missing(source).alias(f"source {source}") for source in sources]
+    given = [pl.col(name) if name in rows.columns else pl.lit(None).alias(name) for name in features]
     vectors = as_matrix(rows["embedding"].to_list()) if dimensions else np.empty((len(rows), 0))
-    return np.hstack([rows.select(*FEATURES, *hot).cast(pl.Float64).to_numpy(), vectors])
+    return np.hstack([rows.select(*given, *hot).cast(pl.Float64).to_numpy(), vectors])
 
 
 def question_words(rows: pl.DataFrame) -> TermCounts:
@@ -30,7 +30,7 @@ def question_words(rows: pl.DataFrame) -> TermCounts:
 
 @dataclass(frozen=True)
 class Linear:
-    """Rows of TERMS, by kind: feature, source, embedding, word, and last the log-odds at the means."""
+    """Rows of TERMS, by kind: feature, source, embedding, word, and intercept (the log-odds at the means)."""
 
     terms: pl.DataFrame
 
@@ -43,7 +43,8 @@ class Linear:
 
     def deviations(self, rows: pl.DataFrame) -> np.ndarray:
         """How far each dense term lies from its training mean. A missing value lies at it."""
-        matrix = dense_design(rows, self.names("source").to_list(), len(self.names("embedding")))
+        features, sources = self.names("feature").to_list(), self.names("source").to_list()
+        matrix = dense_design(rows, features, sources, len(self.names("embedding")))
         return np.nan_to_num(matrix - self.dense_terms["mean"].to_numpy())
 
     def word_effects(self, rows: pl.DataFrame) -> tuple[sparse.csr_array, float]:
@@ -55,32 +56,12 @@ class Linear:
         )
 
     def probability(self, rows: pl.DataFrame) -> np.ndarray:
-        log_odds = (self.deviations(rows) * self.dense_terms["weight"].to_numpy()).sum(axis=1) + self.terms["weight"][
-            -1
-        ]
+        intercept = self.terms.filter(kind="intercept")["weight"].item()
+        log_odds = (self.deviations(rows) * self.dense_terms["weight"].to_numpy()).sum(axis=1) + intercept
         if len(self.names("word")):
             effects, average = self.word_effects(rows)
             log_odds += effects.sum(axis=1) - average
         return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -12, 12))))
-
-
-@dataclass(frozen=True)
-class Forecaster:
-    """A question whose source the training set does not have is scored without any source term."""
-
-    with_source: Linear
-    without_source: Linear | None
-
-    def split(self, rows: pl.DataFrame) -> list[tuple[Linear, np.ndarray]]:
-        known = has_known_source(rows, self.with_source.names("source").to_list())
-        models = (self.with_source, known), (self.without_source, ~known)
-        return [(model, np.flatnonzero(mask)) for model, mask in models if model and mask.any()]
-
-    def probability(self, rows: pl.DataFrame) -> np.ndarray:
-        result = np.full(len(rows), np.nan)
-        for model, positions in self.split(rows):
-            result[positions] = model.probability(rows[positions])
-        return result.round(6)
 
 
 def has_known_source(rows: pl.DataFrame, sources: Sequence[str]) -> np.ndarray:

@@ -14,17 +14,16 @@ from threadpoolctl import ThreadpoolController
 from qforecast_assets.common.estimates import auc
 from qforecast_assets.forecasting.predictions.linear import (
     TERMS,
-    Forecaster,
     Linear,
     dense_design,
     has_known_source,
     question_words,
 )
+from qforecast_assets.forecasting.predictions.model import MAX_SOURCES
 from qforecast_assets.forecasting.predictions.recipes import Average, Calibrated, Logistic, Rate, Recipe
-from qforecast_assets.study.storage.feature_columns import FEATURES
+from qforecast_assets.study.storage.feature_columns import SEALED_FEATURES
 
 SINGLE_CUTOFF_C = 10
-MAX_SOURCES = 50
 THREADS = ThreadpoolController()
 
 
@@ -36,23 +35,17 @@ class Trainer:
         by_size = rows["source"].drop_nulls().value_counts().sort("count", "source", descending=[True, False])
         self.sources = sorted(by_size["source"].head(MAX_SOURCES)) if use_source else []
         dimensions, words = len(rows["embedding"][0] or b"") // 4, question_words(rows)
-        matrix = dense_design(rows, self.sources, dimensions)
+        added = sorted(set(rows.select(pl.col(pl.Float64)).columns) - set(SEALED_FEATURES))
+        features = [*SEALED_FEATURES, *added]
+        matrix = dense_design(rows, features, self.sources, dimensions)
         means = np.nansum(matrix, axis=0) / np.maximum((~np.isnan(matrix)).sum(axis=0), 1)
         self.x, self.words = np.nan_to_num(matrix - means), words.matrix
-        groups = {"feature": [*FEATURES], "source": self.sources, "embedding": [""] * dimensions}
+        groups = {"feature": features, "source": self.sources, "embedding": [""] * dimensions}
         groups |= {"word": words.vocabulary.to_list(), "intercept": [""]}
         self.kinds = np.array([kind for kind, names in groups.items() for _ in names])
         self.names = np.array([name for names in groups.values() for name in names], object)
         self.means = np.concatenate([means, self.words.mean(axis=0), [0]])
         self._fits: dict[tuple[Recipe, int | None], np.ndarray] = {}
-
-    def forecaster(self, recipe: Recipe, to_score: pl.DataFrame | None = None) -> Forecaster:
-        needs_both = to_score is None or not has_known_source(to_score, self.sources).all()
-        return Forecaster(self.linear(recipe), self.sourceless.linear(recipe) if needs_both else None)
-
-    @cached_property
-    def sourceless(self) -> "Trainer":
-        return Trainer(self.rows, use_source=False)
 
     def linear(self, recipe: Recipe) -> Linear:
         # One thread is faster at this size, and gives the same bits on any number of cores.
@@ -136,8 +129,12 @@ class Trainer:
         chosen = (self.kinds[dense] == "feature") & np.isin(self.names[dense], recipe.features)
         # Under one ridge penalty, a column's scale is its weight's prior standard deviation.
         scales = np.zeros(len(self.kinds))
-        scales[self.kinds == "source"], scales[self.kinds == "embedding"] = recipe.source, recipe.embedding
-        scales[dense] = np.where(chosen, 1 / np.maximum(spread, 1e-9), scales[dense]) * (spread > 1e-9)
+        if recipe.source:
+            scales[self.kinds == "source"] = 1
+        if recipe.embedding:
+            scales[self.kinds == "embedding"] = 1
+        scales[dense] = np.where(chosen, 1 / np.maximum(spread, 1e-9), scales[dense])
+        scales[dense][spread <= 1e-9] = 0
         scales[self.kinds == "word"] = recipe.words
         if not scales.any():
             return self.rates(Rate(by_source=False), rows)

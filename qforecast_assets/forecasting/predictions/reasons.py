@@ -5,7 +5,7 @@ import polars as pl
 from Stemmer import Stemmer
 
 from qforecast_assets.common.text.terms import TOKEN
-from qforecast_assets.forecasting.predictions.linear import Forecaster, Linear
+from qforecast_assets.forecasting.predictions.linear import Linear
 from qforecast_assets.study.storage import feature_columns as columns
 
 # Features of one group move together, so only their sum is a fair reason.
@@ -18,22 +18,22 @@ UNTELLING = {"the", "of", "and", "in", "to", "is", "be", "are", "for", "on", "th
 Reason = tuple[float, str]
 
 
-def reasons_for(forecaster: Forecaster, rows: pl.DataFrame) -> pl.Series:
+def reasons_for(model: Linear, rows: pl.DataFrame) -> list[list[str]]:
     """Each question's strongest reasons, each with the factor by which it moves the odds from the average."""
-    result: list[list[str]] = [[] for _ in range(len(rows))]
-    for model, positions in forecaster.split(rows):
-        by_kind = dense_reasons(model, rows[positions]) + word_reasons(model, rows[positions])
-        for position, *reasons in zip(positions, *by_kind, strict=True):
-            strongest = sorted((r for r in reasons if abs(r[0]) >= SMALLEST_LOG_ODDS), key=lambda r: -abs(r[0]))
-            result[position] = [f"{text} (odds ×{np.exp(effect):.2f})" for effect, text in strongest[:MOST_REASONS]]
-    return pl.Series("reasons", [found or ["Nothing sets it apart from the average question"] for found in result])
+    result = []
+    for reasons in zip(*dense_reasons(model, rows), *word_reasons(model, rows), strict=True):
+        strongest = sorted((r for r in reasons if abs(r[0]) >= SMALLEST_LOG_ODDS), key=lambda r: -abs(r[0]))
+        found = [f"{text} (odds ×{np.exp(effect):.2f})" for effect, text in strongest[:MOST_REASONS]]
+        result.append(found or ["Nothing sets it apart from the average question"])
+    return result
 
 
 def dense_reasons(model: Linear, rows: pl.DataFrame) -> list[list[Reason]]:
     terms, deviations = model.dense_terms, model.deviations(rows)
     effects, names, kinds = (deviations * terms["weight"].to_numpy(), terms["name"].to_list(), terms["kind"].to_numpy())
     reasons = []
-    for group in GROUPS:
+    added = [{name: name.replace("_", " ")} for name in model.names("feature") if name not in columns.SEALED_FEATURES]
+    for group in [*GROUPS, *added]:
         members = np.flatnonzero((kinds == "feature") & np.isin(names, list(group)))
         totals = effects[:, members].sum(axis=1)
         leading = members[(effects[:, members] * np.sign(totals)[:, None]).argmax(axis=1)]
@@ -64,10 +64,8 @@ def word_reasons(model: Linear, rows: pl.DataFrame) -> list[list[Reason]]:
         pushes = sorted(zip(effects.data[span] * np.sign(total), effects.indices[span], strict=True), reverse=True)
         telling = [column for push, column in pushes if push > 0 and stems[column] not in UNTELLING]
         named = ", ".join(f"'{spelt[stems[column]]}'" for column in telling[:MOST_WORDS])
-        text = (
-            f"Its wording{f' ({named})' * bool(named)} is like that of questions taken up {more_or_less(total)} often"
-        )
-        reasons.append((total, text))
+        wording = f"Its wording ({named})" if named else "Its wording"
+        reasons.append((total, f"{wording} is like that of questions taken up {more_or_less(total)} often"))
     return [reasons]
 
 

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, create_model
 
-from qforecast_assets.common.llm.chat import Chat, Prompt, Reply
-from qforecast_assets.forecasting.questions.mining import DIRECT, FUTURE_WORK, QUOTAS, TENSION, Brief
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.common.llm.prompts import Asker, Prompt, Reply
+from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, FUTURE_WORK, TENSION
+from qforecast_assets.forecasting.questions.source import Brief
+from qforecast_assets.study.field import Field
 
 log = logging.getLogger("qforecast")
 SETTING = """\
@@ -38,7 +39,7 @@ def is_a_question(text: str) -> str:
 
 
 Question = Annotated[str, AfterValidator(is_a_question)]
-NUMBERED: dict[str, Any] = {f"question_{number + 1}": Question for number in range(QUOTAS[DIRECT])}
+NUMBERED: dict[str, Any] = {f"question_{number + 1}": Question for number in range(DIRECT_QUESTIONS)}
 OpenQuestions = create_model("OpenQuestions", __base__=Reply, **NUMBERED)
 
 
@@ -48,11 +49,10 @@ class OneQuestion(Reply):
 
 class ModelGenerator:
     version = "p1"
-    has_direct_source = True
+    is_language_model = True
 
-    def __init__(self, study: StudyFolder) -> None:
-        self.name, self.field = study.settings.generator, study.field
-        self.chat = Chat(study, self.name.removeprefix("openai:"), "generator")
+    def __init__(self, name: str, chat: Asker, field: Field) -> None:
+        self.name, self.chat, self.field = name, chat, field
 
     def prompt(self, brief: Brief, cutoff: date) -> Prompt:
         setting = SETTING.format(cutoff=cutoff, topic=self.field.subfields[brief.subfield].topic)

@@ -4,8 +4,7 @@ import polars as pl
 
 from qforecast_assets.common.text.cleaning import fast
 from qforecast_assets.common.text.terms import STOP_WORDS
-from qforecast_assets.literature.corpus.subfields import any_of
-from qforecast_assets.study.field import Field
+from qforecast_assets.study.field import Field, any_of
 
 WE_FIND = r"we (also |further )?(find|found|show|argue|conclude|demonstrate|suggest|confirm|note) that,? "
 # Openings that tie a sentence to its neighbours, and can simply be cut.

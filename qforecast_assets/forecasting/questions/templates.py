@@ -5,8 +5,9 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION, Brief
+from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION
 from qforecast_assets.forecasting.questions.screening import without_connective
+from qforecast_assets.forecasting.questions.source import Brief
 
 # The frames hold as few content words as they can, because every one of them is searched for.
 FRAMES = {
@@ -22,7 +23,7 @@ FRAMES = {
 class TemplateGenerator:
     name = "template"
     version = "t1"
-    has_direct_source = False
+    is_language_model = False
 
     def phrase(self, briefs: Sequence[Brief], cutoff: date) -> list[list[str]]:
         sentences = pl.Series([item["sentence"] for brief in briefs for item in brief.evidence], dtype=pl.String)

@@ -1,59 +1,29 @@
 """Entering a cohort's forecasts in the ledger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.common.dates import share_elapsed
+import polars as pl
+
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs
-from qforecast_assets.forecasting.seal.standing import standing_of
+from qforecast_assets.forecasting.features.stage import added_columns, has_added_feature
+from qforecast_assets.forecasting.predictions.model import by_rank
+from qforecast_assets.forecasting.predictions.plugin import PluginModel
+from qforecast_assets.forecasting.predictions.stage import forecast_inputs, open_model
+from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.forecasting.training.stage import too_few, training_outcomes
 from qforecast_assets.literature.embeddings.lsa import Lsa
-from qforecast_assets.literature.embeddings.space import open_space
+from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.literature.local_judge import LocalJudge
-from qforecast_assets.orchestration.agenda import unsealed_models
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import retrieval_instrument, training_instrument
-from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.ledger.verification import require_intact_seals
+from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.ledger.entries import PluginRecord
+from qforecast_assets.study.plugins.plugin import Plugin
+from qforecast_assets.study.rules import unsealed_models
+from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.store import Key, digest_frame, part_name
-
-EMBARGO_BELOW = 0.5
-
-
-def digests_of(study: StudyFolder, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
-    return {part_name(table, key): digest_frame(study.store.read(table, key)) for table, key in parts}
-
-
-def make_seal(
-    study: StudyFolder,
-    cohort: Cohort,
-    model: str | None,
-    trained_on: str,
-    digests: Mapping[str, str],
-    fixed_parts: Mapping[str, str],
-) -> Seal:
-    window_end, complete = study.window_end(cohort.cutoff), study.complete_through
-    own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
-    settings = study.settings.model_dump(mode="json", exclude={"services", "schedules", "cluster", "citations"})
-    return Seal(
-        cutoff=cohort.cutoff,
-        question_set=cohort.question_set,
-        model=model,
-        trained_on=trained_on,
-        standing=standing_of(study, cohort, model, trained_on),
-        window_end=window_end,
-        corpus_complete_through=complete,
-        embargoed=share_elapsed(cohort.cutoff, window_end, complete) < EMBARGO_BELOW,
-        intended_instrument=retrieval_instrument(study.settings),
-        settings=settings,
-        settings_digest=digest_of(settings),
-        field_digest=study.field.digest,
-        fixed_parts=dict(fixed_parts),
-        digests={**digests, **digests_of(study, own)},
-    )
+from qforecast_assets.study.storage.store import Key
+from qforecast_assets.study.verification import require_intact_seals
 
 
 def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
@@ -61,7 +31,7 @@ def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
     instrument, space = training_instrument(study.settings), open_space(study)
     # In the order in which `ingest` takes these two locks.
     with study.lock("papers"), study.ledger.lock():
-        models: Sequence[str | None] = unsealed_models(study, cohort)
+        models: Sequence[str | None] = by_rank(unsealed_models(study, cohort))
         if not models:
             return
         if study.ledger.seals(cohort):
@@ -75,13 +45,41 @@ def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
         ]
         if isinstance(space.embedder, Lsa):
             parts.append((tables.LSA_TERMS, [space.embedder.key]))
-        digests = digests_of(study, parts)
+        digests, seals = digests_of(study, parts), []
         fixed_parts = space.description | {"local_judge": LocalJudge().description}
-        if rows.is_empty() or too_few(training):
-            models = [None]
         texts = study.store.read(tables.WINDOWS, [cohort.cutoff])["left_out", "undated"].row(0, named=True)
-        seals = [make_seal(study, cohort, model, instrument, digests, fixed_parts) for model in models]
-        study.ledger.append([seal.model_copy(update=texts) for seal in seals])
+        cohorts = [cohort, *(Cohort(*key) for key in training["train_cutoff", "train_set"].unique().rows())]
+        for name in [None] if rows.is_empty() or too_few(training) else models:
+            added = added_columns(open_model(study, name).inputs) if name else []
+            require_current_features(study, cohorts, added)
+            beside = digests_of(study, [(tables.ADDED_FEATURES, (*c.key, column)) for c in cohorts for column in added])
+            seal = make_seal(study, cohort, name, instrument, digests | beside, fixed_parts)
+            seals.append(seal.model_copy(update=texts | {"plugins": plugins_behind(study, cohort, name, added)}))
+        study.ledger.append(seals)
+
+
+def plugins_behind(
+    study: StudyFolder, cohort: Cohort, name: str | None, features: Sequence[str]
+) -> dict[str, PluginRecord]:
+    """The user's code that went into a forecast, which must still be the code that was run."""
+    settings, store = study.settings, study.store
+    plugins = [study.plugin("features", feature) for feature in features if feature in settings.plugins.features]
+    records = {plugin.label: plugin.record for plugin in plugins}
+    if cohort.question_set in settings.plugins.questions:
+        plugin = study.plugin("questions", cohort.question_set)
+        records[plugin.label] = plugin.record
+        if not store.is_frozen(tables.QUESTIONS, cohort.key):
+            require_made_by(plugin, store.read(tables.QUESTIONS, cohort.key)["prompt_version"])
+    if name and isinstance(model := open_model(study, name), PluginModel):
+        records[model.plugin.label] = model.record
+        key = *cohort.key, training_instrument(settings), name
+        require_made_by(model.plugin, store.read(tables.PREDICTIONS, key)["made_by"])
+    return records
+
+
+def require_made_by(plugin: Plugin, definitions: pl.Series) -> None:
+    if not definitions.eq_missing(plugin.record.definition).all():
+        raise plugin.fail("has changed since it was run. Run the cutoff again from its corpus.")
 
 
 def require_current_work(study: StudyFolder, cohort: Cohort, instrument: str, embedder: str) -> None:
@@ -94,3 +92,10 @@ def require_current_work(study: StudyFolder, cohort: Cohort, instrument: str, em
         current &= store.read(tables.TRAINING_ROWS, key)[outcomes.columns].equals(outcomes)
     if not current:
         raise QforecastError(f"The study has changed since {cohort} was forecast. Run it again from its corpus.")
+
+
+def require_current_features(study: StudyFolder, cohorts: Sequence[Cohort], columns: Sequence[str]) -> None:
+    for cohort in cohorts:
+        for column in columns:
+            if not has_added_feature(study, cohort, column):
+                raise QforecastError(f"The feature {column} has changed since it was used. Run the cutoff again.")

@@ -4,17 +4,16 @@ from datetime import UTC, date, datetime
 
 from qforecast_assets.common.dates import share_elapsed, today
 from qforecast_assets.common.text.sameness import share_a_question
-from qforecast_assets.forecasting.predictions.recipes import DESIGNED_ON
+from qforecast_assets.forecasting.predictions.model import MODELS
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
 from qforecast_assets.study.ledger.entries import Created, Entry, Labelling, Seal, Standing
+from qforecast_assets.study.rules import PROSPECTIVE_BEFORE
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
-
-PROSPECTIVE_BEFORE = 0.1
 
 
 def standing_of(study: StudyFolder, cohort: Cohort, model: str | None, trained_on: str) -> Standing:
@@ -41,7 +40,8 @@ def was_designed_on(study: StudyFolder, cutoff: date, model: str | None) -> bool
     return (
         (study.field.name, study.settings.horizon_years) == ("astro-ph", PUBLISHED_HORIZON_YEARS)
         and (cutoff.month, cutoff.day) == (12, 31)
-        and cutoff.year in DESIGNED_ON.get(model or "", ())
+        and model in MODELS.names
+        and cutoff.year in MODELS[str(model)].designed_on
     )
 
 

@@ -6,17 +6,15 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import citation_instrument, retrieval_instrument, training_instrument
+from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.settings import PUBLISHED_INSTRUMENT
-
-MIN_OF_EACH_OUTCOME = 5
 
 
 def awaited_cohorts(study: StudyFolder, day: date) -> list[Cohort]:
     """Our own cohorts whose window had ended by the day, and which still lack final labels."""
     instrument, labellings = training_instrument(study.settings), study.ledger.labellings()
-    if instrument not in (retrieval_instrument(study.settings), citation_instrument(study.settings)):
+    if not is_own_instrument(study.settings, instrument):
         return []
     return [
         cohort
@@ -46,7 +44,7 @@ def can_train(study: StudyFolder, cohort: Cohort) -> bool:
 def lacks_training_labels(study: StudyFolder) -> bool:
     """The settings name an outside instrument, and nothing has been imported under it."""
     instrument = training_instrument(study.settings)
-    ours = instrument in (retrieval_instrument(study.settings), citation_instrument(study.settings))
+    ours = is_own_instrument(study.settings, instrument)
     return not ours and all(name != instrument for _, name in study.ledger.labellings())
 
 

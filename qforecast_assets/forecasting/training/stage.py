@@ -5,19 +5,16 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.common.scratch import cached_frames
 from qforecast_assets.common.text.sameness import question_key
-from qforecast_assets.forecasting.features.featurise import EVERYTHING, featurise, read_cohort_with_dates
-from qforecast_assets.forecasting.training.eligibility import MIN_OF_EACH_OUTCOME, closed_outcomes
-from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.past import Past, RecordedPast
-from qforecast_assets.literature.embeddings.space import Space, open_space
-from qforecast_assets.literature.papers.arxiv.earlier_versions import fetch_earlier_versions
+from qforecast_assets.forecasting.features.stage import added_columns, unsealed_features, with_added_features
+from qforecast_assets.forecasting.training.eligibility import closed_outcomes
+from qforecast_assets.literature.embeddings.space import Space
+from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.rounds import read_round
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
 
@@ -28,21 +25,15 @@ def cohort_features(study: StudyFolder, cohort: Cohort, space: Space | None, wan
     """As sealed or, for a cohort that was never forecast here, from its own past window."""
     if study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         return study.store.read_frozen(part_name(tables.FEATURE_TABLE, cohort.key)).drop(*cohort.columns)
-    return fresh_features(study, cohort, space, wanted)
+    return unsealed_features(study, cohort, space, wanted)
 
 
-def fresh_features(study: StudyFolder, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
-    end = min(cohort.cutoff, study.complete_through or cohort.cutoff)
-    fetch_earlier_versions(study, end)
-
-    def compute() -> list[pl.DataFrame]:
-        past = RecordedPast(study, end) if study.store.is_frozen(tables.CORPUS, [end]) else Past(study, end)
-        return [featurise(*read_cohort_with_dates(study, cohort, past), past, space, wanted)]
-
-    name = "-".join(["features", *cohort.key, digest_of([sorted(wanted), space and type(space.embedder).__name__])[:8]])
-    return cached_frames(
-        study.root, name, [Literature(study).state, study.basis, space and space.description, end], compute
-    )[0]
+def with_features_added(study: StudyFolder, training: pl.DataFrame, wanted: Collection[str]) -> pl.DataFrame:
+    """Training rows, with the wanted features that their table has no column for."""
+    if training.is_empty() or not added_columns(wanted):
+        return training
+    cohorts = training.group_by("train_cutoff", "train_set", maintain_order=True)
+    return pl.concat(with_added_features(study, Cohort(*key), rows, wanted) for key, rows in cohorts)
 
 
 def training_outcomes(study: StudyFolder, day: date) -> pl.DataFrame:
@@ -59,7 +50,7 @@ def training_outcomes(study: StudyFolder, day: date) -> pl.DataFrame:
 
 
 def training_rows(
-    study: StudyFolder, day: date, space: Space | None, wanted: Collection[str] = EVERYTHING
+    study: StudyFolder, day: date, space: Space | None, wanted: Collection[str] = tuple(tables.FEATURE_VALUES)
 ) -> pl.DataFrame:
     """Those outcomes with their features."""
     cohorts = training_outcomes(study, day).group_by("train_cutoff", "train_set", maintain_order=True)

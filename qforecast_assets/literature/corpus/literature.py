@@ -1,63 +1,23 @@
-"""Each subfield's papers, tokenised once and then sliced into windows."""
+"""Loading windows from a study. Each subfield's papers are tokenised once, and then sliced."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
-import numpy as np
 import polars as pl
 
-from qforecast_assets.common.dates import DAYS_PER_YEAR
-from qforecast_assets.common.scratch import cached_frames
-from qforecast_assets.common.text.search import Index
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.terms import TermCounts, count_terms
-from qforecast_assets.literature.corpus.subfields import paper_text, refresh_subfields
+from qforecast_assets.literature.corpus.membership import refresh_subfields
+from qforecast_assets.literature.corpus.period import RECENT_YEARS, Frames, Past, Period
+from qforecast_assets.literature.corpus.window import OLDEST_FIRST, Window, paper_text
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
-
-OLDEST_FIRST = ["published", "paper_id", "version_id"]
-
-
-@dataclass(frozen=True)
-class Window:
-    """One subfield's papers in a span of days, oldest first."""
-
-    papers: pl.DataFrame
-    counts: TermCounts
-    end: date
-
-    def __len__(self) -> int:
-        return len(self.papers)
-
-    def where(self, keep: pl.Expr, end: date | None = None) -> "Window":
-        positions = np.flatnonzero(self.papers.select(keep).to_series().to_numpy())
-        return Window(self.papers[positions], self.counts.rows(positions), end or self.end)
-
-    def as_listed(self, members: pl.DataFrame, end: date) -> "Window":
-        """These versions, under the ids and dates that they had when they were listed."""
-        papers = self.papers.with_row_index("position").drop("paper_id", "published")
-        listed = papers.join(members["version_id", "paper_id", "published"], on="version_id")
-        listed = listed.with_columns(pl.col("published").fill_null(pl.col("stated"))).sort(OLDEST_FIRST)
-        return Window(listed.drop("position"), self.counts.rows(listed["position"].to_numpy()), end)
-
-    @cached_property
-    def texts(self) -> pl.Series:
-        return self.papers.select(paper_text()).to_series()
-
-    @cached_property
-    def ages(self) -> np.ndarray:
-        """In years before the window's end."""
-        return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
-
-    @cached_property
-    def index(self) -> Index:
-        return Index(self.counts)
-
-    @property
-    def stems(self) -> TermCounts:
-        return self.counts.stemmed
 
 
 class Literature:
@@ -87,11 +47,56 @@ class Literature:
             papers = self.texts_of(self.history.join(members, on="version_id", how="semi")).sort(OLDEST_FIRST)
             return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
 
-        papers, *counts = cached_frames(self.study.root, f"papers-{subfield}", self.state, tokenise)
+        papers, *counts = self.study.scratch(f"papers-{subfield}", self.state, tokenise)
         return Window(papers, TermCounts.from_frames(counts), date.max)
 
     def window(self, subfield: str, after: date, through: date) -> Window:
         return self.everything(subfield).where(current_between(after, through), end=through)
 
-    def count_field(self, after: date, through: date) -> int:
-        return int(self.history.select(current_between(after, through).sum()).item())
+    def keeper(self, identity: object) -> Callable[[str, Callable[[], Frames]], Frames]:
+        return lambda name, compute: self.study.scratch(name, identity, compute)
+
+    def period(self, after: date, end: date) -> Period:
+        select = partial(self.window, after=after, through=end)
+        return Period(field=self.study.field, after=after, end=end, select=select, keep=self.keeper(self.state))
+
+    def past(self, end: date) -> Past:
+        """The past window ending on a day, as the corpus has it now."""
+        select = partial(self.window, after=add_years(end, -self.study.settings.past_years), through=end)
+        recent = self.history.select(current_between(add_years(end, -RECENT_YEARS), end).sum()).item()
+        return self.as_past(end, select, digest_of([self.study.basis, self.state]), recent)
+
+    def recorded_past(self, cutoff: date) -> Past:
+        """The past window that the `corpus` table lists. Papers that arrive later do not enter it."""
+        study = self.study
+        study.require_sealed_settings()
+        members = study.store.read(tables.CORPUS, [cutoff])
+        summary = study.store.read(tables.WINDOWS, [cutoff]).row(0, named=True)
+        if summary["basis"] != study.basis:
+            raise QforecastError(f"The settings have changed. Materialise the corpus of {cutoff} again.")
+
+        def select(subfield: str) -> Window:
+            return self.everything(subfield).as_listed(members.filter(subfield=subfield), cutoff)
+
+        identity = digest_of([study.basis, members["version_id"].str.join().item()])
+        return self.as_past(cutoff, select, identity, summary["field_papers_recent"])
+
+    def known_past(self, cutoff: date) -> Past:
+        """As it was sealed or, if it never was, as far as the corpus reaches."""
+        if self.study.store.is_frozen(tables.CORPUS, [cutoff]):
+            return self.recorded_past(cutoff)
+        return self.past(min(cutoff, self.study.complete_through or cutoff))
+
+    def as_past(self, end: date, select: Callable[[str], Window], identity: str, field_papers_recent: int) -> Past:
+        settings = self.study.settings
+        return Past(
+            field=self.study.field,
+            after=add_years(end, -settings.past_years),
+            end=end,
+            select=select,
+            keep=self.keeper(identity),
+            identity=identity,
+            years=settings.past_years,
+            horizon_years=settings.horizon_years,
+            field_papers_recent=field_papers_recent,
+        )

@@ -1,39 +1,42 @@
 """Every subfield's window over one span of days."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 import polars as pl
 
-from qforecast_assets.common.scratch import cached_frames
 from qforecast_assets.common.text.rarity import Rarity
-from qforecast_assets.literature.corpus.literature import Literature, Window
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.literature.corpus.window import Window
+from qforecast_assets.study.field import Field
+
+Frames = Sequence[pl.DataFrame]
+RECENT_YEARS = 3
 
 
+def compute_now(name: str, compute: Callable[[], Frames]) -> Frames:
+    return compute()
+
+
+@dataclass(kw_only=True)
 class Period:
-    """Subfields load on first use."""
+    field: Field
+    after: date
+    end: date
+    # Gives a subfield's window. It is called on first use.
+    select: Callable[[str], Window]
+    # May keep a named result for as long as these papers stay the same.
+    keep: Callable[[str, Callable[[], Frames]], Frames] = compute_now
 
-    def __init__(self, study: StudyFolder, after: date, end: date) -> None:
-        self.study, self.after, self.end = study, after, end
-        self.literature = Literature(study)
-        self._windows: dict[str, Window] = {}
+    def __post_init__(self) -> None:
+        self.select = cache(self.select)
 
     def __getitem__(self, subfield: str) -> Window:
-        if subfield not in self._windows:
-            self._windows[subfield] = self.select(subfield)
-        return self._windows[subfield]
-
-    def select(self, subfield: str) -> Window:
-        return self.literature.window(subfield, self.after, self.end)
+        return self.select(subfield)
 
     def items(self) -> list[tuple[str, Window]]:
-        return [(subfield, self[subfield]) for subfield in self.study.field.subfields]
-
-    @property
-    def identity(self) -> object:
-        """Changes whenever the papers do."""
-        return self.literature.state
+        return [(subfield, self[subfield]) for subfield in self.field.subfields]
 
     @cached_property
     def rarity(self) -> Rarity:
@@ -42,5 +45,17 @@ class Period:
             each = pl.concat(pl.DataFrame({"stem": s.vocabulary, "papers": s.frequency}) for s in stems)
             return [each.group_by("stem").sum(), pl.DataFrame({"papers": [sum(map(len, stems))]})]
 
-        frequencies, total = cached_frames(self.study.root, f"rarity-{self.after}-{self.end}", self.identity, count)
+        frequencies, total = self.keep(f"rarity-{self.after}-{self.end}", count)
         return Rarity(frequencies, total.item())
+
+
+@dataclass(kw_only=True)
+class Past(Period):
+    """All that a forecast at one cutoff may see (rule 1)."""
+
+    # Changes whenever the papers do.
+    identity: str
+    years: int
+    horizon_years: int
+    # Papers of the whole field in the last RECENT_YEARS.
+    field_papers_recent: int

@@ -10,11 +10,9 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
-from qforecast_assets.common.scratch import cached_frames
-from qforecast_assets.literature.corpus.subfields import refresh_subfields
-from qforecast_assets.literature.papers.completeness import papers_per_day
+from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.history import current_between, resolve_history
-from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes
+from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_day
 from qforecast_assets.literature.papers.versions import last_batch, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
@@ -60,9 +58,7 @@ class Survey:
         if name not in self.findings:
             # Before the cache's lock is taken, since an import asks for a finding while it holds this one.
             with self.study.lock("papers"):
-                self.findings[name] = cached_frames(self.study.root, f"survey-{name}", self.state, lambda: [compute()])[
-                    0
-                ]
+                self.findings[name] = self.study.scratch(f"survey-{name}", self.state, lambda: [compute()])[0]
         return self.findings[name]
 
     @property

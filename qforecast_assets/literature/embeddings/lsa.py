@@ -1,23 +1,33 @@
 """TF-IDF and SVD fitted on the papers up to one day, so that it has never seen the future."""
 
 from collections.abc import Sequence
-from datetime import date
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from qforecast_assets.common.canonical import digest_of, sha256
+from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.search import Index, weigh
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.period import Period
 from qforecast_assets.literature.embeddings.embedder import as_matrix
-from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.storage.tables import LSA_TERMS
 
 DIMENSIONS = 256
 MAX_PAPERS, MIN_PAPERS, MAX_TERMS = 20_000, 20, 20_000
+
+
+def papers_to_fit(period: Period) -> pl.DataFrame:
+    papers = pl.concat(
+        window.papers.select("published", "version_id", text=window.texts) for _, window in period.items()
+    )
+    papers = papers.unique("version_id").sort("published", "version_id").tail(MAX_PAPERS)
+    if len(papers) < MIN_PAPERS:
+        raise QforecastError(
+            f"lsa is fitted on subfield papers up to {period.end}, and there are only {len(papers)}. "
+            "Start from a later cutoff, or ingest earlier papers."
+        )
+    return papers
 
 
 def fit_lsa(texts: pl.Series) -> pl.DataFrame:
@@ -38,27 +48,9 @@ class Lsa:
     thresholds: tuple[float, float] | None = None
     batch_size, batch_bytes = 5000, 20_000_000
 
-    def __init__(self, study: StudyFolder, key: str) -> None:
-        fitted = study.store.read(LSA_TERMS, [key])
+    def __init__(self, key: str, fitted: pl.DataFrame) -> None:
         self.key, self.vocabulary, self.vectors = key, fitted["term"], as_matrix(fitted["vector"].to_list())
         self.name = self.cache_name = f"lsa-{key}-{sha256(self.vectors.tobytes())[:12]}"
-
-    @classmethod
-    def fitted_through(cls, study: StudyFolder, day: date) -> "Lsa":
-        literature = Literature(study)
-        windows = [literature.window(subfield, date.min, day) for subfield in study.field.subfields]
-        papers = pl.concat([w.papers.select("published", "version_id", text=w.texts) for w in windows])
-        papers = papers.unique("version_id").sort("published", "version_id").tail(MAX_PAPERS)
-        if len(papers) < MIN_PAPERS:
-            raise QforecastError(
-                f"lsa is fitted on subfield papers up to {day}, and there are only {len(papers)}. "
-                "Start from a later cutoff, or ingest earlier papers."
-            )
-        key = digest_of(papers["version_id"].to_list())[:16]
-        with study.lock("lsa"):
-            if not study.store.has(LSA_TERMS, [key]):
-                study.store.write(LSA_TERMS, [key], fit_lsa(papers["text"]))
-        return cls(study, key)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         counts = count_terms(pl.Series(texts, dtype=pl.String)).onto(self.vocabulary)

@@ -7,7 +7,7 @@ import numpy as np
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.llm.endpoint import Endpoint, Rejected
 from qforecast_assets.common.llm.prices import base_url
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.study.settings import PUBLISHED_EMBEDDER
 
 # At two bytes a token or more, these keep within 8,192 tokens a text and 300,000 a request.
@@ -17,14 +17,14 @@ TEXT_BYTES, REQUEST_BYTES = 16_000, 500_000
 class OpenAIEmbedder:
     batch_size, batch_bytes = 2048, REQUEST_BYTES
 
-    def __init__(self, study: StudyFolder) -> None:
-        self.name = study.settings.embedder
+    def __init__(self, access: ModelAccess, name: str) -> None:
+        self.name = name
         self.cache_name = f"{self.name} {base_url()}"
-        self.study, self.endpoint = study, Endpoint(study, self.name.removeprefix("openai:"), "embeddings")
+        self.lock, self.endpoint = access.lock, Endpoint(access, self.name.removeprefix("openai:"), "embeddings")
         self.thresholds = (0.58, 0.65) if self.endpoint.model == PUBLISHED_EMBEDDER else None
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        with self.study.lock("spending"):
+        with self.lock:
             self.endpoint.open()
             return self.request([text.encode()[:TEXT_BYTES].decode(errors="ignore") for text in texts])
 

@@ -7,16 +7,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.scratch import cached_frames
 from qforecast_assets.common.text.search import blocks, top
-from qforecast_assets.literature.corpus.literature import Literature, Window
-from qforecast_assets.literature.corpus.past import Past
+from qforecast_assets.literature.corpus.period import Past
+from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import Embedder, as_matrix, compute_missing, embed, uncached
-from qforecast_assets.literature.embeddings.lsa import Lsa
-from qforecast_assets.literature.embeddings.minilm import MiniLM
-from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.storage.tables import LSA_TERMS
 
 PROBES_PER_SUBFIELD = 40
 LOW_BELOW_HIGH = 0.07
@@ -39,46 +33,10 @@ class Space:
         return {"embedder": self.embedder.name, "thresholds": f"{self.low} {self.high}"} | fitted
 
 
-def open_space(study: StudyFolder) -> Space:
-    choice = study.settings.embedder
-    if sealed := study.ledger.fixed_parts():
-        embedder = Lsa(study, sealed["embedder"].split("-")[1]) if choice == "lsa" else pretrained(study)
-        if embedder.name != sealed["embedder"]:
-            raise QforecastError(
-                f"The study was sealed with {sealed['embedder']}, not {embedder.name}. Run `qforecast verify`."
-            )
-        low, high = map(float, sealed["thresholds"].split())
-        return Space(embedder, low, high, study.fitted_through)
-    if choice == "lsa":
-        return lsa_space(study, study.first_day)
-    embedder = pretrained(study)
-    if embedder.thresholds:
-        return Space(embedder, *embedder.thresholds)
-    return Space(embedder, *calibrate(study, embedder, study.first_day), study.first_day)
-
-
-def pretrained(study: StudyFolder) -> Embedder:
-    if study.settings.embedder == "minilm":
-        return MiniLM()
-    from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
-
-    return OpenAIEmbedder(study)
-
-
-def lsa_space(study: StudyFolder, day: date) -> Space:
-    def fit() -> list[pl.DataFrame]:
-        embedder = Lsa.fitted_through(study, day)
-        return [pl.DataFrame([(embedder.key, *calibrate(study, embedder, day))], orient="row")]
-
-    key, low, high = cached_frames(study.root, "lsa", [Literature(study).state, study.basis, day], fit)[0].row(0)
-    embedder = Lsa(study, key) if study.store.has(LSA_TERMS, [key]) else Lsa.fitted_through(study, day)
-    return Space(embedder, low, high, day)
-
-
-def calibrate(study: StudyFolder, embedder: Embedder, day: date) -> tuple[float, float]:
+def calibrate(embedder: Embedder, past: Past) -> tuple[float, float]:
     """The high threshold is the median top-10 similarity, with titles standing in for questions."""
     means: list[float] = []
-    for _, window in Past(study, day).items():
+    for _, window in past.items():
         if len(window) > 1:
             titles = window.papers["title"].gather_every(max(1, len(window) // PROBES_PER_SUBFIELD))
             probes, papers = (as_matrix(embed(embedder, t.to_list(), "papers")) for t in (titles, window.texts))
@@ -89,9 +47,8 @@ def calibrate(study: StudyFolder, embedder: Embedder, day: date) -> tuple[float,
     return round(high - LOW_BELOW_HIGH, 2), high
 
 
-def embed_past(study: StudyFolder, past: Past) -> pl.DataFrame:
+def embed_past(embedder: Embedder, past: Past) -> pl.DataFrame:
     """Make sure that every paper of a past window has its vector. Returns counts by subfield."""
-    embedder = open_space(study).embedder
     missing = {
         key: text for _, window in past.items() for key, text in uncached(embedder, window.texts.to_list()).items()
     }

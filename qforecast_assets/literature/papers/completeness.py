@@ -3,11 +3,10 @@
 from datetime import date, timedelta
 
 import numpy as np
-import polars as pl
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.literature.papers.holes import HOLE_DAYS, USUAL_DAYS, find_holes
+from qforecast_assets.literature.papers.holes import HOLE_DAYS, USUAL_DAYS, find_holes, papers_per_day
 from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.study.folder import StudyFolder
 
@@ -33,11 +32,6 @@ def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
             last = position
     day: date = days[last].item()
     return min(day, today() - timedelta(days=1))
-
-
-def papers_per_day(history: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    counted = history.group_by("published").agg(pl.col("paper_id").n_unique()).sort("published")
-    return counted["published"].to_numpy(), counted["paper_id"].to_numpy().astype(int)
 
 
 def record_earliest_paper(study: StudyFolder) -> None:
@@ -91,10 +85,10 @@ def infer_after_files(study: StudyFolder, newest: date, snapshot_edited: date | 
         distrusted = (state.newest_when_declared - state.declared).days > HOLE_DAYS
         if distrusted or newest <= state.newest_when_declared:
             return
-    if state.from_arxiv and not snapshot_edited:
+    if state.source and not snapshot_edited:
         # Only a finished harvest, or a whole snapshot, says how far arXiv's papers are complete.
         return
-    harvested = state.complete_through if state.from_arxiv else None
+    harvested = state.complete_through if state.source else None
     trusted = max(filter(None, [relied_on(study), state.declared, harvested]))
     day = inferred_day(study, trusted)
     if snapshot_edited:

@@ -4,15 +4,10 @@ import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.papers.history import resolve_history
-from qforecast_assets.literature.papers.versions import (
-    last_batch,
-    log_rows,
-    query_versions,
-    store_versions,
-    version_ids,
-)
+from qforecast_assets.literature.papers.versions import last_batch, log_rows, query_versions, store_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
+from qforecast_assets.study.storage.version_ids import version_ids
 
 ADDED, CORRECTED, UNCHANGED, OUTRANKED = "added", "corrected", "unchanged", "outranked"
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 
 HOLE_DAYS, HOLE_PAPERS = 45, 30
 USUAL_DAYS = 60
@@ -53,3 +54,8 @@ def shortest_hole(gaps: np.ndarray) -> float:
     recurring = np.minimum(gaps, np.sort(gaps)[-3:][0])
     usual = float(np.median(np.repeat(recurring, recurring)))
     return max(HOLE_DAYS, min(6 * usual, usual + 300))
+
+
+def papers_per_day(history: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    counted = history.group_by("published").agg(pl.col("paper_id").n_unique()).sort("published")
+    return counted["published"].to_numpy(), counted["paper_id"].to_numpy().astype(int)

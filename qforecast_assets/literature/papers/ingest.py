@@ -1,22 +1,13 @@
 """Adding papers to a study. Doing it twice changes nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
 
 import polars as pl
-from tqdm import tqdm
 
-from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.values import DateReader
-from qforecast_assets.literature.papers.completeness import (
-    declare_complete_day,
-    infer_after_files,
-    record_earliest_paper,
-    validate_declared_day,
-)
 from qforecast_assets.literature.papers.corrections import (
     ADDED,
     CORRECTED,
@@ -25,7 +16,7 @@ from qforecast_assets.literature.papers.corrections import (
     add_versions,
     stored_spellings,
 )
-from qforecast_assets.literature.papers.rows import file_rows, validate_rows
+from qforecast_assets.literature.papers.rows import validate_rows
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.store import digest_frame
 from qforecast_assets.study.storage.tables import REJECTED_ROWS
@@ -84,28 +75,3 @@ def split_repeats(papers: pl.DataFrame, seen: set[str]) -> tuple[pl.DataFrame, p
     keep = pl.Series(first, dtype=pl.Boolean)
     repeats = papers.filter(~keep).select("paper_id", reason=pl.lit("an earlier row has this id"), row="_row")
     return papers.filter(keep), repeats
-
-
-def ingest_files(study: StudyFolder, paths: Sequence[Path], complete_through: date | None = None) -> Tally:
-    if complete_through:
-        validate_declared_day(study, complete_through)
-    tally = Tally()
-    for path in paths:
-        with tqdm(desc=f"Reading {path.name}", unit=" rows", disable=None, leave=False) as bar:
-            ingest_rows(study, counted(file_rows(path), bar), path.name, tally)
-    if paths and not tally.used:
-        reasons = [f"row {row}: {reason}" for row, reason in tally.rejected["row", "reason"].head(1).rows()]
-        outside = [f"{tally.outside_field:,} rows are outside {study.field.name}"] * bool(tally.outside_field)
-        raise QforecastError(f"No paper could be used ({'; '.join(outside + reasons)}).")
-    record_earliest_paper(study)
-    if complete_through:
-        declare_complete_day(study, complete_through)
-    else:
-        infer_after_files(study, tally.newest, tally.last_edit)
-    return tally
-
-
-def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:
-    for batch in batches:
-        yield batch
-        bar.update(len(batch))

@@ -1,27 +1,19 @@
 """Rows of any paper file as valid papers, and the rest with their reasons."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
 import polars as pl
-from xopen import xopen
 
 from qforecast_assets.common.dates import today
-from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.reading.decoding import require_file
 from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import announced_month, lost_zeros, paper_ids, version_number
-from qforecast_assets.common.reading.reader import clean, format_of, read_batches
 from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.markup import without_markup
-from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.field import Field
 
 MAX_TEXT_CHARACTERS = 20_000
-MAX_PAGE_BYTES = 200_000_000
 EARLIEST = date(1900, 1, 1)
 LAYOUT = Layout(
     {
@@ -51,17 +43,6 @@ class Batch:
     rejected: pl.DataFrame
     outside_field: int
     last_edit: date | None
-
-
-def file_rows(path: Path) -> Iterator[pl.DataFrame]:
-    if format_of(path) != ".xml":
-        return read_batches(path, LAYOUT)
-    require_file(path, MAX_PAGE_BYTES)
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            return iter([clean(parse_page(file.read(MAX_PAGE_BYTES)).rows, LAYOUT)])
-    except ValueError as error:
-        raise QforecastError(f"{path} cannot be read: {error}.") from None
 
 
 def in_categories(categories: list[str]) -> pl.Expr:

@@ -6,18 +6,10 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
 from qforecast_assets.common.reading.paper_ids import paper_ids
+from qforecast_assets.common.scratch import code_digest
 from qforecast_assets.literature.papers.history import resolve_history
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
-
-IDENTITY = ["paper_id", "published", "revised", "withdrawn", "categories", "authors", "title", "abstract"]
-
-
-def version_ids(papers: pl.DataFrame) -> pl.Series:
-    """128 bits of the SHA-256 of a version's fields, one to a line."""
-    lines = pl.concat_str([pl.col(name).cast(pl.String).fill_null("") for name in IDENTITY], separator="\n")
-    texts = papers.select(lines.cast(pl.Binary)).to_series()
-    return pl.Series("version_id", [sha256(text)[:32] for text in texts.to_list()], pl.String)
 
 
 def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
@@ -69,7 +61,7 @@ def read_log(study: StudyFolder) -> pl.DataFrame:
 def refresh_history(study: StudyFolder) -> str:
     """Brings the `paper_history` table up to date with the stored rows. Returns a digest of both."""
     with study.lock("papers"):
-        state = digest_of(study.store.parts(PAPER_VERSIONS))[:16]
+        state = digest_of([study.store.parts(PAPER_VERSIONS), code_digest()])[:16]
         made_from = study.store.query(
             PAPER_HISTORY, study.store.parts(PAPER_HISTORY), "SELECT state FROM stored LIMIT 1"
         )

@@ -1,79 +1,50 @@
-"""What the assets have in common: partitions, locks, plain failures, and what the UI shows of a table."""
+"""Assets with a partition per cutoff: their lock, their plain failures, and their place in a backfill."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import date
+from graphlib import TopologicalSorter
 from typing import Any
 
 import dagster as dg
-import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.llm.spending import total_spent
-from qforecast_assets.orchestration.agenda import cutoff_obstacle
+from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda, with_prerequisites
+from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, spend
+from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.storage.tables import Table
+from qforecast_assets.study.rules import cutoff_obstacle
+from qforecast_assets.study.storage import tables
 
 CUTOFFS = dg.DynamicPartitionsDefinition(name="cutoff")
-PREVIEW_ROWS, PREVIEW_COLUMNS = 10, 12
-Metadata = dict[str, Any]
+# On a run, this tag agrees to a paid judge's labelling a changed window again.
+RELABEL_TAG = "qforecast/relabel"
 
 
-@contextmanager
-def plain_failures() -> Iterator[None]:
-    try:
-        yield
-    except (QforecastError, OSError) as error:
-        raise dg.Failure(str(error), allow_retries=False) from error
+@dataclass(frozen=True)
+class Request:
+    study: StudyFolder
+    cutoff: date
+    backfill: bool
+    relabel: bool
 
 
-def column_schema(table: Table) -> Metadata:
-    columns = [dg.TableColumn(name, str(dtype), meaning) for name, (dtype, meaning) in table.columns.items()]
-    return {"dagster/column_schema": dg.TableSchema(columns)}
+Body = Callable[[Request], Metadata]
+# By job and asset: each asset's body, and the assets that it depends on.
+BODIES: dict[str, dict[str, tuple[Body, Sequence[str]]]] = defaultdict(dict)
 
 
-def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue[Any]:
-    """A table, not Markdown, so that text from papers stays text."""
-    shown = frame.head(rows).drop("cutoff", strict=False).select(pl.exclude(pl.Binary, pl.List(pl.String)))
-    shown = shown[:, :PREVIEW_COLUMNS].with_columns(
-        pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String)
-    )
-    schema = dg.TableSchema([dg.TableColumn(name) for name in shown.columns]) if shown.is_empty() else None
-    return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()], schema)
-
-
-def describe(*frames: pl.DataFrame, **more: object) -> Metadata:
-    frame = pl.concat(frames) if frames else pl.DataFrame()
-    return {"dagster/row_count": len(frame)} | ({"preview": preview(frame)} if len(frame) else {}) | more
-
-
-def spend(study: StudyFolder) -> Metadata:
-    return {"dollars_spent_by_study": spent} if (spent := total_spent(study)) else {}
-
-
-def in_backfill(context: dg.AssetExecutionContext) -> bool:
-    return "dagster/backfill" in context.run.tags
-
-
-def reason_to_skip(study: StudyFolder, key: str, group: str) -> str | None:
-    """A backfill asks for every partition. Those that have to wait are not failures."""
-    try:
-        cutoff = parse_cutoff(key)
-    except QforecastError as error:
-        return str(error)
-    sealed = any(seal.cutoff == cutoff for seal in study.ledger.seals())
-    return None if sealed and group != "forecast" else cutoff_obstacle(study, cutoff)
-
-
-Body = Callable[[dg.AssetExecutionContext, StudyFolder, date], Metadata]
-
-
-def cutoff_asset(table: Table, deps: Sequence[Any], group: str) -> Callable[[Body], dg.AssetsDefinition]:
-    """An asset with a partition per cutoff."""
+def cutoff_asset(
+    table: tables.Table, deps: Sequence[str], job: str, group: str, trains: bool = False
+) -> Callable[[Body], dg.AssetsDefinition]:
+    """`trains` marks the asset that needs the labels of earlier cutoffs."""
 
     def define(body: Body) -> dg.AssetsDefinition:
+        BODIES[job][body.__name__] = body, deps
+
         @dg.asset(
             name=body.__name__,
             description=body.__doc__,
@@ -85,15 +56,57 @@ def cutoff_asset(table: Table, deps: Sequence[Any], group: str) -> Callable[[Bod
             output_required=False,
         )
         def asset(context: dg.AssetExecutionContext, study: OpenStudy) -> Iterator[dg.MaterializeResult[Any]]:
+            backfill, relabel = "dagster/backfill" in context.run.tags, context.run.tags.get(RELABEL_TAG) == "true"
             with plain_failures():
-                if in_backfill(context) and (reason := reason_to_skip(study, context.partition_key, group)):
+                if backfill and (reason := reason_to_skip(study, context.partition_key, job)):
                     context.log.warning("Skipped: %s", reason)
                     return
-                cutoff = parse_cutoff(context.partition_key)
-                with study.lock(cutoff):
-                    metadata = body(context, study, cutoff)
-            yield dg.MaterializeResult(metadata=metadata | spend(study))
+                request = Request(study, parse_cutoff(context.partition_key), backfill, relabel)
+                with study.lock(request.cutoff):
+                    if backfill and trains and (reason := catch_up(context.instance, request, job)):
+                        context.log.warning("Skipped: %s", reason)
+                        return
+                    metadata = body(request)
+            yield dg.MaterializeResult(metadata=metadata | spend(study.dollars_spent))
 
         return asset
 
     return define
+
+
+def reason_to_skip(study: StudyFolder, key: str, job: str) -> str | None:
+    """A backfill asks for every partition. Those that have to wait are not failures."""
+    try:
+        cutoff = parse_cutoff(key)
+    except QforecastError as error:
+        return str(error)
+    sealed = any(seal.cutoff == cutoff for seal in study.ledger.seals())
+    return None if sealed and job != FORECAST else cutoff_obstacle(study, cutoff)
+
+
+def catch_up(instance: dg.DagsterInstance, request: Request, job: str) -> str | None:
+    """Does the steps that the agenda puts before this one. Returns what it still waits for, if anything.
+
+    Dagster cannot see the edge from labels to later training, so a backfill starts cutoffs in any order, and
+    waiting could fill the queue with runs that wait for each other. No run is launched: the work is done here, and
+    the earlier cutoffs' own runs find it done. Locks are only ever taken from later cutoffs to earlier ones.
+    """
+    steps = agenda(request.study, Goal(relabel=request.relabel))
+    step = next((step for step in steps if (step.job, step.cutoff) == (job, request.cutoff)), None)
+    if step is None:
+        return None
+    if step.is_blocked:
+        return step.waits_for
+    for earlier in with_prerequisites(step.after):
+        if earlier.cutoff:
+            with request.study.lock(earlier.cutoff):
+                materialise_here(instance, replace(request, cutoff=earlier.cutoff), earlier.job)
+    return None
+
+
+def materialise_here(instance: dg.DagsterInstance, request: Request, job: str) -> None:
+    bodies = BODIES[job]
+    for name in TopologicalSorter({name: deps for name, (_, deps) in bodies.items()}).static_order():
+        if name in bodies:
+            made = dg.AssetMaterialization(name, partition=str(request.cutoff), metadata=bodies[name][0](request))
+            instance.report_runless_asset_event(made)

@@ -1,6 +1,5 @@
 """The assets through which papers and outside questions enter a study."""
 
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +7,15 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.exchange.imports.any_source import import_source
+from qforecast_assets.exchange.imports.question_sets import Options
 from qforecast_assets.forecasting.training.eligibility import needs_published_labels
-from qforecast_assets.literature.corpus.subfields import refresh_subfields
+from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
-from qforecast_assets.literature.papers.ingest import Tally, ingest_files
+from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import read_history
-from qforecast_assets.orchestration.assets.by_cutoff import column_schema, describe, plain_failures, preview
+from qforecast_assets.orchestration.assets.metadata import column_schema, describe, preview
+from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.storage import tables
 
@@ -21,21 +23,17 @@ from qforecast_assets.study.storage import tables
 class PapersConfig(dg.Config):
     files: list[str] = []
     complete_through: str | None = None
-    from_arxiv: bool = False
+    # By default the files or, with none, the source that keeps the study current.
+    source: str | None = None
 
 
 @dg.asset(group_name="inputs", kinds={"duckdb", "parquet"}, metadata=column_schema(tables.PAPER_VERSIONS))
 def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
     """Every version of every paper of the field, from files or from arXiv. No text is ever overwritten."""
-    with plain_failures(), study.lock("ingest"):
-        tally = Tally()
-        if config.files or config.complete_through:
-            declared = date.fromisoformat(config.complete_through) if config.complete_through else None
-            tally = ingest_files(study, [Path(file) for file in config.files], declared)
-        elif config.from_arxiv or study.corpus_state.from_arxiv:
-            from qforecast_assets.literature.papers.arxiv.harvest import harvest
-
-            tally = harvest(study)
+    with plain_failures():
+        declared = parse_cutoff(config.complete_through) if config.complete_through else None
+        source = config.source or (None if config.files or declared else study.corpus_state.source) or "files"
+        tally = ingest_papers(study, [Path(file) for file in config.files], declared, source)
         refresh_subfields(study)
     total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
     return dg.MaterializeResult(
@@ -74,9 +72,6 @@ def imports(config: ImportConfig, study: OpenStudy) -> dg.MaterializeResult[Any]
     with plain_failures():
         source, report = config.source or ("published" if needs_published_labels(study) else None), []
         if source:
-            from qforecast_assets.exchange.imports.any_source import import_source
-            from qforecast_assets.exchange.imports.question_sets import Options
-
             cutoff = parse_cutoff(config.cutoff) if config.cutoff else None
             options = Options(
                 config.name, config.instrument, cutoff, config.horizon_years, config.forecasts, config.train

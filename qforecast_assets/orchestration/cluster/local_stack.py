@@ -16,7 +16,7 @@ from typing import Any
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.orchestration.cluster.connection import POSTGRES, REDIS, local_addresses, require_extra
+from qforecast_assets.orchestration.cluster_connection import POSTGRES, REDIS, local_addresses, require_extra
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.study.folder import StudyFolder
 
@@ -74,9 +74,10 @@ class Stack(ExitStack):
         self.wait_until(lambda: (folder / "redis").exists() and subprocess.run(probe).returncode == 0)
 
 
-def run_stack(study: StudyFolder) -> None:
+def run_stack(root: Path) -> None:
     """Until Ctrl-C. Dagster's run history goes with the stack; everything of the study's is in its folder."""
     require_extra()
+    study = StudyFolder(root)
     if study.settings.cluster.executor != "celery":
         raise QforecastError('Set executor = "celery" under [cluster] in qforecast.toml first.')
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -5,14 +5,14 @@ import os
 import socket
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
-from qforecast_assets.literature.corpus.past import RecordedPast
-from qforecast_assets.literature.embeddings.space import embed_past
-from qforecast_assets.orchestration.cluster.connection import REDIS, join_cluster
+from qforecast_assets.literature.embeddings.stage import embed_cutoff
+from qforecast_assets.orchestration.cluster_connection import REDIS, join_cluster
 from qforecast_assets.study.folder import StudyFolder
 
 EMBED_A_SHARE = "qforecast.embed_a_share"
@@ -20,8 +20,7 @@ EMBED_A_SHARE = "qforecast.embed_a_share"
 
 def embed_a_share(root: str, cutoff: str) -> None:
     """The asset waits for no helper and finishes whatever is left, so a helper that dies costs only time."""
-    study = StudyFolder(root)
-    embed_past(study, RecordedPast(study, date.fromisoformat(cutoff)))
+    embed_cutoff(StudyFolder(root), date.fromisoformat(cutoff))
 
 
 @cache
@@ -41,8 +40,8 @@ def share_embedding(study: StudyFolder, cutoff: date) -> None:
         celery_app().send_task(EMBED_A_SHARE, [str(study.root), str(cutoff)], queue="dagster", ignore_result=True)
 
 
-def work(study: StudyFolder) -> None:
-    join_cluster(study.root)
+def work(root: Path) -> None:
+    join_cluster(root)
     logging.getLogger("qforecast").setLevel(logging.DEBUG)
     # One step at a time and no forking: Polars and DuckDB bring their own threads.
     name = f"{os.getpid()}@{socket.gethostname()}"

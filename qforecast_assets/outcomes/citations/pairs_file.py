@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from pathlib import Path
 
 import polars as pl
 
@@ -10,11 +11,8 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import lost_zeros, paper_ids
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
-from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.papers.completeness import papers_per_day
-from qforecast_assets.literature.papers.holes import find_holes
+from qforecast_assets.literature.papers.holes import find_holes, papers_per_day
 from qforecast_assets.outcomes.citations.citers import Citers
-from qforecast_assets.study.folder import StudyFolder
 
 LAYOUT = Layout(
     {"citing": ["citing_id", "citing_paper"], "cited": ["cited_id", "cited_paper"]},
@@ -25,8 +23,7 @@ LAYOUT = Layout(
 MAY_END_EARLY = timedelta(days=60)
 
 
-def read_pairs(study: StudyFolder) -> pl.DataFrame:
-    path = study.root / study.settings.citations
+def read_pairs(path: Path) -> pl.DataFrame:
     pairs = read_table(path, LAYOUT)
     pairs = pairs.with_columns(paper_ids(pairs[name]) for name in LAYOUT.columns)
     for name in LAYOUT.columns:
@@ -36,19 +33,19 @@ def read_pairs(study: StudyFolder) -> pl.DataFrame:
 
 
 def citers_from_file(
-    study: StudyFolder, papers: Sequence[str], after: date, through: date
+    path: Path, corpus: pl.DataFrame, papers: Sequence[str], after: date, through: date
 ) -> Iterator[tuple[str, Citers]]:
-    pairs, corpus = read_pairs(study), Literature(study).publication_dates
+    pairs = read_pairs(path)
     inside = pairs.join(corpus, left_on="cited", right_on="paper_id", how="semi")
     citing_papers = corpus.join(inside, left_on="paper_id", right_on="citing", how="semi")
     reach = citing_papers["published"].max()
     # A file with other ids, or one that stops early, would silently make everything "not addressed".
     if not isinstance(reach, date) or reach + MAY_END_EARLY < through:
         extent = f"reaches only to {reach!s}" if reach else "links no two papers of the corpus"
-        raise QforecastError(f"{study.settings.citations} {extent}, and labels need citations through {through}.")
+        raise QforecastError(f"{path.name} {extent}, and labels need citations through {through}.")
     for hole in find_holes(*papers_per_day(citing_papers)):
         if hole.spoils(after, through):
-            raise QforecastError(f"{study.settings.citations} has no citations made {hole}. Add them.")
+            raise QforecastError(f"{path.name} has no citations made {hole}. Add them.")
     lists = dict(pairs.filter(pl.col("cited").is_in(papers)).group_by("cited").agg("citing").rows())
     for paper in papers:
         citing = sorted(set(lists.get(paper, [])))

@@ -12,7 +12,7 @@ from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.http import Service, json_body
 from qforecast_assets.outcomes.citations.citers import Citers
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import Services
 
 KEY_VARIABLE = "SEMANTIC_SCHOLAR_API_KEY"
 PAUSE_SECONDS = 1.05
@@ -23,9 +23,8 @@ LISTED_SHARE = 0.9
 TRIES = 3
 
 
-def citers_from_service(study: StudyFolder, papers: Sequence[str], through: date) -> Iterator[tuple[str, Citers]]:
+def citers_from_service(settings: Services, papers: Sequence[str], through: date) -> Iterator[tuple[str, Citers]]:
     """Cached papers first. A ServiceError part of the way leaves the rest for the next run."""
-    settings = study.settings.services
     cache = Cache(f"citers-{settings.semantic_scholar_url}")
     known = {paper: Citers.model_validate_json(entry) for paper, entry in cache.get_many(papers).items()}
     recent_enough = min(through + INDEXING_DELAY, today())

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 import polars as pl
 from pydantic import create_model, model_validator
 
-from qforecast_assets.common.llm.chat import Chat, Prompt, Reply
-from qforecast_assets.outcomes.verdicts import NOT_ADDRESSED, NoLabel, Verdict
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.common.llm.chat import Chat
+from qforecast_assets.common.llm.prompts import NoReply, Prompt, Reply
+from qforecast_assets.outcomes.verdicts import NOT_ADDRESSED, JudgeRequest, NoLabel, Verdict, quoted_papers
 
 RUBRIC = """\
 You decide whether later research took up a question. You get the question and some papers that appeared after it.
@@ -50,17 +50,10 @@ def finding_for(papers: int) -> type[Reply]:
     return create_model("Judgement", __base__=Finding, **fields, status=Status, rationale=str)
 
 
-def quoted_papers(papers: pl.DataFrame, limit: int) -> dict[str, dict[str, str]]:
-    return {
-        f"paper_{number}": {"title": title, "abstract": abstract[: limit or None]}
-        for number, (title, abstract) in enumerate(papers["title", "abstract"].rows(), start=1)
-    }
-
-
 class StrictJudge:
-    def __init__(self, study: StudyFolder, choice: str, cached: bool = True) -> None:
-        self.chat = Chat(study, choice.removeprefix("openai:"), "judge", cached)
-        self.limit = study.settings.llm.abstract_characters
+    def __init__(self, request: JudgeRequest) -> None:
+        self.chat = Chat(request.access, request.argument, "judge", request.cached)
+        self.limit = request.access.settings.abstract_characters
 
     def prompt(self, case: pl.DataFrame) -> Prompt:
         data = {"question": case["question"][0], "papers": quoted_papers(case, self.limit)}
@@ -73,7 +66,10 @@ class StrictJudge:
 
 
 def verdict_of(case: pl.DataFrame, reply: Any) -> Verdict | NoLabel:
-    if isinstance(reply, NoLabel):
-        return reply
+    if isinstance(reply, NoReply):
+        return NoLabel("waiting" if reply.waiting else "unlabellable", reply.reason)
     relations = {paper: getattr(reply, f"paper_{n}") for n, paper in enumerate(case["paper_id"], start=1)}
     return Verdict(relations, reply.status, reply.rationale)
+
+
+JUDGE = StrictJudge

@@ -1,21 +1,24 @@
 """The outcome-window papers that cite each question's sources."""
 
+from collections.abc import Mapping
 from datetime import date
 
 import polars as pl
 
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.reading.paper_ids import paper_ids
-from qforecast_assets.literature.corpus.period import Period
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.outcomes.citations.citers import Citers
 from qforecast_assets.outcomes.citations.pairs_file import citers_from_file
 from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
-from qforecast_assets.outcomes.labelling import Found
+from qforecast_assets.outcomes.labelling import Found, Labelled, judge_candidates
+from qforecast_assets.outcomes.outcome import Outcome, open_judge
 from qforecast_assets.outcomes.verdicts import NoLabel
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
 
 PROBLEMS = {
@@ -30,9 +33,10 @@ def gather_citers(
 ) -> tuple[dict[str, Citers], str]:
     """As many papers' citers as can be had now, and what stopped the rest."""
     if study.settings.citations == "semantic_scholar":
-        lookups = citers_from_service(study, papers, through)
+        lookups = citers_from_service(study.settings.services, papers, through)
     else:
-        lookups = citers_from_file(study, papers, cohort.cutoff, through)
+        path, dates = study.root / study.settings.citations, Literature(study).publication_dates
+        lookups = citers_from_file(path, dates, papers, cohort.cutoff, through)
     known, interruption = {}, ""
     try:
         for paper, citers in lookups:
@@ -47,14 +51,10 @@ def gather_citers(
     return known, interruption
 
 
-def find_by_citation(
-    study: StudyFolder, cohort: Cohort, questions: pl.DataFrame, evidence: pl.DataFrame, through: date
-) -> Found:
-    evidence = evidence.with_columns(paper_ids(evidence["paper_id"]))
-    # In the order of the questions, so that an interrupted run completes some of them.
-    known, interruption = gather_citers(
-        study, cohort, evidence["paper_id"].unique(maintain_order=True).to_list(), through
-    )
+def link_to_citers(
+    questions: pl.DataFrame, evidence: pl.DataFrame, known: Mapping[str, Citers], interruption: str
+) -> tuple[pl.DataFrame, dict[str, NoLabel]]:
+    """Pairs of a question and a paper that cites one of its sources, and the questions that have no whole list."""
     sources = dict(evidence.group_by("question_id").agg("paper_id").rows())
     failures, links = {}, []
     for question in questions["question_id"]:
@@ -67,16 +67,33 @@ def find_by_citation(
             failures[question] = NoLabel("waiting", interruption)
         else:
             links += [(question, paper) for citers in filter(None, lists) for paper in citers.paper_ids]
-
-    outcome = Period(study, cohort.cutoff, through)
     pairs = pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row")
-    pairs = pairs.with_columns(paper_ids(pairs["paper_id"]))
-    in_window = outcome.literature.history.filter(current_between(cohort.cutoff, through)).join(
-        pairs, on="paper_id", how="semi"
-    )
-    papers = outcome.literature.texts_of(in_window)
+    return pairs.with_columns(paper_ids(pairs["paper_id"])), failures
+
+
+def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
+    questions, evidence = read_cohort(study, cohort)
+    evidence = evidence.with_columns(paper_ids(evidence["paper_id"]))
+    # In the order of the questions, so that an interrupted run completes some of them.
+    sources = evidence["paper_id"].unique(maintain_order=True).to_list()
+    pairs, failures = link_to_citers(questions, evidence, *gather_citers(study, cohort, sources, through))
+    literature = Literature(study)
+    in_window = literature.history.filter(current_between(cohort.cutoff, through))
+    papers = literature.texts_of(in_window.join(pairs, on="paper_id", how="semi"))
+    outcome = literature.period(cohort.cutoff, through)
     candidates = [
         describe_given(cell, papers, pairs, outcome[subfield], outcome.rarity)
         for (subfield,), cell in questions.group_by("subfield", maintain_order=True)
     ]
-    return Found(candidates, "No paper of the outcome window cites a source paper.", failures)
+    found = Found(candidates, "No paper of the outcome window cites a source paper.", failures)
+    return judge_candidates(questions, found, open_judge(study, study.settings.judge))
+
+
+OUTCOME = Outcome(
+    asset="citation_labels",
+    job="cite",
+    description="The same judge on later papers that cite a question's sources: it owes nothing to text search.",
+    label=label,
+    off_because=lambda settings: "The settings name no source of citations." if settings.citations == "none" else None,
+    slow=True,
+)

@@ -7,13 +7,13 @@ import polars as pl
 from markupsafe import Markup
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR
-from qforecast_assets.evaluation.metrics.results import Results, headline_model
+from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.evaluation.metrics.uptake import rate
+from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.reporting.charts import study as charts
 from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.skill import forest
-from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 
 QUESTIONS_PER_BIN, MOST_BINS = 30, 10
@@ -31,15 +31,15 @@ def svg(chart: Any) -> Markup:
     return Markup(as_svg(chart))
 
 
-def findings(study: StudyFolder, results: Results) -> dict[str, Any]:
-    model = headline_model(results.seals)
+def findings(results: Results, metrics: pl.DataFrame, uptake: pl.DataFrame) -> dict[str, Any]:
+    model = headline_model({str(seal.model) for seal in results.seals})
     ours = {"instrument": results.instrument, "question_set": results.question_set}
-    metrics = study.store.read_all(tables.METRICS).filter(**ours)
+    metrics = metrics.filter(**ours)
     estimates: dict[str, dict[str, Any]] = {}
     for row in metrics.filter(pl.col("cutoff").is_null()).to_dicts():
-        estimates.setdefault(row["model"], {})[row["metric"] + "_gain" * bool(row["versus"])] = row
+        estimates.setdefault(row["model"], {})[f"{row['metric']}_gain" if row["versus"] else row["metric"]] = row
     shown = [name for name in dict.fromkeys([model, "v3", results.baseline]) if name and name in estimates]
-    by_source = study.store.read_all(tables.UPTAKE).filter(**ours).drop_nulls("source")
+    by_source = uptake.filter(**ours).drop_nulls("source")
     by_source = by_source.with_columns(label=pl.format("{} ({})", "source", "n"))
     real = results.table.filter(~is_control())
     return {
@@ -62,9 +62,9 @@ def cutoff_rows(metrics: pl.DataFrame, results: Results, model: str) -> pl.DataF
     for entry in results.labellings:
         standing = next((s.standing for s in results.seals if s.cutoff == entry.cutoff and s.model == model), "")
         years = (entry.observed_through - entry.cutoff).days / DAYS_PER_YEAR
-        labels[entry.cutoff] = f"{entry.cutoff}|{standing}" + f", {years:.1f} y so far" * (
-            entry.observed_through < entry.window_end
-        )
+        labels[entry.cutoff] = f"{entry.cutoff}|{standing}"
+        if entry.observed_through < entry.window_end:
+            labels[entry.cutoff] += f", {years:.1f} y so far"
     label = pl.col("cutoff").replace_strict(labels, return_dtype=pl.String)
     return metrics.drop_nulls(["cutoff", "value"]).select(
         "model", "value", "low", "high", label=label, dev=pl.col("standing").str.starts_with("dev")
@@ -78,8 +78,8 @@ def calibration_bins(table: pl.DataFrame, model: str) -> pl.DataFrame:
     return pl.DataFrame([asdict(rate(rows)) | {"forecast": rows[model].mean()} for _, rows in bins])
 
 
-def validity(study: StudyFolder, found: dict[str, Any] | None) -> dict[str, Any]:
-    rows = study.store.read_all(tables.VALIDITY).with_columns(title=pl.col("check").replace(CHECK_TITLES))
+def validity(checked: pl.DataFrame, found: dict[str, Any] | None) -> dict[str, Any]:
+    rows = checked.with_columns(title=pl.col("check").replace(CHECK_TITLES))
     measured = rows.drop_nulls("measure")
     chart = ""
     if found:

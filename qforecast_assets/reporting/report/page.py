@@ -6,22 +6,26 @@ from pathlib import Path
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.evaluation.caveats import describe_texts
-from qforecast_assets.evaluation.metrics.results import main_results
+from qforecast_assets.evaluation.metrics.stage import main_results
 from qforecast_assets.reporting.report.findings import findings, validity
 from qforecast_assets.reporting.report.record import cohort_forecast, seal_record, sealed_cohorts
 from qforecast_assets.reporting.report.rendering import render
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import is_local
-from qforecast_assets.study.ledger.withdrawing import describe_withdrawals
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
+from qforecast_assets.study.withdrawing import describe_withdrawals
 
 
 def write_report(study: StudyFolder) -> Path:
     path = study.root / "report.html"
     require_page_or_nothing(path, "report")
     results = main_results(study)
-    found = findings(study, results) if results else None
+    found = (
+        findings(results, study.store.read_all(tables.METRICS), study.store.read_all(tables.UPTAKE))
+        if results
+        else None
+    )
     page = render(
         "report.html",
         study=study,
@@ -29,7 +33,7 @@ def write_report(study: StudyFolder) -> Path:
         remarks=[*describe_withdrawals(study), *describe_texts(study)],
         by_local_judge=results is not None and is_local(results.instrument),
         verdicts=study.store.read_all(tables.VERDICTS).to_dicts(),
-        validity=validity(study, found),
+        validity=validity(study.store.read_all(tables.VALIDITY), found),
         seals=seal_record(study),
         forecasts=list(filter(None, (cohort_forecast(study, cohort) for cohort in reversed(sealed_cohorts(study))))),
         version=version("qforecast"),

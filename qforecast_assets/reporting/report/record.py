@@ -8,22 +8,18 @@ import polars as pl
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.evaluation.caveats import describe_standing
-from qforecast_assets.evaluation.metrics.results import current_seals, headline_model, sealed_forecast
-from qforecast_assets.exchange.scoring.fitted import fitted
 from qforecast_assets.exchange.scoring.surroundings import arxiv_link, with_surroundings
-from qforecast_assets.forecasting.predictions.reasons import reasons_for
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs
-from qforecast_assets.forecasting.questions.generate import read_cohort
+from qforecast_assets.forecasting.predictions.model import MODELS, headline_model
+from qforecast_assets.forecasting.predictions.stage import forecast_inputs, kept_training
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.past import Past, RecordedPast
-from qforecast_assets.orchestration.status import timestamp_state
 from qforecast_assets.reporting.charts.study import timeline
 from qforecast_assets.reporting.report.findings import svg
 from qforecast_assets.study.cohort import TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
 from qforecast_assets.study.ledger.entries import Labelling
-from qforecast_assets.study.ledger.rounds import read_round
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.sealed import current_seals, read_cohort, sealed_forecast, timestamp_state
 from qforecast_assets.study.storage import tables
 
 # A page with more is too slow on a phone. `export` has them all.
@@ -80,7 +76,7 @@ def cohort_forecast(study: StudyFolder, cohort: Cohort) -> dict[str, Any] | None
     seals = current_seals(study, cohort)
     if not seals or cohort.question_set == TWINS:
         return None
-    model = headline_model(seals)
+    model = headline_model({str(seal.model) for seal in seals})
     seal = next(seal for seal in seals if seal.model == model)
     whole = (
         sealed_forecast(study, cohort, [seal])
@@ -88,11 +84,9 @@ def cohort_forecast(study: StudyFolder, cohort: Cohort) -> dict[str, Any] | None
         .sort("probability", descending=True, maintain_order=True)
     )
     table = whole.head(MOST_QUESTIONS_PER_COHORT)
-    if seal.trained_on == OUTSIDE:
-        past = Past(study, min(cohort.cutoff, study.complete_through or cohort.cutoff))
-    else:
-        past, (rows, training) = (RecordedPast(study, cohort.cutoff), forecast_inputs(study, cohort, seal.trained_on))
-        reasons = rows.select("question_id", reasons_for(fitted(study, model, training), rows))
+    if seal.trained_on != OUTSIDE and model in MODELS.names:
+        rows, training = forecast_inputs(study, cohort, seal.trained_on, MODELS[model].inputs)
+        reasons = rows.select("question_id", MODELS[model].fit(kept_training(study, training)).reasons(rows))
         table = table.join(reasons, on="question_id", maintain_order="left")
     evidence = papers_by_question(study, read_cohort(study, cohort)[1].select("question_id", "paper_id", "sentence"))
     labelling = labelling_of(study, cohort)
@@ -100,7 +94,7 @@ def cohort_forecast(study: StudyFolder, cohort: Cohort) -> dict[str, Any] | None
     support = papers_by_question(
         study, labels.select("question_id", paper_id="supporting_ids").explode("paper_id").drop_nulls()
     )
-    table = with_surroundings(table, past).join(
+    table = with_surroundings(table, Literature(study).known_past(cohort.cutoff)).join(
         labels["question_id", "addressed", "rationale"], on="question_id", how="left", maintain_order="left"
     )
     return {

@@ -1,1 +1,1 @@
-"""The hash-chained record of a study, and its verification."""
+"""The hash-chained record of a study."""

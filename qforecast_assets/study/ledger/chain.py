@@ -13,7 +13,17 @@ from qforecast_assets.common.canonical import canonical_json, sha256
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import lock, write_atomically
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.ledger.entries import AnyEntry, Created, Entry, Import, Labelling, Seal, Withdrawal
+from qforecast_assets.study.ledger.entries import (
+    AnyEntry,
+    CohortEntry,
+    Created,
+    Entry,
+    Import,
+    Labelling,
+    PluginRecord,
+    Seal,
+    Withdrawal,
+)
 
 E = TypeVar("E", bound=Entry)
 ENTRY: TypeAdapter[Entry] = TypeAdapter(AnyEntry)
@@ -120,6 +130,11 @@ class Ledger:
     def fixed_parts(self) -> dict[str, str]:
         """The embedder and thresholds that the study's first own forecast fixed."""
         return next((seal.fixed_parts for seal in self.seals() if seal.fixed_parts and not seal.origin), {})
+
+    def plugins(self) -> dict[str, PluginRecord]:
+        """Each of this study's plug-ins as it was first recorded."""
+        ours = [entry for entry in self.entries(CohortEntry) if not (isinstance(entry, Seal) and entry.origin)]
+        return {label: record for entry in reversed(ours) for label, record in entry.plugins.items()}
 
     def imports(self) -> dict[Cohort, Import]:
         return {entry.cohort: entry for entry in self.entries(Import)}

@@ -22,9 +22,20 @@ class Created(Entry):
     kind: Literal["created"] = "created"
 
 
+class PluginRecord(BaseModel):
+    target: str
+    # The SHA-256 of its module, and of each module of the study's that it imports.
+    files: dict[str, str]
+    # Of the statements that the object rests on, so that others can be added to its file.
+    definition: str
+    # The columns that a model is given.
+    inputs: list[str] = []
+
+
 class CohortEntry(Entry):
     cutoff: date
     question_set: str
+    plugins: dict[str, PluginRecord] = {}
 
     @property
     def cohort(self) -> Cohort:
@@ -64,7 +75,7 @@ class Labelling(CohortEntry):
     labelled: int
     unlabelled: int
     complete: bool
-    imported: bool
+    imported: bool = False
     # What the labels were made from: the last batch of papers, and the size in bytes of any citation file.
     papers_batch: int | None = None
     citations_size: int | None = None

@@ -1,4 +1,7 @@
-"""The numeric features by group, each with its meaning in the words that `score` gives as reasons."""
+"""The columns of the `features` table, each with its meaning in the words that `score` gives as reasons.
+
+Sealed tables have just these, so the list is closed. Any other feature is stored in `added_features`.
+"""
 
 MOMENTUM = {
     "similarity_top10": "similarity to the 10 nearest past papers",
@@ -26,7 +29,7 @@ TEXT = {
     "yes_no": "has a yes-or-no form",
     "specificity": "specificity",
 }
-EVIDENCE = {
+NEIGHBOURS = {
     "lexical_best": "shared wording with the nearest paper",
     "lexical_top5": "shared wording with the 5 nearest papers",
     "lexical_near_papers": "number of papers with similar wording",
@@ -35,10 +38,13 @@ EVIDENCE = {
     "nearby_age": "age of the papers with the most similar wording",
     "nearby_age_spread": "spread in age of the nearest papers",
     "nearby_recent_share": "share of the 10 nearest papers at most two years old",
+}
+CLUSTER = {
     "cluster_papers": "papers in its evidence",
     "cluster_years": "years that its evidence spans",
     "has_cluster": "rests on a cluster of papers",
 }
+EVIDENCE = NEIGHBOURS | CLUSTER
 NOVELTY = {
     "nearest_distance": "distance from the nearest paper",
     "lexical_top10": "shared wording with the 10 nearest papers",
@@ -75,4 +81,4 @@ ENVIRONMENT = {
     "subfield_reviews": "the subfield's recent reviews",
 }
 STRUCTURE = TEXT | EVIDENCE | NOVELTY | FALSIFIABILITY | TRACTABILITY
-FEATURES = MOMENTUM | PERSISTENCE | COVERAGE | STRUCTURE | ENVIRONMENT | CODED
+SEALED_FEATURES = MOMENTUM | PERSISTENCE | COVERAGE | STRUCTURE | ENVIRONMENT | CODED

@@ -59,3 +59,15 @@ def require_outside_storage(root: Path, path: Path) -> None:
     for name in STUDY_NAMES:
         if path.resolve().is_relative_to((root / name).resolve()):
             raise QforecastError(f"The study keeps {root / name} for itself. Give a name outside it.")
+
+
+def require_report_target(root: Path, out: Path | None) -> None:
+    own = root / "report.html"
+    require_page_or_nothing(own, "report")
+    if out and out.resolve() != own.resolve():
+        if out.suffix.lower() not in (".html", ".htm"):
+            raise QforecastError(
+                f"The report is HTML, and {out} does not end in .html. For a PDF, print it from a browser."
+            )
+        require_page_or_nothing(out, "report")
+        require_outside_storage(root, out)

@@ -1,6 +1,7 @@
 """Tables as folders of Parquet parts, written and read through DuckDB."""
 
 import glob
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ import duckdb
 import polars as pl
 
 from qforecast_assets.common.canonical import canonical_rows, sha256
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import DiskFullError, QforecastError
 from qforecast_assets.common.files import publishing
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.storage.tables import RECORDS, TABLES, Table
@@ -139,4 +140,6 @@ class Store:
             try:
                 cursor.execute("COPY frame TO ? (FORMAT parquet, COMPRESSION zstd)", [str(scratch)])
             except duckdb.IOException as error:
-                raise OSError(str(error)) from None
+                if not os.access(path.parent, os.W_OK):
+                    raise QforecastError(f"{path.parent} cannot be written to.") from None
+                raise DiskFullError from error

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import Binary, Boolean, Date, Datetime, Float64, Int64, List, String
 
-from qforecast_assets.study.storage.feature_columns import FEATURES
+from qforecast_assets.study.storage.feature_columns import SEALED_FEATURES
 
 Columns = dict[str, tuple[pl.DataType | type[pl.DataType], str]]
 TABLES: dict[str, "Table"] = {}
@@ -52,7 +52,7 @@ ESTIMATE: Columns = {
     "high": (Float64, "Upper end of the 95% interval"),
     "n": (Int64, "Labelled questions behind the estimate"),
 }
-FEATURE_VALUES: Columns = {name: (Float64, meaning) for name, meaning in FEATURES.items()} | {
+FEATURE_VALUES: Columns = {name: (Float64, meaning) for name, meaning in SEALED_FEATURES.items()} | {
     "embedding": (Binary, "The question's unit vector, as little-endian float32")
 }
 
@@ -111,6 +111,11 @@ EVIDENCE = Table("evidence", QUESTION | {
     "sentence": (String, "Quoted from the paper"),
 })  # fmt: skip
 FEATURE_TABLE = Table("features", QUESTION | FEATURE_VALUES)
+ADDED_FEATURES = Table("added_features", QUESTION | {
+    "feature": (String, "One that the `features` table has no column for"),
+    "value": (Float64, "As of the cutoff"),
+    "made_from": (String, "Digest of the feature's code, the questions and the past window"),
+})  # fmt: skip
 TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
     "train_cutoff": (Date, "Cutoff of the training question"),
     "train_set": (String, "Its question set"),
@@ -123,6 +128,7 @@ TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
 PREDICTIONS = Table("predictions", QUESTION | MODEL | {
     "trained_on": (String, "Instrument of the training labels"),
     "probability": (Float64, "That the question is addressed in the outcome window"),
+    "made_by": (String, "For a plug-in, the digest of its definition"),
 })  # fmt: skip
 SEAL_ENTRIES = Table("seals", COHORT | MODEL | {
     "trained_on": (String, "Instrument of the training labels"),
@@ -187,6 +193,11 @@ UPTAKE = Table("uptake", {
     "versus": (String, "If set, the value is the difference from this set, at the cutoffs that both have"),
     **ESTIMATE,
     "note": (String, "Why there is no interval"),
+    "past_predicted": (Float64, "The same figure as `persistence` forecast it from the questions' own past"),
+    "beyond_past": (Float64, "The figure less that forecast, on the questions that have one"),
+    "beyond_low": ESTIMATE["low"],
+    "beyond_high": ESTIMATE["high"],
+    "beyond_n": (Int64, "Labelled questions that have such a forecast"),
     "standing": (String, "Any provisional window or exposure"),
 })  # fmt: skip
 VERDICTS = Table("verdicts", {

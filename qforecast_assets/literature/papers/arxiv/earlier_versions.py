@@ -35,11 +35,7 @@ def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
     )
 
 
-def fetch_earlier_versions(study: StudyFolder, day: date) -> None:
-    """For the day and, so that the corpus changes once and not at every step, for each of the study's windows."""
-    if not study.corpus_state.from_arxiv:
-        return
-    days = {day, *study.cutoffs, *map(study.window_end, study.cutoffs)}
+def fetch_versions_at(study: StudyFolder, days: Collection[date]) -> None:
     wanted = wanted_versions(query_versions(study, REVISED_PAPERS), days)
     texts = fetch_texts(study.settings.services, wanted["name"].to_list()) if len(wanted) else {}
     if texts:

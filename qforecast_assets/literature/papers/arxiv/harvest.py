@@ -50,7 +50,7 @@ def harvest_set(study: StudyFolder, arxiv: Service, name: str, tally: Tally) -> 
         return study.corpus_state.harvest_from.get(name, study.corpus_state.snapshot_last_edit)
 
     def checkpoint(day: date) -> None:
-        study.update_corpus_state(from_arxiv=True, harvest_from=study.corpus_state.harvest_from | {name: day})
+        study.update_corpus_state(source="arxiv", harvest_from=study.corpus_state.harvest_from | {name: day})
 
     def fetch(**query: object) -> Page:
         return arxiv.request(lambda reply: parse_page(reply.read()), params={"verb": "ListRecords", **query})
@@ -65,7 +65,7 @@ def harvest_set(study: StudyFolder, arxiv: Service, name: str, tally: Tally) -> 
             first = page = fetch(metadataPrefix="arXivRaw", set=name, **since)
             while page.error is None:
                 if len(page.rows):
-                    study.update_corpus_state(from_arxiv=True)
+                    study.update_corpus_state(source="arxiv")
                     ingest_rows(study, [clean(page.rows, LAYOUT)], f"arXiv {name}", tally)
                     checkpoint(date.fromisoformat(page.rows["last_edit"][-1].strip()[:10]))
                     bar.update(len(page.rows))

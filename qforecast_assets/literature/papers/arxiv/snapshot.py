@@ -8,8 +8,9 @@ import httpx
 from tqdm import tqdm
 
 from qforecast_assets.common.http import Service, json_body
+from qforecast_assets.common.reading.reader import read_batches
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
-from qforecast_assets.literature.papers.rows import file_rows
+from qforecast_assets.literature.papers.rows import LAYOUT
 from qforecast_assets.study.folder import StudyFolder
 
 log = logging.getLogger("qforecast")
@@ -36,9 +37,9 @@ def load_snapshot(study: StudyFolder, tally: Tally) -> None:
         for digest, path in tqdm(files.items(), desc="Snapshot", unit=" files", disable=None, leave=False):
             if digest not in study.corpus_state.snapshot_files:
                 hub.download(f"/datasets/{DATASET}/resolve/main/{quote(path)}", scratch)
-                study.update_corpus_state(from_arxiv=True)
+                study.update_corpus_state(source="arxiv")
                 tally.last_edit = None
-                ingest_rows(study, file_rows(scratch), path, tally)
+                ingest_rows(study, read_batches(scratch, LAYOUT), path, tally)
                 study.update_corpus_state(snapshot_files=study.corpus_state.snapshot_files | {digest: tally.last_edit})
                 scratch.unlink()
         if hub.request(parquet_files, f"/api/datasets/{DATASET}/tree/main/data") != files:

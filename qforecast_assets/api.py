@@ -1,0 +1,357 @@
+"""The Python interface. docs/python.md introduces it, and the commands are thin over it.
+
+Every function raises QforecastError, with the cause and the remedy, for bad input or a step that the rules forbid.
+Progress goes to the logger `qforecast`. What only one method needs is imported there, to keep the others quick.
+"""
+
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import polars as pl
+
+from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import write_atomically
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import labelled_instrument
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.ownership import require_report_target
+from qforecast_assets.study.withdrawing import describe_withdrawals, withdraw
+
+if TYPE_CHECKING:
+    from qforecast_assets.evaluation.findings import Findings
+
+log = logging.getLogger("qforecast")
+Location = str | PathLike[str]
+Day = date | str
+Questions = str | Sequence[str] | Path | pl.DataFrame
+Split = Literal["source", "cohort", "subfield"]
+
+
+def as_day(day: Day) -> date:
+    return parse_cutoff(str(day))
+
+
+def as_list(names: Day | Sequence[Day]) -> list[str]:
+    return [str(names)] if isinstance(names, str | date | int) else [str(name) for name in names]
+
+
+@contextmanager
+def as_files(sources: Sequence[Location | pl.DataFrame]) -> Iterator[list[str]]:
+    """A frame enters a study as a file would."""
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [
+            Path(scratch, f"frame-{number}.parquet") if isinstance(source, pl.DataFrame) else Path(source)
+            for number, source in enumerate(sources, start=1)
+        ]
+        for source, path in zip(sources, paths, strict=True):
+            if isinstance(source, pl.DataFrame):
+                source.write_parquet(path)
+        yield [str(path.resolve()) for path in paths]
+
+
+class Study:
+    """A study folder. Each call reads it afresh, so its settings may be edited in between."""
+
+    def __init__(self, folder: Location = ".") -> None:
+        self.path = StudyFolder(Path(folder)).root
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.path)!r})"
+
+    def _open(self) -> StudyFolder:
+        return StudyFolder(self.path)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What qforecast.toml says, with the field's name."""
+        study = self._open()
+        return {"field": study.field.name} | study.settings.model_dump()
+
+    def ingest(
+        self, *papers: Location | pl.DataFrame, complete_through: Day | None = None, source: str | None = None
+    ) -> pl.DataFrame:
+        """Add papers from files or frames or, given none, from arXiv. Returns one row of counts."""
+        from qforecast_assets.orchestration.running import launcher_for
+
+        declared = str(as_day(complete_through)) if complete_through else None
+        source = source or ("files" if papers or declared else self._open().corpus_state.source or "arxiv")
+        with as_files(papers) as files:
+            config = {"files": files, "complete_through": declared, "source": source}
+            done = launcher_for(self._open()).run("ingest", papers=config)
+        done["papers"] = done.pop("dagster/row_count")
+        done["rejected_rows"] = [record.data for record in done["rejected_rows"].records] if done["rejected"] else []
+        return pl.DataFrame([done]).with_columns(
+            pl.col("latest_paper", "complete_through").str.to_date("%F", strict=False)
+        )
+
+    def run(
+        self, cutoffs: Day | Sequence[Day] = (), *, until: Literal["seal"] | None = None, relabel: bool = False
+    ) -> pl.DataFrame:
+        """Add these cutoffs (a day, or "latest"), and take every step that the rules allow. Returns the metrics."""
+        from qforecast_assets.orchestration.running import run_study
+
+        study = run_study(self._open(), as_list(cutoffs), until, relabel)
+        return study.store.read_all(tables.METRICS)
+
+    def cost(
+        self, cutoffs: Day | Sequence[Day] = (), *, until: Literal["seal"] | None = None, relabel: bool = False
+    ) -> pl.DataFrame:
+        """The requests, tokens and dollars that `run` would spend. Nothing is sent or changed."""
+        from qforecast_assets.orchestration.running import dry_run
+
+        return dry_run(self._open(), as_list(cutoffs), until, relabel)
+
+    def status(self) -> pl.DataFrame:
+        """Each cohort's stage, and what it waits for."""
+        from qforecast_assets.orchestration.status import headline, status_table
+
+        study = self._open()
+        log.info("\n".join([headline(study), *describe_withdrawals(study)]))
+        study.require_sealed_settings()
+        return status_table(study)
+
+    def findings(self) -> "Findings":
+        """The metrics, uptake, agreement and verdicts as of the last `run`, with notes on them."""
+        from qforecast_assets.evaluation.findings import study_findings
+
+        return study_findings(self._open())
+
+    def forecast(self, cohort: Day | None = None) -> pl.DataFrame:
+        """The questions of CUTOFF or CUTOFF/SET, by default the latest, with each model's sealed probability."""
+        from qforecast_assets.evaluation.findings import forecast_table
+
+        return forecast_table(self._open(), str(cohort) if cohort else None)
+
+    def query(self, sql: str) -> pl.DataFrame:
+        """Run one query that only reads the views."""
+        from qforecast_assets.orchestration.freshness import query_study
+
+        return query_study(self._open(), sql)
+
+    def score(
+        self,
+        questions: Questions,
+        *,
+        as_of: Day | None = None,
+        model: str = "v4",
+        allow_stale: bool = False,
+        subfield: str | None = None,
+        source: str | None = None,
+    ) -> pl.DataFrame:
+        """The probability that later papers take each question up, with its reasons. Nothing is sealed.
+
+        `questions` is a text, a list of texts, a frame with a `question` column, or the Path of a file.
+        """
+        from qforecast_assets.exchange.scoring.stage import score_questions
+
+        day = as_day(as_of) if as_of else None
+        return score_questions(self._open(), questions, day, model, allow_stale, subfield=subfield, source=source)
+
+    def import_questions(
+        self,
+        source: Location | pl.DataFrame,
+        *,
+        name: str | None = None,
+        instrument: str | None = None,
+        cutoff: Day | None = None,
+        horizon_years: int | None = None,
+        forecasts: str | Sequence[str] = (),
+        train: bool = False,
+    ) -> pl.DataFrame:
+        """Add a question set from a file, a frame, a bundle or "published". Returns what was done, a line a row."""
+        from qforecast_assets.orchestration.running import launcher_for
+
+        if isinstance(source, pl.DataFrame) and not name:
+            raise QforecastError("A frame has no name of its own. Give the question set a `name`.")
+        config = {"name": name, "instrument": instrument, "horizon_years": horizon_years, "train": train}
+        options = config | {"cutoff": str(as_day(cutoff)) if cutoff else None, "forecasts": as_list(forecasts)}
+        with as_files([source]) as (path,):
+            location = source if isinstance(source, str) and source == "published" else path
+            done = launcher_for(self._open()).run("import_questions", imports=options | {"source": location})
+        return pl.DataFrame({"done": done["report"].splitlines()})
+
+    def evaluate(
+        self,
+        cohorts: Day | Sequence[Day] = (),
+        *,
+        instrument: str | None = None,
+        trained_on: str | None = None,
+        by: Split | None = None,
+        versus: str | None = None,
+    ) -> pl.DataFrame:
+        """Each model's metrics with 95% intervals or, with `versus`, its paired differences from that model."""
+        from qforecast_assets.evaluation.metrics.evaluation import evaluate_results, select_results
+        from qforecast_assets.evaluation.metrics.stage import results_to_evaluate
+
+        found = select_results(results_to_evaluate(self._open(), trained_on), as_list(cohorts), instrument)
+        return evaluate_results(found, by, versus)
+
+    def uptake(
+        self, cohorts: Day | Sequence[Day] = (), *, instrument: str | None = None, versus: str = "generated"
+    ) -> pl.DataFrame:
+        """Each question set's share addressed, how far that is beyond its own past, and its difference from a set."""
+        from qforecast_assets.evaluation.metrics.evaluation import select_results
+        from qforecast_assets.evaluation.metrics.stage import results_to_evaluate
+        from qforecast_assets.evaluation.metrics.uptake import uptake_table
+
+        found = results_to_evaluate(self._open(), None, with_unforecast=True)
+        return uptake_table(select_results(found, as_list(cohorts), instrument), versus)
+
+    def agreement(self, judge: str | None = None, *, instrument: str | None = None, sample: int = 120) -> pl.DataFrame:
+        """Cohen's kappa between the study's instruments, or with another judge (or "same") on a sample."""
+        from qforecast_assets.evaluation.metrics.agreement import agreement_between
+        from qforecast_assets.evaluation.metrics.stage import study_agreement
+        from qforecast_assets.orchestration.choices import validate_judge
+        from qforecast_assets.outcomes.second_opinion import judge_again
+
+        study = self._open()
+        if judge:
+            choice = study.settings.judge if judge == "same" else validate_judge(study.settings, judge)
+            return agreement_between(judge_again(study, labelled_instrument(study, instrument), choice, sample))
+        if (rows := study_agreement(study)).is_empty():
+            raise QforecastError("No two raters share a question. `--judge` gets a second opinion on a sample.")
+        return rows
+
+    def register(self, hypotheses: Location) -> pl.DataFrame:
+        """Enter a file of hypotheses, or "published", in the ledger. Returns every verdict so far."""
+        from qforecast_assets.evaluation.hypotheses.hypothesis import read_hypotheses
+        from qforecast_assets.evaluation.hypotheses.registration import register
+        from qforecast_assets.evaluation.hypotheses.stage import study_verdicts
+
+        study = self._open()
+        entered = register(study, read_hypotheses(str(hypotheses)))
+        log.info(
+            f"Registered {', '.join(entered)}. `timestamp` proves when." if entered else "Nothing new to register."
+        )
+        return study_verdicts(study)
+
+    def withdraw(
+        self,
+        kind: Literal["cutoff", "set", "forecast", "rater"],
+        name: Day,
+        *,
+        cutoff: Day | None = None,
+        question_set: str | None = None,
+        reason: str = "",
+        undo: bool = False,
+    ) -> list[str]:
+        """Take something out of the results, by a ledger entry that erases nothing. Returns what it changed."""
+        return withdraw(self._open(), kind, str(name), as_day(cutoff) if cutoff else None, question_set, reason, undo)
+
+    def report(self, out: Location | None = None) -> Path:
+        """Run the validity checks, and write one HTML page. Returns its path."""
+        from qforecast_assets.orchestration.running import launcher_for
+
+        target = Path(out) if out else None
+        require_report_target(self.path, target)
+        written = Path(launcher_for(self._open()).run("publish")["path"])
+        if target:
+            write_atomically(target.resolve(), written.read_bytes())
+        return target or written
+
+    def write_packet(self, out: Location = "packet", *, size: int = 90, instrument: str | None = None) -> int:
+        """Write a blinded packet for human raters. Returns its number of items."""
+        from qforecast_assets.reporting.packets import write_packet
+
+        study = self._open()
+        return write_packet(study, labelled_instrument(study, instrument), size, Path(out))
+
+    def read_sheet(self, sheet: Location, rater: str) -> tuple[int, int]:
+        """Read a rater's answers. Returns how many items were answered, and how many left blank."""
+        from qforecast_assets.reporting.packets import read_sheet
+
+        return read_sheet(self._open(), Path(sheet), rater)
+
+    def timestamp(self, url: str, ca: Location | None = None) -> str:
+        """Get an RFC 3161 token for the ledger's head. Only a digest is sent."""
+        from qforecast_assets.exchange.proof.timestamps import stamp_ledger
+
+        study = self._open()
+        return stamp_ledger(study.ledger, study.settings.services, url, Path(ca) if ca else None)
+
+    def export(self, target: Location, cohort: Day | None = None) -> list[str]:
+        """Write a sealed cohort to a folder or, if `target` ends in .duckdb, the whole warehouse to one file."""
+        from qforecast_assets.exchange.proof.export import export_to
+        from qforecast_assets.orchestration.freshness import mend
+
+        mend(study := self._open())
+        return export_to(study, Path(target), str(cohort) if cohort else None)
+
+    def verify(self, ca: Location | None = None) -> list[str]:
+        """Check that nothing sealed has changed. Returns what was verified, or raises with every fault."""
+        return verify(self.path, ca)
+
+
+def create_study(
+    folder: Location, *, field: Location = "astro-ph", cutoffs: Day | Sequence[Day] = (), **settings: Any
+) -> Study:
+    """Make a study folder. `settings` are any keys of qforecast.toml, with a dict for each of its tables."""
+    from qforecast_assets.orchestration.choices import new_study_folder
+
+    return Study(new_study_folder(Path(folder), str(field), list(map(as_day, as_list(cutoffs))), settings).root)
+
+
+def demo(folder: Location = "qforecast-demo") -> Study:
+    """Run a whole study on a simulated literature, offline."""
+    from qforecast_assets.orchestration.demo import DEMO_CUTOFFS, prepare_demo
+
+    papers = prepare_demo(Path(folder))
+    study = Study(folder)
+    study.ingest(papers, complete_through=max(DEMO_CUTOFFS))
+    study.run()
+    return study
+
+
+def score(questions: Questions, study: Location = ".", **options: Any) -> pl.DataFrame:
+    """`Study(study).score(questions, **options)`."""
+    return Study(study).score(questions, **options)
+
+
+def verify(path: Location, ca: Location | None = None) -> list[str]:
+    """Check a study, a bundle or a folder with FREEZE*.json. Returns what was verified, or raises with every fault."""
+    from qforecast_assets.exchange.proof.verification import verify_path
+
+    return verify_path(Path(path), Path(ca) if ca else None)
+
+
+def compare(*studies: Study | Location) -> pl.DataFrame:
+    """The headline figures of several studies, on the cutoffs that they share."""
+    from qforecast_assets.evaluation.comparison import compare_studies
+
+    return compare_studies([(study if isinstance(study, Study) else Study(study))._open() for study in studies])
+
+
+def evaluate_scores(
+    scores: Location | pl.DataFrame,
+    cohorts: Day | Sequence[Day] = (),
+    *,
+    by: Split | None = None,
+    versus: str | None = None,
+    hypotheses: Location | None = None,
+) -> pl.DataFrame:
+    """Metrics, or verdicts on `hypotheses`, from `cohort, source, addressed` and a column for each model."""
+    from qforecast_assets.evaluation.hypotheses.hypothesis import read_hypotheses
+    from qforecast_assets.evaluation.hypotheses.verdicts import file_verdicts
+    from qforecast_assets.evaluation.metrics.evaluation import evaluate_table
+    from qforecast_assets.evaluation.metrics.score_file import read_scores
+
+    with as_files([scores]) as (path,):
+        table = read_scores(Path(path))
+    if hypotheses:
+        return file_verdicts(read_hypotheses(str(hypotheses)), table)
+    return evaluate_table(table, as_list(cohorts), by, versus)
+
+
+def rater_agreement(ratings: Location | pl.DataFrame) -> pl.DataFrame:
+    """Cohen's kappa for each pair of raters, from `item_id` and a column of yes and no for each."""
+    from qforecast_assets.evaluation.metrics.agreement import file_agreement
+
+    with as_files([ratings]) as (path,):
+        return file_agreement(Path(path))

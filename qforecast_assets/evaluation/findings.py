@@ -1,0 +1,48 @@
+"""What a study has found so far, as `run` last stored it."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.evaluation.caveats import describe_texts
+from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
+from qforecast_assets.study.sealed import current_seals, find_cohort, sealed_forecast
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.withdrawing import describe_withdrawals
+
+
+@dataclass(frozen=True)
+class Findings:
+    metrics: pl.DataFrame
+    uptake: pl.DataFrame
+    agreement: pl.DataFrame
+    verdicts: pl.DataFrame
+    # What a reader of these figures should know: withdrawals, undated texts, and cohorts without a forecast.
+    notes: list[str]
+    simulated: bool
+
+
+def study_findings(study: StudyFolder) -> Findings:
+    notes = [*describe_texts(study), *describe_withdrawals(study)]
+    untrained = {seal.cohort for seal in study.ledger.seals() if seal.model is None and not seal.origin}
+    if cohorts := [str(cohort) for cohort in sorted(untrained) if not study.ledger.is_withdrawn(cohort)]:
+        notes.append(
+            f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
+            f"by then: {', '.join(cohorts)}."
+        )
+    stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
+    metrics, uptake, agreement, verdicts = stored
+    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated)
+
+
+def forecast_table(study: StudyFolder, name: str | None) -> pl.DataFrame:
+    """A sealed cohort's questions with a column for each model, likeliest first."""
+    cohort = find_cohort(study, name)
+    seals = current_seals(study, cohort)
+    if not seals:
+        raise QforecastError(f"{cohort} was sealed without a forecast. `qforecast status` lists the others.")
+    headline = headline_model({str(seal.model) for seal in seals})
+    return sealed_forecast(study, cohort, seals).sort(headline, descending=True, maintain_order=True)

@@ -1,0 +1,120 @@
+"""Loading what each validity check needs. A function's name is its asset's."""
+
+from functools import cache
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.evaluation.metrics.results import Results
+from qforecast_assets.evaluation.metrics.stage import main_results, study_agreement, study_results
+from qforecast_assets.evaluation.validity.negative_control import (
+    action_rows,
+    actions_taken,
+    planned_outcomes,
+    utility_rows,
+)
+from qforecast_assets.evaluation.validity.other_labels import against_twins, under_citations, under_raters
+from qforecast_assets.evaluation.validity.planner import plans_for
+from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
+from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
+from qforecast_assets.forecasting.features.feature import FEATURES
+from qforecast_assets.forecasting.features.featurise import columns_of
+from qforecast_assets.forecasting.features.stage import unsealed_features
+from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
+from qforecast_assets.forecasting.predictions.stage import forecast_inputs
+from qforecast_assets.forecasting.questions.mining import TENSION
+from qforecast_assets.literature.embeddings.stage import lsa_space
+from qforecast_assets.literature.papers.versions import fetch_versions
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import OUTSIDE
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.sealed import read_cohort
+from qforecast_assets.study.settings import openai_model
+from qforecast_assets.study.storage import tables
+
+
+def citation_check(study: StudyFolder) -> list[Row]:
+    """Skill under a label that finds its candidates by citation, not by text search."""
+    return under_citations(study_results(study), study_agreement(study))
+
+
+def human_check(study: StudyFolder) -> list[Row]:
+    """Each model's AUC against each human rater, and the raters' agreement with each other and the judge."""
+    return under_raters(study_results(study), study_agreement(study))
+
+
+def twin_check(study: StudyFolder) -> list[Row]:
+    """Model-phrased questions against template twins from the same evidence: a generator may know the future."""
+    return against_twins(study_results(study))
+
+
+def lsa_check(study: StudyFolder) -> list[Row]:
+    """Skill with lsa, the embedder that cannot have seen the future, and its paired difference from the sealed."""
+    if study.settings.embedder == "lsa":
+        return not_run("Not needed: the study's own embedder is lsa.")
+    columns = columns_of({name: feature for name, feature in FEATURES.all().items() if feature.needs_embedder})
+    embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
+    results = main_results(study)
+    seals = (
+        [seal for seal in results.seals if seal.trained_on != OUTSIDE and seal.model in embedding] if results else []
+    )
+    if not (results and seals):
+        return not_run(NO_RESULTS)
+    try:
+        space = lsa_space(study, study.first_day)
+    except QforecastError as error:
+        return not_run(str(error))
+
+    @cache
+    def under_lsa(cohort: Cohort) -> pl.DataFrame:
+        return unsealed_features(study, cohort, space, columns).select("question_id", *columns)
+
+    scores = []
+    for cohort, trained_on in sorted({(seal.cohort, seal.trained_on) for seal in seals}):
+        models = [str(seal.model) for seal in seals if seal.cohort == cohort]
+        inputs = forecast_inputs(study, cohort, trained_on, set().union(*(MODELS[name].inputs for name in models)))
+        scores.append(refitted(*inputs, cohort, models, under_lsa))
+    return compare_with_sealed(results, pl.concat(scores, how="diagonal"), by_rank({str(seal.model) for seal in seals}))
+
+
+def planner_check(study: StudyFolder) -> list[Row]:
+    """A negative control: the evidence planner's utility should not forecast uptake, nor its top action the field's."""
+    plans, results = record_plans(study), main_results(study)
+    if results is None:
+        return not_run(NO_RESULTS)
+    table = planned_outcomes(plans, results)
+    if not (rows := utility_rows(table, results.instrument)):
+        return not_run("No labelled tension questions hold both outcomes.")
+    try:
+        return rows + action_rows(table, follow_ups(study, results, table))
+    except QforecastError as error:
+        return rows + not_run(f"The planner's top action was not compared with follow-up papers. {error}")
+
+
+def record_plans(study: StudyFolder) -> pl.DataFrame:
+    frames = [tables.PLANS.empty()]
+    for cohort in sorted({seal.cohort for seal in study.ledger.seals()}):
+        questions, evidence = read_cohort(study, cohort)
+        tensions = evidence.join(questions.filter(source=TENSION), on="question_id", how="semi", maintain_order="left")
+        frames.append(tables.PLANS.conform(plans_for(tensions, study.field), **cohort.columns))
+    return study.store.write(tables.PLANS, ["all"], pl.concat(frames))
+
+
+def follow_ups(study: StudyFolder, results: Results, table: pl.DataFrame) -> pl.DataFrame:
+    model = openai_model(study.settings.judge)
+    if model is None:
+        raise QforecastError("That needs a language-model judge.")
+    from qforecast_assets.common.llm.chat import Chat
+
+    direct = pl.concat(read_round(study, entry, tables.CANDIDATES) for entry in results.labellings).filter(
+        relation="direct"
+    )
+    direct = direct.join(
+        fetch_versions(study, direct["version_id"], ["version_id", "title", "abstract"]), on="version_id"
+    )
+    coder = Chat(study.model_access, model, "follow-up coder")
+    return actions_taken(table, direct, coder, study.settings.llm.abstract_characters)
+
+
+VALIDITY_CHECKS = [citation_check, twin_check, lsa_check, human_check, planner_check]

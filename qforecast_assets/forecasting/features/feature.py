@@ -1,0 +1,45 @@
+"""What a feature is."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import polars as pl
+
+from qforecast_assets.common.llm.prompts import Asker
+from qforecast_assets.common.registry import Registry
+from qforecast_assets.literature.corpus.period import Past
+from qforecast_assets.literature.corpus.window import Window
+from qforecast_assets.literature.embeddings.space import Space
+
+
+@dataclass(frozen=True)
+class Asked:
+    """Some questions, and all that their features may be computed from."""
+
+    questions: pl.DataFrame
+    evidence: pl.DataFrame
+    past: Past
+    # Null unless a feature that is wanted needs the embedder, or the study has a feature coder.
+    space: Space | None = None
+    coder: Asker | None = None
+
+    def by_subfield(self, measure: Callable[[pl.DataFrame, Window], pl.DataFrame]) -> pl.DataFrame:
+        """Measures each subfield's questions against its window. The rows come back in the questions' order."""
+        cells = [
+            measure(cell, self.past[subfield]).cast(pl.Float64).with_columns(cell["_position"])
+            for (subfield,), cell in self.questions.with_row_index("_position").group_by(
+                "subfield", maintain_order=True
+            )
+        ]
+        return pl.concat(cells).sort("_position").drop("_position")
+
+
+@dataclass(frozen=True)
+class Feature:
+    columns: Collection[str]
+    # One row a question, in their order. A question's row must not depend on the other questions.
+    compute: Callable[[Asked], pl.DataFrame]
+    needs_embedder: bool = False
+
+
+FEATURES = Registry[Feature]("qforecast_assets.forecasting.features.measures", "FEATURE")

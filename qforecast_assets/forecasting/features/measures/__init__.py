@@ -1,0 +1,1 @@
+"""One feature, or one group of them, a file."""

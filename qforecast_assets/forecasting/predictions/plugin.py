@@ -1,0 +1,98 @@
+"""A user's unfitted scikit-learn classifier, as a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from qforecast_assets.forecasting.predictions.model import MAX_SOURCES, Forecaster, Model, Training
+from qforecast_assets.literature.embeddings.embedder import as_matrix
+from qforecast_assets.study.ledger.entries import PluginRecord
+from qforecast_assets.study.plugins.plugin import Plugin
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """An unfitted classifier, with the columns that it is to be given: features, `question`, `source`, `embedding`."""
+
+    estimator: Any
+    columns: Sequence[str]
+
+
+@dataclass(frozen=True)
+class PluginModel(Model):
+    plugin: Plugin
+    # Every numeric feature that the study has.
+    available: Sequence[str]
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        """A bare classifier gets every feature and the source. Its first seal fixes which those are."""
+        given, recorded = self.plugin.loaded, self.plugin.recorded
+        if not isinstance(given, Classifier):
+            given = Classifier(given, recorded.inputs if recorded else [*self.available, "source"])
+        if isinstance(given.estimator, type) or not hasattr(given.estimator, "predict_proba"):
+            raise self.plugin.fail("is not a classifier with `predict_proba`, such as RandomForestClassifier().")
+        if unknown := set(given.columns) - {*self.available, "question", "source", "embedding"}:
+            raise self.plugin.fail(f"reads the feature {min(unknown)}, which the study does not have.")
+        return given
+
+    @property
+    def inputs(self) -> set[str]:
+        return set(self.classifier.columns)
+
+    @property
+    def record(self) -> PluginRecord:
+        return self.plugin.record.model_copy(update={"inputs": list(self.classifier.columns)})
+
+    def fit(self, training: Training) -> Forecaster:
+        return FittedPlugin(self.plugin, self.classifier, training)
+
+
+class FittedPlugin:
+    def __init__(self, plugin: Plugin, classifier: Classifier, training: Training) -> None:
+        from sklearn.base import clone
+
+        self.plugin, self.columns, self.training = plugin, classifier.columns, training.rows
+        # One thread and a seed give the same bits on every run.
+        with plugin.running(), threadpool_limits(1):
+            self.estimator = clone(classifier.estimator)
+            unseeded = [
+                n for n, value in self.estimator.get_params().items() if n.endswith("random_state") and value is None
+            ]
+            if unseeded:
+                self.estimator.set_params(**dict.fromkeys(unseeded, training.seed))
+            self.estimator.fit(self.design(training.rows), training.rows["addressed"].cast(pl.Int64).to_numpy())
+
+    def design(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A missing number is the training mean. The source and the embedding become a column for each value."""
+        columns = []
+        for name in self.columns:
+            if name == "question":
+                columns.append(rows[name])
+            elif name == "source":
+                sources = self.training[name].drop_nulls().value_counts().sort("count", name, descending=True)[name]
+                columns += [
+                    rows[name].eq_missing(s).cast(pl.Float64).alias(f"source_{s}")
+                    for s in sources.head(MAX_SOURCES).sort()
+                ]
+            elif name == "embedding":
+                vectors = as_matrix(rows[name].to_list())
+                columns += [pl.Series(f"embedding_{index}", values) for index, values in enumerate(vectors.T)]
+            else:
+                columns.append(rows[name].fill_null(self.training[name].mean() or 0.0))
+        return pl.DataFrame(columns)
+
+    def probability(self, rows: pl.DataFrame) -> np.ndarray:
+        with self.plugin.running(), threadpool_limits(1):
+            found = np.asarray(self.estimator.predict_proba(self.design(rows)), float)[:, 1]
+        if found.shape != (len(rows),) or not ((found >= 0) & (found <= 1)).all():
+            raise self.plugin.fail("did not give one probability between 0 and 1 for each question.")
+        return found.round(6)
+
+    def reasons(self, rows: pl.DataFrame) -> pl.Series:
+        return pl.Series("reasons", [[]] * len(rows), pl.List(pl.String))

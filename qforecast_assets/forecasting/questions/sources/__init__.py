@@ -1,0 +1,1 @@
+"""One source of questions a file."""

@@ -1,0 +1,60 @@
+"""Papers of a span of days, with their term counts."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.common.dates import DAYS_PER_YEAR
+from qforecast_assets.common.text.search import Index
+from qforecast_assets.common.text.terms import TermCounts
+
+OLDEST_FIRST = ["published", "paper_id", "version_id"]
+# All that a plug-in sees of a paper.
+PUBLIC_COLUMNS = ["paper_id", "title", "abstract", "authors", "published"]
+
+
+def paper_text() -> pl.Expr:
+    return pl.concat_str("title", "abstract", separator=". ").alias("text")
+
+
+@dataclass(frozen=True)
+class Window:
+    """One subfield's papers in a span of days, oldest first."""
+
+    papers: pl.DataFrame
+    counts: TermCounts
+    end: date
+
+    def __len__(self) -> int:
+        return len(self.papers)
+
+    def where(self, keep: pl.Expr, end: date | None = None) -> "Window":
+        positions = np.flatnonzero(self.papers.select(keep).to_series().to_numpy())
+        return Window(self.papers[positions], self.counts.rows(positions), end or self.end)
+
+    def as_listed(self, members: pl.DataFrame, end: date) -> "Window":
+        """These versions, under the ids and dates that they had when they were listed."""
+        papers = self.papers.with_row_index("position").drop("paper_id", "published")
+        listed = papers.join(members["version_id", "paper_id", "published"], on="version_id")
+        listed = listed.with_columns(pl.col("published").fill_null(pl.col("stated"))).sort(OLDEST_FIRST)
+        return Window(listed.drop("position"), self.counts.rows(listed["position"].to_numpy()), end)
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        return self.papers.select(paper_text()).to_series()
+
+    @cached_property
+    def ages(self) -> np.ndarray:
+        """In years before the window's end."""
+        return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.counts)
+
+    @property
+    def stems(self) -> TermCounts:
+        return self.counts.stemmed

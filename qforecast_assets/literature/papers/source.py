@@ -1,0 +1,23 @@
+"""What a source of papers is."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from qforecast_assets.common.registry import Registry
+from qforecast_assets.literature.papers.ingest import Tally
+from qforecast_assets.study.folder import StudyFolder
+
+
+@dataclass(frozen=True)
+class PaperSource:
+    # Stores papers with `ingest_rows`. It is given the files that the user named.
+    ingest: Callable[[StudyFolder, Sequence[Path]], Tally]
+    # Whether it is asked again every day. It then moves the completeness day itself.
+    keeps_current: bool = False
+    # Stores the texts that were current on these days.
+    fetch_earlier_versions: Callable[[StudyFolder, Collection[date]], None] | None = None
+
+
+PAPER_SOURCES = Registry[PaperSource]("qforecast_assets.literature.papers.sources", "PAPER_SOURCE")

@@ -1,0 +1,68 @@
+"""Whether the settings name parts that exist. No plug-in is run to find out."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.forecasting.features.feature import FEATURES
+from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
+from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES
+from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.verdicts import JUDGES
+from qforecast_assets.study.cohort import TWINS
+from qforecast_assets.study.create import create_folder
+from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
+from qforecast_assets.study.instruments import is_own_instrument, training_instrument
+from qforecast_assets.study.settings import OPENAI_CHOICE, Settings
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.warehouse import refresh_warehouse
+
+RESERVED_COLUMNS = {"question_id", "question", "source", "subfield", "cohort", "addressed", "trained_on_it"}
+
+
+def require_known_choices(settings: Settings) -> None:
+    plugins = settings.plugins
+    own_sets = {source.question_set for source in QUESTION_SOURCES.all().values()}
+    require_among("model", settings.models, {*MODELS.names, *plugins.models})
+    require_among("question set", settings.question_sets, {*own_sets, *plugins.questions})
+    validate_judge(settings, settings.judge)
+    columns = {*tables.TRAINING_ROWS.columns, *RESERVED_COLUMNS}
+    taken = {
+        "models": {*MODELS.names, *RESERVED_COLUMNS},
+        "features": {*FEATURES.names, *columns},
+        "questions": {*own_sets, TWINS},
+        "judges": set(JUDGES.names),
+    }
+    for kind, names in taken.items():
+        if clashes := names & set(getattr(plugins, kind)):
+            raise QforecastError(f"The plug-in {kind}.{min(clashes)} has a name that is taken. Give it another.")
+    instrument = training_instrument(settings)
+    if is_own_instrument(settings, instrument):
+        kind = instrument.partition("/")[0]
+        if reason := OUTCOMES[kind].off_because(settings):
+            raise QforecastError(f"The study trains on {instrument}, and makes no such labels. {reason}")
+
+
+def require_among(what: str, names: Iterable[str], known: set[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise QforecastError(
+                f"{SETTINGS_FILE}: no {what} is called {name!r}. Choose from {', '.join(sorted(known))}."
+            )
+
+
+def validate_judge(settings: Settings, choice: str) -> str:
+    known = {*(name.replace("_", "-") for name in JUDGES.names - {"openai"}), *settings.plugins.judges}
+    if choice not in known and not re.fullmatch(OPENAI_CHOICE, choice, re.ASCII):
+        raise QforecastError(f"The judge {choice!r} is not one of {', '.join(sorted(known))}, openai:MODEL.")
+    return choice
+
+
+def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: Mapping[str, Any]) -> StudyFolder:
+    """With every built-in model, unless the choices say which."""
+    study = create_folder(root, field, cutoffs, {"models": by_rank(MODELS.names), **choices}, require_known_choices)
+    refresh_warehouse(study.store)
+    return study

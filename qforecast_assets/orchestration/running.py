@@ -1,0 +1,140 @@
+"""Working through the agenda, as `run` does."""
+
+import logging
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError
+from qforecast_assets.literature.papers.versions import last_batch
+from qforecast_assets.orchestration.agenda import IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.orchestration.choices import require_known_choices
+from qforecast_assets.orchestration.freshness import mend, results_due
+from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rules import require_forecastable
+
+log = logging.getLogger("qforecast")
+
+if TYPE_CHECKING:
+    from qforecast_assets.orchestration.launch import Launcher
+
+
+def launcher_for(study: StudyFolder, relabel: bool = False) -> "Launcher":
+    """Dagster is slow to load, so it is loaded only when there is something to run."""
+    from qforecast_assets.orchestration.launch import Launcher
+
+    return Launcher(study, relabel)
+
+
+def goal_of(until: str | None, relabel: bool) -> Goal:
+    if until not in (None, "seal"):
+        raise QforecastError(f'A run can stop at "seal", and not at {until!r}.')
+    return Goal(until_seal=until == "seal", relabel=relabel)
+
+
+def named_cutoffs(study: StudyFolder, names: Sequence[str]) -> list[date]:
+    days = [study.complete_through if name == "latest" else parse_cutoff(name) for name in names]
+    return list(filter(None, days))
+
+
+def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relabel: bool) -> StudyFolder:
+    """Fetches papers if there are none, adds the cutoffs, and takes every step. Returns the study as it then stands."""
+    goal = goal_of(until, relabel)
+    study.require_sealed_settings()
+    require_known_choices(study.settings)
+    # A mistyped day is refused before any harvest.
+    named_cutoffs(study, cutoffs)
+    source = study.corpus_state.source
+    if study.complete_through is None and (source or not last_batch(study)):
+        done = launcher_for(study).run("ingest", papers={"source": source or "arxiv"})
+        log.info(
+            "The study holds %s papers, complete through %s.", f"{done['dagster/row_count']:,}", study.complete_through
+        )
+    for cutoff in named_cutoffs(study, cutoffs):
+        require_forecastable(study, cutoff)
+        study.add_cutoff(cutoff)
+    run_steps(study.root, goal)
+    study = StudyFolder(study.root)
+    steps = agenda(study)
+    for line in describe_waits(steps):
+        log.info(line)
+    if any(step.obstacle == NEEDS_CONSENT for step in steps):
+        bill = estimate(study, replace(goal, relabel=True))
+        log.warning(
+            "`run --relabel` would send %s requests, for about $%.2f.", bill["requests"].sum(), bill["dollars"].sum()
+        )
+    return study
+
+
+def estimate(study: StudyFolder, goal: Goal) -> pl.DataFrame:
+    from qforecast_assets.orchestration.costs import estimate_cost
+
+    return estimate_cost(study, goal)
+
+
+def dry_run(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relabel: bool) -> pl.DataFrame:
+    study.require_sealed_settings()
+    if study.complete_through is None:
+        raise QforecastError("The cost depends on the papers, and there are none yet. Run `qforecast ingest` first.")
+    added = named_cutoffs(study, cutoffs)
+    for cutoff in added:
+        require_forecastable(study, cutoff)
+    study.settings = study.settings.model_copy(update={"cutoffs": [*study.settings.cutoffs, *added]})
+    goal = goal_of(until, relabel)
+    for step in agenda(study, goal):
+        if not step.is_blocked:
+            log.info("Would run %s for %s.", step.job, step.cutoff or "the published labels")
+    for line in describe_waits(step for step in agenda(study, goal) if step.is_blocked):
+        log.info(line)
+    bill, left = estimate(study, goal), study.settings.llm.budget_dollars - study.dollars_spent
+    log.info("About $%.2f before retries; $%.2f of the budget is left. Nothing was sent.", bill["dollars"].sum(), left)
+    return bill
+
+
+def run_steps(root: Path, goal: Goal) -> None:
+    """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
+    study = StudyFolder(root)
+    mend(study)
+    launcher = cache(partial(launcher_for, study, goal.relabel))
+    failures: dict[tuple[str, date | None], QforecastError] = {}
+    # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
+    while step := next_step(study := StudyFolder(root), goal, failures):
+        started = time.monotonic()
+        try:
+            done = launcher().run(step.job, step.cutoff)
+        except QforecastError as error:
+            failures[step.job, step.cutoff] = error
+            if isinstance(error, ServiceError | DiskFullError):
+                break
+        else:
+            seconds = time.monotonic() - started
+            log.info(
+                done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
+            )
+    if results_due(study, "metrics") and (study.ledger.labellings() or not failures):
+        try:
+            launcher().run("evaluate")
+        except QforecastError:
+            if not failures:
+                raise
+    if errors := list(failures.values()):
+        raise type(errors[0])("\n".join(dict.fromkeys(map(str, errors))))
+
+
+def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date | None]]) -> Step | None:
+    ready = (step for step in agenda(study, goal) if not step.waits_for)
+    return next((step for step in ready if (step.job, step.cutoff) not in failed), None)
+
+
+def past_tense(job: str) -> str:
+    kinds = {outcome.job: kind for kind, outcome in OUTCOMES.all().items()}
+    return f"labelled by {kinds[job]}" if job in kinds else "forecast and sealed"

@@ -1,0 +1,38 @@
+"""What a kind of outcome is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from qforecast_assets.common.registry import Registry
+from qforecast_assets.outcomes.labelling import Labelled
+from qforecast_assets.outcomes.plugin import PluginJudge
+from qforecast_assets.outcomes.verdicts import JUDGES, Judge, JudgeRequest
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Its file's name begins the names of its instruments."""
+
+    asset: str
+    job: str
+    description: str
+    # Labels a sealed cohort from the papers up to a day. `outcomes/stage.py` keeps the rules round it.
+    label: Callable[[StudyFolder, Cohort, date], Labelled]
+    # Why a study does not make these labels, if it does not.
+    off_because: Callable[[Settings], str | None] = lambda settings: None
+    # It waits on an outside service, so it comes last and is left to a schedule, unless training needs it.
+    slow: bool = False
+
+
+OUTCOMES = Registry[Outcome]("qforecast_assets.outcomes.kinds", "OUTCOME")
+
+
+def open_judge(study: StudyFolder, choice: str, cached: bool = True) -> Judge:
+    if choice in study.settings.plugins.judges:
+        return PluginJudge(study.plugin("judges", choice))
+    name, _, argument = choice.partition(":")
+    return JUDGES[name.replace("-", "_")](JudgeRequest(argument, study.model_access, cached))

@@ -1,0 +1,15 @@
+"""An estimate in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from qforecast_assets.common.estimates import TOO_FEW
+
+
+def with_interval(row: Mapping[str, Any] | None, sign: str = "") -> str:
+    if not row or row["value"] is None:
+        return "undefined" if row else ""
+    value = f"{row['value']:{sign}.3f}"
+    if row["low"] is not None:
+        return f"{value} [{row['low']:.3f}, {row['high']:.3f}]"
+    return f"{value} (too few for an interval)" if TOO_FEW in (row.get("note") or "") else value

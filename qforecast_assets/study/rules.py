@@ -1,0 +1,64 @@
+"""What the ledger and the settings allow at a cutoff. The stages ask here before they write."""
+
+from datetime import date
+
+from qforecast_assets.common.dates import share_elapsed
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import training_instrument
+
+PROSPECTIVE_BEFORE = 0.1
+EMBARGO_BELOW = 0.5
+MAX_UNLABELLABLE = 0.05
+MIN_OF_EACH_OUTCOME = 5
+MAX_QUESTION_CHARACTERS = 4000
+
+
+def unsealed_models(study: StudyFolder, cohort: Cohort) -> set[str]:
+    imported = study.ledger.imports().get(cohort)
+    instrument = training_instrument(study.settings)
+    sealed = {seal.model for seal in study.ledger.seals(cohort) if seal.trained_on == instrument}
+    if None in sealed or (imported and imported.purpose == "bundle"):
+        return set()
+    return study.settings.all_models - sealed
+
+
+def cutoff_obstacle(study: StudyFolder, cutoff: date) -> str | None:
+    complete = study.complete_through
+    if cutoff in study.ledger.withdrawn_cutoffs():
+        return "it was withdrawn"
+    if complete is None:
+        return "the study has no papers yet; run `qforecast ingest`"
+    if cutoff > complete:
+        return f"the corpus is complete only through {complete}; ingest later papers"
+    if cutoff < study.corpus_state.earliest_paper:
+        return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
+    if study.too_early(cutoff):
+        return (
+            f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} "
+            "and has seen this cutoff's future; use a new study for it"
+        )
+    return None
+
+
+def require_forecastable(study: StudyFolder, cutoff: date) -> None:
+    if obstacle := cutoff_obstacle(study, cutoff):
+        raise QforecastError(f"No forecast can be made at {cutoff}: {obstacle}.")
+
+
+def would_be_embargoed(study: StudyFolder, cutoff: date) -> bool:
+    """If it were sealed now."""
+    return share_elapsed(cutoff, study.window_end(cutoff), study.complete_through) < EMBARGO_BELOW
+
+
+def embargo(study: StudyFolder, cohort: Cohort) -> str | None:
+    """Rule 5. The cohort's first seal decides."""
+    first = next(iter(study.ledger.seals(cohort)), None)
+    if first and (first.embargoed or not study.covers(first.cutoff)) and not study.covers(first.window_end):
+        return f"embargoed until the corpus is complete through {first.window_end}"
+    return None
+
+
+def observed_through(study: StudyFolder, cutoff: date) -> date:
+    return min(study.window_end(cutoff), study.complete_through or cutoff)

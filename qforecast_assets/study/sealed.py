@@ -1,0 +1,65 @@
+"""Reading back what the ledger has frozen."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import OUTSIDE, training_instrument
+from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import Key, digest_frame, part_name
+
+
+def digests_of(study: StudyFolder, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
+    return {part_name(table, key): digest_frame(study.store.read(table, key)) for table, key in parts}
+
+
+def current_seals(study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
+    """Outside forecasts, and ours under one training instrument: the settings', or else the latest used.
+
+    A prospective forecast is never displaced by one refitted later, as happens when its judge retires.
+    """
+    ours = [seal for seal in study.ledger.seals() if seal.model and seal.trained_on != OUTSIDE]
+    prospective = [seal for seal in ours if seal.cohort == cohort and seal.standing == "prospective"]
+    used, current = [seal.trained_on for seal in prospective or ours], training_instrument(study.settings)
+    chosen = trained_on or (current if current in used or not used else used[-1])
+    seals = [seal for seal in study.ledger.seals(cohort) if seal.model and seal.trained_on in (chosen, OUTSIDE)]
+    return [seal for seal in seals if not study.ledger.is_withdrawn(cohort, seal.model)]
+
+
+def sealed_forecast(study: StudyFolder, cohort: Cohort, seals: Sequence[Seal]) -> pl.DataFrame:
+    """The cohort's questions with one column per model, all checked against their digests."""
+    table = study.store.read_frozen(part_name(tables.QUESTIONS, cohort.key))
+    table = table.select("question_id", "subfield", "source", "question", cohort=pl.lit(str(cohort.cutoff)))
+    for seal in seals:
+        forecast = study.store.read_frozen(part_name(tables.PREDICTIONS, (*cohort.key, seal.trained_on, seal.model)))
+        named = forecast.select("question_id", pl.col("probability").alias(str(seal.model)))
+        table = table.join(named, on="question_id", how="left", maintain_order="left")
+    return table
+
+
+def read_cohort(study: StudyFolder, cohort: Cohort) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Its questions, and the evidence from their source papers. Titles shown to a model are not sources."""
+    questions, evidence = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
+    direct = questions.filter(source="direct_llm")["question_id"].implode()
+    return questions, evidence.filter(~pl.col("question_id").is_in(direct))
+
+
+def timestamp_state(study: StudyFolder, cohort: Cohort) -> str:
+    stamped = study.ledger.stamped_entries()
+    covered = [any(seal is entry for entry in stamped) for seal in study.ledger.seals(cohort)]
+    if not covered:
+        return ""
+    return "yes" if all(covered) else f"none for {covered.count(False)} of {len(covered)} seals"
+
+
+def find_cohort(study: StudyFolder, name: str | None) -> Cohort:
+    in_force = {seal.cohort for seal in study.ledger.seals() if not study.ledger.is_withdrawn(seal.cohort)}
+    sealed = sorted(in_force, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
+    matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
+    if not matches:
+        raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
+    return matches[-1]

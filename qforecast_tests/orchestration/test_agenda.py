@@ -1,0 +1,108 @@
+"""Every driver takes its steps from one agenda."""
+
+import re
+import shutil
+import socket
+from contextlib import suppress
+from functools import partial
+
+import dagster as dg
+import httpx
+import pytest
+
+from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.orchestration.sensors import label_when_sealed
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.helpers import (
+    FIRST,
+    FORECAST,
+    LAST,
+    SECOND,
+    attempt,
+    column,
+    edit_settings,
+    materialize,
+    prediction_digests,
+    qf,
+    refusal,
+    simulated_citations,
+    spawn,
+    wait_until,
+)
+
+CITED = "citation/local-v1/3y"
+
+
+@pytest.fixture
+def trains_on_citations(ingested):
+    simulated_citations().write_csv(ingested / "pairs.csv")
+    edit_settings(ingested, cutoffs=[FIRST, SECOND], citations="pairs.csv", train_on=CITED)
+    return ingested
+
+
+def test_until_seal_makes_the_citation_labels_that_training_needs_as_the_dry_run_said(trains_on_citations):
+    planned = re.findall(
+        r"Would run (\w+) for (\S+)\.", attempt(trains_on_citations, "run", "--until", "seal", "--dry-run").stderr
+    )
+    qf(trains_on_citations, "run", "--until", "seal")
+    with open_instance(StudyFolder(trains_on_citations)) as instance:
+        runs = [(run.job_name, run.tags.get("dagster/partition")) for run in reversed(instance.get_runs())]
+    assert planned == [("forecast", str(FIRST)), ("cite", str(FIRST)), ("forecast", str(SECOND))]
+    assert [run for run in runs if run[1]] == planned
+    assert column(trains_on_citations, "SELECT DISTINCT trained_on FROM predictions") == [CITED]
+
+
+def test_the_sensors_ask_for_citation_labels_only_when_training_needs_them(trains_on_citations):
+    def requested():
+        with dg.build_sensor_context(open_instance(StudyFolder(trains_on_citations))) as context:
+            requests = label_when_sealed(context, StudyFolder(trains_on_citations)).run_requests
+        return {request.job_name for request in requests}
+
+    assert materialize(trains_on_citations, [*FORECAST, "seal"], FIRST).success
+    assert requested() == {"label", "cite"}
+    edit_settings(trains_on_citations, cutoffs=[FIRST])
+    assert requested() == {"label"}
+
+
+def test_training_on_labels_that_the_study_never_makes_is_refused(ingested):
+    edit_settings(ingested, train_on=CITED)
+    assert "makes no such labels" in refusal(ingested, "run")
+
+
+SENSORS = """{ sensorsOrError(
+    repositorySelector: {repositoryName: "__repository__", repositoryLocationName: "qforecast"}) {
+    ... on Sensors { results { sensorState { id } } } } }"""
+BACKFILL = """mutation($params: LaunchBackfillParams!) {
+    launchPartitionBackfill(backfillParams: $params) { ... on LaunchBackfillSuccess { backfillId } } }"""
+
+
+def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_citations, tmp_path):
+    root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def ask(query, **variables):
+        with suppress(httpx.TransportError):
+            body = {"query": query, "variables": variables}
+            return httpx.post(f"http://127.0.0.1:{port}/graphql", json=body, timeout=60).json()["data"]
+
+    assets = [{"path": [name]} for name in [*FORECAST, "seal", "labels"]]
+    # With no papers known to be complete, the sensors find nothing to do until they have been stopped.
+    StudyFolder(root).update_corpus_state(complete_through=None)
+    with (root / "ui.log").open("w") as output, spawn(root, "ui", "--port", port, stdout=output) as ui:
+        try:
+            sensors = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
+            for sensor in sensors:
+                ask("mutation($id: String) { stopSensor(id: $id) { __typename } }", id=sensor["sensorState"]["id"])
+            StudyFolder(root).update_corpus_state(complete_through=LAST)
+            launched = ask(BACKFILL, params={"assetSelection": assets, "partitionNames": [str(SECOND), str(FIRST)]})
+            qf(by_command, "run", "--until", "seal")
+            with open_instance(StudyFolder(root)) as instance:
+                backfill = partial(instance.get_backfill, launched["launchPartitionBackfill"]["backfillId"])
+                wait_until(lambda: backfill().status.name != "REQUESTED")
+                assert backfill().status.name == "COMPLETED_SUCCESS"
+                assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
+                assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
+        finally:
+            ui.terminate()
+    assert len(prediction_digests(root)) == 11 and prediction_digests(root) == prediction_digests(by_command)
