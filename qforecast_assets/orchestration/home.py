@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 import dagster as dg
-import psutil
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
@@ -73,11 +72,21 @@ def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
         instance.add_run_tags(run.run_id, {OWNER_TAG: f"{os.getpid()}@{socket.gethostname()}"})
 
 
+def is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass  # It is another user's.
+    return True
+
+
 def close_abandoned_runs(instance: dg.DagsterInstance) -> None:
     """A killed process leaves its run marked as started, where it would hold a place in the queue for ever."""
     for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
         process, _, host = run.tags.get(OWNER_TAG, "").partition("@")
-        if host == socket.gethostname() and not psutil.pid_exists(int(process)):
+        if host == socket.gethostname() and not is_running(int(process)):
             instance.report_run_failed(run, "The process that ran this was killed.")
 
 
