@@ -165,7 +165,7 @@ def test_a_sealed_plugin_never_changes_under_its_name_but_its_file_may_grow(fini
         ("models", "from sklearn.tree import DecisionTreeClassifier as T\nbad = T(max_depth=-1)", "max_depth"),
         ("features", "def bad(questions, papers):\n    return [1]", "1 values for"),
         ("questions", "def bad(papers):\n    return 1 / 0", "at line 2 (ZeroDivisionError"),
-        ("questions", "import polars as p\nbad = lambda _: p.DataFrame({'question': 'Why?', 'paper_id': 'x'})", "not among"),
+        ("questions", "bad = lambda papers: papers.select(question='title', paper_id='authors')", "not among"),
     ],
     ids=lambda value: value[:20],
 )  # fmt: skip
