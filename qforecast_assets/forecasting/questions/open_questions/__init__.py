@@ -1,0 +1,1 @@
+"""The open questions that abstracts state, and the census of them."""

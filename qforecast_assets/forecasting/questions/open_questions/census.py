@@ -1,0 +1,33 @@
+"""Every distinct open question that a window states, with the sentences that state it."""
+
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.forecasting.questions.open_questions.grouping import founders
+from qforecast_assets.forecasting.questions.screening import names_year_after
+
+IN_TIME = ["published", "paper_id", "position", "version_id"]
+
+
+def with_question_ids(statements: pl.DataFrame) -> pl.DataFrame:
+    ids = {gist: f"census-{digest_of(founder)[:12]}" for gist, founder in founders(statements["gist"]).items()}
+    return statements.with_columns(question_id=pl.Series([ids[gist] for gist in statements["gist"]], dtype=pl.String))
+
+
+def take_census(stated: pl.DataFrame, after: date, cutoff: date) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The questions and their evidence. Papers up to `after` serve only to keep each question's id."""
+    usable = stated.filter(pl.col("question").is_not_null(), pl.col("published") <= cutoff).sort(IN_TIME)
+    # Years are screened after grouping, since which of them are later depends on the cutoff.
+    raised = with_question_ids(usable).filter(pl.col("published") > after, ~names_year_after(cutoff.year))
+    commonest, shortest = -pl.len().over("gist").cast(pl.Int64), pl.col("question").str.len_chars()
+    by_wording = raised.with_row_index("turn").sort(commonest, shortest, "turn")
+    ordered = by_wording.with_columns(leads=pl.col("question_id").is_first_distinct()).sort(
+        "question_id", ~pl.col("leads"), "turn"
+    )
+    numbered = ordered.with_columns(position=pl.int_range(pl.len()).over("question_id"))
+    return (
+        numbered.filter("leads").select("question_id", "question", "source"),
+        numbered.select("question_id", "position", "paper_id", "published", "sentence"),
+    )

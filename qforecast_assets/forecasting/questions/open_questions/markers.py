@@ -1,0 +1,46 @@
+"""The wording with which any field says that something is open. Patterns are over lower-case text."""
+
+DEGREE = (
+    r"(?:(?:still|yet|as yet|so far|now|thus far|to date|also|often|very|quite|rather|somewhat|much|far|long|only"
+    r"|almost|however|therefore|thus|an? (?:bit|little)|[a-z]+ly),? )*"
+)
+RANK = (
+    r"(?:(?:an?|one|of|the|most|more|and|yet|but|very|[a-z]+ly|great(?:est)?|big(?:gest)?|major|main|key|central|core"
+    r"|important|fundamental|crucial|critical|significant|essential|interesting|intriguing|formidable|considerable"
+    r"|substantial|persistent|ongoing|active|intense|heated|hot|much|some|basic|natural|old|difficult|hard|complex"
+    r"|research|scientific|theoretical|experimental|observational|technical|open|outstanding|long[- ]?standing"
+    r"|unsolved|unresolved|unanswered|challenging|remaining|largest|grand|real|huge|serious),? )*"
+)
+UNSOLVED = r"(?:open|outstanding|long[- ]?standing|unsolved|unresolved|unanswered)"
+OPEN_QUESTION = rf"{UNSOLVED},? {RANK}(?:questions?|problems?|issues?|puzzles?|myster(?:y|ies))"
+UNKNOWN = (
+    r"(?:unclear|unknown|uncertain|elusive|unexplained|unsettled|unresolved|unsolved|undetermined|unidentified"
+    r"|unanswered|unconstrained|mysterious|enigmatic|puzzling|obscure|controversial|contentious|debated|disputed"
+    r"|un(?:der)?[- ]?(?:explored|studied|investigated|examined)"
+    r"|(?:poorly|little|less|ill|incompletely|insufficiently|barely|scarcely|rarely)[- ](?:well[- ])?"
+    r"(?:understood|known|constrained|explored|studied|determined|characteri[sz]ed)"
+    rf"|(?:not|far from) {DEGREE}(?:been |being )?{DEGREE}(?:well[- ])?"
+    r"(?:understood|known|clear|established|settled|explored)"
+    r"|to be (?:[a-z]+ly )?(?:understood|determined|established|explained|identified|clarified|elucidated|seen)"
+    rf"|(?:under|open to|{RANK}(?:matter|subject|topic|source) of) {RANK}(?:debate|controversy)"
+    rf"|{RANK}(?:{OPEN_QUESTION}|myster(?:y|ies)|puzzles?|enigma|(?:debated|controversial) (?:issue|topic|question)))"
+)
+HARD = (
+    rf"(?:{RANK}(?:challenges?|challenging(?: {RANK}(?:tasks?|problems?|issue|goal))?"
+    rf"|{UNSOLVED} (?:goal|task)))"
+)
+LITTLE_IS_KNOWN = rf"(?:little|not much|less) (?:is|has been) {DEGREE}(?:known|understood)"
+AT_ODDS = (
+    r"(?:(?:in (?:[a-z]+ )?(?:tension|conflict|disagreement|contradiction)|at odds|inconsistent) with"
+    r"|(?:difficult|hard) to (?:reconcile|explain)|cannot be explained"
+    r"|challenges? (?:the |our )?(?:current|standard|existing)|fails? to (?:reproduce|explain))"
+)
+DISCREPANCY = r"(?:discrepanc(?:y|ies)|tension|disagreement) between"
+CONJECTURE = r"conjectured? that"
+NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
+
+OPEN_PROBLEM = (
+    rf"\b(?:(?:is|are|remains?|remained|been|ha(?:s|ve)) {DEGREE}{UNKNOWN}|(?:is|are|remains?|been|poses?) {DEGREE}{HARD}"
+    rf"|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature))\b"
+)
+CONFLICT = rf"\b(?:{AT_ODDS}|{DISCREPANCY}|{NAMED_PUZZLE})\b"
