@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from qforecast_assets.common.dates import DAYS_PER_YEAR
+from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
 from qforecast_assets.common.text.search import idf_of, unit_rows, weigh
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 
@@ -49,6 +49,9 @@ class FieldPapers:
     def ages(self) -> np.ndarray:
         """In years before the end."""
         return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
+
+    def in_last(self, years: int) -> np.ndarray:
+        return (self.papers["published"] > add_years(self.end, -years)).to_numpy()
 
     def positions(self, questions: pl.DataFrame, sources: pl.DataFrame) -> list[np.ndarray]:
         """Where each question's source papers stand among these."""

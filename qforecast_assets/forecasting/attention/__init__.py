@@ -1,0 +1,1 @@
+"""Forecasts of whether a field will turn towards a question."""
