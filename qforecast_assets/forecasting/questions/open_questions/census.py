@@ -5,15 +5,16 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.forecasting.questions.open_questions.grouping import founders
+from qforecast_assets.forecasting.questions.open_questions.grouping import first_wordings
 from qforecast_assets.forecasting.questions.screening import names_year_after
 
 IN_TIME = ["published", "paper_id", "position", "version_id"]
 
 
 def with_question_ids(statements: pl.DataFrame) -> pl.DataFrame:
-    ids = {gist: f"census-{digest_of(founder)[:12]}" for gist, founder in founders(statements["gist"]).items()}
-    return statements.with_columns(question_id=pl.Series([ids[gist] for gist in statements["gist"]], dtype=pl.String))
+    firsts = first_wordings(statements.select("gist", "abbreviated_gist").iter_rows())
+    ids = pl.Series([f"census-{digest_of(gist)[:12]}" for gist in firsts], dtype=pl.String)
+    return statements.with_columns(question_id=ids)
 
 
 def take_census(stated: pl.DataFrame, after: date, cutoff: date) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -1,17 +1,19 @@
 """The sentences of abstracts that state an open question or a live conflict, each made into a question."""
 
+import re
+
 import polars as pl
 
 from qforecast_assets.common.text.cleaning import fast
 from qforecast_assets.common.text.sentences import ABBREVIATION, LONGEST
 from qforecast_assets.forecasting.questions.open_questions import markers
-from qforecast_assets.forecasting.questions.open_questions.grouping import gist_of
-from qforecast_assets.forecasting.questions.open_questions.naming import Paper
+from qforecast_assets.forecasting.questions.open_questions.grouping import gists_of
+from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.reading import question_in
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
-from qforecast_assets.forecasting.questions.screening import is_defused, without_connective
+from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
 from qforecast_assets.literature.corpus.subfields import any_of
-from qforecast_assets.study.field import Field
+from qforecast_assets.study.field import Field, phrase_pattern
 
 
 def sentences_of(abstract: pl.Expr) -> pl.Expr:
@@ -22,37 +24,54 @@ def sentences_of(abstract: pl.Expr) -> pl.Expr:
 
 
 def marked_sentences(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
-    open_problem = f"{fast(markers.OPEN_PROBLEM)}|{any_of(field.open_problem_markers)}"
+    open_problem = rf"{fast(markers.OPEN_PROBLEM)}|{any_of(field.open_problem_markers)}|\?"
     conflict = f"{fast(markers.CONFLICT)}|{any_of(field.conflict_markers)}"
     plain = pl.col("sentence").str.to_lowercase().str.replace_all(any_of(field.terms_of_art), "")
+    abstract = pl.col("abstract").str.to_lowercase()
     return (
-        papers.select("version_id", pl.col("title").fill_null(""), "abstract")
-        .filter(pl.col("abstract").str.to_lowercase().str.contains(f"{open_problem}|{conflict}"))
+        papers.select("version_id", pl.col("title", "abstract").cast(pl.String).fill_null(""))
+        .filter(abstract.str.contains(open_problem) | abstract.str.contains(conflict))
         .with_columns(sentence=sentences_of(pl.col("abstract")))
         .with_columns(position=pl.int_ranges(pl.col("sentence").list.len()), opening=pl.col("sentence").list.first())
         .explode("sentence", "position")
+        .with_columns(previous=pl.when(pl.col("position") > 0).then(pl.col("sentence").shift()).otherwise(pl.lit("")))
         .with_columns(
             source=pl.when(plain.str.contains(open_problem))
             .then(pl.lit("open_problem"))
             .when(plain.str.contains(conflict))
-            .then(pl.lit("conflict"))
+            .then(pl.lit("conflict")),
         )
         .drop_nulls("source")
-        .filter(pl.col("sentence").str.len_chars() <= LONGEST, (pl.col("source") != "conflict") | ~is_defused())
+        .filter(pl.col("sentence").str.len_chars() <= LONGEST)
+        .with_columns(
+            plain=without_connective(pl.col("sentence")),
+            quotable=is_quotable(field),
+            defused=is_defused(),
+        )
     )
+
+
+def is_quotable(field: Field) -> pl.Expr:
+    """A claim with its marker in the main clause, which can be quoted where no rule can reword it."""
+    own_markers = any_of(field.conflict_markers + field.open_problem_markers)
+    claim = main_clause().str.replace_all(any_of(field.terms_of_art), "")
+    return claim.str.contains(f"{fast(markers.AT_ODDS)}|{own_markers}") & ~claim.str.contains(fast(ANNOUNCES))
 
 
 def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     """One row a sentence, which depends on its own paper alone. `question` is null if it cannot stand alone."""
     marked = marked_sentences(papers, field)
-    rows = marked.select(without_connective(pl.col("sentence")), "position", "title", "abstract", "opening").iter_rows()
-    asked = [
-        question_in(sentence, position, Paper(title, abstract, opening, field))
-        for sentence, position, title, abstract, opening in rows
-    ]
+    objects = re.compile(rf"(?:{'|'.join(map(phrase_pattern, field.objects)) or '(?!)'})[\w.+-]*(?<![.-])", re.I)
+    asked, abbreviated = list[str | None](), list[str | None]()
+    for row in marked.iter_rows(named=True):
+        context = Context(row["title"], row["abstract"], row["opening"], row["previous"], row["position"], objects)
+        question = question_in(row["plain"], context, row["quotable"], row["defused"])
+        asked.append(question)
+        abbreviated.append(question and context.abbreviated(question))
     questions = pl.Series(asked, dtype=pl.String)
-    subjects = subject_of(questions)
-    gists = pl.Series([subject and gist_of(subject) for subject in subjects], dtype=pl.String)
     return marked.select("version_id", "position", "sentence", "source").with_columns(
-        question=questions, subject=subjects, gist=gists
+        question=questions,
+        subject=subject_of(questions),
+        gist=gists_of(questions),
+        abbreviated_gist=gists_of(pl.Series(abbreviated, dtype=pl.String)),
     )

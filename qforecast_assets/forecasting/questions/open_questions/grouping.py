@@ -5,34 +5,69 @@ from collections.abc import Iterable
 from itertools import chain
 from math import sqrt
 
-from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, FILLER, stems_of
+import polars as pl
+
+from qforecast_assets.forecasting.questions.open_questions.subjects import unframed
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    ASKABLE,
+    ASPECTS,
+    CONTRASTS,
+    FILLER,
+    PROCESSES,
+    stem,
+    stems_of,
+)
 
 # Just too high for two questions of five words that differ in one, which are about two things.
 SAME_COSINE = 0.81
+DECISIVE = CONTRASTS | {ASPECTS.get(stem(word), stem(word)) for word in ASKABLE | PROCESSES}
 
 
-def gist_of(subject: str) -> str:
-    """Equal for subjects that differ only in word order, endings, filler and synonyms."""
-    return " ".join(sorted({ASPECTS.get(word, word) for word in stems_of(subject) if word not in FILLER}))
+def gists_of(questions: pl.Series) -> pl.Series:
+    """Equal for questions that differ only in frame, word order, endings, filler and synonyms."""
+
+    def gist(text: str) -> str:
+        return " ".join(sorted({ASPECTS.get(word, word) for word in stems_of(text) if word not in FILLER}))
+
+    return pl.Series([text and gist(text) for text in unframed(questions)], dtype=pl.String)
 
 
-def founders(gists: Iterable[str]) -> dict[str, str]:
-    """For each gist, the first to raise its question. Only earlier gists count, so later ones never change it."""
-    founder_of: dict[str, str] = {}
-    holding: dict[str, list[str]] = defaultdict(list)
-    for gist in dict.fromkeys(gists):
+def kind_of(words: list[str]) -> str:
+    """What two wordings of one question must share: the thing asked for, any numbers, and words such as "short"."""
+    return " ".join(word for word in words if word in DECISIVE or any(map(str.isdigit, word)))
+
+
+class Founders:
+    """The first wording of each question so far, by the words that it holds."""
+
+    def __init__(self) -> None:
+        self.holding: dict[tuple[str, str], list[str]] = defaultdict(list)
+
+    def add(self, gist: str) -> None:
+        kind = kind_of(gist.split())
+        for word in gist.split():
+            self.holding[kind, word].append(gist)
+
+    def nearest(self, gist: str) -> str | None:
         words = gist.split()
-        shared = Counter(chain.from_iterable(holding[word] for word in words))
-        cosines = {
-            other: count / sqrt(len(words) * (other.count(" ") + 1))
-            for other, count in shared.items()
-            if count >= len(words) * SAME_COSINE**2
-        }
-        nearest = max(cosines, key=cosines.__getitem__, default=None)
-        if nearest and cosines[nearest] >= SAME_COSINE:
-            founder_of[gist] = nearest
-        else:
-            founder_of[gist] = gist
-            for word in words:
-                holding[word].append(gist)
-    return founder_of
+        kind = kind_of(words)
+        shared = Counter(chain.from_iterable(self.holding[kind, word] for word in words))
+        cosines = {other: count / sqrt(len(words) * (other.count(" ") + 1)) for other, count in shared.items()}
+        return max((other for other in cosines if cosines[other] >= SAME_COSINE), key=cosines.__getitem__, default=None)
+
+
+def first_wordings(statements: Iterable[tuple[str, str]]) -> list[str]:
+    """For each gist and its abbreviated form, the gist that first raised its question.
+
+    The statements come in order of time, and only earlier ones count, so no later paper changes an answer.
+    """
+    founders, first_of, firsts = Founders(), dict[str, str](), []
+    for gist, abbreviated in statements:
+        if gist not in first_of:
+            nearest = first_of.get(abbreviated) or founders.nearest(gist)
+            if not nearest:
+                founders.add(gist)
+            first_of[gist] = nearest or gist
+        first_of.setdefault(abbreviated, first_of[gist])
+        firsts.append(first_of[gist])
+    return firsts

@@ -2,13 +2,22 @@
 
 import re
 
-from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, THIRD_PERSONS, VERBS
+from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, THIRD_PERSONS, VERBS, is_plural
 
 WH = r"(?:whether|if|how|why|what|which|where|when|to what (?:extent|degree)|under (?:what|which))"
 AUXILIARY = r"(?:is|are|was|were|can|could|will|would|should|may|might|must|(?:has|have)(?= been))"
+HOW_MUCH = (
+    r"well|best|far|often|fast|long|good|robust|accurate|sensitive|effective|efficient|reliable|important|useful"
+    r"|common|stable|similar|different|close|[a-z]+ly"
+)
+# "Which processes are involved" needs no inversion, as its subject is what it asks for.
+ASKS_FOR_SUBJECT = re.compile(
+    r"(?:what|which)(?: (?!the |an? )[\w-]+){0,2}(?: of(?: the)?(?: [\w-]+){1,3}?)? (?:is|are|can be) "
+    r"(?:[a-z]+ed|responsible|necessary|most|best)\b|what (?:is|are) "
+)
 OPENER = re.compile(
     r"(whether or not|whether|if|to what (?:extent|degree)|(?:(?:if|whether|when|where|why|how) (?:and|or) )?"
-    r"(?:how(?: (?:well|best|far|often|[a-z]+ly))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
+    rf"(?:how(?: (?:{HOW_MUCH}))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
 )
 NEW_CLAUSE = re.compile(rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY})\b")
 
@@ -19,15 +28,31 @@ def inverted(clause: str) -> str | None:
     for place, word in enumerate(words[1:], 1):
         subject, rest, last = " ".join(words[:place]), words[place + 1 :], words[place - 1]
         if re.match(rf"{AUXILIARY}\b", " ".join(words[place:])):
-            return " ".join([word, subject, *rest]) if rest else None
-        if word in ("that", "which", "who", "when", "to", "have", "has", "do", "does") or word.endswith(","):
+            return (
+                " ".join([word, subject, *rest])
+                if rest and last not in FUNCTION_WORDS - {"there", "it", "one"}
+                else None
+            )
+        if word in (
+            "that",
+            "which",
+            "who",
+            "when",
+            "to",
+            "have",
+            "has",
+            "do",
+            "does",
+            "if",
+            "what",
+            "how",
+        ) or word.endswith(","):
             return None
         if last in FUNCTION_WORDS:
             continue
-        is_plural = re.search(r"(?:[^siu]s|ae)$", last)
-        if word in VERBS and is_plural:
+        if word in VERBS and is_plural(last):
             return " ".join(["do", subject, word, *rest])
-        if word in THIRD_PERSONS and not is_plural and rest[:1] in (["the"], ["a"], ["an"]):
+        if word in THIRD_PERSONS and not is_plural(last) and rest[:1] in (["the"], ["a"], ["an"]):
             return " ".join(["does", subject, THIRD_PERSONS[word], *rest])
     return None
 
@@ -37,8 +62,10 @@ def direct(clause: str) -> str:
     if not NEW_CLAUSE.search(clause):
         if match := re.fullmatch(r"how (?:best )?to (.+)", clause):
             return f"how can we {match[1]}"
-        if (match := re.match(r"what (\w+) ", clause)) and (match[1] in THIRD_PERSONS or match[1] in ("is", "are")):
+        if ASKS_FOR_SUBJECT.match(clause) or (clause.startswith("what ") and clause.split()[1] in THIRD_PERSONS):
             return clause
+        if match := re.fullmatch(r"what (the .+) (is|are)", clause):
+            return f"what {match[2]} {match[1]}"
         if (match := OPENER.fullmatch(clause)) and not match[2].startswith("to "):
             opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
             if turned := inverted(match[2]):

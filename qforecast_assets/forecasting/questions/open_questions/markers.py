@@ -1,7 +1,7 @@
 """The wording with which any field says that something is open. Patterns are over lower-case text."""
 
 DEGREE = (
-    r"(?:(?:still|yet|as yet|so far|now|thus far|to date|also|often|very|quite|rather|somewhat|much|far|long|only"
+    r"(?:(?:still|yet|quite|as yet|so far|now|thus far|to date|also|often|very|rather|somewhat|much|far|long|only"
     r"|almost|however|therefore|thus|an? (?:bit|little)|[a-z]+ly),? )*"
 )
 RANK = (
@@ -21,7 +21,7 @@ UNKNOWN = (
     r"(?:understood|known|constrained|explored|studied|determined|characteri[sz]ed)"
     rf"|(?:not|far from) {DEGREE}(?:been |being )?{DEGREE}(?:well[- ])?"
     r"(?:understood|known|clear|established|settled|explored)"
-    r"|to be (?:[a-z]+ly )?(?:understood|determined|established|explained|identified|clarified|elucidated|seen)"
+    r"|to be (?:[a-z]+ly )?(?:understood|established|identified|clarified|elucidated|seen)"
     rf"|(?:under|open to|{RANK}(?:matter|subject|topic|source) of) {RANK}(?:debate|controversy)"
     rf"|{RANK}(?:{OPEN_QUESTION}|myster(?:y|ies)|puzzles?|enigma|(?:debated|controversial) (?:issue|topic|question)))"
 )
@@ -36,11 +36,17 @@ AT_ODDS = (
     r"|challenges? (?:the |our )?(?:current|standard|existing)|fails? to (?:reproduce|explain))"
 )
 DISCREPANCY = r"(?:discrepanc(?:y|ies)|tension|disagreement) between"
-CONJECTURE = r"conjectured? that"
+CONJECTURE = r"conjecture[ds]? (?:that|to)"
 NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
+ASKS = (
+    r"(?:questions?|issue|problem|debate) (?:of |as to |about |over |on |is |arises |remains )?(?:whether|how|why)"
+    r"|(?:ask|investigate|examine|explore|study|discuss) (?:whether|why|to what extent)"
+)
+UNKNOWN_ORIGIN = r"(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature|progenitors?)"
+BE = r"(?:is|are|remains?|(?:has|have)(?: long| so far)?(?: been| remained)?|poses?|presents?|continues? to be)"
 
 OPEN_PROBLEM = (
-    rf"\b(?:(?:is|are|remains?|remained|been|ha(?:s|ve)) {DEGREE}{UNKNOWN}|(?:is|are|remains?|been|poses?) {DEGREE}{HARD}"
-    rf"|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature))\b"
+    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|{UNKNOWN_ORIGIN}|{ASKS}"
+    r"|challenge (?:is|remains) (?:how )?to)\b"
 )
 CONFLICT = rf"\b(?:{AT_ODDS}|{DISCREPANCY}|{NAMED_PUZZLE})\b"

@@ -2,33 +2,77 @@
 
 import re
 
-from qforecast_assets.forecasting.questions.open_questions.naming import Paper
-from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, VAGUE, stems_of
+from qforecast_assets.forecasting.questions.open_questions.naming import Context
+from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, specific_stems
 
-LONGEST = 200
+LONGEST = 190
 POINTS_ELSEWHERE = re.compile(
-    r"\b(?:this|these|those|such(?! as)|our(?! (?:own )?(?:galaxy|universe|solar|sun))|here|we|us|my|former|latter"
-    r"|above|aforementioned|said|proposed|respective|corresponding|resulting|either|both|another|others|same|similar"
-    r"|previous|earlier|the (?:two|three|other|present|new|first|second)|there(?! (?:is|are|exists?)))\b",
+    r"\b(?:this|these|those|such(?! as)|our(?! (?:own )?(?:galaxy|universe|solar|sun))|here|we|us|my|you|former|latter"
+    r"|above|aforementioned|said|proposed|respective|corresponding|resulting|either|both|another|others?|same|similar"
+    r"|previous(?:ly)?|earlier|also|then|further|additional|remaining|instead|itself|so(?!.called)|therein|thereof|now"
+    r"|the (?:two|three|present|new|first|second|following)|there(?! (?:is|are|exists?)))\b",
     re.IGNORECASE,
 )
-PRONOUN = re.compile(r"\b(?:it|its|they|them|their)\b", re.IGNORECASE)
+PRONOUN = re.compile(r"\b(?:it(?! (?:is )?(?:possible|true))|its|they|them|their)\b", re.IGNORECASE)
 DEBRIS = re.compile(
-    r"""\\cite|\\ref|[\[\];:"“”?]|\bet al\b|\d{4}\)|\w- \w|[a-z]\.[A-Z]|\b(?:e\.g|i\.e)\b|[^\W\d]{22}"""
+    r"""\\[a-z]*(?:cite|ref)|\{\\|[\[\];:"“”?]|``|\bet al\b|\d{4}\)|\(\w\)|\w- \w|[a-z]\.[A-Z]|\be\.g\b|\bi\.e\b"""
+    r"|[^\W\d]{22}|\b(?:a|an|the|of|in|and|or|for|to|with|however)$"
+)
+# After "the" and a noun, these go on to say which one is meant.
+SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for", "to", "by", "in", "from"}
+UNIQUE = re.compile(
+    r"\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum|limit|regime|era)\b"
 )
 
 
-def specific_stems(text: str) -> set[str]:
-    return set(stems_of(text)) - VAGUE - ASPECTS.keys()
+def loose_definites(text: str) -> list[str]:
+    """Such as "the planet" or "the outflow": things that only the paper has introduced."""
+    loose = []
+    for match in re.finditer(r"\b[Tt]he (?=(.+))", text):
+        words, following = [], ""
+        for word in re.findall(r"[^\s,]+|,", match[1]):
+            ends = word in FUNCTION_WORDS or word in SAYS_WHICH or word == ","
+            if words and ends and word != "and":
+                following = word
+                break
+            words.append(word)
+        noun = " ".join(words)
+        is_said = following in SAYS_WHICH - {"in", "to", "by", "from"} or (
+            following in SAYS_WHICH and not match.start()
+        )
+        if not is_said and not re.search(r"[A-Z]", noun) and not UNIQUE.search(noun):
+            loose.append(noun)
+    return loose
 
 
-def stands_alone(text: str, paper: Paper, fewest: int = 2) -> bool:
-    """Whole, pointing at nothing outside itself, and naming what its paper's title is about."""
-    if len(text) > LONGEST or text.count("(") != text.count(")") or text.count("$") % 2:
-        return False
-    if POINTS_ELSEWHERE.search(text) or DEBRIS.search(text):
-        return False
-    if (pronoun := PRONOUN.search(text)) and len(specific_stems(text[: pronoun.start()])) < 2:
-        return False
+def is_whole(text: str) -> bool:
+    balanced = text.count("(") == text.count(")") and text.count("$") in (0, 2)
+    return balanced and len(text) <= LONGEST and not DEBRIS.search(text)
+
+
+def points_elsewhere(text: str) -> bool:
+    pronoun = PRONOUN.search(text)
+    return bool(POINTS_ELSEWHERE.search(text) or (pronoun and len(specific_stems(text[: pronoun.start()])) < 2))
+
+
+def is_known_thing(noun: str, context: Context) -> bool:
+    """A term, such as "the cosmological constant", is told from "the outflow" by its length and by the title."""
+    specific = specific_stems(noun)
+    return len(specific) >= 2 and (len(specific & context.title_stems) >= 2 or context.abbreviated(noun) != noun)
+
+
+def standing_alone(text: str, context: Context) -> str | None:
+    """The text, with the title's object if it needs one. None if a reader could not tell what it is about."""
+    if not is_whole(text) or points_elsewhere(text):
+        return None
+    loose = loose_definites(text)
+    if loose and context.object and context.object not in text:
+        text = f"{text} in {context.object}"
+    is_anchored = context.object and context.object in text
+    if not is_anchored and not all(is_known_thing(noun, context) for noun in loose):
+        return None
     specific = specific_stems(text)
-    return len(specific) >= fewest and len(specific & paper.title_stems) >= 2
+    shared = len(specific & context.title_stems)
+    if shared >= 2 or (len(specific) >= 3 and (shared or context.abbreviated(text) != text)):
+        return text
+    return None

@@ -10,24 +10,24 @@ from qforecast_assets.common.text.terms import STOP_WORDS, TOKEN
 from qforecast_assets.forecasting.questions import templates
 from qforecast_assets.forecasting.questions.open_questions import markers
 
-QUOTING_FRAMES = [re.escape(frame.split('"')[0].lower()) for frame in templates.FRAMES.values()]
-FRAME_WORDS = (
-    r"^(?:is it (?:true|the case) that|can we tell|what (?:governs|explains|is known about|is the best way)"
-    r"|how can the challenge of)\b|\b(?:be (?:overcome|resolved|explained)|hold)\?$"
+QUOTING_FRAMES = "|".join(re.escape(frame.split('"')[0].lower()) for frame in templates.FRAMES.values())
+PLAIN_FRAMES = (
+    r"^(?:is it true that|can we tell|what (?:governs|explains|is known about))\b"
+    r"|\b(?:be (?:achieved|resolved|explained|done well)|hold)\?$"
 )
-# Longer markers come first, as the first that fits is taken.
+# The first that fits is taken, so whole phrases come before single words.
 MARKER_WORDS = (
     rf"{markers.OPEN_PROBLEM}|{markers.CONFLICT}|\b(?:{sentences.OPEN_PROBLEM}|{sentences.CONFLICT})\w*"
     rf"|\b(?:{markers.UNKNOWN}|long[- ]?standing|conjectur\w+|remains?)\b"
 )
 
 
+def unframed(questions: pl.Series) -> pl.Series:
+    plain = questions.cast(pl.String).str.to_lowercase().str.replace_all(fast(f"{QUOTING_FRAMES}|{PLAIN_FRAMES}"), " ")
+    return plain.str.replace_all(fast(MARKER_WORDS), " ")
+
+
 def subject_of(questions: pl.Series) -> pl.Series:
     """The topic words in their order, in lower case. A question with none gives an empty text."""
-    unframed = (
-        questions.cast(pl.String)
-        .str.to_lowercase()
-        .str.replace_all(fast("|".join([*QUOTING_FRAMES, FRAME_WORDS])), " ")
-    )
-    words = unframed.str.replace_all(fast(MARKER_WORDS), " ").str.extract_all(TOKEN)
+    words = unframed(questions).str.extract_all(TOKEN)
     return words.list.eval(pl.element().filter(~pl.element().is_in(STOP_WORDS))).list.join(" ")

@@ -11,16 +11,27 @@ from qforecast_assets.common.text.terms import STOP_WORDS
 
 LISTS = tomllib.loads((Path(__file__).parent / "words.toml").read_text(encoding="utf-8"))
 FUNCTION_WORDS = frozenset(STOP_WORDS)
+# What the stemmer leaves apart: Latin plurals, those of abbreviations, and British spellings.
+SPELLINGS = {
+    r"^([^aeiouy]{2,})s$": r"\1",
+    r"ae$": "a",
+    r"^nuclei$": "nucleus",
+    r"^disc(s?)$": r"disk\1",
+    r"(?<=...)is(e|ed|es|ing|ations?)$": r"iz\1",
+    r"(?<=...)our(s?)$": r"or\1",
+}
 
 
 @cache
 def stem(word: str) -> str:
-    # The stemmer leaves the plural of an abbreviation that has no vowel.
-    return str(Stemmer("english", 0).stemWord(re.sub(r"^([^aeiouy]{2,})s$", r"\1", word)))
+    for spelling, usual in SPELLINGS.items():
+        word = re.sub(spelling, usual, word)
+    return str(Stemmer("english", 0).stemWord(word))
 
 
 def stems_of(text: str) -> list[str]:
-    return [stem(word) for word in re.findall(r"[^\W_]{2,}|\d", text.lower()) if word not in FUNCTION_WORDS]
+    words = re.findall(r"ultra|[^\W_]{2,}|\d", text.lower())
+    return [stem(word) for word in words if word not in FUNCTION_WORDS]
 
 
 def plural(word: str) -> str:
@@ -28,6 +39,10 @@ def plural(word: str) -> str:
     if re.search("[^aeiou]y$", word):
         return f"{word[:-1]}ies"
     return f"{word}es" if word.endswith(("ss", "sh", "ch", "x")) else f"{word}s"
+
+
+def is_plural(noun: str) -> bool:
+    return bool(re.search(r"(?:[^siu]s|ae|ei|phenomena|spectra)$", noun)) and not noun.endswith(("physics", "gas"))
 
 
 def gerunds(verb: str) -> list[str]:
@@ -40,8 +55,13 @@ def nouns(name: str) -> frozenset[str]:
 
 FILLER = frozenset(stems_of(LISTS["filler"]))
 VAGUE = frozenset(stems_of(LISTS["vague"])) | FILLER
-ASKABLE, PROCESSES = nouns("askable"), nouns("processes")
+ASKABLE, PROCESSES, FEATS = nouns("askable"), nouns("processes"), nouns("feats")
+CONTRASTS = frozenset(stems_of(LISTS["contrasts"]))
 ASPECTS = {word: aspect for aspect, words in LISTS["aspects"].items() for word in stems_of(words)}
 VERBS = frozenset(LISTS["verbs"].split())
 THIRD_PERSONS = {plural(verb): verb for verb in VERBS}
 GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb)}
+
+
+def specific_stems(text: str) -> set[str]:
+    return set(stems_of(text)) - VAGUE - ASPECTS.keys()

@@ -1,0 +1,60 @@
+"""Abbreviations, and the words that a paper gives for them."""
+
+import re
+
+from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, is_plural, plural
+
+SHORT = r"[A-Z][A-Za-z]{0,5}[A-Z][se]?"
+DEFINITION = re.compile(rf" ?\(({SHORT})\)")
+# One before a number is part of a name, as in GRB 080319B.
+USE = re.compile(rf"(?:\b([Aa]n?) )?(?<![\w$\\/{{-])({SHORT})(?![\w/])(?![ -]?[A-Z]?\d)")
+
+
+def singular(short: str) -> str:
+    return short.rstrip("se")
+
+
+def long_form(short: str, before: str) -> str | None:
+    """The fewest last words that start with the abbreviation's first letter and hold its others in order."""
+    words = before.split()
+    for count in range(1, min(len(short) + 1, len(words)) + 1):
+        long = " ".join(words[-count:])
+        if re.match(".*".join(short), long, re.IGNORECASE) and words[-count].lower() not in FUNCTION_WORDS:
+            return long if re.fullmatch(r"[\w' -]+", long) else None
+    return None
+
+
+def definitions_in(abstract: str) -> dict[str, str]:
+    found = {
+        singular(match[1]): long_form(singular(match[1]), abstract[: match.start()])
+        for match in DEFINITION.finditer(abstract)
+    }
+    return {short: long for short, long in found.items() if long}
+
+
+def in_number(name: str, wants_plural: bool) -> str:
+    if wants_plural and not is_plural(name):
+        return f"{name}e" if name.endswith(("nova", "nebula")) else plural(name)
+    if is_plural(name) and not wants_plural and not name.endswith("ics"):
+        return re.sub("ei$", "eus", re.sub("(?<=a)e$|s$", "", re.sub("ies$", "y", name)))
+    return name
+
+
+def spelt_out(text: str, definitions: dict[str, str]) -> str:
+    def in_full(match: re.Match[str]) -> str:
+        article, short = match.groups()
+        if singular(short) not in definitions:
+            return match[0]
+        long = in_number(definitions[singular(short)], short[-1].islower())
+        if not article:
+            return long
+        return f"an {long}" if long[0] in "aeiouAEIOU" else f"a {long}"
+
+    return USE.sub(in_full, DEFINITION.sub("", text))
+
+
+def abbreviated(text: str, definitions: dict[str, str]) -> str:
+    for short, long in definitions.items():
+        for form in (in_number(long, True), in_number(long, False)):
+            text = re.sub(rf"\b{re.escape(form)}\b", short, text, flags=re.IGNORECASE)
+    return text

@@ -1,0 +1,36 @@
+"""Cutting a sentence down to the clause that matters."""
+
+import re
+
+BOUNDARY = re.compile(
+    r"[;:] |,? (?:but|yet|although|though|while|whereas|because|since) |, (?:and|so|however,) (?=the |their |its |how )"
+    r"| and (?=their |its )"
+)
+LEAD_IN = re.compile(
+    r"(?i)(?:although|though|while|whereas|despite|in spite of|due to|because|since|given|after)\b.*, "
+)
+CONNECTIVE = re.compile(r"(?i)^(?:(?:however|yet|so far|to date|currently|still|thus|therefore|today),? )+|, however$")
+AFTERTHOUGHT = re.compile(
+    r",? (?:because|due to|owing to|despite|since|although|though|but|especially|particularly|in particular)\b.*"
+    r"|,? and (?:thus|therefore|hence|we|if so|(?:show|prove|find|give|provide|present|discuss|propose|argue|check|test"
+    r"|verify|evaluate|demonstrate|conclude)\b).*"
+    r"|, (?:which|where|as|given|even|i\.e|e\.g|namely|such as|thus|with|by|and (?:it|this|how|whether|what|why|that)"
+    r"|[a-z]+ing)\b.*|[;:] .*| ?(?:--|—| – ).*|[.?]$"
+)
+LIST = re.compile(r", (?:[\w-]+ ){0,2}?[\w-]+,? (?:and|or) |, (?:and|or) ")
+
+
+def last_clause(text: str) -> tuple[str, str]:
+    """What comes before the last clause, and that clause."""
+    starts = [match.end() for match in [*BOUNDARY.finditer(text), LEAD_IN.match(text)] if match]
+    start = max(starts, default=0)
+    return text[:start], CONNECTIVE.sub("", text[start:])
+
+
+def first_clause(text: str) -> str:
+    return AFTERTHOUGHT.sub("", text)
+
+
+def is_one_clause(text: str) -> bool:
+    """Its only commas are those of a list."""
+    return ", " not in text or (text.count(", ") <= 2 and bool(LIST.search(text)))

@@ -1,0 +1,64 @@
+"""Plain questions, made from the thing that a sentence calls unknown or hard."""
+
+import re
+
+from qforecast_assets.forecasting.questions.open_questions.inversion import AUXILIARY, WH, direct
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    ASKABLE,
+    FEATS,
+    GERUNDS,
+    PROCESSES,
+    VERBS,
+    is_plural,
+)
+
+PADDING = re.compile(
+    r"^(?:the (?:question|problem|issue|task) (?:of |as to )?(?=how |whether |why |[a-z]+ing )|exactly "
+    r"|(?:understanding|explaining|(?:an?|the|our)(?: [\w-]+)? understanding of) (?=the |how |why |what |whether ))"
+)
+# The words before a phrase's first preposition, of which the last is its head.
+HEAD = re.compile(
+    r"((?:[\w-]+,? ){1,6}?)(?:of|for|between|behind|underlying|responsible|that|by which|in|during|[a-z]+ing the) "
+)
+HAS_VERB = re.compile(rf"\b(?:{AUXILIARY}|has|have|had|(?<!by )which|whose|where|remains?|and (?:how|whether|why))\b")
+QUANTIFIED = re.compile(r"(?:an?|some|many|most|much|several|all|any|no|one|few|even|only|in|for|on|at|with|as|to) ")
+
+
+def head_words(phrase: str) -> list[str]:
+    head = HEAD.match(phrase)
+    is_noun_phrase = not HAS_VERB.search(phrase) and not QUANTIFIED.match(phrase) and phrase.split()[0] not in GERUNDS
+    return head[1].split() if head and is_noun_phrase else []
+
+
+def about(matter: str) -> str | None:
+    """For something that is said to be unknown."""
+    matter = PADDING.sub("", matter)
+    if re.match(rf"{WH} ", matter):
+        return direct(matter)
+    if not matter or not (words := head_words(matter)):
+        return None
+    if words[-1] in ASKABLE:
+        article = "" if words[0] == "the" else "the "
+        return f"what {'are' if 'and' in words or is_plural(words[-1]) else 'is'} {article}{matter}"
+    if words[-1] in PROCESSES:
+        return f"what governs {matter}"
+    return None
+
+
+def how_to(goal: str) -> str | None:
+    """For something that is said to be hard: "to cool molecules", "cooling molecules", "the cooling of molecules"."""
+    goal = PADDING.sub("", goal)
+    if re.match(rf"{WH} ", goal):
+        return direct(goal)
+    if not goal or HAS_VERB.search(goal):
+        return None
+    if (match := re.fullmatch(r"to ((?:[a-z]+ly )?(\w+) .+)", goal)) and match[2] in VERBS:
+        return f"how can we {match[1]}"
+    match = re.fullmatch(r"((?:[a-z]+ly )?)([a-z]+ing)(?: and ([a-z]+ing))? (?!(?:of|and|or|in|for) )(.+)", goal)
+    if match and all(word in GERUNDS for word in match.group(2, 3) if word):
+        verbs = " and ".join(GERUNDS[word] for word in match.group(2, 3) if word)
+        return None if re.search(r" and [a-z]+ing ", match[4]) else f"how can we {match[1]}{verbs} {match[4]}"
+    words = head_words(goal)
+    if words and words[-1] in FEATS:
+        return f"how can {goal} be achieved"
+    return None
