@@ -24,12 +24,23 @@ def long_form(short: str, before: str) -> str | None:
     return None
 
 
-def definitions_in(abstract: str) -> dict[str, str]:
+def by_initials(abstract: str, text: str) -> dict[str, str]:
+    """The abstract's abbreviations that some run of words in the text spells."""
+    words = list(re.finditer(r"[^\W\d_]+", text))
+    initials = "".join("." if word[0].lower() in FUNCTION_WORDS else word[0][0].upper()[0] for word in words)
+    places = {short: initials.find(short) for short in re.findall(r"\b([A-Z]{3,5})s?\b", abstract)}
+    runs = {
+        short: text[words[at].start() : words[at + len(short) - 1].end()] for short, at in places.items() if at >= 0
+    }
+    return {short: run.lower() for short, run in runs.items() if short not in run and re.fullmatch(r"[\w -]+", run)}
+
+
+def definitions_in(abstract: str, title: str) -> dict[str, str]:
     found = {
         singular(match[1]): long_form(singular(match[1]), abstract[: match.start()])
         for match in DEFINITION.finditer(abstract)
     }
-    return {short: long for short, long in found.items() if long}
+    return by_initials(abstract, title) | {short: long for short, long in found.items() if long}
 
 
 def in_number(name: str, wants_plural: bool) -> str:

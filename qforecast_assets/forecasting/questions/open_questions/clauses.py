@@ -11,9 +11,10 @@ LEAD_IN = re.compile(
 )
 CONNECTIVE = re.compile(r"(?i)^(?:(?:however|yet|so far|to date|currently|still|thus|therefore|today),? )+|, however$")
 AFTERTHOUGHT = re.compile(
-    r",? (?:because|due to|owing to|despite|since|although|though|but|especially|particularly|in particular)\b.*"
+    r", (?:because|due to|owing to|but)\b.*|,? by (?:comput|analy[sz]|compar|study|examin|perform|measur|conduct)ing .*"
+    r"|,? (?:despite|since|although|though|especially|particularly|in particular)\b.*"
     r"|,? and (?:thus|therefore|hence|we|if so|(?:show|prove|find|give|provide|present|discuss|propose|argue|check|test"
-    r"|verify|evaluate|demonstrate|conclude)\b).*"
+    r"|verify|study|explore|evaluate|demonstrate|conclude)\b).*"
     r"|, (?:which|where|as|given|even|i\.e|e\.g|namely|such as|thus|with|by|and (?:it|this|how|whether|what|why|that)"
     r"|[a-z]+ing)\b.*|[;:] .*| ?(?:--|—| – ).*|[.?]$"
 )

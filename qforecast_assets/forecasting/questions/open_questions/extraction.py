@@ -9,7 +9,7 @@ from qforecast_assets.common.text.sentences import ABBREVIATION, LONGEST
 from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.grouping import gists_of
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.reading import question_in
+from qforecast_assets.forecasting.questions.open_questions.reading import quoted, reworded
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
 from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
 from qforecast_assets.literature.corpus.subfields import any_of
@@ -55,7 +55,11 @@ def is_quotable(field: Field) -> pl.Expr:
     """A claim with its marker in the main clause, which can be quoted where no rule can reword it."""
     own_markers = any_of(field.conflict_markers + field.open_problem_markers)
     claim = main_clause().str.replace_all(any_of(field.terms_of_art), "")
-    return claim.str.contains(f"{fast(markers.AT_ODDS)}|{own_markers}") & ~claim.str.contains(fast(ANNOUNCES))
+    is_at_odds = claim.str.contains(fast(markers.AT_ODDS)) & claim.str.contains(markers.THEORY_OR_EVIDENCE)
+    # A verb after a marker shows that the marker is only mentioned: "The paradox is reviewed".
+    is_mentioned = claim.str.contains(fast(rf"(?:{own_markers}).*\b(?:is|are|was|were|will|has|have)\b|conjecture"))
+    is_own = claim.str.contains(own_markers) & ~is_mentioned
+    return (is_at_odds | is_own) & ~claim.str.contains(fast(ANNOUNCES)) & ~claim.str.contains(r"^\w+ing |^there ")
 
 
 def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
@@ -65,7 +69,9 @@ def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     asked, abbreviated = list[str | None](), list[str | None]()
     for row in marked.iter_rows(named=True):
         context = Context(row["title"], row["abstract"], row["opening"], row["previous"], row["position"], objects)
-        question = question_in(row["plain"], context, row["quotable"], row["defused"])
+        question = reworded(row["plain"], context, row["defused"])
+        if not question and row["quotable"] and not row["defused"]:
+            question = quoted(row["plain"], context, row["source"])
         asked.append(question)
         abbreviated.append(question and context.abbreviated(question))
     questions = pl.Series(asked, dtype=pl.String)

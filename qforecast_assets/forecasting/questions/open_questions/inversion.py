@@ -8,7 +8,7 @@ WH = r"(?:whether|if|how|why|what|which|where|when|to what (?:extent|degree)|und
 AUXILIARY = r"(?:is|are|was|were|can|could|will|would|should|may|might|must|(?:has|have)(?= been))"
 HOW_MUCH = (
     r"well|best|far|often|fast|long|good|robust|accurate|sensitive|effective|efficient|reliable|important|useful"
-    r"|common|stable|similar|different|close|[a-z]+ly"
+    r"|large|big|small|strong|common|stable|similar|different|close|[a-z]+ly"
 )
 # "Which processes are involved" needs no inversion, as its subject is what it asks for.
 ASKS_FOR_SUBJECT = re.compile(
@@ -19,6 +19,8 @@ OPENER = re.compile(
     r"(whether or not|whether|if|to what (?:extent|degree)|(?:(?:if|whether|when|where|why|how) (?:and|or) )?"
     rf"(?:how(?: (?:{HOW_MUCH}))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
 )
+# These show that a word such as "forms" is no noun.
+AFTER_A_VERB = {"the", "a", "an", "any", "its", "their"}
 NEW_CLAUSE = re.compile(rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY})\b")
 
 
@@ -52,12 +54,19 @@ def inverted(clause: str) -> str | None:
             continue
         if word in VERBS and is_plural(last):
             return " ".join(["do", subject, word, *rest])
-        if word in THIRD_PERSONS and not is_plural(last) and rest[:1] in (["the"], ["a"], ["an"]):
+        if word in THIRD_PERSONS and not is_plural(last) and rest and rest[0] in AFTER_A_VERB:
             return " ".join(["does", subject, THIRD_PERSONS[word], *rest])
     return None
 
 
-def direct(clause: str) -> str:
+def has_verb(clause: str) -> bool:
+    """After a subject, which is at least its first word."""
+    words = clause.split()[1:]
+    is_listed = any(word in VERBS or word in THIRD_PERSONS for word in words)
+    return is_listed or bool(re.search(rf"\b(?:{AUXILIARY}|has|have|do|does)\b", " ".join(words)))
+
+
+def direct(clause: str) -> str | None:
     """Where the grammar is in doubt, the clause stays as it is, inside a question."""
     if not NEW_CLAUSE.search(clause):
         if match := re.fullmatch(r"how (?:best )?to (.+)", clause):
@@ -70,4 +79,6 @@ def direct(clause: str) -> str:
             opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
             if turned := inverted(match[2]):
                 return f"{opener} {turned}".strip()
+    if not has_verb(clause.partition(" ")[2]) or re.match(rf"(?:which|where|when) {AUXILIARY} ", clause):
+        return None
     return f"can we tell {re.sub('^if ', 'whether ', clause)}"

@@ -27,7 +27,7 @@ UNKNOWN = (
 )
 HARD = (
     rf"(?:{RANK}(?:challenges?|challenging(?: {RANK}(?:tasks?|problems?|issue|goal))?"
-    rf"|{UNSOLVED} (?:goal|task)))"
+    rf"|{UNSOLVED} (?:goal|task)|difficult (?:task|problem))|notoriously (?:difficult|hard)|lacking)"
 )
 LITTLE_IS_KNOWN = rf"(?:little|not much|less) (?:is|has been) {DEGREE}(?:known|understood)"
 AT_ODDS = (
@@ -35,18 +35,29 @@ AT_ODDS = (
     r"|(?:difficult|hard) to (?:reconcile|explain)|cannot be explained"
     r"|challenges? (?:the |our )?(?:current|standard|existing)|fails? to (?:reproduce|explain))"
 )
+# A conflict is a question of research when it sets theory against evidence.
+THEORY_OR_EVIDENCE = r"observ|measure|predict|theor|experiment|simulat|standard"
 DISCREPANCY = r"(?:discrepanc(?:y|ies)|tension|disagreement) between"
-CONJECTURE = r"conjecture[ds]? (?:that|to)"
+CONJECTURE = (
+    r"(?:conjecture[ds]?|(?:been|was)(?: [a-z]+ly| long)? (?:suggested|speculated|hypothesi[sz]ed|claimed|argued)"
+    r"(?: recently)?|(?:investigate|examine|explore|study|discuss|consider|test) the (?:possibility|hypothesis)) that"
+)
+CONJECTURED_TO = r"(?:is|are|has been|have been)(?: [a-z]+ly)? conjectured to"
 NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
+NAMED_PROBLEM = (
+    r"(?:(?:re)?solutions? (?:to|of)|(?:re)?solv(?:e|ing)|(?:alleviat|mitigat)(?:e|ing)|suffers? from) the"
+    r" (?:[a-z'-]+ ){2,4}problem"
+)
 ASKS = (
-    r"(?:questions?|issue|problem|debate) (?:of |as to |about |over |on |is |arises |remains )?(?:whether|how|why)"
-    r"|(?:ask|investigate|examine|explore|study|discuss) (?:whether|why|to what extent)"
+    r"(?:(?:address|raise|consider|study|investigate|examine|explore|discuss|revisit|ask|pose)[a-z]* the(?: [a-z]+)?"
+    r" (?:question|issue|problem)(?: of| as to)?|question (?:is|arises|remains)(?: as to)?|debate (?:about|over|on)) "
+    r"(?:whether|how|why)|(?:ask|investigate|examine|explore|study|discuss) (?:whether|why|to what extent)"
 )
 UNKNOWN_ORIGIN = r"(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature|progenitors?)"
 BE = r"(?:is|are|remains?|(?:has|have)(?: long| so far)?(?: been| remained)?|poses?|presents?|continues? to be)"
 
 OPEN_PROBLEM = (
-    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|{UNKNOWN_ORIGIN}|{ASKS}"
-    r"|challenge (?:is|remains) (?:how )?to)\b"
+    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|{CONJECTURED_TO}|{UNKNOWN_ORIGIN}|{ASKS}"
+    rf"|{NAMED_PROBLEM}|challenge (?:is|remains) (?:how )?to)\b"
 )
 CONFLICT = rf"\b(?:{AT_ODDS}|{DISCREPANCY}|{NAMED_PUZZLE})\b"

@@ -40,7 +40,7 @@ class Context:
 
     @cached_property
     def definitions(self) -> dict[str, str]:
-        found = abbreviations.definitions_in(self.abstract)
+        found = abbreviations.definitions_in(self.abstract, self.title)
         return {short: self.in_lower_case(long) for short, long in found.items()}
 
     @cached_property
@@ -73,7 +73,8 @@ class Context:
         name = self.spelt_out(self.in_lower_case(match[1].strip()))
         specific = specific_stems(name)
         is_plain = not FUNCTION_WORDS.intersection(name.lower().removeprefix("the ").split())
-        if is_plain and 2 * len(specific & self.title_stems) > len(specific):
+        is_central = 2 * len(specific & self.title_stems) > len(specific) or self.abbreviated(name).isupper()
+        if is_plain and is_central:
             return Topic(name, is_plural=not match[2])
         return None
 
@@ -93,8 +94,8 @@ class Context:
         found = {match[0] for match in self.objects.finditer(self.title)}
         names |= {name for name in found if not any(name in other for other in names)}
         name = names.pop() if len(names) == 1 else ""
-        # A field may list formulas, such as SU(2), among its objects.
-        return name if re.fullmatch(r"[A-Z\d][\w .+-]+", name) else None
+        # A field may list formulas and kinds, such as SU(2) and D3-branes, among its objects.
+        return name if re.fullmatch(r"[A-Z\d][\w .+-]+\d ?[A-Za-z]{0,2}", name) else None
 
     def named(self, text: str, before: str = "") -> str:
         """A part of the sentence, which follows `before`, with abbreviations and its first pronoun in full."""

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION
 from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.clauses import first_clause, is_one_clause, last_clause
-from qforecast_assets.forecasting.questions.open_questions.inversion import AUXILIARY, WH, inverted
+from qforecast_assets.forecasting.questions.open_questions.inversion import AUXILIARY, WH, has_verb, inverted
 from qforecast_assets.forecasting.questions.open_questions.markers import BE, DEGREE, HARD, OPEN_QUESTION, UNKNOWN
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.standing import standing_alone
-from qforecast_assets.forecasting.questions.open_questions.wording import about, how_to
-from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS
+from qforecast_assets.forecasting.questions.open_questions.wording import HAS_VERB, about, how_to
+from qforecast_assets.forecasting.questions.open_questions.words import FEATS, FUNCTION_WORDS, specific_stems
+from qforecast_assets.forecasting.questions.templates import FRAMES
 
 Readings = Iterator[str | None]
 
@@ -33,16 +35,28 @@ IS_OPEN = re.compile(
     r"(?=[.,;:]| (?:and|but|because|due|owing|despite|since|as|in|for|at|from|yet|so far|to date|today|that|with|of"
     r"|given|even|among|after|[a-z]+ly)\b)"
 )
+# Nothing may come between a subject and its origin that the origin could belong to instead.
 OF_UNKNOWN_ORIGIN = re.compile(
-    rf"\b(?:of|with) (?:an? )?{DEGREE}{markers.UNKNOWN_ORIGIN}"
-    rf"|\bwhose (?:physical )?(?:origin|nature|source|progenitor)s? {DEGREE}{BE} {DEGREE}{UNKNOWN}"
+    r"\b(?:is|are|constitutes?) (?:(?!\b(?:with|that|in|from|by|around|and the|to)\b).)*?"
+    rf"(?:\b(?:of|with) (?:an? )?{DEGREE}{markers.UNKNOWN_ORIGIN}"
+    rf"|\bwhose (?:physical )?(?:origin|nature|source|progenitor)s? {DEGREE}{BE} {DEGREE}{UNKNOWN})"
+    r"|\bare (?:an? )?(?:mysterious|enigmatic) "
 )
 DIRECT = re.compile(rf"(?:{WH}(?: [\w-]+){{0,3}} )?(?:{AUXILIARY}|do|does) |what [a-z]+s ")
-CONJECTURED = re.compile(r"\bconjecture[ds]? that (?=.+ (?:is|are|can|ha(?:s|ve)|should|[a-z]+s) )")
-NAMED_PUZZLE = re.compile(r"\bthe ((?:[\w'/-]+ ){1,4})(puzzle|paradox|conjecture)\b(?! (?:of|that|by|about|for|on)\b)")
-UNNAMING = re.compile(r"\b(?:\w+ed|\w+ing|recent|famous|apparent|original|main|known|old|following|general|present)\b")
-# A conflict is a question of research when it sets theory against evidence.
-THEORY_OR_EVIDENCE = re.compile(r"observ|measure|predict|theor|experiment|simulat|standard")
+CONJECTURE = re.compile(rf"\b{markers.CONJECTURE} ")
+CONJECTURED_TO = re.compile(rf" {markers.CONJECTURED_TO} ")
+SETTLED = re.compile(r"\b(?:(?:dis)?prov(?:e|ed|en|ing)|proof|verif\w+|(?:re)?solved|wrong|false|incorrect)\b")
+NAMED_PUZZLE = re.compile(
+    r"\bthe (?:(?:so-called|well-known|famous|notorious|long-?standing) )?((?:[\w'/-]+ ){1,4}?)"
+    r"(puzzle|paradox|conjecture|problem)\b(?! (?:of|that|by|about|for|on|where)\b)"
+)
+# Words that describe a puzzle without naming it, or that name an exercise.
+NO_NAME = re.compile(
+    r"\b(?:\w+ed|recent|apparent|original|main|old|following|general|present|above|challenging|important|difficult"
+    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word)\b"
+)
+FRAME = re.compile(r"^(?:how can we (?:[a-z]+ly |best )?\w+ |can we tell |is it true that )")
+QUOTING_FRAMES = {"conflict": FRAMES[TENSION], "open_problem": FRAMES[FUTURE_WORK]}
 
 
 def unknowns(sentence: str, context: Context) -> Readings:
@@ -69,47 +83,70 @@ def asked(sentence: str, context: Context) -> Readings:
         if DIRECT.match(question):
             yield question
     elif (match := IS_ASKED.search(sentence)) and not IS_OPEN.search(sentence):
-        start = match.start() + re.search(rf"\b{WH}$", match[0]).start()  # type: ignore[union-attr]
+        start = match.start() + len(re.sub(rf"\b{WH}$", "", match[0]))
         yield about(context.named(first_clause(sentence[start:])))
 
 
 def conjectures(sentence: str, context: Context) -> Readings:
-    if (match := CONJECTURED.search(sentence)) and not re.search(r"\b(?:dis)?prov(?:e|ed|en|ing)\b|proof", sentence):
+    """As in "it has been suggested that stars spin" and "stars are conjectured to spin"."""
+    if SETTLED.search(sentence):
+        return
+    if match := CONJECTURE.search(sentence):
         claim = context.named(first_clause(sentence[match.end() :]))
-        if not re.match(r"(?:at|in|for|if|when|under|as|by) ", claim):
-            yield inverted(claim) or f"is it true that {claim}"
+        if has_verb(claim) and not re.match(rf"(?:at|in|for|if|when|under|as|by|that|{AUXILIARY}) ", claim):
+            yield inverted(re.sub(r"\b(?:may|might)\b", "could", claim)) or f"is it true that {claim}"
+    elif match := CONJECTURED_TO.search(sentence):
+        subject = context.named(last_clause(sentence[: match.start()])[1])
+        verb, _, rest = context.spelt_out(first_clause(sentence[match.end() :])).partition(" ")
+        be, do = ("are", "do") if match[0].startswith((" are", " have")) else ("is", "does")
+        if not HAS_VERB.search(subject) and not re.search(r"\b(?:that|and)$", subject):
+            yield f"{be} {subject} {rest}" if verb == "be" else f"{do} {subject} {verb} {rest}"
 
 
 def named_puzzles(sentence: str, context: Context) -> Readings:
     """As in "the proton radius puzzle"."""
     match = NAMED_PUZZLE.search(context.spelt_out(sentence))
-    if not match or FUNCTION_WORDS.intersection(match[1].split()) or UNNAMING.search(match[1]):
+    if not match or SETTLED.search(sentence):
         return
-    if match[2] == "conjecture":
-        yield f"does {match[0]} hold"
+    name, kind = match[1].strip(), match[2]
+    if FUNCTION_WORDS.intersection(name.split()) or NO_NAME.search(name) or not specific_stems(name):
+        return
+    if kind == "conjecture":
+        yield f"does the {name} conjecture hold"
+    elif kind == "problem":
+        if re.search(markers.NAMED_PROBLEM, sentence.lower()) and name.split()[-1] not in FEATS:
+            yield f"how can the {name} problem be solved"
     elif re.search(r"solv|solution|expla|light on|origin|address", sentence):
-        yield f"how can {match[0]} be resolved"
+        yield f"how can the {name} {kind} be resolved"
 
 
 def discrepancies(sentence: str, context: Context) -> Readings:
     if match := re.search(markers.DISCREPANCY, sentence):
         gap = context.named(first_clause(sentence[match.start() :]))
         gap = re.sub(rf" (?:{AUXILIARY}|has|have|remains?|persists?|exists?)\b.*", "", gap)
-        if " and " in gap and THEORY_OR_EVIDENCE.search(gap) and not re.search(r"\b(?:that|which|when)\b", gap):
+        if (
+            " and " in gap
+            and re.search(markers.THEORY_OR_EVIDENCE, gap)
+            and not re.search(r"\b(?:that|which|when)\b", gap)
+        ):
             yield f"what explains the {gap}"
 
 
-def question_in(sentence: str, context: Context, is_quotable: bool, is_defused: bool) -> str | None:
+def reworded(sentence: str, context: Context, is_defused: bool) -> str | None:
     """The first reading that stands alone."""
     readers = [unknowns, asked, conjectures, named_puzzles] + ([] if is_defused else [discrepancies])
-    for reader in readers:
-        for reading in filter(None, reader(sentence, context)):
-            opener = re.match(r"(?:how can we |can we tell )?", reading)[0]
-            if is_one_clause(reading) and (rest := standing_alone(reading[len(opener) :], context)):
-                question = opener + rest
+    for reading in (reading for reader in readers for reading in reader(sentence, context)):
+        if reading and is_one_clause(reading):
+            # The frame's words name no subject, and its "we" points at no author.
+            rest = FRAME.sub("", reading)
+            if standing := standing_alone(rest, context):
+                question = reading.removesuffix(rest) + standing
                 return f"{question[0].upper()}{question[1:]}?"
-    claim = context.spelt_out(sentence).removesuffix(".")
-    if is_quotable and not is_defused and THEORY_OR_EVIDENCE.search(claim) and ", " not in claim:
-        if standing_alone(claim, context) == claim:
-            return f'How can this be explained: "{claim}"?'
     return None
+
+
+def quoted(sentence: str, context: Context, source: str) -> str | None:
+    claim = context.spelt_out(sentence).removesuffix(".")
+    if ", " in claim or not claim[:1].isupper() or standing_alone(claim, context) != claim:
+        return None
+    return QUOTING_FRAMES[source].format(claim)

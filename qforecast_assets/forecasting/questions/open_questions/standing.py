@@ -10,6 +10,7 @@ POINTS_ELSEWHERE = re.compile(
     r"\b(?:this|these|those|such(?! as)|our(?! (?:own )?(?:galaxy|universe|solar|sun))|here|we|us|my|you|former|latter"
     r"|above|aforementioned|said|proposed|respective|corresponding|resulting|either|both|another|others?|same|similar"
     r"|previous(?:ly)?|earlier|also|then|further|additional|remaining|instead|itself|so(?!.called)|therein|thereof|now"
+    r"|(?:of|in|to|for|on|can|is|does) that|analogous|given (?:task|model)|certain|particular|different ones|(?<!of )ones"
     r"|the (?:two|three|present|new|first|second|following)|there(?! (?:is|are|exists?)))\b",
     re.IGNORECASE,
 )
@@ -20,9 +21,7 @@ DEBRIS = re.compile(
 )
 # After "the" and a noun, these go on to say which one is meant.
 SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for", "to", "by", "in", "from"}
-UNIQUE = re.compile(
-    r"\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum|limit|regime|era)\b"
-)
+UNIQUE = re.compile(r"\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum|era)\b")
 
 
 def loose_definites(text: str) -> list[str]:
@@ -65,12 +64,12 @@ def standing_alone(text: str, context: Context) -> str | None:
     """The text, with the title's object if it needs one. None if a reader could not tell what it is about."""
     if not is_whole(text) or points_elsewhere(text):
         return None
-    loose = loose_definites(text)
-    if loose and context.object and context.object not in text:
-        text = f"{text} in {context.object}"
-    is_anchored = context.object and context.object in text
-    if not is_anchored and not all(is_known_thing(noun, context) for noun in loose):
-        return None
+    if not all(is_known_thing(noun, context) for noun in loose_definites(text)):
+        # An opening sentence speaks of the field at large, and a later one of the paper's object.
+        if context.object and context.position and context.object not in text and " in " not in text:
+            text = f"{text} in {context.object}"
+        if not context.object or context.object not in text:
+            return None
     specific = specific_stems(text)
     shared = len(specific & context.title_stems)
     if shared >= 2 or (len(specific) >= 3 and (shared or context.abbreviated(text) != text)):

@@ -6,10 +6,12 @@ from qforecast_assets.forecasting.questions.open_questions.inversion import AUXI
 from qforecast_assets.forecasting.questions.open_questions.words import (
     ASKABLE,
     FEATS,
+    FUNCTION_WORDS,
     GERUNDS,
     PROCESSES,
     VERBS,
     is_plural,
+    specific_stems,
 )
 
 PADDING = re.compile(
@@ -58,7 +60,7 @@ def how_to(goal: str) -> str | None:
     if match and all(word in GERUNDS for word in match.group(2, 3) if word):
         verbs = " and ".join(GERUNDS[word] for word in match.group(2, 3) if word)
         return None if re.search(r" and [a-z]+ing ", match[4]) else f"how can we {match[1]}{verbs} {match[4]}"
-    words = head_words(goal)
-    if words and words[-1] in FEATS:
-        return f"how can {goal} be achieved"
-    return None
+    match = re.fullmatch(r"(?:the |an? )?((?:[a-z-]+ ){0,2})(\w+) of (.+)", goal)
+    if not match or match[2] not in FEATS or FUNCTION_WORDS.intersection(match[1].split()):
+        return None
+    return f"how can {goal} be achieved" if specific_stems(match[1]) else f"how can we {FEATS[match[2]]} {match[3]}"

@@ -55,7 +55,8 @@ def nouns(name: str) -> frozenset[str]:
 
 FILLER = frozenset(stems_of(LISTS["filler"]))
 VAGUE = frozenset(stems_of(LISTS["vague"])) | FILLER
-ASKABLE, PROCESSES, FEATS = nouns("askable"), nouns("processes"), nouns("feats")
+ASKABLE, PROCESSES = nouns("askable"), nouns("processes")
+FEATS = {form: verb for noun, verb in LISTS["feats"].items() for form in (noun, plural(noun))}
 CONTRASTS = frozenset(stems_of(LISTS["contrasts"]))
 ASPECTS = {word: aspect for aspect, words in LISTS["aspects"].items() for word in stems_of(words)}
 VERBS = frozenset(LISTS["verbs"].split())
