@@ -11,12 +11,18 @@ LEAD_IN = re.compile(
 )
 CONNECTIVE = re.compile(r"(?i)^(?:(?:however|yet|so far|to date|currently|still|thus|therefore|today),? )+|, however$")
 AFTERTHOUGHT = re.compile(
-    r", (?:because|due to|owing to|but)\b.*|,? by (?:comput|analy[sz]|compar|study|examin|perform|measur|conduct)ing .*"
+    r", (?:because|due to|owing to|but)\b.*|,? by (?:comput|analy[sz]|compar|study|examin|perform|measur|conduct|construct)ing .*"
     r"|,? (?:despite|since|although|though|especially|particularly|in particular)\b.*"
     r"|,? and (?:thus|therefore|hence|we|if so|(?:show|prove|find|give|provide|present|discuss|propose|argue|check|test"
     r"|verify|study|explore|evaluate|demonstrate|conclude)\b).*"
     r"|, (?:which|where|as|given|even|i\.e|e\.g|namely|such as|thus|with|by|and (?:it|this|how|whether|what|why|that)"
     r"|[a-z]+ing)\b.*|[;:] .*| ?(?:--|—| – ).*|[.?]$"
+)
+ASIDE = re.compile(r" \([^()$]*\)(?=[ ,.;:?])")
+STRESSED = re.compile(r"(?:\{\\(?:it|em|bf) |\\(?:emph|textit|textbf)\{)([^{}]*)\}")
+FINITE = r"(?:is|are|was|were|can|could|will|would|do|does|remains)"
+TWO_VERBS = re.compile(
+    rf"\b{FINITE}\b(?:(?!\b(?:that|which|who|whose|when|where|while|whether|if|how|why|what|and|or|as|than)\b).)* {FINITE}\b"
 )
 LIST = re.compile(r", (?:[\w-]+ ){0,2}?[\w-]+,? (?:and|or) |, (?:and|or) ")
 
@@ -33,5 +39,12 @@ def first_clause(text: str) -> str:
 
 
 def is_one_clause(text: str) -> bool:
-    """Its only commas are those of a list."""
-    return ", " not in text or (text.count(", ") <= 2 and bool(LIST.search(text)))
+    """Its only commas are those of a list, and it has no verb left over from the sentence around it."""
+    if ", " in text and not (text.count(", ") <= 2 and LIST.search(text)):
+        return False
+    return not TWO_VERBS.search(text.removeprefix("can we tell "))
+
+
+def without_asides(sentence: str) -> str:
+    """Nor the commands that stress a word."""
+    return ASIDE.sub("", STRESSED.sub(r"\1", sentence))

@@ -21,17 +21,20 @@ OPENER = re.compile(
 )
 # These show that a word such as "forms" is no noun.
 AFTER_A_VERB = {"the", "a", "an", "any", "its", "their"}
+ADVERBIAL = r"(?:at|in|on|for|if|when|under|as|by|with|from|after) "
 NEW_CLAUSE = re.compile(rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY})\b")
 
 
 def inverted(clause: str) -> str | None:
     """With the verb, or a form of "do", before the subject. None if the verb cannot be told."""
     words = clause.split()
+    if re.match(ADVERBIAL, clause):
+        return None
     for place, word in enumerate(words[1:], 1):
         subject, rest, last = " ".join(words[:place]), words[place + 1 :], words[place - 1]
         if re.match(rf"{AUXILIARY}\b", " ".join(words[place:])):
             return (
-                " ".join([word, subject, *rest])
+                " ".join([re.sub("may|might", "could", word), subject, *rest])
                 if rest and last not in FUNCTION_WORDS - {"there", "it", "one"}
                 else None
             )

@@ -44,14 +44,16 @@ CONJECTURE = (
 )
 CONJECTURED_TO = r"(?:is|are|has been|have been)(?: [a-z]+ly)? conjectured to"
 NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
+# Not "we solve the ... problem", which is as often an exercise.
 NAMED_PROBLEM = (
-    r"(?:(?:re)?solutions? (?:to|of)|(?:re)?solv(?:e|ing)|(?:alleviat|mitigat)(?:e|ing)|suffers? from) the"
-    r" (?:[a-z'-]+ ){2,4}problem"
+    r"(?:solutions? to|resolution of|(?:can|may|could|might)(?: [a-z]+ly| also)? solve|(?:resolv|alleviat|mitigat)(?:e|ing)"
+    r"|suffers? from|light on) the (?:[a-z'-]+ ){1,4}problem"
+    r"|the (?:so-called|famous|notorious|long-?standing) (?:[a-z'-]+ ){1,4}problem"
 )
 ASKS = (
     r"(?:(?:address|raise|consider|study|investigate|examine|explore|discuss|revisit|ask|pose)[a-z]* the(?: [a-z]+)?"
     r" (?:question|issue|problem)(?: of| as to)?|question (?:is|arises|remains)(?: as to)?|debate (?:about|over|on)) "
-    r"(?:whether|how|why)|(?:ask|investigate|examine|explore|study|discuss) (?:whether|why|to what extent)"
+    r"(?:whether|how|why)|(?:ask|investigate|examine|explore|study|discuss|test|determine) (?:whether|why|to what extent)"
 )
 UNKNOWN_ORIGIN = r"(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature|progenitors?)"
 BE = r"(?:is|are|remains?|(?:has|have)(?: long| so far)?(?: been| remained)?|poses?|presents?|continues? to be)"

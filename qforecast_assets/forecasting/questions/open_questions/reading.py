@@ -5,8 +5,13 @@ from collections.abc import Iterator
 
 from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION
 from qforecast_assets.forecasting.questions.open_questions import markers
-from qforecast_assets.forecasting.questions.open_questions.clauses import first_clause, is_one_clause, last_clause
-from qforecast_assets.forecasting.questions.open_questions.inversion import AUXILIARY, WH, has_verb, inverted
+from qforecast_assets.forecasting.questions.open_questions.clauses import (
+    first_clause,
+    is_one_clause,
+    last_clause,
+    without_asides,
+)
+from qforecast_assets.forecasting.questions.open_questions.inversion import ADVERBIAL, AUXILIARY, WH, has_verb, inverted
 from qforecast_assets.forecasting.questions.open_questions.markers import BE, DEGREE, HARD, OPEN_QUESTION, UNKNOWN
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.standing import standing_alone
@@ -33,7 +38,7 @@ IS_ASKED = re.compile(markers.ASKS)
 IS_OPEN = re.compile(
     rf",? {DEGREE}{BE} {DEGREE}(?:(?P<unknown>{UNKNOWN})|{HARD})"
     r"(?=[.,;:]| (?:and|but|because|due|owing|despite|since|as|in|for|at|from|yet|so far|to date|today|that|with|of"
-    r"|given|even|among|after|[a-z]+ly)\b)"
+    r"|given|even|among|after|both|[a-z]+(?:ly|ing))\b)"
 )
 # Nothing may come between a subject and its origin that the origin could belong to instead.
 OF_UNKNOWN_ORIGIN = re.compile(
@@ -53,7 +58,7 @@ NAMED_PUZZLE = re.compile(
 # Words that describe a puzzle without naming it, or that name an exercise.
 NO_NAME = re.compile(
     r"\b(?:\w+ed|recent|apparent|original|main|old|following|general|present|above|challenging|important|difficult"
-    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word)\b"
+    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word|overall|equivalent|conventional|usual|naive|new)\b"
 )
 FRAME = re.compile(r"^(?:how can we (?:[a-z]+ly |best )?\w+ |can we tell |is it true that )")
 QUOTING_FRAMES = {"conflict": FRAMES[TENSION], "open_problem": FRAMES[FUTURE_WORK]}
@@ -93,8 +98,8 @@ def conjectures(sentence: str, context: Context) -> Readings:
         return
     if match := CONJECTURE.search(sentence):
         claim = context.named(first_clause(sentence[match.end() :]))
-        if has_verb(claim) and not re.match(rf"(?:at|in|for|if|when|under|as|by|that|{AUXILIARY}) ", claim):
-            yield inverted(re.sub(r"\b(?:may|might)\b", "could", claim)) or f"is it true that {claim}"
+        if has_verb(claim) and not re.match(rf"{ADVERBIAL}|(?:that|{AUXILIARY}) ", claim):
+            yield inverted(claim) or f"is it true that {claim}"
     elif match := CONJECTURED_TO.search(sentence):
         subject = context.named(last_clause(sentence[: match.start()])[1])
         verb, _, rest = context.spelt_out(first_clause(sentence[match.end() :])).partition(" ")
@@ -103,21 +108,22 @@ def conjectures(sentence: str, context: Context) -> Readings:
             yield f"{be} {subject} {rest}" if verb == "be" else f"{do} {subject} {verb} {rest}"
 
 
-def named_puzzles(sentence: str, context: Context) -> Readings:
-    """As in "the proton radius puzzle"."""
+def named_puzzle(sentence: str, context: Context) -> str | None:
+    """As in "the proton radius puzzle". Its name says what it is about, whatever the title."""
     match = NAMED_PUZZLE.search(context.spelt_out(sentence))
     if not match or SETTLED.search(sentence):
-        return
+        return None
     name, kind = match[1].strip(), match[2]
-    if FUNCTION_WORDS.intersection(name.split()) or NO_NAME.search(name) or not specific_stems(name):
-        return
+    is_name = len(specific_stems(name)) >= 2 or (kind != "problem" and name[0].isupper())
+    if not is_name or FUNCTION_WORDS.intersection(name.split()) or NO_NAME.search(name):
+        return None
     if kind == "conjecture":
-        yield f"does the {name} conjecture hold"
-    elif kind == "problem":
-        if re.search(markers.NAMED_PROBLEM, sentence.lower()) and name.split()[-1] not in FEATS:
-            yield f"how can the {name} problem be solved"
-    elif re.search(r"solv|solution|expla|light on|origin|address", sentence):
-        yield f"how can the {name} {kind} be resolved"
+        return f"Does the {name} conjecture hold?"
+    if kind == "problem":
+        is_open = re.search(markers.NAMED_PROBLEM, sentence.lower()) and name.split()[-1].lower() not in FEATS
+        return f"How can the {name} problem be solved?" if is_open else None
+    is_open = re.search(r"solv|solution|expla|light on|origin|address", sentence)
+    return f"How can the {name} {kind} be resolved?" if is_open else None
 
 
 def discrepancies(sentence: str, context: Context) -> Readings:
@@ -127,14 +133,15 @@ def discrepancies(sentence: str, context: Context) -> Readings:
         if (
             " and " in gap
             and re.search(markers.THEORY_OR_EVIDENCE, gap)
-            and not re.search(r"\b(?:that|which|when)\b", gap)
+            and not re.search(r"\b(?:that|which|when|because)\b", gap)
         ):
             yield f"what explains the {gap}"
 
 
 def reworded(sentence: str, context: Context, is_defused: bool) -> str | None:
     """The first reading that stands alone."""
-    readers = [unknowns, asked, conjectures, named_puzzles] + ([] if is_defused else [discrepancies])
+    sentence = without_asides(sentence)
+    readers = [unknowns, asked, conjectures] + ([] if is_defused else [discrepancies])
     for reading in (reading for reader in readers for reading in reader(sentence, context)):
         if reading and is_one_clause(reading):
             # The frame's words name no subject, and its "we" points at no author.
@@ -142,7 +149,7 @@ def reworded(sentence: str, context: Context, is_defused: bool) -> str | None:
             if standing := standing_alone(rest, context):
                 question = reading.removesuffix(rest) + standing
                 return f"{question[0].upper()}{question[1:]}?"
-    return None
+    return named_puzzle(sentence, context)
 
 
 def quoted(sentence: str, context: Context, source: str) -> str | None:

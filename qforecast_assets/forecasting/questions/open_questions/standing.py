@@ -2,14 +2,14 @@
 
 import re
 
-from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, specific_stems
+from qforecast_assets.forecasting.questions.open_questions.naming import DESIGNATION, THING, Context
+from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, THIRD_PERSONS, specific_stems
 
 LONGEST = 190
 POINTS_ELSEWHERE = re.compile(
     r"\b(?:this|these|those|such(?! as)|our(?! (?:own )?(?:galaxy|universe|solar|sun))|here|we|us|my|you|former|latter"
     r"|above|aforementioned|said|proposed|respective|corresponding|resulting|either|both|another|others?|same|similar"
-    r"|previous(?:ly)?|earlier|also|then|further|additional|remaining|instead|itself|so(?!.called)|therein|thereof|now"
+    r"|previous(?:ly)?|earlier|also|then|further|additional|remaining|instead|itself|so(?!.called)|therefore|thus|hence|(?:in|of|to|with|without) it|therein|thereof|now"
     r"|(?:of|in|to|for|on|can|is|does) that|analogous|given (?:task|model)|certain|particular|different ones|(?<!of )ones"
     r"|the (?:two|three|present|new|first|second|following)|there(?! (?:is|are|exists?)))\b",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ def loose_definites(text: str) -> list[str]:
     for match in re.finditer(r"\b[Tt]he (?=(.+))", text):
         words, following = [], ""
         for word in re.findall(r"[^\s,]+|,", match[1]):
-            ends = word in FUNCTION_WORDS or word in SAYS_WHICH or word == ","
+            ends = word in FUNCTION_WORDS or word in SAYS_WHICH or word == "," or word in THIRD_PERSONS
             if words and ends and word != "and":
                 following = word
                 break
@@ -57,7 +57,10 @@ def points_elsewhere(text: str) -> bool:
 def is_known_thing(noun: str, context: Context) -> bool:
     """A term, such as "the cosmological constant", is told from "the outflow" by its length and by the title."""
     specific = specific_stems(noun)
-    return len(specific) >= 2 and (len(specific & context.title_stems) >= 2 or context.abbreviated(noun) != noun)
+    if len(specific) < 2 or re.match(rf"{THING}s? ", noun):
+        return False
+    shared = len(specific & context.title_stems)
+    return shared >= 2 or (shared >= 1 and len(specific) >= 3) or context.abbreviated(noun) != noun
 
 
 def standing_alone(text: str, context: Context) -> str | None:
@@ -70,8 +73,13 @@ def standing_alone(text: str, context: Context) -> str | None:
             text = f"{text} in {context.object}"
         if not context.object or context.object not in text:
             return None
+    return text if names_a_subject(text, context) else None
+
+
+def names_a_subject(text: str, context: Context) -> bool:
     specific = specific_stems(text)
     shared = len(specific & context.title_stems)
-    if shared >= 2 or (len(specific) >= 3 and (shared or context.abbreviated(text) != text)):
-        return text
-    return None
+    if shared >= 2 or DESIGNATION.search(text):
+        return True
+    # An abstract's first sentences take nothing for granted, so they need not echo the title.
+    return len(specific) >= 3 and (shared == 1 or context.position <= 1 or context.abbreviated(text) != text)

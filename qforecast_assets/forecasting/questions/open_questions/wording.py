@@ -23,13 +23,13 @@ HEAD = re.compile(
     r"((?:[\w-]+,? ){1,6}?)(?:of|for|between|behind|underlying|responsible|that|by which|in|during|[a-z]+ing the) "
 )
 HAS_VERB = re.compile(rf"\b(?:{AUXILIARY}|has|have|had|(?<!by )which|whose|where|remains?|and (?:how|whether|why))\b")
-QUANTIFIED = re.compile(r"(?:an?|some|many|most|much|several|all|any|no|one|few|even|only|in|for|on|at|with|as|to) ")
 
 
 def head_words(phrase: str) -> list[str]:
     head = HEAD.match(phrase)
-    is_noun_phrase = not HAS_VERB.search(phrase) and not QUANTIFIED.match(phrase) and phrase.split()[0] not in GERUNDS
-    return head[1].split() if head and is_noun_phrase else []
+    first = phrase.split()[0]
+    is_noun_phrase = (first == "the" or first not in FUNCTION_WORDS) and first not in GERUNDS
+    return head[1].split() if head and is_noun_phrase and not HAS_VERB.search(phrase) else []
 
 
 def about(matter: str) -> str | None:
@@ -39,11 +39,11 @@ def about(matter: str) -> str | None:
         return direct(matter)
     if not matter or not (words := head_words(matter)):
         return None
+    article = "" if words[0] == "the" else "the "
     if words[-1] in ASKABLE:
-        article = "" if words[0] == "the" else "the "
         return f"what {'are' if 'and' in words or is_plural(words[-1]) else 'is'} {article}{matter}"
     if words[-1] in PROCESSES:
-        return f"what governs {matter}"
+        return f"what governs {article}{matter}"
     return None
 
 

@@ -15,6 +15,7 @@ FUNCTION_WORDS = frozenset(STOP_WORDS)
 SPELLINGS = {
     r"^([^aeiouy]{2,})s$": r"\1",
     r"ae$": "a",
+    r"ogue(s?)$": r"og\1",
     r"^nuclei$": "nucleus",
     r"^disc(s?)$": r"disk\1",
     r"(?<=...)is(e|ed|es|ing|ations?)$": r"iz\1",
