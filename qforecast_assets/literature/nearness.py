@@ -67,17 +67,24 @@ class PaperVectors:
     def __init__(self, papers: FieldPapers, weights: pl.DataFrame) -> None:
         weights = weights.sort("stem")
         self.weights = weights["weight"].to_numpy()
-        self.column_of = {stem: column for column, stem in enumerate(weights["stem"])}
+        self.column_of = {stem: column for column, stem in enumerate(weights["stem"].to_list())}
         self.matrix = unit_rows(weigh(papers.stems.onto(weights["stem"]), self.weights))
-        self.postings = self.matrix.tocsc()
+        by_stem = self.matrix.tocsc()
+        self.starts, self.holders = by_stem.indptr.tolist(), by_stem.indices
+        # What a stem adds to a paper's product with any question that has it.
+        self.products = by_stem.data * np.repeat(self.weights, np.diff(by_stem.indptr))
 
     def columns(self, terms: str) -> np.ndarray:
         return np.array([self.column_of[term] for term in terms.split()], int)
 
     def similarities(self, terms: str) -> np.ndarray:
-        columns = self.columns(terms)
-        weights = self.weights[columns]
-        return np.asarray(self.postings[:, columns] @ (weights / np.sqrt((weights**2).sum())))
+        columns, totals = self.columns(terms), np.zeros(self.matrix.shape[0])
+        for column in columns.tolist():
+            cells = slice(self.starts[column], self.starts[column + 1])
+            np.add.at(totals, self.holders[cells], self.products[cells])
+        if len(columns):
+            totals *= 1 / np.sqrt((self.weights[columns] ** 2).sum())
+        return totals
 
 
 def stems_of(texts: pl.Series) -> TermCounts:

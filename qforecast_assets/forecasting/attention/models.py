@@ -60,37 +60,45 @@ class Persistence:
 
 @dataclass(frozen=True)
 class Regression:
-    """Forecasts the log ratio, with logistic errors."""
+    """Forecasts the log ratio."""
 
     features: list[str]
     means: np.ndarray
     spreads: np.ndarray
     weights: np.ndarray
     intercept: float
-    variance: float
 
     def log_ratio(self, rows: pl.DataFrame) -> np.ndarray:
         scores = standard_scores(rows.select(self.features).to_numpy(), self.means, self.spreads)
         return np.asarray((scores * self.weights).sum(axis=1) + self.intercept)
 
+    def squared_errors(self, rows: pl.DataFrame) -> np.ndarray:
+        """On its own training rows, enlarged to what it would make on new ones."""
+        total, fitted = len(rows) + PRIOR_ROWS, np.count_nonzero(self.weights)
+        return np.asarray((observed_log_ratio(rows) - self.log_ratio(rows)) ** 2 * total / (total - fitted))
+
 
 @dataclass(frozen=True)
 class DateBlind:
     regression: Regression
+    variance: float
 
     def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
-        scale = logistic_scale(self.regression.variance)
-        return forecasts(probability=expit(self.regression.log_ratio(rows) / scale))
+        return forecasts(probability=expit(self.regression.log_ratio(rows) / logistic_scale(self.variance)))
 
 
 @dataclass(frozen=True)
 class Growth:
+    """Errors are logistic. Their variance has a steady part, one that grows with the change foreseen, and chance."""
+
     regression: Regression
+    steady_variance: float
+    variance_per_change: float
 
     def predict(self, rows: pl.DataFrame) -> pl.DataFrame:
         """`ratio` is the median, and `ratio_low` to `ratio_high` the central 80%."""
         centre = self.regression.log_ratio(rows)
-        scale = logistic_scale(self.regression.variance + counting_variance(rows))
+        scale = logistic_scale(self.steady_variance + self.variance_per_change * abs(centre) + counting_variance(rows))
         return forecasts(
             probability=expit(centre / scale),
             ratio=as_ratio(centre),
@@ -111,9 +119,9 @@ def fit(model_name: str, training: pl.DataFrame) -> Forecaster:
         case "persistence":
             return fit_persistence(rows)
         case "date_blind":
-            return DateBlind(fit_regression(rows, UNDATED_SIGNS, known_variance=np.zeros(len(rows))))
+            return fit_date_blind(rows)
         case "growth":
-            return Growth(fit_regression(rows, GROWTH_SIGNS, known_variance=counting_variance(rows)))
+            return fit_growth(rows)
     raise ValueError(f"No attention model is called {model_name!r}. Choose one of {', '.join(MODELS)}.")
 
 
@@ -131,21 +139,38 @@ def fit_persistence(rows: pl.DataFrame) -> Persistence:
     return Persistence(float(shares.mean()), *best.x.tolist())
 
 
-def fit_regression(rows: pl.DataFrame, signs: dict[str, int], known_variance: np.ndarray) -> Regression:
-    """Ridge regression under sign constraints. Its variance is what the known variance leaves unexplained."""
+def fit_date_blind(rows: pl.DataFrame) -> DateBlind:
+    regression = fit_regression(rows, UNDATED_SIGNS)
+    return DateBlind(regression, variance_of(regression.squared_errors(rows)))
+
+
+def fit_growth(rows: pl.DataFrame) -> Growth:
+    regression = fit_regression(rows, GROWTH_SIGNS)
+    changes, unexplained = abs(regression.log_ratio(rows)), regression.squared_errors(rows) - counting_variance(rows)
+    (_, per_change), _ = nnls(np.column_stack([np.ones(len(rows)), changes]), unexplained)
+    return Growth(regression, variance_of(unexplained - per_change * changes), float(per_change))
+
+
+def fit_regression(rows: pl.DataFrame, signs: dict[str, int]) -> Regression:
+    """Ridge regression under sign constraints."""
     values, directions = rows.select(*signs).to_numpy(), np.array([*signs.values()])
     # A feature that never varied gets no weight, whatever it is divided by.
     means, spreads = values.mean(axis=0), np.maximum(values.std(axis=0), 10**-DECIMALS)
-    scores = standard_scores(values, means, spreads)
-    targets = np.log((rows["ratio"].to_numpy() + OFFSET) / (1 + OFFSET))
+    scores, targets = standard_scores(values, means, spreads), observed_log_ratio(rows)
     ridge = np.sqrt(PENALTY_PER_ROW * len(rows) + PRIOR_ROWS) * np.eye(len(signs))
     sizes, _ = nnls(np.vstack([scores * directions, ridge]), np.pad(targets - targets.mean(), (0, len(signs))))
     weights = sizes * directions
-    residuals = targets - scores @ weights
-    intercept = residuals.sum() / (len(rows) + PRIOR_ROWS)
-    unexplained = ((residuals - intercept) ** 2 - known_variance).sum() + PRIOR_ROWS * PRIOR_VARIANCE
-    variance = unexplained / (len(rows) + PRIOR_ROWS - np.count_nonzero(weights))
-    return Regression([*signs], means, spreads, weights, float(intercept), max(float(variance), SMALLEST_VARIANCE))
+    intercept = (targets - scores @ weights).sum() / (len(rows) + PRIOR_ROWS)
+    return Regression([*signs], means, spreads, weights, float(intercept))
+
+
+def observed_log_ratio(rows: pl.DataFrame) -> np.ndarray:
+    return np.asarray(np.log((rows["ratio"].to_numpy() + OFFSET) / (1 + OFFSET)))
+
+
+def variance_of(squared_errors: np.ndarray) -> float:
+    variance = (squared_errors.sum() + PRIOR_ROWS * PRIOR_VARIANCE) / (len(squared_errors) + PRIOR_ROWS)
+    return max(float(variance), SMALLEST_VARIANCE)
 
 
 def standard_scores(values: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import polars as pl
 from qforecast_assets.literature.nearness import FieldPapers, within_radii
 
 LONGEST_TITLE = 100
-REASONS = pl.Schema({"question_id": pl.String, "reasons": pl.List(pl.String)})
+REASONS = pl.Schema({"question_id": pl.String(), "reasons": pl.List(pl.String)})
 
 
 def reasons(
