@@ -264,8 +264,8 @@ def test_growth_finds_the_rising_topics(count):
 
 
 def test_growth_gains_nothing_from_shuffled_dates():
-    # One shuffle of so few topics can be off by 0.05.
-    gains = [skill("growth", training(seed), seed) - skill("date_blind", training(seed), seed) for seed in range(5)]
+    # With so few topics one shuffle has a standard deviation of 0.04, so it takes twenty to see 0.02.
+    gains = [skill("growth", training(seed), seed) - skill("date_blind", training(seed), seed) for seed in range(20)]
     assert np.mean(gains) == pytest.approx(0, abs=0.02)
 
 
