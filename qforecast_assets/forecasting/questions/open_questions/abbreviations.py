@@ -61,7 +61,8 @@ def spelt_out(text: str, definitions: dict[str, str]) -> str:
             return long
         return f"an {long}" if long[0] in "aeiouAEIOU" else f"a {long}"
 
-    return USE.sub(in_full, DEFINITION.sub("", text))
+    # "EiBI gravity" may stand for "... gravity gravity".
+    return re.sub(r"\b([a-z]{4,}) \1\b", r"\1", USE.sub(in_full, DEFINITION.sub("", text)))
 
 
 def abbreviated(text: str, definitions: dict[str, str]) -> str:

@@ -11,20 +11,20 @@ LEAD_IN = re.compile(
 )
 CONNECTIVE = re.compile(r"(?i)^(?:(?:however|yet|so far|to date|currently|still|thus|therefore|today),? )+|, however$")
 AFTERTHOUGHT = re.compile(
-    r", (?:because|due to|owing to|but)\b.*|,? by (?:comput|analy[sz]|compar|study|examin|perform|measur|conduct|construct)ing .*"
-    r"|,? (?:despite|since|although|though|especially|particularly|in particular)\b.*"
-    r"|,? and (?:thus|therefore|hence|we|if so|(?:show|prove|find|give|provide|present|discuss|propose|argue|check|test"
-    r"|verify|study|explore|evaluate|demonstrate|conclude)\b).*"
-    r"|, (?:which|where|as|given|even|i\.e|e\.g|namely|such as|thus|with|by|and (?:it|this|how|whether|what|why|that)"
-    r"|[a-z]+ing)\b.*|[;:] .*| ?(?:--|—| – ).*|[.?]$"
+    r"(?:, (?:because|due to|owing to|but|which|where|as|given|even|i\.e|e\.g|namely|such as|thus|with|by|[a-z]+ing)"
+    r"|, and (?:it|this|how|whether|what|why|that)"
+    r"|,? (?:despite|since|although|though|especially|particularly|in particular)"
+    r"|,? by (?:comput|analy[sz]|compar|study|examin|perform|measur|conduct|construct|simulat)ing"
+    r"|,? and (?:[a-z]+ly )?(?:thus|therefore|hence|we|if so|show|prove|find|give|provide|present|discuss|propose|argue"
+    r"|check|test|verify|study|investigate|explore|evaluate|demonstrate|conclude))\b.*"
+    r"|(?:[;:] | -+ |—| – ).*|[.?]$"
 )
-ASIDE = re.compile(r" \([^()$]*\)(?=[ ,.;:?])")
+ASIDE = re.compile(r" \((?![\d+=,]+\))[^()$]*\)(?=[ ,.;:?])")
 STRESSED = re.compile(r"(?:\{\\(?:it|em|bf) |\\(?:emph|textit|textbf)\{)([^{}]*)\}")
 FINITE = r"(?:is|are|was|were|can|could|will|would|do|does|remains)"
-TWO_VERBS = re.compile(
-    rf"\b{FINITE}\b(?:(?!\b(?:that|which|who|whose|when|where|while|whether|if|how|why|what|and|or|as|than)\b).)* {FINITE}\b"
-)
-LIST = re.compile(r", (?:[\w-]+ ){0,2}?[\w-]+,? (?:and|or) |, (?:and|or) ")
+JOINS_CLAUSES = r"(?:that|which|who|whose|when|where|while|whether|if|how|why|what|and|or|as|than)"
+TWO_VERBS = re.compile(rf"\b{FINITE}\b(?:(?!\b{JOINS_CLAUSES}\b).)* {FINITE}\b")
+LIST = re.compile(r"(?:, [\w-]+(?: [\w-]+)?)+,? (?:and|or) ")
 
 
 def last_clause(text: str) -> tuple[str, str]:
@@ -40,7 +40,7 @@ def first_clause(text: str) -> str:
 
 def is_one_clause(text: str) -> bool:
     """Its only commas are those of a list, and it has no verb left over from the sentence around it."""
-    if ", " in text and not (text.count(", ") <= 2 and LIST.search(text)):
+    if ", " in LIST.sub(" ", text, count=1):
         return False
     return not TWO_VERBS.search(text.removeprefix("can we tell "))
 

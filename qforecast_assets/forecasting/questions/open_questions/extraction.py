@@ -7,9 +7,9 @@ import polars as pl
 from qforecast_assets.common.text.cleaning import fast
 from qforecast_assets.common.text.sentences import ABBREVIATION, LONGEST
 from qforecast_assets.forecasting.questions.open_questions import markers
+from qforecast_assets.forecasting.questions.open_questions.asking import quoted, reworded
 from qforecast_assets.forecasting.questions.open_questions.grouping import gists_of
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.reading import quoted, reworded
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
 from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
 from qforecast_assets.literature.corpus.subfields import any_of

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain
-from math import sqrt
 
 import polars as pl
 
@@ -18,8 +17,8 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     stems_of,
 )
 
-# Just too high for two questions of five words that differ in one, which are about two things.
-SAME_COSINE = 0.81
+# Of the longer wording's words, the share that the shorter must have.
+SAME_SHARE = 0.75
 DECISIVE = CONTRASTS | {ASPECTS.get(stem(word), stem(word)) for word in ASKABLE | PROCESSES}
 
 
@@ -49,11 +48,15 @@ class Founders:
             self.holding[kind, word].append(gist)
 
     def nearest(self, gist: str) -> str | None:
+        """One wording may add a little to another. If each has a word that the other lacks, they are two questions."""
         words = gist.split()
         kind = kind_of(words)
-        shared = Counter(chain.from_iterable(self.holding[kind, word] for word in words))
-        cosines = {other: count / sqrt(len(words) * (other.count(" ") + 1)) for other, count in shared.items()}
-        return max((other for other in cosines if cosines[other] >= SAME_COSINE), key=cosines.__getitem__, default=None)
+        shares = {}
+        for other, shared in Counter(chain.from_iterable(self.holding[kind, word] for word in words)).items():
+            shorter, longer = sorted([len(words), other.count(" ") + 1])
+            if shared == shorter and shared >= SAME_SHARE * longer:
+                shares[other] = shared / longer
+        return max(shares, key=shares.__getitem__, default=None)
 
 
 def first_wordings(statements: Iterable[tuple[str, str]]) -> list[str]:

@@ -6,9 +6,9 @@ from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION
 
 WH = r"(?:whether|if|how|why|what|which|where|when|to what (?:extent|degree)|under (?:what|which))"
 AUXILIARY = r"(?:is|are|was|were|can|could|will|would|should|may|might|must|(?:has|have)(?= been))"
-HOW_MUCH = (
-    r"well|best|far|often|fast|long|good|robust|accurate|sensitive|effective|efficient|reliable|important|useful"
-    r"|large|big|small|strong|common|stable|similar|different|close|[a-z]+ly"
+ADJECTIVES = (
+    r"good|robust|accurate|sensitive|effective|efficient|reliable|important|useful|large|big|small|strong|common"
+    r"|stable|similar|different|close"
 )
 # "Which processes are involved" needs no inversion, as its subject is what it asks for.
 ASKS_FOR_SUBJECT = re.compile(
@@ -17,48 +17,47 @@ ASKS_FOR_SUBJECT = re.compile(
 )
 OPENER = re.compile(
     r"(whether or not|whether|if|to what (?:extent|degree)|(?:(?:if|whether|when|where|why|how) (?:and|or) )?"
-    rf"(?:how(?: (?:{HOW_MUCH}))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
+    r"(?:how(?: (?:well|best|far|often|fast|long|[a-z]+ly))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
 )
 # These show that a word such as "forms" is no noun.
 AFTER_A_VERB = {"the", "a", "an", "any", "its", "their"}
-ADVERBIAL = r"(?:at|in|on|for|if|when|under|as|by|with|from|after) "
+ENDS_THE_SUBJECT = re.compile(rf"{WH}|that|who|whose|to|have|has|do|does|cannot|.*,")
+LONGEST_SUBJECT = 12
+ADVERBIAL = r"(?:to|at|in|on|for|if|when|under|as|by|with|from|after) "
 NEW_CLAUSE = re.compile(rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY})\b")
+
+
+def is_main_verb(words: list[str], place: int) -> bool:
+    """Whether a word that may be a noun ("forms") is the verb: by what is around it, or for want of another."""
+    word, last, rest = words[place], words[place - 1], words[place + 1 :]
+    if last in FUNCTION_WORDS:
+        return False
+    if word in VERBS:
+        return is_plural(last)
+    if word not in THIRD_PERSONS or is_plural(last) or not rest:
+        return False
+    is_last_hope = not has_verb(" ".join(words[place:])) and not any(re.search("ed$|^of$", other) for other in rest)
+    return rest[0] in AFTER_A_VERB or is_last_hope
 
 
 def inverted(clause: str) -> str | None:
     """With the verb, or a form of "do", before the subject. None if the verb cannot be told."""
-    words = clause.split()
-    if re.match(ADVERBIAL, clause):
+    if re.match(ADVERBIAL, clause) or NEW_CLAUSE.search(clause) or re.search(r"(?<!or) not\b", clause):
         return None
-    for place, word in enumerate(words[1:], 1):
-        subject, rest, last = " ".join(words[:place]), words[place + 1 :], words[place - 1]
+    words = clause.split()
+    for place, word in enumerate(words[1 : LONGEST_SUBJECT + 1], 1):
+        subject, rest = words[:place], words[place + 1 :]
         if re.match(rf"{AUXILIARY}\b", " ".join(words[place:])):
+            is_subject_whole = subject[-1] not in FUNCTION_WORDS or subject[-1] in ("there", "it", "one")
             return (
-                " ".join([re.sub("may|might", "could", word), subject, *rest])
-                if rest and last not in FUNCTION_WORDS - {"there", "it", "one"}
-                else None
+                " ".join([re.sub("may|might", "could", word), *subject, *rest]) if rest and is_subject_whole else None
             )
-        if word in (
-            "that",
-            "which",
-            "who",
-            "when",
-            "to",
-            "have",
-            "has",
-            "do",
-            "does",
-            "if",
-            "what",
-            "how",
-        ) or word.endswith(","):
+        if word in ("has", "have") and rest and rest[0] in AFTER_A_VERB:
+            return " ".join(["does" if word == "has" else "do", *subject, "have", *rest])
+        if ENDS_THE_SUBJECT.fullmatch(word):
             return None
-        if last in FUNCTION_WORDS:
-            continue
-        if word in VERBS and is_plural(last):
-            return " ".join(["do", subject, word, *rest])
-        if word in THIRD_PERSONS and not is_plural(last) and rest and rest[0] in AFTER_A_VERB:
-            return " ".join(["does", subject, THIRD_PERSONS[word], *rest])
+        if is_main_verb(words, place):
+            return " ".join(["do" if word in VERBS else "does", *subject, THIRD_PERSONS.get(word, word), *rest])
     return None
 
 
@@ -71,17 +70,19 @@ def has_verb(clause: str) -> bool:
 
 def direct(clause: str) -> str | None:
     """Where the grammar is in doubt, the clause stays as it is, inside a question."""
-    if not NEW_CLAUSE.search(clause):
-        if match := re.fullmatch(r"how (?:best )?to (.+)", clause):
-            return f"how can we {match[1]}"
-        if ASKS_FOR_SUBJECT.match(clause) or (clause.startswith("what ") and clause.split()[1] in THIRD_PERSONS):
-            return clause
-        if match := re.fullmatch(r"what (the .+) (is|are)", clause):
-            return f"what {match[2]} {match[1]}"
-        if (match := OPENER.fullmatch(clause)) and not match[2].startswith("to "):
-            opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
-            if turned := inverted(match[2]):
-                return f"{opener} {turned}".strip()
-    if not has_verb(clause.partition(" ")[2]) or re.match(rf"(?:which|where|when) {AUXILIARY} ", clause):
+    if NEW_CLAUSE.search(clause):
         return None
-    return f"can we tell {re.sub('^if ', 'whether ', clause)}"
+    if match := re.fullmatch(r"how (?:best )?to (.+)", clause):
+        return f"how can we {match[1]}"
+    if ASKS_FOR_SUBJECT.match(clause) or ((match := re.match(r"what (\w+)", clause)) and match[1] in THIRD_PERSONS):
+        return clause
+    if match := re.fullmatch(r"what (the .+) (is|are)", clause):
+        return f"what {match[2]} {match[1]}"
+    if match := re.fullmatch(rf"(how (?:{ADJECTIVES})) (.+?) (is|are)\b(?! [a-z]+ed\b)(.*)", clause):
+        return f"{match[1]} {match[3]} {match[2]}{match[4]}"
+    if (match := OPENER.fullmatch(clause)) and (turned := inverted(match[2])):
+        opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
+        return f"{opener} {turned}".strip()
+    opener, _, rest = clause.partition(" ")
+    is_clause = has_verb(rest) and not re.match(rf"{AUXILIARY} ", rest)
+    return f"can we tell {clause}" if is_clause and opener in ("how", "why", "what", "which") else None

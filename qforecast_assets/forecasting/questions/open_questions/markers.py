@@ -38,28 +38,34 @@ AT_ODDS = (
 # A conflict is a question of research when it sets theory against evidence.
 THEORY_OR_EVIDENCE = r"observ|measure|predict|theor|experiment|simulat|standard"
 DISCREPANCY = r"(?:discrepanc(?:y|ies)|tension|disagreement) between"
+EXAMINES = r"(?:investigate|examine|explore|study|discuss|consider|test)"
 CONJECTURE = (
-    r"(?:conjecture[ds]?|(?:been|was)(?: [a-z]+ly| long)? (?:suggested|speculated|hypothesi[sz]ed|claimed|argued)"
-    r"(?: recently)?|(?:investigate|examine|explore|study|discuss|consider|test) the (?:possibility|hypothesis)) that"
+    r"(?:conjecture[ds]?|we (?:speculate|hypothesi[sz]e)|(?:been|was|it is)(?: [a-z]+ly| long)?"
+    r" (?:suggested|speculated|hypothesi[sz]ed|claimed|proposed|believed)(?: recently)?|been(?: recently)? argued"
+    rf"|{EXAMINES} the (?:possibility|hypothesis)) that"
 )
+POSSIBILITY = rf"{EXAMINES} the (?:possibility|feasibility) (?:of|to)"
+CONJECTURED_LINK = r"conjectured? (?:of (?:an?|the) )?(duality|equivalence|correspondence|relation) between"
 CONJECTURED_TO = r"(?:is|are|has been|have been)(?: [a-z]+ly)? conjectured to"
 NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
 # Not "we solve the ... problem", which is as often an exercise.
 NAMED_PROBLEM = (
-    r"(?:solutions? to|resolution of|(?:can|may|could|might)(?: [a-z]+ly| also)? solve|(?:resolv|alleviat|mitigat)(?:e|ing)"
-    r"|suffers? from|light on) the (?:[a-z'-]+ ){1,4}problem"
-    r"|the (?:so-called|famous|notorious|long-?standing) (?:[a-z'-]+ ){1,4}problem"
+    r"(?:(?:solutions? to|resolution of|(?:can|may|could|might)(?: [a-z]+ly| also)? solve|resolv(?:e|ing)|light on) the"
+    r"|the (?:so-called|famous|notorious|long-?standing)) (?:[a-z'-]+ ){1,4}problem"
 )
 ASKS = (
     r"(?:(?:address|raise|consider|study|investigate|examine|explore|discuss|revisit|ask|pose)[a-z]* the(?: [a-z]+)?"
-    r" (?:question|issue|problem)(?: of| as to)?|question (?:is|arises|remains)(?: as to)?|debate (?:about|over|on)) "
-    r"(?:whether|how|why)|(?:ask|investigate|examine|explore|study|discuss|test|determine) (?:whether|why|to what extent)"
+    r" (?:question|issue)(?: of| as to)?|question (?:is|arises|remains)(?: as to)?|debate (?:about|over|on))"
+    r" (?:whether|how|why)"
+    r"|(?:we|i|paper|work|study)(?: [a-z]+){0,2} (?:ask|investigate|examine|explore|study|discuss|test)s?"
+    r" (?:whether|why|to what extent)"
 )
 UNKNOWN_ORIGIN = r"(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature|progenitors?)"
 BE = r"(?:is|are|remains?|(?:has|have)(?: long| so far)?(?: been| remained)?|poses?|presents?|continues? to be)"
 
 OPEN_PROBLEM = (
-    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{CONJECTURE}|{CONJECTURED_TO}|{UNKNOWN_ORIGIN}|{ASKS}"
-    rf"|{NAMED_PROBLEM}|challenge (?:is|remains) (?:how )?to)\b"
+    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{UNKNOWN_ORIGIN}|{NAMED_PROBLEM}"
+    rf"|{CONJECTURE}|{CONJECTURED_TO}|{CONJECTURED_LINK}|{ASKS}|{POSSIBILITY}|challenge (?:is|remains) (?:how )?to)\b"
 )
 CONFLICT = rf"\b(?:{AT_ODDS}|{DISCREPANCY}|{NAMED_PUZZLE})\b"
+SETTLED = r"\b(?:(?:dis)?prov(?:e|ed|en|ing)|proof|verif\w+|(?:re)?solved|wrong|false|incorrect)\b"

@@ -97,6 +97,13 @@ class Context:
         # A field may list formulas and kinds, such as SU(2) and D3-branes, among its objects.
         return name if re.fullmatch(r"[A-Z\d][\w .+-]+\d ?[A-Za-z]{0,2}", name) else None
 
+    @cached_property
+    def setting(self) -> str | None:
+        """What the title ends on ("... for Machine Translation"), as the abstract spells it."""
+        ending = re.search(r" (?:for|in) ((?:[\w-]+ ){1,3}[\w-]+)$", self.title, re.IGNORECASE)
+        found = ending and re.search(rf"(?<= ){ending[1]}\b", self.abstract, re.IGNORECASE)
+        return found[0] if found and len(specific_stems(found[0])) >= 2 else None
+
     def named(self, text: str, before: str = "") -> str:
         """A part of the sentence, which follows `before`, with abbreviations and its first pronoun in full."""
         text = self.spelt_out(self.in_lower_case(text))
@@ -108,7 +115,9 @@ class Context:
         elif topic:
             text = with_name(text, topic.name, rf"\bits{POSSESSED}|\bthis {THING}\b")
         if self.object and self.object not in text:
-            text = with_name(text, self.object, rf"^its{POSSESSED}|\bth(?:e|is) {THING}(?=$| (?:is|has|can)\b)")
+            if self.object in self.previous:
+                text = with_name(text, self.object, rf"^its{POSSESSED}")
+            text = with_name(text, self.object, rf"\bth(?:e|is) {THING}(?=$| (?:is|has|can)\b)")
         return text
 
 
@@ -118,5 +127,5 @@ def with_name(text: str, name: str, pronoun: str) -> str:
         return text
     if match[0].startswith(("they", "their")) and specific_stems(text[: match.start()]):
         return text
-    replacement = f"the {match[1]} of {name}" if match[1] else name
+    replacement = f"the {match[1]} of {name}" if match.lastindex else name
     return text[: match.start()] + replacement + text[match.end() :]

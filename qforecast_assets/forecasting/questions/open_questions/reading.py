@@ -1,23 +1,15 @@
-"""The question that a sentence states."""
+"""The ways in which a sentence can state a question. Each reader offers its readings, the best first."""
 
 import re
 from collections.abc import Iterator
 
-from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION
 from qforecast_assets.forecasting.questions.open_questions import markers
-from qforecast_assets.forecasting.questions.open_questions.clauses import (
-    first_clause,
-    is_one_clause,
-    last_clause,
-    without_asides,
-)
+from qforecast_assets.forecasting.questions.open_questions.clauses import first_clause, last_clause
 from qforecast_assets.forecasting.questions.open_questions.inversion import ADVERBIAL, AUXILIARY, WH, has_verb, inverted
 from qforecast_assets.forecasting.questions.open_questions.markers import BE, DEGREE, HARD, OPEN_QUESTION, UNKNOWN
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.standing import standing_alone
-from qforecast_assets.forecasting.questions.open_questions.wording import HAS_VERB, about, how_to
-from qforecast_assets.forecasting.questions.open_questions.words import FEATS, FUNCTION_WORDS, specific_stems
-from qforecast_assets.forecasting.questions.templates import FRAMES
+from qforecast_assets.forecasting.questions.open_questions.wording import HAS_VERB, about, action_of, how_to
+from qforecast_assets.forecasting.questions.open_questions.words import specific_stems
 
 Readings = Iterator[str | None]
 
@@ -29,10 +21,12 @@ UNKNOWN_FOLLOWS = re.compile(
     re.IGNORECASE,
 )
 GOAL_FOLLOWS = re.compile(
-    rf"\b(?:it {DEGREE}{BE} {DEGREE}(?:{HARD}|an? {OPEN_QUESTION})|(?:challenge|{OPEN_QUESTION}){IN_A_FIELD} (?:is|remains))"
+    rf"\b(?:it {DEGREE}{BE} {DEGREE}(?:{HARD}|an? {OPEN_QUESTION})"
+    rf"|(?:challenge|{OPEN_QUESTION}){IN_A_FIELD} (?:is|remains))"
     r" (?=(?:how )?to )",
     re.IGNORECASE,
 )
+POSSIBILITY = re.compile(f"{markers.POSSIBILITY} ")
 IS_ASKED = re.compile(markers.ASKS)
 # What follows the marker must not change its sense, as in "is not known to contain".
 IS_OPEN = re.compile(
@@ -50,18 +44,7 @@ OF_UNKNOWN_ORIGIN = re.compile(
 DIRECT = re.compile(rf"(?:{WH}(?: [\w-]+){{0,3}} )?(?:{AUXILIARY}|do|does) |what [a-z]+s ")
 CONJECTURE = re.compile(rf"\b{markers.CONJECTURE} ")
 CONJECTURED_TO = re.compile(rf" {markers.CONJECTURED_TO} ")
-SETTLED = re.compile(r"\b(?:(?:dis)?prov(?:e|ed|en|ing)|proof|verif\w+|(?:re)?solved|wrong|false|incorrect)\b")
-NAMED_PUZZLE = re.compile(
-    r"\bthe (?:(?:so-called|well-known|famous|notorious|long-?standing) )?((?:[\w'/-]+ ){1,4}?)"
-    r"(puzzle|paradox|conjecture|problem)\b(?! (?:of|that|by|about|for|on|where)\b)"
-)
-# Words that describe a puzzle without naming it, or that name an exercise.
-NO_NAME = re.compile(
-    r"\b(?:\w+ed|recent|apparent|original|main|old|following|general|present|above|challenging|important|difficult"
-    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word|overall|equivalent|conventional|usual|naive|new)\b"
-)
-FRAME = re.compile(r"^(?:how can we (?:[a-z]+ly |best )?\w+ |can we tell |is it true that )")
-QUOTING_FRAMES = {"conflict": FRAMES[TENSION], "open_problem": FRAMES[FUTURE_WORK]}
+CONJECTURED_LINK = re.compile(markers.CONJECTURED_LINK)
 
 
 def unknowns(sentence: str, context: Context) -> Readings:
@@ -90,16 +73,24 @@ def asked(sentence: str, context: Context) -> Readings:
     elif (match := IS_ASKED.search(sentence)) and not IS_OPEN.search(sentence):
         start = match.start() + len(re.sub(rf"\b{WH}$", "", match[0]))
         yield about(context.named(first_clause(sentence[start:])))
+    elif match := POSSIBILITY.search(sentence):
+        goal = context.named(first_clause(sentence[match.end() :]))
+        if action := action_of(f"to {goal}" if match[0].endswith(" to ") else goal):
+            yield f"is it possible to {action}"
 
 
 def conjectures(sentence: str, context: Context) -> Readings:
     """As in "it has been suggested that stars spin" and "stars are conjectured to spin"."""
-    if SETTLED.search(sentence):
+    if re.search(markers.SETTLED, sentence):
         return
     if match := CONJECTURE.search(sentence):
         claim = context.named(first_clause(sentence[match.end() :]))
         if has_verb(claim) and not re.match(rf"{ADVERBIAL}|(?:that|{AUXILIARY}) ", claim):
             yield inverted(claim) or f"is it true that {claim}"
+    elif match := CONJECTURED_LINK.search(sentence):
+        link = context.spelt_out(first_clause(sentence[match.start(1) :]))
+        if " and " in link and not has_verb(link):
+            yield f"does the conjectured {link} hold"
     elif match := CONJECTURED_TO.search(sentence):
         subject = context.named(last_clause(sentence[: match.start()])[1])
         verb, _, rest = context.spelt_out(first_clause(sentence[match.end() :])).partition(" ")
@@ -108,52 +99,10 @@ def conjectures(sentence: str, context: Context) -> Readings:
             yield f"{be} {subject} {rest}" if verb == "be" else f"{do} {subject} {verb} {rest}"
 
 
-def named_puzzle(sentence: str, context: Context) -> str | None:
-    """As in "the proton radius puzzle". Its name says what it is about, whatever the title."""
-    match = NAMED_PUZZLE.search(context.spelt_out(sentence))
-    if not match or SETTLED.search(sentence):
-        return None
-    name, kind = match[1].strip(), match[2]
-    is_name = len(specific_stems(name)) >= 2 or (kind != "problem" and name[0].isupper())
-    if not is_name or FUNCTION_WORDS.intersection(name.split()) or NO_NAME.search(name):
-        return None
-    if kind == "conjecture":
-        return f"Does the {name} conjecture hold?"
-    if kind == "problem":
-        is_open = re.search(markers.NAMED_PROBLEM, sentence.lower()) and name.split()[-1].lower() not in FEATS
-        return f"How can the {name} problem be solved?" if is_open else None
-    is_open = re.search(r"solv|solution|expla|light on|origin|address", sentence)
-    return f"How can the {name} {kind} be resolved?" if is_open else None
-
-
 def discrepancies(sentence: str, context: Context) -> Readings:
     if match := re.search(markers.DISCREPANCY, sentence):
         gap = context.named(first_clause(sentence[match.start() :]))
         gap = re.sub(rf" (?:{AUXILIARY}|has|have|remains?|persists?|exists?)\b.*", "", gap)
-        if (
-            " and " in gap
-            and re.search(markers.THEORY_OR_EVIDENCE, gap)
-            and not re.search(r"\b(?:that|which|when|because)\b", gap)
-        ):
+        has_two_sides = re.search(r" and .*\w$", gap) and not re.search(r"\b(?:that|which|when|because|as)\b", gap)
+        if has_two_sides and re.search(markers.THEORY_OR_EVIDENCE, gap) and len(specific_stems(gap)) > 4:
             yield f"what explains the {gap}"
-
-
-def reworded(sentence: str, context: Context, is_defused: bool) -> str | None:
-    """The first reading that stands alone."""
-    sentence = without_asides(sentence)
-    readers = [unknowns, asked, conjectures] + ([] if is_defused else [discrepancies])
-    for reading in (reading for reader in readers for reading in reader(sentence, context)):
-        if reading and is_one_clause(reading):
-            # The frame's words name no subject, and its "we" points at no author.
-            rest = FRAME.sub("", reading)
-            if standing := standing_alone(rest, context):
-                question = reading.removesuffix(rest) + standing
-                return f"{question[0].upper()}{question[1:]}?"
-    return named_puzzle(sentence, context)
-
-
-def quoted(sentence: str, context: Context, source: str) -> str | None:
-    claim = context.spelt_out(sentence).removesuffix(".")
-    if ", " in claim or not claim[:1].isupper() or standing_alone(claim, context) != claim:
-        return None
-    return QUOTING_FRAMES[source].format(claim)

@@ -3,15 +3,21 @@
 import re
 
 from qforecast_assets.forecasting.questions.open_questions.naming import DESIGNATION, THING, Context
-from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, THIRD_PERSONS, specific_stems
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    FUNCTION_WORDS,
+    THIRD_PERSONS,
+    VERB_STEMS,
+    specific_stems,
+)
 
-LONGEST = 190
+LONGEST = 170
 POINTS_ELSEWHERE = re.compile(
-    r"\b(?:this|these|those|such(?! as)|our(?! (?:own )?(?:galaxy|universe|solar|sun))|here|we|us|my|you|former|latter"
-    r"|above|aforementioned|said|proposed|respective|corresponding|resulting|either|both|another|others?|same|similar"
-    r"|previous(?:ly)?|earlier|also|then|further|additional|remaining|instead|itself|so(?!.called)|therefore|thus|hence|(?:in|of|to|with|without) it|therein|thereof|now"
-    r"|(?:of|in|to|for|on|can|is|does) that|analogous|given (?:task|model)|certain|particular|different ones|(?<!of )ones"
-    r"|the (?:two|three|present|new|first|second|following)|there(?! (?:is|are|exists?)))\b",
+    r"\b(?:this|these|those|such(?! as)|(?:of|in|to|for|on|can|is|does) that|(?:in|of|to|with|without) it|itself"
+    r"|our(?! (?:own )?(?:galaxy|universe|solar|sun))|we|us|my|you|here|there(?! (?:is|are|exists?))|therein|thereof"
+    r"|former|latter|above|aforementioned|said|proposed|novel|respective|corresponding|resulting|remaining"
+    r"|either|both|another|others?|ones|same|similar|analogous|alternative|further|additional|previous(?:ly)?|earlier"
+    r"|also|then|now|still|instead|otherwise|therefore|thus|hence|so(?!.called)|vice versa"
+    r"|given|certain|particular|specific|the (?:two|three|present|new|first|second|following|associated))\b",
     re.IGNORECASE,
 )
 PRONOUN = re.compile(r"\b(?:it(?! (?:is )?(?:possible|true))|its|they|them|their)\b", re.IGNORECASE)
@@ -19,29 +25,24 @@ DEBRIS = re.compile(
     r"""\\[a-z]*(?:cite|ref)|\{\\|[\[\];:"“”?]|``|\bet al\b|\d{4}\)|\(\w\)|\w- \w|[a-z]\.[A-Z]|\be\.g\b|\bi\.e\b"""
     r"|[^\W\d]{22}|\b(?:a|an|the|of|in|and|or|for|to|with|however)$"
 )
-# After "the" and a noun, these go on to say which one is meant.
-SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for", "to", "by", "in", "from"}
-UNIQUE = re.compile(r"\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum|era)\b")
+# "The" and its noun, which ends where a small word or a verb comes.
+ENDS_A_NOUN = "|".join(sorted((FUNCTION_WORDS | THIRD_PERSONS.keys() | {"underlying", "responsible"}) - {"and"}))
+DEFINITE = re.compile(rf"\b[Tt]he (?=(.+?)(?:,|$| ({ENDS_A_NOUN})(?= |$)))")
+SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for"}
+IS_ONE_OF_A_KIND = re.compile(
+    r"[A-Z]|\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum)\b"
+)
+# From here on, an abstract speaks of its own details.
+LATE_POSITION = 4
 
 
 def loose_definites(text: str) -> list[str]:
     """Such as "the planet" or "the outflow": things that only the paper has introduced."""
-    loose = []
-    for match in re.finditer(r"\b[Tt]he (?=(.+))", text):
-        words, following = [], ""
-        for word in re.findall(r"[^\s,]+|,", match[1]):
-            ends = word in FUNCTION_WORDS or word in SAYS_WHICH or word == "," or word in THIRD_PERSONS
-            if words and ends and word != "and":
-                following = word
-                break
-            words.append(word)
-        noun = " ".join(words)
-        is_said = following in SAYS_WHICH - {"in", "to", "by", "from"} or (
-            following in SAYS_WHICH and not match.start()
-        )
-        if not is_said and not re.search(r"[A-Z]", noun) and not UNIQUE.search(noun):
-            loose.append(noun)
-    return loose
+    return [
+        noun
+        for noun, following in DEFINITE.findall(text)
+        if following not in SAYS_WHICH and (not IS_ONE_OF_A_KIND.search(noun) or re.match(rf"{THING}s? [a-z]", noun))
+    ]
 
 
 def is_whole(text: str) -> bool:
@@ -63,23 +64,37 @@ def is_known_thing(noun: str, context: Context) -> bool:
     return shared >= 2 or (shared >= 1 and len(specific) >= 3) or context.abbreviated(noun) != noun
 
 
+def names_a_subject(text: str, context: Context) -> bool:
+    if DESIGNATION.search(text):
+        return True
+    specific = specific_stems(text)
+    shared = len(specific & context.title_stems)
+    if re.match(r"what (?:is|are|governs) the ", text):
+        is_enough = len(specific) >= 2
+    else:
+        is_enough = len(specific - VERB_STEMS) >= 3
+    if context.position >= LATE_POSITION:
+        return is_enough and shared >= 2 and 3 * shared >= len(specific)
+    # An abstract's first sentences take nothing for granted, so they need not echo the title.
+    is_general = len(specific) >= 3 and (context.position <= 1 or context.abbreviated(text) != text)
+    return is_enough and (shared >= 2 or is_general)
+
+
 def standing_alone(text: str, context: Context) -> str | None:
-    """The text, with the title's object if it needs one. None if a reader could not tell what it is about."""
+    """The text, with a name from the title if it needs one. None if a reader could not tell what it is about."""
     if not is_whole(text) or points_elsewhere(text):
         return None
+    has_room = " in " not in text
     if not all(is_known_thing(noun, context) for noun in loose_definites(text)):
         # An opening sentence speaks of the field at large, and a later one of the paper's object.
-        if context.object and context.position and context.object not in text and " in " not in text:
+        if has_room and context.object and context.position and context.object not in text:
             text = f"{text} in {context.object}"
         if not context.object or context.object not in text:
             return None
-    return text if names_a_subject(text, context) else None
-
-
-def names_a_subject(text: str, context: Context) -> bool:
-    specific = specific_stems(text)
-    shared = len(specific & context.title_stems)
-    if shared >= 2 or DESIGNATION.search(text):
-        return True
-    # An abstract's first sentences take nothing for granted, so they need not echo the title.
-    return len(specific) >= 3 and (shared == 1 or context.position <= 1 or context.abbreviated(text) != text)
+    if names_a_subject(text, context):
+        return text
+    if has_room and context.setting and specific_stems(text):
+        placed = f"{text} in {context.setting}"
+        is_news = not specific_stems(text) & specific_stems(context.setting)
+        return placed if is_news and names_a_subject(placed, context) else None
+    return None

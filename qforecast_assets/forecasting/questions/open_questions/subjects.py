@@ -12,7 +12,7 @@ from qforecast_assets.forecasting.questions.open_questions import markers
 
 QUOTING_FRAMES = "|".join(re.escape(frame.split('"')[0].lower()) for frame in templates.FRAMES.values())
 PLAIN_FRAMES = (
-    r"^(?:is it true that|can we tell|what (?:governs|explains|is known about))\b"
+    r"^(?:is it (?:true that|possible to)|can we tell|what (?:governs|explains|is known about))\b"
     r"|\b(?:be (?:achieved|(?:re)?solved|explained)|hold)\?$"
 )
 # The first that fits is taken, so whole phrases come before single words.

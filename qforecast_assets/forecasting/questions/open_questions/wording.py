@@ -40,27 +40,34 @@ def about(matter: str) -> str | None:
     if not matter or not (words := head_words(matter)):
         return None
     article = "" if words[0] == "the" else "the "
-    if words[-1] in ASKABLE:
+    if words[-1] in ASKABLE and not FEATS.keys() & set(words):
         return f"what {'are' if 'and' in words or is_plural(words[-1]) else 'is'} {article}{matter}"
     if words[-1] in PROCESSES:
         return f"what governs {article}{matter}"
     return None
 
 
-def how_to(goal: str) -> str | None:
-    """For something that is said to be hard: "to cool molecules", "cooling molecules", "the cooling of molecules"."""
-    goal = PADDING.sub("", goal)
-    if re.match(rf"{WH} ", goal):
-        return direct(goal)
-    if not goal or HAS_VERB.search(goal):
+def action_of(goal: str) -> str | None:
+    """The bare verb and its object, from "to cool molecules" or "cooling molecules"."""
+    if HAS_VERB.search(goal):
         return None
     if (match := re.fullmatch(r"to ((?:[a-z]+ly )?(\w+) .+)", goal)) and match[2] in VERBS:
-        return f"how can we {match[1]}"
+        return match[1]
     match = re.fullmatch(r"((?:[a-z]+ly )?)([a-z]+ing)(?: and ([a-z]+ing))? (?!(?:of|and|or|in|for) )(.+)", goal)
-    if match and all(word in GERUNDS for word in match.group(2, 3) if word):
-        verbs = " and ".join(GERUNDS[word] for word in match.group(2, 3) if word)
-        return None if re.search(r" and [a-z]+ing ", match[4]) else f"how can we {match[1]}{verbs} {match[4]}"
+    if not match or re.search(r" (?:and|or) [a-z]+ing ", match[4]):
+        return None
+    verbs = [GERUNDS.get(word, "") for word in match.group(2, 3) if word]
+    return f"{match[1]}{' and '.join(verbs)} {match[4]}" if all(verbs) else None
+
+
+def how_to(goal: str) -> str | None:
+    """For something that is said to be hard: "cooling molecules", or "the cooling of molecules"."""
+    goal = re.sub(r" (?:because|due to|owing to) .*", "", PADDING.sub("", goal))
+    if re.match(rf"{WH} ", goal):
+        return direct(goal)
+    if action := action_of(goal):
+        return f"how can we {action}"
     match = re.fullmatch(r"(?:the |an? )?((?:[a-z-]+ ){0,2})(\w+) of (.+)", goal)
-    if not match or match[2] not in FEATS or FUNCTION_WORDS.intersection(match[1].split()):
+    if not match or match[2] not in FEATS or HAS_VERB.search(goal) or FUNCTION_WORDS.intersection(match[1].split()):
         return None
     return f"how can {goal} be achieved" if specific_stems(match[1]) else f"how can we {FEATS[match[2]]} {match[3]}"

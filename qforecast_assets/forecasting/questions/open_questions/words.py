@@ -61,6 +61,7 @@ FEATS = {form: verb for noun, verb in LISTS["feats"].items() for form in (noun, 
 CONTRASTS = frozenset(stems_of(LISTS["contrasts"]))
 ASPECTS = {word: aspect for aspect, words in LISTS["aspects"].items() for word in stems_of(words)}
 VERBS = frozenset(LISTS["verbs"].split())
+VERB_STEMS = frozenset(map(stem, VERBS))
 THIRD_PERSONS = {plural(verb): verb for verb in VERBS}
 GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb)}
 
