@@ -7,19 +7,25 @@ from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION
 SHORT = r"[A-Z][A-Za-z]{0,5}[A-Z][se]?"
 DEFINITION = re.compile(rf" ?\(({SHORT})\)")
 # One before a number is part of a name, as in GRB 080319B.
-USE = re.compile(rf"(?:\b([Aa]n?) )?(?<![\w$\\/{{-])({SHORT})(?![\w/])(?![ -]?[A-Z]?\d)")
+USE = re.compile(rf"(?:\b(an?) )?(?<![\w$\\/{{-])({SHORT})(?![\w/])(?![ -]?[A-Z]?\d)")
 
 
 def singular(short: str) -> str:
     return short.rstrip("se")
 
 
+def spells(long: str, short: str) -> bool:
+    """Whether both start alike, and the long form holds the other letters in order."""
+    letters = iter(long)
+    return long[0] == short[0] and all(letter in letters for letter in short)
+
+
 def long_form(short: str, before: str) -> str | None:
-    """The fewest last words that start with the abbreviation's first letter and hold its others in order."""
+    """The fewest last words that spell the abbreviation."""
     words = before.split()
     for count in range(1, min(len(short) + 1, len(words)) + 1):
         long = " ".join(words[-count:])
-        if re.match(".*".join(short), long, re.IGNORECASE) and words[-count].lower() not in FUNCTION_WORDS:
+        if spells(long.lower(), short.lower()) and words[-count].lower() not in FUNCTION_WORDS:
             return long if re.fullmatch(r"[\w' -]+", long) else None
     return None
 
@@ -68,5 +74,6 @@ def spelt_out(text: str, definitions: dict[str, str]) -> str:
 def abbreviated(text: str, definitions: dict[str, str]) -> str:
     for short, long in definitions.items():
         for form in (in_number(long, True), in_number(long, False)):
-            text = re.sub(rf"\b{re.escape(form)}\b", short, text, flags=re.IGNORECASE)
+            if form.lower() in text.lower():
+                text = re.sub(rf"\b{re.escape(form)}\b", short, text, flags=re.IGNORECASE)
     return text

@@ -27,16 +27,21 @@ def marked_sentences(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     open_problem = rf"{fast(markers.OPEN_PROBLEM)}|{any_of(field.open_problem_markers)}|\?"
     conflict = f"{fast(markers.CONFLICT)}|{any_of(field.conflict_markers)}"
     plain = pl.col("sentence").str.to_lowercase().str.replace_all(any_of(field.terms_of_art), "")
+    is_thesis = (pl.col("position") == 0) & plain.str.contains(markers.THESIS)
     abstract = pl.col("abstract").str.to_lowercase()
     return (
         papers.select("version_id", pl.col("title", "abstract").cast(pl.String).fill_null(""))
-        .filter(abstract.str.contains(open_problem) | abstract.str.contains(conflict))
+        .filter(
+            abstract.str.contains(open_problem)
+            | abstract.str.contains(conflict)
+            | abstract.str.contains(markers.THESIS)
+        )
         .with_columns(sentence=sentences_of(pl.col("abstract")))
         .with_columns(position=pl.int_ranges(pl.col("sentence").list.len()), opening=pl.col("sentence").list.first())
         .explode("sentence", "position")
         .with_columns(previous=pl.when(pl.col("position") > 0).then(pl.col("sentence").shift()).otherwise(pl.lit("")))
         .with_columns(
-            source=pl.when(plain.str.contains(open_problem))
+            source=pl.when(plain.str.contains(open_problem) | is_thesis)
             .then(pl.lit("open_problem"))
             .when(plain.str.contains(conflict))
             .then(pl.lit("conflict")),
@@ -44,7 +49,7 @@ def marked_sentences(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
         .drop_nulls("source")
         .filter(pl.col("sentence").str.len_chars() <= LONGEST)
         .with_columns(
-            plain=without_connective(pl.col("sentence")),
+            plain=pl.when(is_thesis).then("sentence").otherwise(without_connective(pl.col("sentence"))),
             quotable=is_quotable(field),
             defused=is_defused(),
         )

@@ -19,16 +19,21 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
 
 # Of the longer wording's words, the share that the shorter must have.
 SAME_SHARE = 0.75
-DECISIVE = CONTRASTS | {ASPECTS.get(stem(word), stem(word)) for word in ASKABLE | PROCESSES}
+YES_OR_NO = "whether"
+DECISIVE = {YES_OR_NO} | CONTRASTS | {ASPECTS.get(stem(word), stem(word)) for word in ASKABLE | PROCESSES}
 
 
 def gists_of(questions: pl.Series) -> pl.Series:
     """Equal for questions that differ only in frame, word order, endings, filler and synonyms."""
 
-    def gist(text: str) -> str:
-        return " ".join(sorted({ASPECTS.get(word, word) for word in stems_of(text) if word not in FILLER}))
+    def gist(text: str, is_yes_or_no: bool) -> str:
+        words = {ASPECTS.get(word, word) for word in stems_of(text) if word not in FILLER}
+        # "Can stars form in isolation?" is not "What governs the formation of stars?".
+        return " ".join(sorted(words | {YES_OR_NO} if is_yes_or_no else words))
 
-    return pl.Series([text and gist(text) for text in unframed(questions)], dtype=pl.String)
+    yes_or_no = ~questions.str.contains(r"^(?:Wh|How |To what |Is it possible to |Can we tell )")
+    pairs = zip(unframed(questions), yes_or_no, strict=True)
+    return pl.Series([None if text is None else gist(text, flag) for text, flag in pairs], dtype=pl.String)
 
 
 def kind_of(words: list[str]) -> str:

@@ -24,7 +24,9 @@ AFTER_A_VERB = {"the", "a", "an", "any", "its", "their"}
 ENDS_THE_SUBJECT = re.compile(rf"{WH}|that|who|whose|to|have|has|do|does|cannot|.*,")
 LONGEST_SUBJECT = 12
 ADVERBIAL = r"(?:to|at|in|on|for|if|when|under|as|by|with|from|after) "
-NEW_CLAUSE = re.compile(rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY})\b")
+NEW_CLAUSE = re.compile(
+    rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY}|(?:{'|'.join(sorted(THIRD_PERSONS))}) (?:the|an?|on|to))\b"
+)
 
 
 def is_main_verb(words: list[str], place: int) -> bool:

@@ -32,7 +32,7 @@ HARD = (
 LITTLE_IS_KNOWN = rf"(?:little|not much|less) (?:is|has been) {DEGREE}(?:known|understood)"
 AT_ODDS = (
     r"(?:(?:in (?:[a-z]+ )?(?:tension|conflict|disagreement|contradiction)|at odds|inconsistent) with"
-    r"|(?:difficult|hard) to (?:reconcile|explain)|cannot be explained"
+    r"|(?:difficult|hard) to (?:reconcile|explain) (?:with|within|by|in)|cannot be explained"
     r"|challenges? (?:the |our )?(?:current|standard|existing)|fails? to (?:reproduce|explain))"
 )
 # A conflict is a question of research when it sets theory against evidence.
@@ -44,6 +44,8 @@ CONJECTURE = (
     r" (?:suggested|speculated|hypothesi[sz]ed|claimed|proposed|believed)(?: recently)?|been(?: recently)? argued"
     rf"|{EXAMINES} the (?:possibility|hypothesis)) that"
 )
+# A conjecture only when an abstract opens with it. Later on, it reads a result.
+THESIS = r"^(?:we|i|it is)(?: here)? (?:propose|suggest|argue)(?:e?d)? that"
 POSSIBILITY = rf"{EXAMINES} the (?:possibility|feasibility) (?:of|to)"
 CONJECTURED_LINK = r"conjectured? (?:of (?:an?|the) )?(duality|equivalence|correspondence|relation) between"
 CONJECTURED_TO = r"(?:is|are|has been|have been)(?: [a-z]+ly)? conjectured to"
@@ -62,9 +64,10 @@ ASKS = (
 )
 UNKNOWN_ORIGIN = r"(?:unknown|uncertain|mysterious) (?:physical )?(?:origin|nature|progenitors?)"
 BE = r"(?:is|are|remains?|(?:has|have)(?: long| so far)?(?: been| remained)?|poses?|presents?|continues? to be)"
+IS_OPEN = rf"{BE} {DEGREE}(?:{UNKNOWN}|{HARD})"
 
 OPEN_PROBLEM = (
-    rf"\b(?:{BE} {DEGREE}(?:{UNKNOWN}|{HARD})|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{UNKNOWN_ORIGIN}|{NAMED_PROBLEM}"
+    rf"\b(?:{IS_OPEN}|{OPEN_QUESTION}|{LITTLE_IS_KNOWN}|{UNKNOWN_ORIGIN}|{NAMED_PROBLEM}"
     rf"|{CONJECTURE}|{CONJECTURED_TO}|{CONJECTURED_LINK}|{ASKS}|{POSSIBILITY}|challenge (?:is|remains) (?:how )?to)\b"
 )
 CONFLICT = rf"\b(?:{AT_ODDS}|{DISCREPANCY}|{NAMED_PUZZLE})\b"

@@ -48,7 +48,8 @@ class Context:
         return set(stems_of(f"{self.title} {self.spelt_out(self.title)}"))
 
     def spelt_out(self, text: str) -> str:
-        return abbreviations.spelt_out(text, self.definitions)
+        # Most texts have no abbreviation, and finding the definitions takes time.
+        return abbreviations.spelt_out(text, self.definitions) if re.search(abbreviations.SHORT, text) else text
 
     def abbreviated(self, text: str) -> str:
         return abbreviations.abbreviated(text, self.definitions)
@@ -60,7 +61,7 @@ class Context:
             return text
         word = first[0]
         is_name = re.match(r"[ -][A-Z][a-z]| ?[A-Z]?\d", text[first.end() :]) or (
-            re.search(rf"[a-z,] {word}\b", self.abstract) and word.lower() not in self.abstract
+            word in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", self.abstract) and word.lower() not in self.abstract
         )
         if is_name and word.lower() not in FUNCTION_WORDS and not re.match(r"\w+ing\b|Type\b", word):
             return text
@@ -117,7 +118,9 @@ class Context:
         if self.object and self.object not in text:
             if self.object in self.previous:
                 text = with_name(text, self.object, rf"^its{POSSESSED}")
-            text = with_name(text, self.object, rf"\bth(?:e|is) {THING}(?=$| (?:is|has|can)\b)")
+            text = with_name(
+                text, self.object, rf"\bth(?:e|is) {THING}(?=$|['’]s |,| (?:is|was|has|can|to|in|with|and)\b)"
+            )
         return text
 
 

@@ -20,7 +20,7 @@ NO_NAME = re.compile(
 
 def named_puzzle(sentence: str, context: Context) -> str | None:
     """As in "the proton radius puzzle". Its name says what it is about, whatever the title."""
-    match = NAMED_PUZZLE.search(context.spelt_out(sentence))
+    match = NAMED_PUZZLE.search(sentence) and NAMED_PUZZLE.search(context.spelt_out(sentence))
     if not match or re.search(markers.SETTLED, sentence):
         return None
     name, kind = match[1].strip(), match[2]
@@ -34,5 +34,6 @@ def named_puzzle(sentence: str, context: Context) -> str | None:
     if kind == "problem":
         is_open = re.search(markers.NAMED_PROBLEM, sentence.lower()) and name.split()[-1].lower() not in FEATS
         return f"How can {name} problem be solved?" if is_open else None
-    is_open = re.search(r"solv|solution|expla|light on|origin|address", sentence)
-    return f"How can {name} {kind} be resolved?" if is_open else None
+    # A crossword puzzle is not one that anybody sets out to explain.
+    is_at_issue = re.search(r"solv|solution|expla|light on|origin|address", sentence)
+    return f"How can {name} {kind} be resolved?" if is_at_issue else None

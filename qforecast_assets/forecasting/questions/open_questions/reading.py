@@ -42,7 +42,7 @@ OF_UNKNOWN_ORIGIN = re.compile(
     r"|\bare (?:an? )?(?:mysterious|enigmatic) "
 )
 DIRECT = re.compile(rf"(?:{WH}(?: [\w-]+){{0,3}} )?(?:{AUXILIARY}|do|does) |what [a-z]+s ")
-CONJECTURE = re.compile(rf"\b{markers.CONJECTURE} ")
+CONJECTURE = re.compile(rf"(?:\b{markers.CONJECTURE}|{markers.THESIS}) ", re.IGNORECASE)
 CONJECTURED_TO = re.compile(rf" {markers.CONJECTURED_TO} ")
 CONJECTURED_LINK = re.compile(markers.CONJECTURED_LINK)
 
@@ -85,8 +85,9 @@ def conjectures(sentence: str, context: Context) -> Readings:
         return
     if match := CONJECTURE.search(sentence):
         claim = context.named(first_clause(sentence[match.end() :]))
-        if has_verb(claim) and not re.match(rf"{ADVERBIAL}|(?:that|{AUXILIARY}) ", claim):
-            yield inverted(claim) or f"is it true that {claim}"
+        if has_verb(claim) and not re.match(rf"{ADVERBIAL}|(?:that|{AUXILIARY}|[a-z]+s (?:the|an?)) ", claim):
+            # "Should" would turn an expectation into a duty.
+            yield inverted(claim.replace(" should ", " would ")) or f"is it true that {claim}"
     elif match := CONJECTURED_LINK.search(sentence):
         link = context.spelt_out(first_clause(sentence[match.start(1) :]))
         if " and " in link and not has_verb(link):

@@ -7,6 +7,7 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     FUNCTION_WORDS,
     THIRD_PERSONS,
     VERB_STEMS,
+    VERBS,
     specific_stems,
 )
 
@@ -17,7 +18,8 @@ POINTS_ELSEWHERE = re.compile(
     r"|former|latter|above|aforementioned|said|proposed|novel|respective|corresponding|resulting|remaining"
     r"|either|both|another|others?|ones|same|similar|analogous|alternative|further|additional|previous(?:ly)?|earlier"
     r"|also|then|now|still|instead|otherwise|therefore|thus|hence|so(?!.called)|vice versa"
-    r"|given|certain|particular|specific|the (?:two|three|present|new|first|second|following|associated))\b",
+    r"|recent|given|certain|particular|specific"
+    r"|all (?:two|three|four|five)|the (?:two|three|four|five|present|new|first|second|following|associated))\b",
     re.IGNORECASE,
 )
 PRONOUN = re.compile(r"\b(?:it(?! (?:is )?(?:possible|true))|its|they|them|their)\b", re.IGNORECASE)
@@ -27,7 +29,7 @@ DEBRIS = re.compile(
 )
 # "The" and its noun, which ends where a small word or a verb comes.
 ENDS_A_NOUN = "|".join(sorted((FUNCTION_WORDS | THIRD_PERSONS.keys() | {"underlying", "responsible"}) - {"and"}))
-DEFINITE = re.compile(rf"\b[Tt]he (?=(.+?)(?:,|$| ({ENDS_A_NOUN})(?= |$)))")
+DEFINITE = re.compile(rf"\b[Tt]he (?=(.+?)(?:,|$| ({ENDS_A_NOUN})(?= |$)|(?<=s) (?:{'|'.join(sorted(VERBS))}) ))")
 SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for"}
 IS_ONE_OF_A_KIND = re.compile(
     r"[A-Z]|\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum)\b"
@@ -53,6 +55,11 @@ def is_whole(text: str) -> bool:
 def points_elsewhere(text: str) -> bool:
     pronoun = PRONOUN.search(text)
     return bool(POINTS_ELSEWHERE.search(text) or (pronoun and len(specific_stems(text[: pronoun.start()])) < 2))
+
+
+def has_own_abbreviation(text: str, context: Context) -> bool:
+    """One that the abstract had to define, in words that could not be put in its place."""
+    return any(f"({short})" in context.abstract for short in re.findall(r"\b[A-Z]{2,}s?\b(?! ?\d)", text))
 
 
 def is_known_thing(noun: str, context: Context) -> bool:
@@ -82,7 +89,7 @@ def names_a_subject(text: str, context: Context) -> bool:
 
 def standing_alone(text: str, context: Context) -> str | None:
     """The text, with a name from the title if it needs one. None if a reader could not tell what it is about."""
-    if not is_whole(text) or points_elsewhere(text):
+    if not is_whole(text) or points_elsewhere(text) or has_own_abbreviation(text, context):
         return None
     has_room = " in " not in text
     if not all(is_known_thing(noun, context) for noun in loose_definites(text)):

@@ -15,10 +15,12 @@ PLAIN_FRAMES = (
     r"^(?:is it (?:true that|possible to)|can we tell|what (?:governs|explains|is known about))\b"
     r"|\b(?:be (?:achieved|(?:re)?solved|explained)|hold)\?$"
 )
+# "Anomalous" is as often part of a name.
+QUOTED_MARKERS = f"{sentences.OPEN_PROBLEM}|{sentences.CONFLICT}".replace("|anomalous", "")
 # The first that fits is taken, so whole phrases come before single words.
 MARKER_WORDS = (
-    rf"{markers.OPEN_PROBLEM}|{markers.CONFLICT}|\b(?:{sentences.OPEN_PROBLEM}|{sentences.CONFLICT})\w*"
-    rf"|\b(?:{markers.UNKNOWN}|long[- ]?standing|conjectur\w+|remains?)\b"
+    rf"\b(?:{markers.IS_OPEN}|{markers.OPEN_QUESTION}|{markers.LITTLE_IS_KNOWN}|{markers.AT_ODDS}|{markers.DISCREPANCY}"
+    rf"|{markers.UNKNOWN}|(?:{QUOTED_MARKERS})\w*|long[- ]?standing|conjectur\w+|remains?)\b"
 )
 
 

@@ -1,0 +1,206 @@
+"""The census: which sentences state a question, how it is worded, and when two are one."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from qforecast_assets.forecasting.questions.open_questions.census import take_census
+from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
+from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
+from qforecast_assets.forecasting.questions.templates import FRAMES
+from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
+from qforecast_assets.study.field import Field, load_field
+
+BARE = Field(name="bare", categories=["bare"], subfields={"all": {"topic": "all", "phrases": {4: ["anything"]}}})
+TITLE = "Glacier surges and basal meltwater in polar ice"
+ORIGIN = "The origin of glacier surges remains unclear."
+
+
+def papers_of(*abstracts, title=TITLE):
+    """One a year, from 2001."""
+    names = [f"p{number}" for number in range(len(abstracts))]
+    days = [date(2001 + number, 6, 1) for number in range(len(abstracts))]
+    return pl.DataFrame(
+        {"version_id": names, "paper_id": names, "published": days, "abstract": abstracts}
+    ).with_columns(title=pl.lit(title))
+
+
+def questions_in(abstract, title=TITLE, field=BARE):
+    return stated_questions(papers_of(abstract, title=title), field)["question"].drop_nulls().to_list()
+
+
+def stated_in(papers, field=BARE):
+    return stated_questions(papers, field).join(papers.select("version_id", "paper_id", "published"), on="version_id")
+
+
+def census_of(papers, after=2000, cutoff=2020):
+    return take_census(stated_in(papers), date(after, 12, 31), date(cutoff, 12, 31))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "question"),
+    [
+        (ORIGIN, "What is the origin of glacier surges?"),
+        ("However, the causes of glacier surges are still debated.", "What are the causes of glacier surges?"),
+        (
+            "Although ice is well mapped, the onset of glacier surges is poorly understood.",
+            "What governs the onset of glacier surges?",
+        ),
+        ("Little is known about the role of meltwater in polar ice.", "What is the role of meltwater in polar ice?"),
+        (
+            "It is unclear whether basal meltwater can trigger glacier surges.",
+            "Can basal meltwater trigger glacier surges?",
+        ),
+        ("How polar glaciers store meltwater is an open question.", "How do polar glaciers store meltwater?"),
+        (
+            "Predicting glacier surges in polar ice remains a challenge, because records are short.",
+            "How can we predict glacier surges in polar ice?",
+        ),
+        (
+            "The detection of basal meltwater in polar ice is a long-standing challenge.",
+            "How can we detect basal meltwater in polar ice?",
+        ),
+        ("We conjecture that polar glacier surges are periodic.", "Are polar glacier surges periodic?"),
+        ("We argue that polar glacier surges are periodic.", "Are polar glacier surges periodic?"),
+        ("Why do polar glaciers surge?", "Why do polar glaciers surge?"),
+        ("Friction may resolve the slow sliding paradox.", "How can the slow sliding paradox be resolved?"),
+        (
+            "The speed of glacier surges is at odds with lubrication theory.",
+            'How can this be explained: "The speed of glacier surges is at odds with lubrication theory"?',
+        ),
+    ],
+)
+def test_a_sentence_becomes_a_question(sentence, question):
+    assert questions_in(sentence) == [question]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The lubrication mechanism cannot account for such sudden surges.",
+        "The origin of this effect remains unclear.",
+        "The nature of the outflow is unknown.",
+        "Their origin is unknown.",
+        "Some open questions are discussed.",
+        "The surface of polar ice is not known to hold meltwater.",
+        "There is no discrepancy between observed glacier surges and basal meltwater theory for polar ice.",
+        "We prove the conjecture that polar glacier surges are periodic.",
+        "We drilled a hole. We argue that polar glacier surges are periodic.",
+        "We solve the basal sliding problem.",
+    ],
+)
+def test_what_cannot_stand_alone_or_is_not_open_gives_no_question(sentence):
+    assert questions_in(sentence) == []
+
+
+@pytest.mark.parametrize(
+    "abstract",
+    [
+        "Glacier surges are sudden advances of ice. Their origin is unknown.",
+        "Glacier surges are sudden, but the origin of these events is unknown.",
+        "Glacier surges are sudden advances of unknown origin.",
+        "We map glacier surges (GSs). The origin of GSs is unknown.",
+    ],
+)
+def test_pronouns_and_abbreviations_are_given_their_names(abstract):
+    assert questions_in(abstract) == ["What is the origin of glacier surges?"]
+
+
+def test_the_title_names_the_object():
+    abstract = "We took six spectra. The composition of the planet remains unknown."
+    assert questions_in(abstract, "Six spectra of XY 123b") == ["What is the composition of XY 123b?"]
+    assert questions_in(abstract, "Six spectra of XY 123b and XY 456c") == []
+
+
+def test_a_field_adds_markers_and_excuses_its_terms_of_art():
+    abstract = "Basal meltwater in polar ice defies description."
+    field = BARE.model_copy(update={"open_problem_markers": ["defies"]})
+    assert questions_in(abstract) == []
+    assert questions_in(abstract, field=field) == [f'How can this be settled: "{abstract[:-1]}"?']
+    assert questions_in(abstract, field=field.model_copy(update={"terms_of_art": ["defies description"]})) == []
+
+
+def test_a_row_keeps_its_sentence_and_place_whatever_other_papers_say():
+    papers = papers_of(
+        f"Ice flows. It melts. {ORIGIN} Some open questions are discussed.", "Why do polar glaciers surge?"
+    )
+    stated = stated_questions(papers, BARE)
+    assert stated.select("position", "sentence", "source").row(0) == (2, ORIGIN, "open_problem")
+    assert stated["question"][1] is None
+    assert stated["subject"].equals(subject_of(stated["question"]))
+    assert stated.head(2).equals(stated_questions(papers.head(1), BARE))
+
+
+@pytest.mark.parametrize("papers", [papers_of(ORIGIN).clear(), papers_of("", None, "Ice flows.", "?", title=None)])
+def test_papers_that_state_nothing_give_an_empty_census(papers):
+    questions, evidence = census_of(papers)
+    assert questions.is_empty() and evidence.is_empty()
+    assert questions.schema == dict.fromkeys(["question_id", "question", "source"], pl.String)
+
+
+def test_wordings_of_one_question_are_one_and_other_questions_stay_apart():
+    questions, evidence = census_of(
+        papers_of(
+            "The exact physical nature of glacier surges is a mystery.",
+            ORIGIN,
+            "We map glacier surges (GSs). The cause of GSs is unknown.",
+            "The frequency of glacier surges is unknown.",
+            "The origin of short glacier surges is unknown.",
+        )
+    )
+    papers = evidence.join(questions, on="question_id").sort("position").group_by("question").agg("paper_id")
+    assert dict(papers.rows()) == {
+        "What is the cause of glacier surges?": ["p2", "p0", "p1"],
+        "What is the frequency of glacier surges?": ["p3"],
+        "What is the origin of short glacier surges?": ["p4"],
+    }
+
+
+def test_an_abbreviation_that_another_paper_defined_is_the_same_question():
+    defined = "The origin of basal meltwater pulses (BMPs) in polar ice is unknown."
+    questions, _ = census_of(papers_of(defined, "The origin of BMPs in polar ice is unknown.", title="Polar ice"))
+    assert len(questions) == 1
+
+
+def test_a_question_keeps_its_id_after_its_first_paper_leaves_the_window():
+    papers = papers_of(ORIGIN, "The origin of sudden glacier surges is unknown.")
+    (early, _), (late, evidence) = census_of(papers, 2000, 2001), census_of(papers, 2001, 2002)
+    assert early["question_id"].equals(late["question_id"])
+    assert evidence["paper_id"].to_list() == ["p1"]
+
+
+def test_a_sentence_that_names_a_later_year_is_left_out():
+    papers = papers_of("The origin of glacier surges remains unclear in 2003.")
+    assert [len(census_of(papers, cutoff=year)[0]) for year in (2002, 2003)] == [0, 1]
+
+
+def test_simulated_topics_stay_apart_in_any_order_of_rows():
+    papers = simulate_papers(2000).with_columns(version_id="id", paper_id="id")
+    stated, window = stated_in(papers, load_field(FIELD_FILE)), (date(2004, 12, 31), date(2012, 12, 31))
+    questions, evidence = take_census(stated, *window)
+    assert stated["question"].null_count() == 0
+    topics = evidence.join(papers, on="paper_id").group_by("question_id").agg(pl.col("topic").n_unique())
+    assert topics["topic"].max() == 1
+    assert evidence.group_by("sentence").agg(pl.col("question_id").n_unique())["question_id"].max() == 1
+    shuffled = take_census(stated.sample(fraction=1, shuffle=True, seed=1), *window)
+    assert shuffled[0].equals(questions) and shuffled[1].equals(evidence)
+
+
+@pytest.mark.parametrize("frame", FRAMES.values())
+def test_a_subject_has_no_word_of_a_frame(frame):
+    assert subject_of(pl.Series([frame.format("Glacier surges remain unclear", "it")]))[0] == "glacier surges"
+
+
+@pytest.mark.parametrize(
+    ("question", "subject"),
+    [
+        ("What explains the discrepancy between ice cores and tree rings?", "ice cores tree rings"),
+        ("Is there a solution to the basal sliding problem?", "solution basal sliding problem"),
+        ("Is it possible to date anomalous ice?", "date anomalous ice"),
+        ("Why?", ""),
+        (None, None),
+    ],
+)
+def test_a_subject_keeps_the_topic_words(question, subject):
+    assert subject_of(pl.Series([question]))[0] == subject
