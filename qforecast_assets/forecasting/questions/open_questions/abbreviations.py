@@ -30,6 +30,12 @@ def long_form(short: str, before: str) -> str | None:
     return None
 
 
+def as_in_prose(words: str, abstract: str) -> str:
+    """Words of a title, with only the capitals that the abstract gives them."""
+    names = re.findall(r"(?<=[a-z,] )[A-Z]\w+", abstract)
+    return re.sub(r"\w+", lambda word: word[0] if word[0] in names else word[0].lower(), words)
+
+
 def by_initials(abstract: str, text: str) -> dict[str, str]:
     """The abstract's abbreviations that some run of words in the text spells."""
     words = list(re.finditer(r"[^\W\d_]+", text))
@@ -38,7 +44,8 @@ def by_initials(abstract: str, text: str) -> dict[str, str]:
     runs = {
         short: text[words[at].start() : words[at + len(short) - 1].end()] for short, at in places.items() if at >= 0
     }
-    return {short: run.lower() for short, run in runs.items() if short not in run and re.fullmatch(r"[\w -]+", run)}
+    plain = {short: run for short, run in runs.items() if short not in run and re.fullmatch(r"[\w -]+", run)}
+    return {short: as_in_prose(run, abstract) for short, run in plain.items()}
 
 
 def definitions_in(abstract: str, title: str) -> dict[str, str]:

@@ -22,8 +22,9 @@ def take_census(stated: pl.DataFrame, after: date, cutoff: date) -> tuple[pl.Dat
     usable = stated.filter(pl.col("question").is_not_null(), pl.col("published") <= cutoff).sort(IN_TIME)
     # Years are screened after grouping, since which of them are later depends on the cutoff.
     raised = with_question_ids(usable).filter(pl.col("published") > after, ~names_year_after(cutoff.year))
-    commonest, shortest = -pl.len().over("gist").cast(pl.Int64), pl.col("question").str.len_chars()
-    by_wording = raised.with_row_index("turn").sort(commonest, shortest, "turn")
+    # A question takes its commonest wording, and failing that its shortest.
+    commonest = [-pl.len().over(column).cast(pl.Int64) for column in ("gist", "subject")]
+    by_wording = raised.with_row_index("turn").sort(*commonest, pl.col("question").str.len_chars(), "turn")
     ordered = by_wording.with_columns(leads=pl.col("question_id").is_first_distinct()).sort(
         "question_id", ~pl.col("leads"), "turn"
     )

@@ -86,5 +86,7 @@ def direct(clause: str) -> str | None:
         opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
         return f"{opener} {turned}".strip()
     opener, _, rest = clause.partition(" ")
+    if opener == "whether" and re.match(r"(?:(?!\b(?:that|which|whose)\b).)+ (?:is|are|can) .", rest):
+        return f"can we tell {clause}"
     is_clause = has_verb(rest) and not re.match(rf"{AUXILIARY} ", rest)
     return f"can we tell {clause}" if is_clause and opener in ("how", "why", "what", "which") else None

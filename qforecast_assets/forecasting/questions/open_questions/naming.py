@@ -103,7 +103,9 @@ class Context:
         """What the title ends on ("... for Machine Translation"), as the abstract spells it."""
         ending = re.search(r" (?:for|in) ((?:[\w-]+ ){1,3}[\w-]+)$", self.title, re.IGNORECASE)
         found = ending and re.search(rf"(?<= ){ending[1]}\b", self.abstract, re.IGNORECASE)
-        return found[0] if found and len(specific_stems(found[0])) >= 2 else None
+        if not found or FUNCTION_WORDS.intersection(found[0].lower().split()):
+            return None
+        return found[0] if len(specific_stems(found[0])) >= 2 else None
 
     def named(self, text: str, before: str = "") -> str:
         """A part of the sentence, which follows `before`, with abbreviations and its first pronoun in full."""

@@ -101,9 +101,15 @@ def conjectures(sentence: str, context: Context) -> Readings:
 
 
 def discrepancies(sentence: str, context: Context) -> Readings:
+    """As in "there is a discrepancy between theory and the masses of stars"."""
     if match := re.search(markers.DISCREPANCY, sentence):
-        gap = context.named(first_clause(sentence[match.start() :]))
-        gap = re.sub(rf" (?:{AUXILIARY}|has|have|remains?|persists?|exists?)\b.*", "", gap)
+        clause = context.named(first_clause(sentence[match.start() :]))
+        gap = re.sub(rf" (?:{AUXILIARY}|has|have|remains?|persists?|exists?)\b.*", "", clause)
+        # A sentence's subject is followed by a verb, and if none was cut off it is still there.
+        if gap == clause and re.fullmatch(
+            r"(?:[Tt]he|[Aa]n?) (?:[\w-]+ ){0,2}|", last_clause(sentence[: match.start()])[1]
+        ):
+            return
         has_two_sides = re.search(r" and .*\w$", gap) and not re.search(r"\b(?:that|which|when|because|as)\b", gap)
         if has_two_sides and re.search(markers.THEORY_OR_EVIDENCE, gap) and len(specific_stems(gap)) > 4:
             yield f"what explains the {gap}"

@@ -8,6 +8,7 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     THIRD_PERSONS,
     VERB_STEMS,
     VERBS,
+    is_plural,
     specific_stems,
 )
 
@@ -25,7 +26,7 @@ POINTS_ELSEWHERE = re.compile(
 PRONOUN = re.compile(r"\b(?:it(?! (?:is )?(?:possible|true))|its|they|them|their)\b", re.IGNORECASE)
 DEBRIS = re.compile(
     r"""\\[a-z]*(?:cite|ref)|\{\\|[\[\];:"“”?]|``|\bet al\b|\d{4}\)|\(\w\)|\w- \w|[a-z]\.[A-Z]|\be\.g\b|\bi\.e\b"""
-    r"|[^\W\d]{22}|\b(?:a|an|the|of|in|and|or|for|to|with|however)$"
+    r"| [‘’`]|[^\W\d]{22}|\b(?:a|an|the|of|in|and|or|for|to|with|however)$"
 )
 # "The" and its noun, which ends where a small word or a verb comes.
 ENDS_A_NOUN = "|".join(sorted((FUNCTION_WORDS | THIRD_PERSONS.keys() | {"underlying", "responsible"}) - {"and"}))
@@ -33,6 +34,9 @@ DEFINITE = re.compile(rf"\b[Tt]he (?=(.+?)(?:,|$| ({ENDS_A_NOUN})(?= |$)|(?<=s) 
 SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for"}
 IS_ONE_OF_A_KIND = re.compile(
     r"[A-Z]|\b(?:universe|sun|solar|world|web|internet|wild|brain|medium|literature|vacuum)\b"
+)
+ROLE_IN_NOTHING = re.compile(
+    r"what \w+ the (?:\w+ )?(?:role|effect|impact|influence|importance|contribution)s? of (?!.* (?:in|on|to|for|upon) )"
 )
 # From here on, an abstract speaks of its own details.
 LATE_POSITION = 4
@@ -53,13 +57,19 @@ def is_whole(text: str) -> bool:
 
 
 def points_elsewhere(text: str) -> bool:
-    pronoun = PRONOUN.search(text)
-    return bool(POINTS_ELSEWHERE.search(text) or (pronoun and len(specific_stems(text[: pronoun.start()])) < 2))
+    if POINTS_ELSEWHERE.search(text):
+        return True
+    if not (pronoun := PRONOUN.search(text)):
+        return False
+    before = text[: pronoun.start()]
+    lacks_a_plural = pronoun[0].startswith("the") and not any(map(is_plural, before.split()))
+    return lacks_a_plural or len(specific_stems(before)) < 2
 
 
 def has_own_abbreviation(text: str, context: Context) -> bool:
     """One that the abstract had to define, in words that could not be put in its place."""
-    return any(f"({short})" in context.abstract for short in re.findall(r"\b[A-Z]{2,}s?\b(?! ?\d)", text))
+    used = re.findall(r"\b([A-Z]{2,})s?\b(?! ?\d)", text)
+    return any(f"({short})" in context.abstract or f"({short}s)" in context.abstract for short in used)
 
 
 def is_known_thing(noun: str, context: Context) -> bool:
@@ -72,6 +82,8 @@ def is_known_thing(noun: str, context: Context) -> bool:
 
 
 def names_a_subject(text: str, context: Context) -> bool:
+    if ROLE_IN_NOTHING.match(text):
+        return False
     if DESIGNATION.search(text):
         return True
     specific = specific_stems(text)

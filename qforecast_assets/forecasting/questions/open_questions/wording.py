@@ -29,6 +29,9 @@ def head_words(phrase: str) -> list[str]:
     head = HEAD.match(phrase)
     first = phrase.split()[0]
     is_noun_phrase = (first == "the" or first not in FUNCTION_WORDS) and first not in GERUNDS
+    # In "the factors influencing growth", the last word is not the head.
+    if head and re.search(r"s [a-z]+ing ", head[1]):
+        return []
     return head[1].split() if head and is_noun_phrase and not HAS_VERB.search(phrase) else []
 
 
@@ -49,7 +52,8 @@ def about(matter: str) -> str | None:
 
 def action_of(goal: str) -> str | None:
     """The bare verb and its object, from "to cool molecules" or "cooling molecules"."""
-    if HAS_VERB.search(goal):
+    has_no_purpose = re.match(r"(?:to use|using) (?!.* (?:to|as|for|in) )", goal)
+    if HAS_VERB.search(goal) or has_no_purpose:
         return None
     if (match := re.fullmatch(r"to ((?:[a-z]+ly )?(\w+) .+)", goal)) and match[2] in VERBS:
         return match[1]

@@ -63,7 +63,7 @@ ASPECTS = {word: aspect for aspect, words in LISTS["aspects"].items() for word i
 VERBS = frozenset(LISTS["verbs"].split())
 VERB_STEMS = frozenset(map(stem, VERBS))
 THIRD_PERSONS = {plural(verb): verb for verb in VERBS}
-GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb)}
+GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb) if form not in LISTS["adjectives"].split()}
 
 
 def specific_stems(text: str) -> set[str]:
