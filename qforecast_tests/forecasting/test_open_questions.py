@@ -113,6 +113,11 @@ def test_the_title_names_the_object():
     assert questions_in(abstract, "Six spectra of XY 123b and XY 456c") == []
 
 
+def test_a_pronoun_is_not_the_titles_object_when_its_own_sentence_has_a_subject():
+    abstract = "We watched XY 123b. A haze layer remains a possibility, although its origin is unknown."
+    assert questions_in(abstract, "Six spectra of XY 123b") == []
+
+
 def test_a_field_adds_markers_and_excuses_its_terms_of_art():
     abstract = "Basal meltwater in polar ice defies description."
     field = BARE.model_copy(update={"open_problem_markers": ["defies"]})

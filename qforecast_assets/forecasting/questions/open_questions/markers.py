@@ -52,7 +52,8 @@ CONJECTURED_TO = r"(?:is|are|has been|have been)(?: [a-z]+ly)? conjectured to"
 NAMED_PUZZLE = r"(?:puzzle|paradox|conjecture)"
 # Not "we solve the ... problem", which is as often an exercise.
 NAMED_PROBLEM = (
-    r"(?:(?:solutions? to|resolution of|(?:can|may|could|might)(?: [a-z]+ly| also)? solve|resolv(?:e|ing)|light on) the"
+    r"(?:(?:(?:possible|natural|potential|viable|attractive|promising|(?:as|provides?|offers?) a) solutions? (?:to|of)"
+    r"|resolution of|(?:can|may|could|might)(?: [a-z]+ly| also)? solve|resolv(?:e|ing)|light on) the"
     r"|the (?:so-called|famous|notorious|long-?standing)) (?:[a-z'-]+ ){1,4}problem"
 )
 ASKS = (

@@ -15,7 +15,7 @@ THING = (
     r"(?:source|object|system|event|star|planet|galaxy|galaxie|burst|transient|phenomenon|phenomena|structure|task"
     r"|model|material|compound|molecule|particle|cluster|binary|binarie|remnant|nebula|pulsar|disease|protein)"
 )
-DESIGNATION = re.compile(r"\b[A-Z][A-Za-z]*[A-Z] [JB]?\d{2,}[\w.+-]*(?<![.-])(?: [b-h]\b)?")
+DESIGNATION = re.compile(r"\b[A-Z][A-Za-z]*[A-Z] (?!(?:19|20)\d\d\b)[JB]?\d{2,}[\w.+-]*(?<![.-])(?: [b-h]\b)?")
 POSSESSED = r" ((?:[\w-]+ ){0,4}?[\w-]+)(?=$|,| (?:in|on|to|for|with|as|at|is|are|remains?)\b)"
 # Further on, a pronoun may stand for too many things.
 OPENING_REACH = 2
@@ -118,7 +118,7 @@ class Context:
         elif topic:
             text = with_name(text, topic.name, rf"\bits{POSSESSED}|\bthis {THING}\b")
         if self.object and self.object not in text:
-            if self.object in self.previous:
+            if self.object in self.previous and not before:
                 text = with_name(text, self.object, rf"^its{POSSESSED}")
             text = with_name(
                 text, self.object, rf"\bth(?:e|is) {THING}(?=$|['’]s |,| (?:is|was|has|can|to|in|with|and)\b)"

@@ -13,7 +13,7 @@ NAMED_PUZZLE = re.compile(
 )
 # Words that describe a puzzle without naming it, or that name an exercise.
 NO_NAME = re.compile(
-    r"\b(?:\w+ed|recent|apparent|original|oldest|main|old|following|general|present|above|challenging|important|difficult"
+    r"\b(?:\w+ed|recent|apparent|original|classical|oldest|main|old|following|general|present|above|challenging|important|difficult"
     r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word|overall|equivalent|conventional|usual|naive|new)\b"
 )
 

@@ -68,7 +68,8 @@ def asked(sentence: str, context: Context) -> Readings:
     """As in "Why do stars spin?" and "we ask whether stars spin"."""
     if sentence.endswith("?"):
         question = context.named(sentence[:-1].split(": ")[-1])
-        if DIRECT.match(question):
+        asks_for_a_definition = re.match(r"what (?:is|are) (?!the )", question)
+        if DIRECT.match(question) and not asks_for_a_definition:
             yield question
     elif (match := IS_ASKED.search(sentence)) and not IS_OPEN.search(sentence):
         start = match.start() + len(re.sub(rf"\b{WH}$", "", match[0]))

@@ -29,7 +29,9 @@ DEBRIS = re.compile(
     r"| [‘’`]|[^\W\d]{22}|\b(?:a|an|the|of|in|and|or|for|to|with|however)$"
 )
 # "The" and its noun, which ends where a small word or a verb comes.
-ENDS_A_NOUN = "|".join(sorted((FUNCTION_WORDS | THIRD_PERSONS.keys() | {"underlying", "responsible"}) - {"and"}))
+ENDS_A_NOUN = "|".join(
+    sorted((FUNCTION_WORDS | THIRD_PERSONS.keys() | {"underlying", "responsible", "able", "capable"}) - {"and"})
+)
 DEFINITE = re.compile(rf"\b[Tt]he (?=(.+?)(?:,|$| ({ENDS_A_NOUN})(?= |$)|(?<=s) (?:{'|'.join(sorted(VERBS))}) ))")
 SAYS_WHICH = {"of", "between", "that", "which", "behind", "underlying", "responsible", "for"}
 IS_ONE_OF_A_KIND = re.compile(
@@ -73,12 +75,11 @@ def has_own_abbreviation(text: str, context: Context) -> bool:
 
 
 def is_known_thing(noun: str, context: Context) -> bool:
-    """A term, such as "the cosmological constant", is told from "the outflow" by its length and by the title."""
+    """A term, such as "the initial mass function": the paper abbreviates it, or uses it before introducing anything."""
     specific = specific_stems(noun)
     if len(specific) < 2 or re.match(rf"{THING}s? ", noun):
         return False
-    shared = len(specific & context.title_stems)
-    return shared >= 2 or (shared >= 1 and len(specific) >= 3) or context.abbreviated(noun) != noun
+    return context.abbreviated(noun) != noun or (not context.position and bool(specific & context.title_stems))
 
 
 def names_a_subject(text: str, context: Context) -> bool:

@@ -16,7 +16,10 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
 
 PADDING = re.compile(
     r"^(?:the (?:question|problem|issue|task) (?:of |as to )?(?=how |whether |why |[a-z]+ing )|exactly "
-    r"|(?:understanding|explaining|(?:an?|the|our)(?: [\w-]+)? understanding of) (?=the |how |why |what |whether ))"
+    rf"|(?:understanding|explaining|determining) (?={WH} ))"
+)
+UNDERSTANDING = re.compile(
+    rf"^(?:understanding|explaining|(?:an?|the|our)(?: [\w-]+)? understanding of) (?=the |{WH} )"
 )
 # The words before a phrase's first preposition, of which the last is its head.
 HEAD = re.compile(
@@ -37,7 +40,7 @@ def head_words(phrase: str) -> list[str]:
 
 def about(matter: str) -> str | None:
     """For something that is said to be unknown."""
-    matter = PADDING.sub("", matter)
+    matter = UNDERSTANDING.sub("", PADDING.sub("", matter))
     if re.match(rf"{WH} ", matter):
         return direct(matter)
     if not matter or not (words := head_words(matter)):

@@ -10,7 +10,7 @@ from Stemmer import Stemmer
 from qforecast_assets.common.text.terms import STOP_WORDS
 
 LISTS = tomllib.loads((Path(__file__).parent / "words.toml").read_text(encoding="utf-8"))
-FUNCTION_WORDS = frozenset(STOP_WORDS)
+FUNCTION_WORDS = frozenset([*STOP_WORDS, "a"])
 # What the stemmer leaves apart: Latin plurals, those of abbreviations, and British spellings.
 SPELLINGS = {
     r"^([^aeiouy]{2,})s$": r"\1",
