@@ -12,8 +12,7 @@ from qforecast_assets.forecasting.questions.open_questions.grouping import gists
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
 from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
-from qforecast_assets.literature.corpus.subfields import any_of
-from qforecast_assets.study.field import Field, phrase_pattern
+from qforecast_assets.study.field import Field, any_of, phrase_pattern
 
 
 def sentences_of(abstract: pl.Expr) -> pl.Expr:
