@@ -52,21 +52,22 @@ def test_calibration_is_platt_scaling_of_out_of_fold_log_odds(finished, cutoff):
     persistence = MODELS["persistence"]
     np.testing.assert_allclose(persistence.fit(Training(training)).probability(rows), plain, atol=2e-3)
     calibrated = LinearModel(Calibrated(persistence.recipe)).fit(Training(training)).probability(rows)
-    np.testing.assert_allclose(calibrated, expected, atol=2e-3)
-    assert np.abs(calibrated - plain).max() > 0.01
+    np.testing.assert_allclose(calibrated, expected, atol=5e-4)
+    assert np.abs(expected - plain).max() > 2e-3
 
 
 def shuffled_futures():
     """Topics of equal size, of which a shuffled half goes on after the cutoff. Nothing before it tells which."""
     chance, rows = random.Random(0), []
     topics = list({topic.words["name"]: topic for topic in (invent_topic(chance, 1) for _ in range(400))}.values())
-    for first, alive in [(date(2003, 1, 1), topics), (date(2006, 1, 1), chance.sample(topics, len(topics) // 2))]:
+    lasting = chance.sample(topics, len(topics) // 2)
+    for first, alive in [(date(2003, 1, 1), topics), (date(2006, 1, 1), lasting)]:
         for topic in alive * 3:
             title, abstract = write_paper(chance, topic)
             day = first + timedelta(days=chance.randrange(1095))
             rows.append({"id": f"p{len(rows)}", "title": title, "abstract": abstract, "published": day})
     questions = ["What sets the {quantity} of {name} {effect} in {host}?".format(**topic.words) for topic in topics]
-    return pl.DataFrame(rows), pl.DataFrame({"question": questions})
+    return pl.DataFrame(rows), pl.DataFrame({"question": questions, "lasts": [topic in lasting for topic in topics]})
 
 
 def test_with_futures_shuffled_no_feature_has_skill_unless_it_leaks(tmp_path):
@@ -74,12 +75,14 @@ def test_with_futures_shuffled_no_feature_has_skill_unless_it_leaks(tmp_path):
     root = add_papers(new_study(tmp_path, [FIRST], plugins={"features": {"peek": "leaky:peek"}}), corpus, SECOND)
     (root / "leaky.py").write_text(PEEK)
     study = Study(root)
-    study.import_questions(questions, name="topics", cutoff=FIRST)
-    study.run()
+    study.import_questions(questions.drop("lasts"), name="topics", cutoff=FIRST)
+    study.run(until="seal")
     keys = "USING (cutoff, question_set, question_id)"
-    table = study.query(f"FROM features JOIN labels {keys} JOIN added_features {keys} WHERE question_set = 'topics'")
+    table = study.query(f"FROM features JOIN questions {keys} JOIN added_features {keys} WHERE question_set = 'topics'")
+    # Not the judge's labels: those also follow a question's wording, which is known at the cutoff.
+    table = table.join(questions, on="question")
     features = table.select(pl.col(pl.Float64)).rename({"value": "peek"}).fill_null(0)
-    skill = {feature.name: roc_auc_score(table["addressed"], feature) for feature in features}
+    skill = {feature.name: roc_auc_score(table["lasts"], feature) for feature in features}
     assert len(skill) > 50
     # About four standard errors.
     assert {name for name, auc in skill.items() if abs(auc - 0.5) > 0.12} == {"peek"}

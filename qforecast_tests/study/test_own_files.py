@@ -97,6 +97,7 @@ def test_a_corpus_json_of_the_users_is_kept(tmp_path, text):
 
 def test_a_foreign_warehouse_is_left_alone(tmp_path):
     path = new_study(tmp_path) / "warehouse.duckdb"
+    path.unlink()
     ask(path, "CREATE TABLE papers AS SELECT 1", read_only=False)
     for content in (path.read_bytes(), b"no database"):
         path.write_bytes(content)
@@ -192,4 +193,4 @@ def test_a_name_that_promises_another_format_is_refused(empty, monkeypatch):
         assert "would be a folder" in refusal(empty, *command.split())
     for command in ("export timestamps", "export derived/x.duckdb", "packet --out data/labels"):
         assert "for itself" in refusal(empty, *command.split())
-    assert set(empty.iterdir()) == before
+    assert set(empty.iterdir()) - {empty / "locks"} == before
