@@ -129,6 +129,31 @@ class Study:
 
         return forecast_table(self._open(), str(cohort) if cohort else None)
 
+    def questions(
+        self,
+        topic: str | None = None,
+        *,
+        cutoff: Day | None = None,
+        subfield: str | None = None,
+        outlook: Literal["rising", "fading", "neglected"] | None = None,
+        question_set: str = "census",
+    ) -> pl.DataFrame:
+        """A cutoff's open questions with their attention forecasts, likeliest to rise first.
+
+        Without a cutoff, the latest that is sealed. A census that is not sealed is worked out, and not stored.
+        """
+        from qforecast_assets.reporting.attention.listing import choose_cohort, list_questions
+
+        study = self._open()
+        day = study.complete_through if cutoff == "latest" else as_day(cutoff) if cutoff else None
+        return list_questions(study, choose_cohort(study, day, question_set.lower()), topic, subfield, outlook)
+
+    def watch(self, cohort: Day | None = None, *, topic: str | None = None) -> pl.DataFrame:
+        """The papers that have appeared near each question of CUTOFF or CUTOFF/SET. No label is stored."""
+        from qforecast_assets.reporting.attention.watching import watch_cohort
+
+        return watch_cohort(self._open(), str(cohort) if cohort else None, topic)
+
     def query(self, sql: str) -> pl.DataFrame:
         """Run one query that only reads the views."""
         from qforecast_assets.orchestration.freshness import query_study
@@ -145,7 +170,7 @@ class Study:
         subfield: str | None = None,
         source: str | None = None,
     ) -> pl.DataFrame:
-        """The probability that later papers take each question up, with its reasons. Nothing is sealed.
+        """The probability that later papers take each question up, and that attention to it rises. Nothing is sealed.
 
         `questions` is a text, a list of texts, a frame with a `question` column, or the Path of a file.
         """

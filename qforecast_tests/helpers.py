@@ -48,7 +48,7 @@ def real_data(name):
 
 def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
     services = OFFLINE | choices.pop("services", {})
-    choices = {"horizon_years": 3, "embedder": "lsa", "services": services} | choices
+    choices = {"horizon_years": 3, "embedder": "lsa", "attention": False, "services": services} | choices
     return create_study(root, field=field, cutoffs=cutoffs, **choices).path
 
 

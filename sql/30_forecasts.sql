@@ -8,7 +8,11 @@ CREATE VIEW added_features AS SELECT * EXCLUDE (made_from) FROM stored.added_fea
 
 CREATE VIEW training_sets AS
 SELECT cutoff, question_set, train_cutoff, train_set, instrument, window_end, count(*) AS questions
-FROM stored.training_rows GROUP BY ALL;
+FROM (FROM stored.training_rows UNION ALL BY NAME FROM stored.attention_training) GROUP BY ALL;
+
+CREATE VIEW radii AS FROM stored.radii;
+
+CREATE VIEW stem_weights AS FROM stored.stem_weights;
 
 -- The standing is null until the prediction is sealed.
 CREATE VIEW predictions AS

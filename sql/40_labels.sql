@@ -27,11 +27,17 @@ FROM main.ledger WHERE kind = 'labels';
 
 CREATE VIEW label_rounds AS SELECT * EXCLUDE (latest), latest AND NOT withdrawn AS in_force FROM stored.label_entries;
 
--- Every label ever made, provisional ones included.
+-- Every label ever judged, provisional ones included. Attention is counted, and has its own view.
 CREATE VIEW label_history AS
-SELECT * FROM stored.labels JOIN label_rounds USING (cutoff, question_set, instrument, round);
+SELECT * FROM stored.labels JOIN label_rounds USING (cutoff, question_set, instrument, round)
+WHERE NOT starts_with(instrument, 'attention/');
 
 CREATE VIEW labels AS SELECT * EXCLUDE (withdrawn, in_force) FROM label_history WHERE in_force;
+
+CREATE VIEW attention AS
+SELECT * EXCLUDE (withdrawn, in_force)
+FROM stored.attention JOIN label_rounds USING (cutoff, question_set, instrument, round)
+WHERE in_force;
 
 CREATE VIEW candidates AS
 SELECT * EXCLUDE (withdrawn, in_force)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import sys
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -61,3 +62,11 @@ def shown(cell: object) -> str:
     if isinstance(cell, list):
         return ", ".join(map(shown, cell))
     return "" if cell is None else "".join(c if c.isprintable() else " " for c in str(cell))
+
+
+def wrapped(lines: Sequence[str]) -> str:
+    """To the terminal's width. A line that runs over stays indented."""
+    width = shutil.get_terminal_size((110, 24)).columns
+    return "\n".join(
+        textwrap.fill(shown(line), width, subsequent_indent="      " if line.startswith(" ") else "") for line in lines
+    )

@@ -34,7 +34,7 @@ def import_(source: str, **options: Any) -> None:
 @click.option("--source", help="For questions that give none. Default: scored without a source term.")
 @format_option
 def score(questions: str, style: str, **options: Any) -> None:
-    """The probability that later papers take a question up, and why. Nothing is sealed."""
+    """Whether attention to a question will rise, whether later papers take it up, and why. Nothing is sealed."""
     from qforecast_assets.cli.score_cards import as_cards, flattened, heading
     from qforecast_assets.common.reading.reader import READERS, format_of
 
@@ -44,6 +44,7 @@ def score(questions: str, style: str, **options: Any) -> None:
     if style == "text" and len(scores) <= MOST_CARDS:
         click.echo(as_cards(scores))
     elif style == "text":
-        print_frame(flattened(scores).select("question_id", "probability", "subfield", "unusual", "reasons"))
+        columns = "question_id", "probability", "^rising_probability$", "subfield", "unusual", "reasons"
+        print_frame(flattened(scores).select(columns))
     else:
         print_frame(scores if style == "json" else flattened(scores), style)

@@ -24,7 +24,7 @@ def run(cutoffs: Sequence[str], dry_run: bool, style: str, **options: Any) -> No
         print_frame(study.cost(cutoffs, **options), style)
     else:
         study.run(cutoffs, **options)
-        print_findings(study.findings(), style)
+        print_findings(study, style)
 
 
 @click.command()

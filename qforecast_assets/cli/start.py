@@ -19,7 +19,7 @@ def demo(folder: Path) -> None:
 
     say("This is a SIMULATED literature: its papers and topics are invented, and so are its results.")
     study = qforecast.demo(folder)
-    print_findings(study.findings())
+    print_findings(study)
     print_forecast(study.forecast())
     click.echo(f"\nThe report is {study.report()}")
     click.echo(f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui")

@@ -8,12 +8,15 @@ from typing import Any
 import click
 import polars as pl
 
+from qforecast_assets.api import Study
 from qforecast_assets.cli.options import say
-from qforecast_assets.cli.printing import print_frame, print_rows
-from qforecast_assets.evaluation.findings import Findings
+from qforecast_assets.cli.printing import print_frame, print_rows, wrapped
+from qforecast_assets.cli.question_lists import question_lines
 from qforecast_assets.evaluation.metrics.skill import models_in
 from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.reporting.attention.summary import attention_sentences
 from qforecast_assets.reporting.intervals import with_interval
+from qforecast_assets.study.ledger.entries import ATTENTION
 
 
 def spelt(metric: str, signed: bool = False) -> pl.Expr:
@@ -57,16 +60,57 @@ def print_skill(rows: pl.DataFrame, cutoffs: list[date], simulated: bool) -> Non
         print_frame(rows.group_by("model", maintain_order=True).agg(**others))
 
 
-def print_findings(findings: Findings, style: str = "text") -> None:
+def print_attention(metrics: pl.DataFrame, simulated: bool) -> None:
+    """The first question set in words, and then every set's figures."""
+    lead = metrics.filter(question_set=metrics["question_set"][0])
+    cutoffs = ", ".join(map(str, lead["cutoff"].drop_nulls().unique().sort()))
+    heading = f"Which questions did the field turn towards? {max(lead['n']):,} {lead['question_set'][0]} questions"
+    notes = dict.fromkeys(f"  {note}" for standing in metrics["standing"] for note in standing.split("; ")[1:])
+    lines = [f"{'Simulated. ' * simulated}{heading} at {cutoffs}.", "", " ".join(attention_sentences(lead)), ""]
+    click.echo(wrapped(["", *lines, f"Counted by {lead['instrument'][0]}. Intervals are 95%.", *notes, ""]))
+    table = (
+        metrics.filter(pl.col("cutoff").is_null())
+        .group_by("question_set", "model", maintain_order=True)
+        .agg(
+            **{"AUC for rising": spelt("auc"), "gain over persistence": spelt("auc", signed=True)},
+            questions=pl.col("n").max(),
+            standing=pl.col("standing").first().str.split("; ").list.first(),
+        )
+    )
+    print_frame(table)
+
+
+def print_outlook(questions: pl.DataFrame, count: int = 3) -> None:
+    """The two ends of the latest sealed census."""
+    if len(ranked := questions.drop_nulls("probability")):
+        ends = ranked.filter((pl.int_range(pl.len()) < count) | (pl.int_range(pl.len()) >= pl.len() - count))
+        heading = (
+            f"Of {len(questions):,} open questions at {questions['cutoff'][0]}, the likeliest and least likely to rise:"
+        )
+        lines = [line for row in ends.to_dicts() for line in question_lines(row, with_reasons=False)]
+        click.echo(wrapped(["", heading, "", *lines, "", "`qforecast questions [TOPIC]` lists the others."]))
+
+
+def print_findings(study: Study, style: str = "text") -> None:
+    findings = study.findings()
     overall = findings.metrics.filter(pl.col("cutoff").is_null()).drop("cutoff")
-    for note in findings.notes:
-        click.echo(note, err=style != "text")
     if style != "text":
+        for note in findings.notes:
+            say(note)
         print_frame(overall, style)
         return
+    counted = pl.col("instrument").str.starts_with(f"{ATTENTION}/")
+    if len(attention := findings.metrics.filter(counted)):
+        print_attention(attention, findings.simulated)
+    if findings.has_census:
+        print_outlook(study.questions())
+    if findings.notes:
+        click.echo("\n".join(["", *findings.notes]))
     if overall.is_empty():
         say("No forecast has labels yet, so there is nothing to score. `qforecast status` says why.")
-    for (instrument, question_set), rows in overall.group_by("instrument", "question_set", maintain_order=True):
+    for (instrument, question_set), rows in overall.filter(~counted).group_by(
+        "instrument", "question_set", maintain_order=True
+    ):
         scored = findings.metrics.filter(instrument=instrument, question_set=question_set)["cutoff"]
         print_skill(rows, scored.drop_nulls().unique().sort().to_list(), findings.simulated)
     uptake = findings.uptake.filter(pl.col("source").is_null()).drop("source", "standing", "beyond_n")

@@ -10,6 +10,10 @@ class QforecastError(Exception):
     """Bad input, or a step that the rules forbid."""
 
 
+class NoTrainingError(QforecastError):
+    """The labels that a model would learn from are too few, or not made yet."""
+
+
 class ServiceError(QforecastError):
     """An outside service cannot go on for now. It says nothing about any one question."""
 

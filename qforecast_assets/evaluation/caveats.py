@@ -7,10 +7,10 @@ from itertools import takewhile
 from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
 from qforecast_assets.forecasting.training.eligibility import is_final
 from qforecast_assets.literature.corpus.survey import MATERIAL_SHARE, survey
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal
+from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal, is_attention
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage.store import part_name
 from qforecast_assets.study.storage.tables import TRAINING_ROWS
@@ -21,6 +21,8 @@ def exposed_to(study: StudyFolder, seals: Sequence[Seal], labellings: Sequence[L
     used = {(entry.instrument.partition("/")[2].rpartition("@")[0], entry.cutoff) for entry in labellings}
     used |= {(entry.instrument, entry.cutoff) for entry in labellings}
     for seal in seals:
+        if seal.question_set == CENSUS:
+            continue
         choices = [seal.settings[role] for role in ("generator", "embedder", "feature_coder")]
         used |= {(openai_model(choice) or choice, seal.cutoff) for choice in choices}
     knowledge = study.settings.llm.knowledge_cutoffs
@@ -54,13 +56,28 @@ def notes_on_past(study: StudyFolder, cutoff: date) -> list[str]:
         notes.append(f"{cutoff} sealed on a past that has since {how}")
     if past["later"]:
         notes.append(f"{cutoff} saw {past['later']:,} abstracts revised after it")
+    return notes + notes_on_holes(study, cutoff)
+
+
+def notes_on_holes(study: StudyFolder, cutoff: date) -> list[str]:
     start = add_years(cutoff, -study.settings.past_years)
-    return notes + [f"{cutoff} sealed without the papers {h}" for h in survey(study).holes if h.spoils(start, cutoff)]
+    return [f"{cutoff} sealed without the papers {h}" for h in survey(study).holes if h.spoils(start, cutoff)]
+
+
+def notes_on_field(study: StudyFolder, seal: Seal) -> list[str]:
+    """An attention forecast rests on the whole field's past, and not on its subfields'."""
+    then = seal.past_papers or 0
+    now = survey(study).papers_between(add_years(seal.cutoff, -study.settings.past_years), seal.cutoff)
+    notes = notes_on_holes(study, seal.cutoff)
+    if abs(now - then) > MATERIAL_SHARE * then:
+        notes.append(f"{seal.cutoff} attention sealed on {then:,} past papers, where there are now {now:,}")
+    return notes
 
 
 def notes_on_forecasts(study: StudyFolder, seals: Sequence[Seal]) -> list[str]:
+    notes = [note for seal in seals if seal.past_papers and not seal.origin for note in notes_on_field(study, seal)]
+    seals = [seal for seal in seals if not is_attention(seal.trained_on)]
     ours = {(seal.cohort, seal.trained_on): seal for seal in seals if seal.model and seal.trained_on != OUTSIDE}
-    notes = []
     for seal in ours.values():
         if cohorts := superseded_training(study, seal):
             notes.append(f"{seal.cutoff} trained on superseded labels of {', '.join(map(str, cohorts))}")
@@ -90,7 +107,9 @@ def describe_texts(study: StudyFolder) -> list[str]:
     lines = []
     if left_out := [f"{seal.left_out:,} at {day}" for day, seal in sorted(seals.items()) if seal.left_out]:
         lines.append(f"Papers held in no version that was public at the cutoff were left out: {', '.join(left_out)}.")
-    undated = [str(day) for day in sorted(seals) if survey(study).sealed_past(day)["undated"]]
+    days = {day for day in seals if survey(study).sealed_past(day)["undated"]}
+    days |= {seal.cutoff for seal in study.ledger.attention_seals() if seal.undated and not seal.origin}
+    undated = [str(day) for day in sorted(days)]
     if undated and not study.field.simulated:
         lines.append(
             "Some abstracts came with no version dates, so text revised after the cutoff may be in the past "

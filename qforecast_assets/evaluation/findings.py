@@ -6,7 +6,10 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
+from qforecast_assets.forecasting.attention.pipeline import FEWEST_PAST_YEARS
 from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.literature.nearness import NEIGHBOURS
+from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 from qforecast_assets.study.sealed import current_seals, find_cohort, sealed_forecast
@@ -23,6 +26,7 @@ class Findings:
     # What a reader of these figures should know: withdrawals, undated texts, and cohorts without a forecast.
     notes: list[str]
     simulated: bool
+    has_census: bool
 
 
 def study_findings(study: StudyFolder) -> Findings:
@@ -33,14 +37,22 @@ def study_findings(study: StudyFolder) -> Findings:
             f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
             f"by then: {', '.join(cohorts)}."
         )
+    if cohorts := [str(s.cohort) for s in study.ledger.attention_seals() if s.model is None and not s.origin]:
+        years = study.settings.horizon_years + FEWEST_PAST_YEARS
+        notes.append(
+            f"Sealed without an attention forecast, which needs {years} years of papers before the cutoff and a "
+            f"question with {NEIGHBOURS} similar ones: {', '.join(cohorts)}."
+        )
     stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
     metrics, uptake, agreement, verdicts = stored
-    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated)
+    in_force = [seal for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)]
+    has_census = any(seal.question_set == CENSUS for seal in in_force)
+    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated, has_census)
 
 
 def forecast_table(study: StudyFolder, name: str | None) -> pl.DataFrame:
     """A sealed cohort's questions with a column for each model, likeliest first."""
-    cohort = find_cohort(study, name)
+    cohort = find_cohort(study, name, study.ledger.seals())
     seals = current_seals(study, cohort)
     if not seals:
         raise QforecastError(f"{cohort} was sealed without a forecast. `qforecast status` lists the others.")

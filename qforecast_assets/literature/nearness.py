@@ -5,7 +5,7 @@ terms. A stem without a weight counts for nothing. A paper is near when the cosi
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -14,7 +14,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
 from qforecast_assets.common.text.search import idf_of, unit_rows, weigh
-from qforecast_assets.common.text.terms import TermCounts, count_terms
+from qforecast_assets.common.text.terms import STOP_WORDS, TermCounts, count_terms
 
 NEIGHBOURS = 40
 DECIMALS = 6
@@ -22,6 +22,8 @@ DECIMALS = 6
 WORD_CHARACTERS = "0-9a-zß-öø-ɏα-ω"
 # Later papers' unseen stems have no weight. If past papers kept their rarest ones, they would lie further off.
 FEWEST_PAPERS_PER_STEM = 3
+# All that a recount needs to turn a text into stems.
+WORD_RULES = {"word": f"[{WORD_CHARACTERS}]{{2,}}", "stop_words": STOP_WORDS, "snowball_stemmer": "english"}
 
 RADII = pl.Schema(
     {
@@ -41,6 +43,7 @@ class FieldPapers:
     papers: pl.DataFrame
     stems: TermCounts
     end: date
+    _vectors: list[tuple[pl.DataFrame, "PaperVectors"]] = field(default_factory=list, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.papers)
@@ -49,6 +52,12 @@ class FieldPapers:
     def ages(self) -> np.ndarray:
         """In years before the end."""
         return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
+
+    def vectors(self, weights: pl.DataFrame) -> "PaperVectors":
+        """Kept for the last weights given, since every question set of a cutoff has the same."""
+        if not (self._vectors and self._vectors[0][0] is weights):
+            self._vectors[:] = [(weights, PaperVectors(self, weights))]
+        return self._vectors[0][1]
 
     def in_last(self, years: int) -> np.ndarray:
         return (self.papers["published"] > add_years(self.end, -years)).to_numpy()
@@ -136,7 +145,7 @@ def measure_radii(
     questions: pl.DataFrame, sources: pl.DataFrame, past: FieldPapers, weights: pl.DataFrame
 ) -> pl.DataFrame:
     """A question that shares a stem with too few papers has neither `radius` nor `near_before`."""
-    vectors, rows = PaperVectors(past, weights), []
+    vectors, rows = past.vectors(weights), []
     all_terms, all_sources = weighted_terms(questions["subject"], weights), past.positions(questions, sources)
     for question_id, terms, own in zip(questions["question_id"], all_terms, all_sources, strict=True):
         similarities = vectors.similarities(terms)
@@ -151,7 +160,7 @@ def within_radii(
     radii: pl.DataFrame, weights: pl.DataFrame, papers: FieldPapers
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each question, the positions of its near papers and their similarities."""
-    vectors = PaperVectors(papers, weights)
+    vectors = papers.vectors(weights)
     for terms, radius in radii.select("terms", pl.col("radius").fill_null(np.inf)).iter_rows():
         similarities = vectors.similarities(terms)
         positions = np.flatnonzero(similarities >= radius)

@@ -10,13 +10,14 @@ from qforecast_assets.forecasting.training.eligibility import awaited_cohorts, n
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import PROVISIONAL_DAYS, labels_due, missing_consent, window_obstacle
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import own_instrument, training_instrument
-from qforecast_assets.study.rules import cutoff_obstacle, unsealed_models
+from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.rules import cutoff_obstacle, has_final_questions, unsealed_attention, unsealed_models
 from qforecast_assets.study.storage import tables
 
-FORECAST, IMPORT = "forecast", "import_questions"
+FORECAST, FORECAST_ATTENTION, IMPORT = "forecast", "forecast_attention", "import_questions"
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,20 @@ class Step:
 def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
     """Every outstanding step towards the goal, each after those that it needs."""
     require_known_choices(study.settings)
-    if clashes := study.settings.own_sets & {cohort.question_set for cohort in study.ledger.imports()}:
+    imported = {cohort.question_set for cohort in study.ledger.imports()}
+    if study.settings.attention and CENSUS in imported:
+        raise QforecastError(f"An imported set is called {CENSUS}, so this study cannot have attention = true.")
+    if clashes := study.settings.own_sets & imported:
         raise QforecastError(f"An imported set is called {min(clashes)}. Give the plug-in another name.")
     published = [Step(IMPORT)] if needs_published_labels(study) else []
     labelling: dict[tuple[str, date], Step] = {}
-    forecasts = []
+    forecasts: list[Step] = []
     for cutoff in study.cutoffs:
-        if forecast := forecast_step(study, cutoff, published, labelling):
-            forecasts.append(forecast)
+        forecast = forecast_step(study, cutoff, published, labelling)
+        attention = attention_step(study, cutoff, forecast)
+        forecasts += filter(None, [forecast, attention])
         for kind in sorted(OUTCOMES.names):
-            if step := label_step(study, cutoff, kind, forecast, goal):
+            if step := label_step(study, cutoff, kind, attention if kind == ATTENTION else forecast, goal):
                 labelling[own_instrument(study.settings, kind), cutoff] = step
     wanted = [step for step in labelling.values() if not (goal.until_seal or (goal.leave_slow and step.slow))]
     return with_prerequisites(forecasts + wanted)
@@ -103,6 +108,19 @@ def forecast_step(
     return Step(FORECAST, cutoff, cohorts, None, after, f"training needs the labels of {needed}")
 
 
+def attention_step(study: StudyFolder, cutoff: date, forecast: Step | None) -> Step | None:
+    """It makes its own training rows, so the census never waits for a judge or for another cutoff."""
+    cohorts = unsealed_attention(study, cutoff)
+    if not cohorts:
+        return None
+    obstacle = cutoff_obstacle(study, cutoff)
+    if obstacle or forecast is None or any(has_final_questions(study, cohort) for cohort in cohorts):
+        return Step(FORECAST_ATTENTION, cutoff, cohorts, obstacle)
+    if forecast.is_blocked:
+        return Step(FORECAST_ATTENTION, cutoff, cohorts, forecast.waits_for)
+    return Step(FORECAST_ATTENTION, cutoff, cohorts, None, [forecast], "its questions are not sealed yet")
+
+
 def lacks_features(study: StudyFolder, cohort: Cohort) -> bool:
     return not all(
         study.store.has(tables.ADDED_FEATURES, (*cohort.key, name)) for name in study.settings.plugins.features
@@ -113,7 +131,8 @@ def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | Non
     outcome, instrument = OUTCOMES[kind], own_instrument(study.settings, kind)
     if outcome.off_because(study.settings):
         return None
-    due = [cohort for cohort in study.cohorts(cutoff) if labels_due(study, cohort, instrument, goal.patience_days)]
+    cohorts = study.cohorts_under(instrument, cutoff)
+    due = [cohort for cohort in cohorts if labels_due(study, cohort, instrument, goal.patience_days)]
     if not due:
         return None
     obstacles = {cohort: window_obstacle(study, cohort) for cohort in due}
@@ -124,10 +143,11 @@ def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | Non
     ready = [cohort for cohort in due if not obstacles[cohort]]
     if not ready:
         return Step(outcome.job, cutoff, due, obstacles[due[0]], slow=outcome.slow)
+    sealed = [cohort for cohort in ready if study.ledger.seals_before(instrument, cohort)]
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
-    if forecast and not (forecast.obstacle and any(map(study.ledger.seals, ready))):
+    if forecast and not (forecast.obstacle and sealed):
         return Step(outcome.job, cutoff, ready, None, [forecast], "labels come after the seal", outcome.slow)
-    return Step(outcome.job, cutoff, list(filter(study.ledger.seals, ready)), slow=outcome.slow)
+    return Step(outcome.job, cutoff, sealed, slow=outcome.slow)
 
 
 def describe_waits(steps: Iterable[Step]) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.orchestration.asset_checks import CHECKS
-from qforecast_assets.orchestration.assets import forecast, outcomes, papers_and_imports, results
+from qforecast_assets.orchestration.assets import attention, forecast, outcomes, papers_and_imports, results
 from qforecast_assets.orchestration.cluster_connection import celery_executor
 from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.resources import resources_for
@@ -22,7 +22,9 @@ def build_definitions(root: Path) -> dg.Definitions:
     settings = StudyFolder(root).settings if (root / SETTINGS_FILE).exists() else None
     on_celery = settings is not None and settings.cluster.executor == "celery"
     return dg.Definitions(
-        assets=dg.load_assets_from_modules([papers_and_imports, forecast, outcomes, results], include_specs=True),
+        assets=dg.load_assets_from_modules(
+            [papers_and_imports, forecast, attention, outcomes, results], include_specs=True
+        ),
         asset_checks=CHECKS,
         jobs=list(JOBS.values()),
         sensors=sensors_for(root),

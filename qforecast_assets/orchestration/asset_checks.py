@@ -48,5 +48,9 @@ CHECKS = [
     rule_check("training_set", audits.training_windows_closed),
     rule_check("seal", audits.seals_hold),
     rule_check("labels", audits.labels_follow_the_rules),
+    rule_check("census", audits.evidence_precedes_cutoff),
+    rule_check("attention_forecast", audits.training_windows_closed),
+    rule_check("attention_forecast", audits.seals_hold),
+    rule_check("attention", audits.labels_follow_the_rules),
     revised_after_cutoff,
 ]

@@ -5,11 +5,12 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal
+from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal, is_attention
 from qforecast_assets.study.rules import MAX_UNLABELLABLE
-from qforecast_assets.study.settings import BASELINES
+from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.verification import part_faults
@@ -35,25 +36,26 @@ def papers_precede_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
 
 def evidence_precedes_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
     """Rule 1: no question quotes a paper from after the cutoff."""
-    forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)])
+    forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)] + [CENSUS])
     late = rows_at(study, tables.EVIDENCE, cutoff).filter(forecast, pl.col("published") > cutoff)
     return late["question_id"].to_list()
 
 
 def training_windows_closed(study: StudyFolder, cutoff: date) -> list[str]:
     """Rule 2: every training question's outcome window had ended by the cutoff."""
-    rows = rows_at(study, tables.TRAINING_ROWS, cutoff, "question_id, window_end")
+    both = tables.TRAINING_ROWS, tables.ATTENTION_TRAINING
+    rows = pl.concat(rows_at(study, table, cutoff, "question_id, window_end") for table in both)
     return rows.filter(pl.col("window_end") > cutoff)["question_id"].to_list()
 
 
 def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
     """Rules 3, 4 and 8: the chain is whole, the forecasts match it, and the baselines were sealed with them."""
-    seals = [seal for seal in study.ledger.seals() if seal.cutoff == cutoff]
+    seals = [seal for seal in study.ledger.all_seals() if seal.cutoff == cutoff]
     sealed = {(seal.cohort, seal.trained_on, seal.model) for seal in seals}
     unmatched = {
         f"{cohort} has no {baseline}"
         for cohort, trained_on, model in sealed
-        for baseline in BASELINES
+        for baseline in (ATTENTION_BASELINES if is_attention(trained_on) else BASELINES)
         if model and trained_on != OUTSIDE and (cohort, trained_on, baseline) not in sealed
     }
     parts = {
@@ -64,12 +66,13 @@ def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
 
 def labels_follow_the_rules(study: StudyFolder, cutoff: date) -> list[str]:
     """Rules 3, 5 and 7: labels came after the seal and any embargo, and at most 5% are missing."""
-    first_seals, offenders = dict[object, Seal](), []
+    first_seals, sealed, offenders = dict[object, Seal](), set[object](), []
     for entry in study.ledger.entries(CohortEntry):
         if isinstance(entry, Seal):
             first_seals.setdefault(entry.cohort, entry)
+            sealed.add((entry.cohort, is_attention(entry.trained_on)))
         elif isinstance(entry, Labelling) and entry.cutoff == cutoff and not entry.imported:
-            seal = first_seals.get(entry.cohort)
+            seal = first_seals[entry.cohort] if (entry.cohort, is_attention(entry.instrument)) in sealed else None
             if seal is None or (seal.embargoed and entry.observed_through < seal.window_end):
                 offenders.append(f"{entry.cohort} was labelled too early under {entry.instrument}")
             if entry.complete and entry.unlabelled > MAX_UNLABELLABLE * (entry.labelled + entry.unlabelled):

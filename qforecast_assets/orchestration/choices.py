@@ -12,11 +12,12 @@ from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
 from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.verdicts import JUDGES
-from qforecast_assets.study.cohort import TWINS
+from qforecast_assets.study.cohort import CENSUS, TWINS
 from qforecast_assets.study.create import create_folder
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
-from qforecast_assets.study.settings import OPENAI_CHOICE, Settings
+from qforecast_assets.study.ledger.entries import is_attention
+from qforecast_assets.study.settings import ATTENTION_MODELS, OPENAI_CHOICE, Settings
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
 
@@ -31,15 +32,17 @@ def require_known_choices(settings: Settings) -> None:
     validate_judge(settings, settings.judge)
     columns = {*tables.TRAINING_ROWS.columns, *RESERVED_COLUMNS}
     taken = {
-        "models": {*MODELS.names, *RESERVED_COLUMNS},
+        "models": {*MODELS.names, *ATTENTION_MODELS, *RESERVED_COLUMNS},
         "features": {*FEATURES.names, *columns},
-        "questions": {*own_sets, TWINS},
+        "questions": {*own_sets, TWINS, CENSUS},
         "judges": set(JUDGES.names),
     }
     for kind, names in taken.items():
         if clashes := names & set(getattr(plugins, kind)):
             raise QforecastError(f"The plug-in {kind}.{min(clashes)} has a name that is taken. Give it another.")
     instrument = training_instrument(settings)
+    if is_attention(instrument):
+        raise QforecastError(f"{SETTINGS_FILE}: train_on cannot be {instrument}. Attention has models of its own.")
     if is_own_instrument(settings, instrument):
         kind = instrument.partition("/")[0]
         if reason := OUTCOMES[kind].off_because(settings):

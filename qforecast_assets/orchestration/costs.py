@@ -21,7 +21,7 @@ from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.embedder import batches, uncached
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.literature.retrieval import CANDIDATES
-from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda
+from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda
 from qforecast_assets.outcomes.judges.openai import StrictJudge
 from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
 from qforecast_assets.outcomes.outcome import OUTCOMES
@@ -29,6 +29,7 @@ from qforecast_assets.outcomes.verdicts import JudgeRequest
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
@@ -138,6 +139,8 @@ def estimate_cost(study: StudyFolder, goal: Goal) -> pl.DataFrame:
     if not any(map(bill.uses, REPLY_TOKENS)):
         return bill.rows()
     for step in steps:
+        if step.job in (FORECAST_ATTENTION, OUTCOMES[ATTENTION].job):
+            continue
         for cohort in step.cohorts:
             past = Literature(study).known_past(cohort.cutoff)
             if step.job == FORECAST:

@@ -14,12 +14,13 @@ import polars as pl
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError
 from qforecast_assets.literature.papers.versions import last_batch
-from qforecast_assets.orchestration.agenda import IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.orchestration.freshness import mend, results_due
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
 
 log = logging.getLogger("qforecast")
@@ -136,5 +137,6 @@ def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date
 
 
 def past_tense(job: str) -> str:
-    kinds = {outcome.job: kind for kind, outcome in OUTCOMES.all().items()}
-    return f"labelled by {kinds[job]}" if job in kinds else "forecast and sealed"
+    done = {outcome.job: f"labelled by {kind}" for kind, outcome in OUTCOMES.all().items()}
+    done |= {FORECAST_ATTENTION: "attention forecast and sealed", OUTCOMES[ATTENTION].job: "attention counted"}
+    return done.get(job, "forecast and sealed")

@@ -10,7 +10,15 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now, parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.corpus.survey import state_of
-from qforecast_assets.orchestration.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.orchestration.agenda import (
+    FORECAST,
+    FORECAST_ATTENTION,
+    IMPORT,
+    Goal,
+    Step,
+    agenda,
+    describe_waits,
+)
 from qforecast_assets.orchestration.freshness import results_due, results_inputs
 from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.orchestration.jobs import JOBS
@@ -18,7 +26,7 @@ from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
 
-FORECAST_JOBS = [FORECAST, IMPORT]
+FORECAST_JOBS = [FORECAST, FORECAST_ATTENTION, IMPORT]
 LABEL_JOBS = [outcome.job for outcome in OUTCOMES.all().values()]
 Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 

@@ -1,5 +1,7 @@
 """Where each cohort stands, from the ledger alone."""
 
+from datetime import date
+
 import polars as pl
 
 from qforecast_assets.evaluation.caveats import describe_standing
@@ -8,7 +10,7 @@ from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.orchestration.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
 from qforecast_assets.study.sealed import timestamp_state
 
 COLUMNS = {
@@ -41,11 +43,15 @@ def describe_labels(study: StudyFolder, entry: Labelling) -> str:
     return f"{entry.instrument} ({entry.labelled} {state})"
 
 
+def cohorts_at(study: StudyFolder, cutoff: date) -> set[Cohort]:
+    return {*study.cohorts(cutoff), *study.attention_cohorts(cutoff)}
+
+
 def stage_of(study: StudyFolder, cohort: Cohort, labelled: bool, step: Step | None) -> str:
-    seals = study.ledger.seals(cohort)
+    seals = study.ledger.all_seals(cohort)
     if study.ledger.is_withdrawn(cohort):
         return "withdrawn"
-    if cohort not in study.cohorts(cohort.cutoff):
+    if cohort not in cohorts_at(study, cohort.cutoff):
         return "imported for training"
     if not seals:
         return "waiting" if step and step.waits_for else "ready"
@@ -53,20 +59,25 @@ def stage_of(study: StudyFolder, cohort: Cohort, labelled: bool, step: Step | No
     return stage if any(seal.model for seal in seals) else f"{stage}, no forecast"
 
 
+def next_action(job: str) -> str:
+    """`label` gives "label it", and `count_attention` "count its attention"."""
+    return job.replace("_", " its ") if job.endswith(f"_{ATTENTION}") else f"{job} it"
+
+
 def status_table(study: StudyFolder) -> pl.DataFrame:
     steps, rows = agenda(study), []
-    recorded = {*study.ledger.imports(), *(seal.cohort for seal in study.ledger.seals())}
-    for cohort in sorted({*recorded, *(cohort for day in study.cutoffs for cohort in study.cohorts(day))}):
+    recorded = {*study.ledger.imports(), *(seal.cohort for seal in study.ledger.all_seals())}
+    for cohort in sorted({*recorded, *(cohort for day in study.cutoffs for cohort in cohorts_at(study, day))}):
         labellings = [entry for (other, _), entry in study.ledger.labellings().items() if other == cohort]
         step = next((step for step in steps if cohort in step.cohorts), None)
         rows.append(
             cohort.columns
             | {
                 "stage": stage_of(study, cohort, bool(labellings), step),
-                "standing": describe_standing(study, study.ledger.seals(cohort), labellings),
+                "standing": describe_standing(study, study.ledger.all_seals(cohort), labellings),
                 "labels": ", ".join(describe_labels(study, entry) for entry in labellings),
                 "timestamp": timestamp_state(study, cohort),
-                "next": (step.waits_for or f"`run` will {step.job} it") if step else "",
+                "next": (step.waits_for or f"`run` will {next_action(step.job)}") if step else "",
             }
         )
     return pl.DataFrame(rows, COLUMNS)

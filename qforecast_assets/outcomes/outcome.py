@@ -11,6 +11,7 @@ from qforecast_assets.outcomes.verdicts import JUDGES, Judge, JudgeRequest
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Settings
+from qforecast_assets.study.storage import tables
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Outcome:
     off_because: Callable[[Settings], str | None] = lambda settings: None
     # It waits on an outside service, so it comes last and is left to a schedule, unless training needs it.
     slow: bool = False
+    # The asset that seals its forecasts, and the table that the UI describes it by.
+    sealed_by: str = "seal"
+    table: tables.Table = tables.LABELS
 
 
 OUTCOMES = Registry[Outcome]("qforecast_assets.outcomes.kinds", "OUTCOME")

@@ -4,6 +4,7 @@ from qforecast_assets.forecasting.training.eligibility import made_in_a_hole
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.rules import embargo, observed_through, would_be_embargoed
 from qforecast_assets.study.settings import openai_model
 
@@ -25,7 +26,7 @@ def window_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
     """Why a cohort's outcome window cannot be read yet, or could not be if it were sealed now."""
     if reason := embargo(study, cohort):
         return reason
-    if not study.ledger.seals(cohort) and would_be_embargoed(study, cohort.cutoff):
+    if not study.ledger.all_seals(cohort) and would_be_embargoed(study, cohort.cutoff):
         return f"embargoed until the corpus is complete through {study.window_end(cohort.cutoff)}"
     if reason := survey(study).missing_papers(cohort.cutoff, observed_through(study, cohort.cutoff)):
         return f"not labelled while {reason}"
@@ -35,6 +36,7 @@ def window_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
 def missing_consent(study: StudyFolder, cohort: Cohort, instrument: str) -> str | None:
     """A paid judge is not asked again about a closed window unless the user agrees."""
     entry = study.ledger.labellings().get((cohort, instrument))
-    if entry and entry.closed and openai_model(study.settings.judge) and survey(study).is_outdated(entry):
+    is_paid = openai_model(study.settings.judge) and not is_attention(instrument)
+    if entry and entry.closed and is_paid and survey(study).is_outdated(entry):
         return NEEDS_CONSENT
     return None

@@ -23,7 +23,7 @@ from qforecast_assets.study.verification import require_intact_seals
 def label_cohort(study: StudyFolder, cohort: Cohort, kind: str, relabel: bool = False) -> Labelling:
     """Returns the round in force."""
     instrument = own_instrument(study.settings, kind)
-    require_intact_seals(study, cohort)
+    require_intact_seals(study, cohort, instrument)
     if reason := window_obstacle(study, cohort):
         raise QforecastError(f"{cohort} is {reason}.")
     if labels_due(study, cohort, instrument, patience_days=1):

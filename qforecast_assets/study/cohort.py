@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+CENSUS = "census"
 GENERATED = "generated"
 TWINS = "twins"
 

@@ -21,11 +21,12 @@ from qforecast_assets.common.reading.decoding import read_text
 from qforecast_assets.common.scratch import cached_frames
 from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.common.toml_files import MAX_BYTES
-from qforecast_assets.study.cohort import TWINS, Cohort
+from qforecast_assets.study.cohort import CENSUS, TWINS, Cohort
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
+from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.plugins.plugin import Plugin
-from qforecast_assets.study.settings import PUBLISHED_EMBEDDER, load_settings
+from qforecast_assets.study.settings import FIXED_BY_ATTENTION, FIXED_BY_FIRST_SEAL, PUBLISHED_EMBEDDER, load_settings
 from qforecast_assets.study.storage.store import Store
 
 SETTINGS_FILE = "qforecast.toml"
@@ -139,7 +140,7 @@ class StudyFolder:
     def cutoffs(self) -> list[date]:
         """Those of the settings, of seals, and of imported questions that are to be forecast."""
         imported = {cohort for cohort, entry in self.ledger.imports().items() if entry.purpose != "training"}
-        recorded = imported | {seal.cohort for seal in self.ledger.seals()}
+        recorded = imported | {seal.cohort for seal in self.ledger.all_seals()}
         days = {*self.settings.cutoffs, *(cohort.cutoff for cohort in recorded if not self.ledger.is_withdrawn(cohort))}
         return sorted(days - self.ledger.withdrawn_cutoffs())
 
@@ -148,7 +149,7 @@ class StudyFolder:
         return self.settings.llm.template_twins and self.settings.generator != "template"
 
     def cohorts(self, cutoff: date) -> list[Cohort]:
-        """The cohorts that are forecast and labelled at a cutoff."""
+        """The cohorts that are forecast and judged at a cutoff."""
         found = {seal.cohort for seal in self.ledger.seals()}
         if cutoff in self.settings.cutoffs:
             if self.has_twins and Cohort(cutoff) not in found:
@@ -157,7 +158,7 @@ class StudyFolder:
         for cohort, entry in self.ledger.imports().items():
             if entry.purpose == "training":
                 found.discard(cohort)
-            else:
+            elif entry.purpose == "forecast":
                 found.add(cohort)
         return sorted(cohort for cohort in found if cohort.cutoff == cutoff and not self.ledger.is_withdrawn(cohort))
 
@@ -165,6 +166,18 @@ class StudyFolder:
         """Without the bundles, which bring their own forecasts."""
         imports = self.ledger.imports()
         return [c for c in self.cohorts(cutoff) if c not in imports or imports[c].purpose != "bundle"]
+
+    def attention_cohorts(self, cutoff: date) -> list[Cohort]:
+        """Those whose attention is forecast and counted. No judge is ever asked about the census."""
+        found = {seal.cohort for seal in self.ledger.attention_seals() if seal.cutoff == cutoff}
+        if self.settings.attention:
+            found |= set(self.forecast_cohorts(cutoff))
+            if cutoff in self.settings.cutoffs:
+                found.add(Cohort(cutoff, CENSUS))
+        return sorted(cohort for cohort in found if not self.ledger.is_withdrawn(cohort))
+
+    def cohorts_under(self, instrument: str, cutoff: date) -> list[Cohort]:
+        return self.attention_cohorts(cutoff) if is_attention(instrument) else self.cohorts(cutoff)
 
     @property
     def first_day(self) -> date:
@@ -208,14 +221,16 @@ class StudyFolder:
 
     def require_sealed_settings(self) -> None:
         """Refuse to go on with settings other than those that the seals were made with."""
-        first = next((seal for seal in self.ledger.seals() if seal.origin is None), None)
-        if first is None:
-            return
         remedy = "Put it back, or start a new study."
-        for name, value in self.settings.fixed.items():
-            if (sealed := first.settings[name]) != value:
-                raise QforecastError(
-                    f"{SETTINGS_FILE} has {name} = {value!r}, but was sealed with {sealed!r}. {remedy}"
-                )
-        if first.field_digest != self.field.digest:
-            raise QforecastError(f"{FIELD_FILE} has changed since the first seal. {remedy}")
+        fixing = (self.ledger.seals(), FIXED_BY_FIRST_SEAL), (self.ledger.attention_seals(), FIXED_BY_ATTENTION)
+        for seals, names in fixing:
+            first = next((seal for seal in seals if seal.origin is None), None)
+            if first is None:
+                continue
+            for name in names:
+                if (sealed := first.settings[name]) != (value := getattr(self.settings, name)):
+                    raise QforecastError(
+                        f"{SETTINGS_FILE} has {name} = {value!r}, but was sealed with {sealed!r}. {remedy}"
+                    )
+            if first.field_digest != self.field.digest:
+                raise QforecastError(f"{FIELD_FILE} has changed since the first seal. {remedy}")

@@ -5,10 +5,11 @@ import unicodedata
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
 from qforecast_assets.study.settings import Settings, openai_model
 
 LOCAL_JUDGE = "local-v1"
+ATTENTION_MEASURE = "near40-v1"
 RUBRIC_VERSION = "r1"
 HUMAN = "human/"
 OUTSIDE = "outside"  # what an imported forecast was trained on is not known here
@@ -23,7 +24,8 @@ def judge_name(settings: Settings) -> str:
 
 
 def own_instrument(settings: Settings, outcome: str) -> str:
-    return f"{outcome}/{judge_name(settings)}/{settings.horizon_years}y"
+    maker = ATTENTION_MEASURE if outcome == ATTENTION else judge_name(settings)
+    return f"{outcome}/{maker}/{settings.horizon_years}y"
 
 
 def is_own_instrument(settings: Settings, instrument: str) -> bool:
@@ -33,6 +35,10 @@ def is_own_instrument(settings: Settings, instrument: str) -> bool:
 
 def retrieval_instrument(settings: Settings) -> str:
     return own_instrument(settings, "retrieval")
+
+
+def attention_instrument(settings: Settings) -> str:
+    return own_instrument(settings, ATTENTION)
 
 
 def training_instrument(settings: Settings) -> str:
@@ -86,5 +92,5 @@ def find_instrument(wanted: str, known: list[str]) -> str:
 
 
 def labelled_instrument(study: StudyFolder, wanted: str | None) -> str:
-    known = sorted({name for _, name in study.ledger.labellings()})
+    known = sorted({name for _, name in study.ledger.judged_labellings()})
     return find_instrument(wanted, known) if wanted else retrieval_instrument(study.settings)

@@ -4,9 +4,10 @@ from datetime import date
 
 from qforecast_assets.common.dates import share_elapsed
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.storage import tables
 
 PROSPECTIVE_BEFORE = 0.1
 EMBARGO_BELOW = 0.5
@@ -24,7 +25,16 @@ def unsealed_models(study: StudyFolder, cohort: Cohort) -> set[str]:
     return study.settings.all_models - sealed
 
 
-def cutoff_obstacle(study: StudyFolder, cutoff: date) -> str | None:
+def unsealed_attention(study: StudyFolder, cutoff: date) -> list[Cohort]:
+    return [cohort for cohort in study.attention_cohorts(cutoff) if not study.ledger.attention_seals(cohort)]
+
+
+def has_final_questions(study: StudyFolder, cohort: Cohort) -> bool:
+    """The census is sealed with its attention forecast. Any other set must be sealed or imported before it."""
+    return cohort.question_set == CENSUS or study.store.is_frozen(tables.QUESTIONS, cohort.key)
+
+
+def cutoff_obstacle(study: StudyFolder, cutoff: date, with_embedder: bool = True) -> str | None:
     complete = study.complete_through
     if cutoff in study.ledger.withdrawn_cutoffs():
         return "it was withdrawn"
@@ -34,7 +44,7 @@ def cutoff_obstacle(study: StudyFolder, cutoff: date) -> str | None:
         return f"the corpus is complete only through {complete}; ingest later papers"
     if cutoff < study.corpus_state.earliest_paper:
         return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
-    if study.too_early(cutoff):
+    if with_embedder and study.too_early(cutoff):
         return (
             f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} "
             "and has seen this cutoff's future; use a new study for it"
@@ -42,8 +52,8 @@ def cutoff_obstacle(study: StudyFolder, cutoff: date) -> str | None:
     return None
 
 
-def require_forecastable(study: StudyFolder, cutoff: date) -> None:
-    if obstacle := cutoff_obstacle(study, cutoff):
+def require_forecastable(study: StudyFolder, cutoff: date, with_embedder: bool = True) -> None:
+    if obstacle := cutoff_obstacle(study, cutoff, with_embedder):
         raise QforecastError(f"No forecast can be made at {cutoff}: {obstacle}.")
 
 
@@ -54,7 +64,7 @@ def would_be_embargoed(study: StudyFolder, cutoff: date) -> bool:
 
 def embargo(study: StudyFolder, cohort: Cohort) -> str | None:
     """Rule 5. The cohort's first seal decides."""
-    first = next(iter(study.ledger.seals(cohort)), None)
+    first = next(iter(study.ledger.all_seals(cohort)), None)
     if first and (first.embargoed or not study.covers(first.cutoff)) and not study.covers(first.window_end):
         return f"embargoed until the corpus is complete through {first.window_end}"
     return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, training_instrument
 from qforecast_assets.study.ledger.entries import Seal
@@ -30,12 +30,21 @@ def current_seals(study: StudyFolder, cohort: Cohort, trained_on: str | None = N
     return [seal for seal in seals if not study.ledger.is_withdrawn(cohort, seal.model)]
 
 
+def attention_forecasts(study: StudyFolder, cohort: Cohort) -> list[Seal]:
+    seals = study.ledger.attention_seals(cohort)
+    return [seal for seal in seals if seal.model and not study.ledger.is_withdrawn(cohort, seal.model)]
+
+
+def read_sealed(study: StudyFolder, table: tables.Table, cohort: Cohort, *key: object) -> pl.DataFrame:
+    return study.store.read_frozen(part_name(table, (*cohort.key, *key)))
+
+
 def sealed_forecast(study: StudyFolder, cohort: Cohort, seals: Sequence[Seal]) -> pl.DataFrame:
     """The cohort's questions with one column per model, all checked against their digests."""
-    table = study.store.read_frozen(part_name(tables.QUESTIONS, cohort.key))
+    table = read_sealed(study, tables.QUESTIONS, cohort)
     table = table.select("question_id", "subfield", "source", "question", cohort=pl.lit(str(cohort.cutoff)))
     for seal in seals:
-        forecast = study.store.read_frozen(part_name(tables.PREDICTIONS, (*cohort.key, seal.trained_on, seal.model)))
+        forecast = read_sealed(study, tables.PREDICTIONS, cohort, seal.trained_on, seal.model)
         named = forecast.select("question_id", pl.col("probability").alias(str(seal.model)))
         table = table.join(named, on="question_id", how="left", maintain_order="left")
     return table
@@ -50,16 +59,17 @@ def read_cohort(study: StudyFolder, cohort: Cohort) -> tuple[pl.DataFrame, pl.Da
 
 def timestamp_state(study: StudyFolder, cohort: Cohort) -> str:
     stamped = study.ledger.stamped_entries()
-    covered = [any(seal is entry for entry in stamped) for seal in study.ledger.seals(cohort)]
+    covered = [any(seal is entry for entry in stamped) for seal in study.ledger.all_seals(cohort)]
     if not covered:
         return ""
     return "yes" if all(covered) else f"none for {covered.count(False)} of {len(covered)} seals"
 
 
-def find_cohort(study: StudyFolder, name: str | None) -> Cohort:
-    in_force = {seal.cohort for seal in study.ledger.seals() if not study.ledger.is_withdrawn(seal.cohort)}
-    sealed = sorted(in_force, key=lambda c: (c.cutoff, c == Cohort(c.cutoff)))
-    matches = [cohort for cohort in sealed if name in (None, str(cohort), "/".join(cohort.key))]
+def find_cohort(study: StudyFolder, name: str | None, seals: Sequence[Seal], preferred: str = GENERATED) -> Cohort:
+    """Among the cohorts of these seals. A bare cutoff means its preferred set, and no name the latest."""
+    in_force = {seal.cohort for seal in seals if not study.ledger.is_withdrawn(seal.cohort)}
+    sealed = sorted(in_force, key=lambda c: (c.cutoff, c.question_set == preferred, c.question_set))
+    matches = [cohort for cohort in sealed if name in (None, str(cohort.cutoff), "/".join(cohort.key))]
     if not matches:
         raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
     return matches[-1]

@@ -20,9 +20,13 @@ PUBLISHED_HORIZON_YEARS = 5
 OPENAI_CHOICE = r"openai:[\w./:@+-]{1,80}"
 # Rule 8: these are sealed beside every forecast.
 BASELINES = ("constant", "source_prior", "persistence")
+ATTENTION_BASELINES = ("date_blind", "persistence")
+GROWTH = "growth"
+ATTENTION_MODELS = (*ATTENTION_BASELINES, GROWTH)
 MODELS_IF_UNLISTED = (*BASELINES, "popularity", "v1", "v2", "v2_calibrated", "momentum", "v3", "v3_calibrated", "v4")
 # Features of different cohorts are comparable only while these stay the same.
 FIXED_BY_FIRST_SEAL = ("horizon_years", "past_years", "embedder", "feature_coder", "seed")
+FIXED_BY_ATTENTION = ("horizon_years", "past_years")
 
 
 def local_or_openai(*local: str) -> AfterValidator:
@@ -87,7 +91,8 @@ class Settings(Section):
     train_on: str = Field(min_length=1, max_length=120)
     train_on_sets: list[str] = []
     models: list[str] = Field(default=list(MODELS_IF_UNLISTED), min_length=1)
-    question_sets: list[str] = Field(default=[GENERATED], min_length=1)
+    question_sets: list[str] = [GENERATED]
+    attention: bool = False
     citations: str = Field(default="none", min_length=1)
     plugins: Plugins = Plugins()
     services: Services = Services()

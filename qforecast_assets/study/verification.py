@@ -11,12 +11,12 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.storage.version_ids import version_ids
 
-BEFORE_LABELLING = (tables.QUESTIONS, tables.EVIDENCE, tables.PREDICTIONS)
+BEFORE_LABELLING = (tables.QUESTIONS, tables.EVIDENCE, tables.PREDICTIONS, tables.RADII)
 TEXTS_AT_ONCE = 200_000
 
 
-def require_intact_seals(study: StudyFolder, cohort: Cohort, everything: bool = False) -> None:
-    seals = study.ledger.seals(cohort)
+def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, everything: bool = False) -> None:
+    seals = study.ledger.seals_before(instrument, cohort)
     if not seals:
         raise QforecastError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
     study.require_sealed_settings()

@@ -8,7 +8,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import HUMAN, OUTSIDE, known_spelling
 from qforecast_assets.study.ledger.entries import Labelling, Withdrawal
-from qforecast_assets.study.settings import BASELINES
+from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES
 
 Kind = Literal["cutoff", "set", "forecast", "rater"]
 
@@ -46,7 +46,7 @@ def cutoff_targets(study: StudyFolder, cutoff: date) -> list[Withdrawal]:
 
 
 def set_targets(study: StudyFolder, name: str, cutoff: date | None) -> list[Withdrawal]:
-    cohorts = {*study.ledger.imports(), *(seal.cohort for seal in study.ledger.seals())}
+    cohorts = {*study.ledger.imports(), *(seal.cohort for seal in study.ledger.all_seals())}
     sets = {cohort.question_set for cohort in cohorts if cutoff in (None, cohort.cutoff)}
     if name not in sets:
         raise unknown(f"question set {name!r}" + (f" at {cutoff}" if cutoff else ""), sets)
@@ -56,14 +56,14 @@ def set_targets(study: StudyFolder, name: str, cutoff: date | None) -> list[With
 def forecast_targets(study: StudyFolder, name: str, cutoff: date | None, question_set: str | None) -> list[Withdrawal]:
     seals = [
         seal
-        for seal in study.ledger.seals()
+        for seal in study.ledger.all_seals()
         if seal.model and cutoff in (None, seal.cutoff) and question_set in (None, seal.question_set)
     ]
     models = {str(seal.model) for seal in seals}
     model = name if name in models else f"{OUTSIDE}:{name}"
     if model not in models:
         raise unknown(f"sealed forecast {name!r} there", models)
-    if model in BASELINES:
+    if model in (*BASELINES, *ATTENTION_BASELINES):
         raise QforecastError(f"{model} is a baseline, and stays beside every result. Withdraw its cutoff or set.")
     cohorts = sorted({seal.cohort for seal in seals if seal.model == model})
     return [Withdrawal(cutoff=cohort.cutoff, question_set=cohort.question_set, model=model) for cohort in cohorts]

@@ -17,9 +17,9 @@ from Stemmer import Stemmer
 from qforecast_assets.common.estimates import interval, weighted_mean
 from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.forecasting.attention.authors import author_output
-from qforecast_assets.forecasting.attention.features import DATED, FEATURES, UNDATED, attention_features
+from qforecast_assets.forecasting.attention.features import attention_features
 from qforecast_assets.forecasting.attention.groups import related_groups
-from qforecast_assets.forecasting.attention.models import GROWTH_SIGNS, MODELS, fit
+from qforecast_assets.forecasting.attention.models import GROWTH_SIGNS, fit
 from qforecast_assets.forecasting.attention.practice import practice_questions
 from qforecast_assets.forecasting.attention.reasons import reasons
 from qforecast_assets.literature.nearness import (
@@ -32,6 +32,8 @@ from qforecast_assets.literature.nearness import (
     stem_weights,
 )
 from qforecast_assets.literature.simulation.literature import simulate_papers
+from qforecast_assets.study.settings import ATTENTION_MODELS
+from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES, DATED, UNDATED
 
 HORIZON = 3
 STEMMER = Stemmer("english")
@@ -169,7 +171,7 @@ def test_questions_without_a_radius_keep_their_rows(past):
     unmeasured = [True, True, True, False]
     assert rows["radius"].is_null().to_list() == unmeasured
     assert measure_attention(rows, weights, window(2014, 2017))["near_after"].is_null().to_list() == unmeasured
-    for model in MODELS:
+    for model in ATTENTION_MODELS:
         assert fit(model, training()).predict(rows)["probability"].is_null().to_list() == unmeasured
     assert reasons(rows, questions, past, weights, HORIZON)["reasons"].list.len().to_list() == [1, 1, 1, 2]
 
@@ -269,9 +271,9 @@ def test_growth_gains_nothing_from_shuffled_dates():
     assert np.mean(gains) == pytest.approx(0, abs=0.02)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", ATTENTION_MODELS)
 def test_fits_ignore_row_order_and_stay_modest_on_one_row(model):
-    test = cohort(2014).select(*FEATURES)
+    test = cohort(2014).select(*ATTENTION_FEATURES)
     assert_frame_equal(
         fit(model, training()).predict(test), fit(model, training().reverse()).predict(test), check_exact=True
     )

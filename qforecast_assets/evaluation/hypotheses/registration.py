@@ -4,20 +4,34 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.hypotheses.hypothesis import Hypothesis
 from qforecast_assets.forecasting.predictions.model import MODELS
 from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, own_instrument, training_instrument
-from qforecast_assets.study.ledger.entries import Registration
+from qforecast_assets.study.ledger.entries import Registration, is_attention
+from qforecast_assets.study.settings import ATTENTION_MODELS
 from qforecast_assets.study.storage import tables
 
 
 def pinned(study: StudyFolder, hypothesis: Hypothesis) -> Hypothesis:
     """With its instruments spelt out, so that no later change of settings can pick its verdict."""
-    for model in filter(None, [hypothesis.model, hypothesis.versus]):
-        if model not in {*MODELS.names, *study.settings.all_models} and not model.startswith(f"{OUTSIDE}:"):
-            raise QforecastError(f"{hypothesis.id}: no model is called {model!r}. An imported one is {OUTSIDE}:NAME.")
     ours = {kind: own_instrument(study.settings, kind) for kind in OUTCOMES.names}
     instrument = ours.get(hypothesis.instrument, hypothesis.instrument)
-    trained_on = hypothesis.trained_on or training_instrument(study.settings)
+    for model in filter(None, [hypothesis.model, hypothesis.versus]):
+        if is_attention(instrument):
+            if model not in ATTENTION_MODELS:
+                raise QforecastError(f"{hypothesis.id}: attention is forecast by {', '.join(ATTENTION_MODELS)}.")
+        elif model not in {*MODELS.names, *study.settings.all_models} and not model.startswith(f"{OUTSIDE}:"):
+            hint = (
+                'It needs instrument = "attention".'
+                if model in ATTENTION_MODELS
+                else f"An imported one is {OUTSIDE}:NAME."
+            )
+            raise QforecastError(f"{hypothesis.id}: no model is called {model!r}. {hint}")
+    if hypothesis.question_set == CENSUS and study.settings.attention and not is_attention(instrument):
+        raise QforecastError(f'{hypothesis.id}: no judge labels the census. It needs instrument = "attention".')
+    trained_on = (
+        instrument if is_attention(instrument) else hypothesis.trained_on or training_instrument(study.settings)
+    )
     return hypothesis.model_copy(update={"instrument": instrument, "trained_on": trained_on})
 
 

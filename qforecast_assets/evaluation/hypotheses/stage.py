@@ -14,18 +14,20 @@ from qforecast_assets.evaluation.hypotheses.verdicts import (
     undecided,
     verdict_table,
 )
+from qforecast_assets.evaluation.metrics.attention import attention_results
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.stage import study_results
 from qforecast_assets.exchange.proof.bundle import Bundle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
+from qforecast_assets.study.ledger.entries import is_attention
 
 
 def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]]:
     """The study's own, and those that came with a bundle and concern its cohort."""
     yield from registered(study.ledger)
-    for cohort in sorted({seal.cohort for seal in study.ledger.seals() if seal.origin}):
+    for cohort in sorted({seal.cohort for seal in study.ledger.all_seals() if seal.origin}):
         bundle = Bundle(study.bundle_folder(cohort))
         for hypothesis, kind, deviation in registered(bundle.ledger):
             if hypothesis.question_set == bundle.seals[0].question_set and named_cohorts(
@@ -34,9 +36,13 @@ def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]
                 changes = {
                     "id": f"{cohort.question_set}/{hypothesis.id}",
                     "question_set": cohort.question_set,
-                    "trained_on": None,
+                    "trained_on": hypothesis.trained_on if is_attention(hypothesis.instrument) else None,
                 }
-                used = {seal.trained_on for seal in bundle.seals if seal.model == hypothesis.model} - {
+                used = {
+                    seal.trained_on
+                    for seal in bundle.seals_before(hypothesis.instrument)
+                    if seal.model == hypothesis.model
+                } - {
                     "outside",
                     hypothesis.trained_on,
                 }
@@ -51,7 +57,7 @@ def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]
 
 def withdrawn_parts(study: StudyFolder, hypothesis: Hypothesis) -> list[str]:
     """A withdrawal must not pass for labels that have yet to come."""
-    days = {*study.ledger.withdrawn_cutoffs(), *(seal.cutoff for seal in study.ledger.seals())}
+    days = {*study.ledger.withdrawn_cutoffs(), *(seal.cutoff for seal in study.ledger.all_seals())}
     cohorts = [Cohort(day, hypothesis.question_set) for day in days if named_cohorts(hypothesis, [str(day)])]
     return [
         entry.target
@@ -67,7 +73,10 @@ def withdrawn_parts(study: StudyFolder, hypothesis: Hypothesis) -> list[str]:
 def study_verdicts(study: StudyFolder) -> pl.DataFrame:
     @cache
     def results_under(trained_on: str | None) -> dict[tuple[str, str], Results]:
-        return {(results.instrument, results.question_set): results for results in study_results(study, trained_on)}
+        found = (
+            attention_results(study) if trained_on and is_attention(trained_on) else study_results(study, trained_on)
+        )
+        return {(results.instrument, results.question_set): results for results in found}
 
     rows = []
     for hypothesis, kind, deviation in claims_of(study):

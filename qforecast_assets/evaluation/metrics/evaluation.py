@@ -51,6 +51,6 @@ def evaluate_results(found: list[Results], by: str | None, versus: str | None) -
     if by == "cohort":
         found = [results.only([str(entry.cutoff)]) for results in found for entry in results.labellings]
     return pl.concat(
-        results.annotate(skill_by(results.table, by, versus) if by else skill(results.table, versus), versus)
-        for results in found
+        r.annotate(skill_by(r.table, by, versus, r.metrics) if by else skill(r.table, versus, r.metrics), versus)
+        for r in found
     )

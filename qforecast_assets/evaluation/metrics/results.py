@@ -7,10 +7,11 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.text.sameness import question_key
-from qforecast_assets.evaluation.metrics.skill import is_control, skill
+from qforecast_assets.evaluation.metrics.ratios import ratio_metrics
+from qforecast_assets.evaluation.metrics.skill import REPORTED, SEEN_RATIO, is_control, skill
 from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.instruments import is_local
-from qforecast_assets.study.ledger.entries import Labelling, Seal
+from qforecast_assets.study.ledger.entries import Labelling, Seal, is_attention
 from qforecast_assets.study.storage import tables
 
 
@@ -57,9 +58,14 @@ class Results:
         )
 
     @property
+    def metrics(self) -> Sequence[str]:
+        """Attention is scored without controls in the first place."""
+        return ("auc", "auc_within", "brier", "auc_new") if is_attention(self.instrument) else REPORTED
+
+    @property
     def baseline(self) -> str | None:
-        """Rule 8: under the local judge, skill means a gain over persistence."""
-        name = "persistence" if is_local(self.instrument) else "source_prior"
+        """Rule 8: under the local judge, and for attention, skill means a gain over persistence."""
+        name = "persistence" if is_local(self.instrument) or is_attention(self.instrument) else "source_prior"
         return name if name in self.table.columns else None
 
 
@@ -77,6 +83,9 @@ def metrics_table(found: Sequence[Results]) -> pl.DataFrame:
             views.append((None, results.baseline, results))
         views += [(entry.cutoff, None, results.only([str(entry.cutoff)])) for entry in results.labellings]
         for cutoff, versus, view in views:
-            rows = view.annotate(skill(view.table, versus), versus)
+            rows = view.annotate(skill(view.table, versus, view.metrics), versus)
             frames.append(tables.METRICS.conform(rows, cutoff=cutoff, versus=versus))
+        if SEEN_RATIO in results.table.columns:
+            rows = results.annotate(ratio_metrics(results.table))
+            frames.append(tables.METRICS.conform(rows, cutoff=None, versus=None))
     return pl.concat(frames)

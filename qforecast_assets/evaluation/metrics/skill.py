@@ -20,6 +20,8 @@ from qforecast_assets.common.estimates import (
 from qforecast_assets.common.text.sameness import question_key
 
 KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield", "trained_on_it"]
+# Attention adds these. Questions of one group share papers, and so are resampled together.
+RELATED, SEEN_RATIO, IN_INTERVAL = "related_group", "seen_ratio", "in_interval"
 # A bare metric is the published study's, on all questions. Headlines leave out the controls, which are weak on purpose.
 # New questions also leave out those that stand word for word in the forecast's own training set.
 NO_CONTROLS, NEW = "_no_controls", "_new"
@@ -37,7 +39,7 @@ ROWS = {
 
 
 def models_in(table: pl.DataFrame) -> list[str]:
-    return [name for name in table.columns if name not in KEYS]
+    return [name for name in table.columns if name not in (*KEYS, RELATED, SEEN_RATIO, IN_INTERVAL)]
 
 
 def names_cohort(wanted: str, cohort: str) -> bool:
@@ -56,6 +58,8 @@ def strata_of(table: pl.DataFrame) -> np.ndarray:
 
 def clusters_of(table: pl.DataFrame) -> np.ndarray:
     """A number for each distinct question, so that its repeats are resampled together."""
+    if RELATED in table.columns:
+        return table[RELATED].to_numpy()
     own = -np.arange(1, len(table) + 1)
     if "question" not in table.columns:
         return own
@@ -111,7 +115,9 @@ def estimate_rows(
         for model in [*models, *filter(None, [versus])]
         for name in metrics
     }
-    values, mixed = bootstrap(statistics, strata, clusters), in_mixed_strata(outcomes, strata)
+    # A group of related questions spans cutoffs and sources, so it belongs to no stratum.
+    drawn_within = np.zeros_like(strata) if RELATED in table.columns else strata
+    values, mixed = bootstrap(statistics, drawn_within, clusters), in_mixed_strata(outcomes, strata)
     enough = {
         "auc": enough_to_rank(outcomes, clusters),
         "auc_within": enough_to_rank(outcomes[mixed], clusters[mixed]),
@@ -127,8 +133,10 @@ def estimate_rows(
     return rows
 
 
-def skill_by(table: pl.DataFrame, column: str, versus: str | None = None) -> pl.DataFrame:
+def skill_by(
+    table: pl.DataFrame, column: str, versus: str | None = None, metrics: Sequence[str] = REPORTED
+) -> pl.DataFrame:
     groups = table.sort(column, maintain_order=True).group_by(column, maintain_order=True)
     return pl.concat(
-        skill(rows, versus).with_columns(pl.lit(name, pl.String).alias(column)) for (name,), rows in groups
+        skill(rows, versus, metrics).with_columns(pl.lit(name, pl.String).alias(column)) for (name,), rows in groups
     )

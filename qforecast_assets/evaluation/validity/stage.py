@@ -1,5 +1,6 @@
 """Loading what each validity check needs. A function's name is its asset's."""
 
+from datetime import date
 from functools import cache
 
 import polars as pl
@@ -14,9 +15,11 @@ from qforecast_assets.evaluation.validity.negative_control import (
     utility_rows,
 )
 from qforecast_assets.evaluation.validity.other_labels import against_twins, under_citations, under_raters
+from qforecast_assets.evaluation.validity.placebo import placebo_rows, shuffled_backtests
 from qforecast_assets.evaluation.validity.planner import plans_for
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
 from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
+from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.forecasting.features.feature import FEATURES
 from qforecast_assets.forecasting.features.featurise import columns_of
 from qforecast_assets.forecasting.features.stage import unsealed_features
@@ -25,11 +28,11 @@ from qforecast_assets.forecasting.predictions.stage import forecast_inputs
 from qforecast_assets.forecasting.questions.mining import TENSION
 from qforecast_assets.literature.embeddings.stage import lsa_space
 from qforecast_assets.literature.papers.versions import fetch_versions
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE
+from qforecast_assets.study.instruments import OUTSIDE, attention_instrument
 from qforecast_assets.study.rounds import read_round
-from qforecast_assets.study.sealed import read_cohort
+from qforecast_assets.study.sealed import attention_forecasts, read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
 
@@ -92,6 +95,22 @@ def planner_check(study: StudyFolder) -> list[Row]:
         return rows + not_run(f"The planner's top action was not compared with follow-up papers. {error}")
 
 
+def placebo_check(study: StudyFolder) -> list[Row]:
+    """The attention pipeline on shuffled dates, where `growth` should do no better than `date_blind`."""
+    instrument, labellings = attention_instrument(study.settings), study.ledger.labellings()
+    cutoffs = [
+        cohort.cutoff
+        for (cohort, name), entry in sorted(labellings.items())
+        if (cohort.question_set, name) == (CENSUS, instrument) and entry.closed and attention_forecasts(study, cohort)
+    ]
+    if not cutoffs:
+        return not_run("No attention forecast of the census has a closed window yet.")
+    pipeline, seed = open_pipeline(study), study.settings.seed
+    inputs = cutoffs, seed, pipeline.field.identity(date.min, study.window_end(cutoffs[-1]))
+    (table,) = pipeline.keep("placebo", inputs, lambda: [shuffled_backtests(pipeline, cutoffs, seed)])
+    return placebo_rows(table, instrument)
+
+
 def record_plans(study: StudyFolder) -> pl.DataFrame:
     frames = [tables.PLANS.empty()]
     for cohort in sorted({seal.cohort for seal in study.ledger.seals()}):
@@ -117,4 +136,4 @@ def follow_ups(study: StudyFolder, results: Results, table: pl.DataFrame) -> pl.
     return actions_taken(table, direct, coder, study.settings.llm.abstract_characters)
 
 
-VALIDITY_CHECKS = [citation_check, twin_check, lsa_check, human_check, planner_check]
+VALIDITY_CHECKS = [placebo_check, citation_check, twin_check, lsa_check, human_check, planner_check]

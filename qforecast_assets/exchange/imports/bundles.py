@@ -12,6 +12,7 @@ from qforecast_assets.forecasting.seal.standing import adopted_standing
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
+from qforecast_assets.study.ledger.entries import Seal, is_attention
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key
@@ -30,7 +31,7 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
     cohort = Cohort(first.cutoff, set_name(folder, name, own_set_names(study)))
     origins = [sha256(bundle.ledger.lines()[position - 1]) for position in bundle.positions]
     with study.store.transaction():
-        adopted = [seal.origin for seal in study.ledger.seals(cohort)]
+        adopted = [seal.origin for seal in study.ledger.all_seals(cohort)]
         if adopted == origins:
             return [f"{cohort}: nothing new."]
         if cohort in study.ledger.imports() or study.ledger.is_withdrawn(cohort):
@@ -39,22 +40,32 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
         record_import(
             study, cohort, bundle.table(tables.QUESTIONS), bundle.table(tables.EVIDENCE), "bundle", folder.name
         )
-        seals = []
-        for seal, origin in zip(bundle.seals, origins, strict=True):
-            parts: list[tuple[tables.Table, Key]] = [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key)]
-            key = *cohort.key, OUTSIDE, seal.model
-            if seal.model:
-                forecast = bundle.table(tables.PREDICTIONS, seal.trained_on, seal.model)
-                study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, trained_on=OUTSIDE)
-                parts.append((tables.PREDICTIONS, key))
-            changes = {"question_set": cohort.question_set, "trained_on": OUTSIDE, "digests": digests_of(study, parts)}
-            seals.append(
-                seal.model_copy(
-                    update=changes | {"origin": origin, "at": now(), "standing": adopted_standing(study, cohort, seal)}
-                )
-            )
+        seals = [adopt(study, bundle, cohort, seal, origin) for seal, origin in zip(bundle.seals, origins, strict=True)]
         study.ledger.append(seals)
     report = [f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."]
-    if (ours := retrieval_instrument(study.settings)) != first.intended_instrument:
+    if bundle.has_attention and not study.settings.attention:
+        report.append("Its attention is counted once the settings say attention = true.")
+    ours = retrieval_instrument(study.settings)
+    if first.intended_instrument != ours and not is_attention(first.trained_on):
         report.append(f"It was meant to be labelled under {first.intended_instrument}; this study uses {ours}.")
     return report + bundle.stamps()
+
+
+def adopt(study: StudyFolder, bundle: Bundle, cohort: Cohort, seal: Seal, origin: str) -> Seal:
+    """Copies what labelling needs. Attention keeps its instrument, since it is counted within the sealed radii."""
+    trained_on, copied = OUTSIDE, []
+    if is_attention(seal.trained_on):
+        trained_on, copied = seal.trained_on, [tables.RADII, tables.STEM_WEIGHTS]
+    for table in copied:
+        study.store.write(table, cohort.key, bundle.table(table), (), **cohort.columns)
+    parts: list[tuple[tables.Table, Key]] = [(t, cohort.key) for t in (tables.QUESTIONS, tables.EVIDENCE, *copied)]
+    if seal.model:
+        key, forecast = (
+            (*cohort.key, trained_on, seal.model),
+            bundle.table(tables.PREDICTIONS, seal.trained_on, seal.model),
+        )
+        study.store.write(tables.PREDICTIONS, key, forecast, (), **cohort.columns, trained_on=trained_on)
+        parts.append((tables.PREDICTIONS, key))
+    changes = {"question_set": cohort.question_set, "trained_on": trained_on, "digests": digests_of(study, parts)}
+    adoption = {"origin": origin, "at": now(), "standing": adopted_standing(study, cohort, seal)}
+    return seal.model_copy(update=changes | adoption)

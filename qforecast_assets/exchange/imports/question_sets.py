@@ -30,7 +30,7 @@ from qforecast_assets.exchange.imports.question_file import (
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
-from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Import
 from qforecast_assets.study.rules import require_forecastable
@@ -155,5 +155,6 @@ def record_import(
 
 def own_set_names(study: StudyFolder) -> set[str]:
     """The sets that the study draws, or has drawn."""
-    sealed = {seal.cohort for seal in study.ledger.seals()} - set(study.ledger.imports())
-    return study.settings.own_sets | {cohort.question_set for cohort in sealed}
+    sealed = {seal.cohort for seal in study.ledger.all_seals()} - set(study.ledger.imports())
+    census = {CENSUS} if study.settings.attention else set()
+    return study.settings.own_sets | census | {cohort.question_set for cohort in sealed}

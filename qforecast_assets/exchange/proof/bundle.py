@@ -10,14 +10,15 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.spreadsheets import as_csv
 from qforecast_assets.exchange.proof.freeze import digest_faults
 from qforecast_assets.exchange.proof.timestamps import verify_stamps
+from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
-from qforecast_assets.study.ledger.entries import Entry, Seal
+from qforecast_assets.study.ledger.entries import Entry, Seal, is_attention
 from qforecast_assets.study.settings import FORMAT_VERSION
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name, table_of
 
-SUMS, MANIFEST = "SHA256SUMS", "manifest.json"
+SUMS, MANIFEST, WORDS = "SHA256SUMS", "manifest.json", "attention.json"
 
 
 def is_bundle(path: Path) -> bool:
@@ -52,6 +53,14 @@ class Bundle:
         entries = self.ledger.entries(Entry)
         return [seal for position in self.positions if isinstance(seal := entries[position - 1], Seal)]
 
+    def seals_before(self, instrument: str) -> list[Seal]:
+        """Those that forecast the same outcome as this instrument measures."""
+        return [seal for seal in self.seals if is_attention(seal.trained_on) == is_attention(instrument)]
+
+    @property
+    def has_attention(self) -> bool:
+        return any(is_attention(seal.trained_on) for seal in self.seals)
+
     def table(self, table: tables.Table, *key: object) -> pl.DataFrame:
         path = self.folder / "data" / f"{part_name(table, [*self.seals[0].cohort.key, *key])}.jsonl"
         return pl.read_ndjson(path.read_bytes(), schema=table.schema) if path.stat().st_size else table.empty()
@@ -61,9 +70,9 @@ class Bundle:
         for seal in self.seals:
             if seal.model:
                 scores = self.table(tables.PREDICTIONS, seal.trained_on, seal.model)
-                forecast = forecast.join(
-                    scores.select("question_id", pl.col("probability").alias(seal.model)), on="question_id"
-                )
+                name = f"rising_{seal.model}" if is_attention(seal.trained_on) else seal.model
+                scores = scores.select("question_id", pl.col("probability").alias(name))
+                forecast = forecast.join(scores, on="question_id", how="left")
         return as_csv(forecast.columns, forecast.sort("question_id").to_dicts()).encode()
 
     def stamps(self, trusted: Path | None = None) -> list[str]:
@@ -103,6 +112,7 @@ class Bundle:
             "forecast.csv": (self.folder / "forecast.csv").read_bytes() == self.forecast_csv(),
             "field.toml": load_field(self.folder / "field.toml").digest == first.field_digest,
             "judge.json": json.loads((self.folder / "judge.json").read_bytes()) == judge_of(first),
+            WORDS: not self.has_attention or json.loads((self.folder / WORDS).read_bytes()) == WORD_RULES,
         }
         return [f"{name} does not match the seal." for name, same in matches.items() if not same]
 

@@ -9,13 +9,14 @@ from pathlib import Path
 from qforecast_assets.common.canonical import canonical_json, canonical_rows
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, Bundle, bundled_parts, judge_of
+from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, WORDS, Bundle, bundled_parts, judge_of
 from qforecast_assets.exchange.proof.freeze import file_digest
+from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
 from qforecast_assets.study.ledger.chain import head_of
 from qforecast_assets.study.ledger.entries import Entry
-from qforecast_assets.study.sealed import current_seals, find_cohort
+from qforecast_assets.study.sealed import attention_forecasts, current_seals, find_cohort
 from qforecast_assets.study.settings import FORMAT_VERSION
 from qforecast_assets.study.storage.ownership import require_folder_name, require_outside_storage
 from qforecast_assets.study.storage.warehouse import export_warehouse
@@ -23,7 +24,8 @@ from qforecast_assets.study.storage.warehouse import export_warehouse
 README = """\
 A sealed forecast: {cohort}, to be scored on papers up to {window_end}.
 
-forecast.csv   the questions, with each model's probability that later papers take them up
+forecast.csv   the questions, with each model's probability that later papers take them up;
+               a column rising_MODEL has the probability that attention to them rises
 data/          the sealed tables, evidence included
 manifest.json  the seals, by their line in ledger.jsonl
 
@@ -63,6 +65,8 @@ def export_bundle(study: StudyFolder, cohort: Cohort, target: Path) -> None:
 def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
     with study.ledger.lock():
         seals = current_seals(study, cohort) or study.ledger.seals(cohort)[:1]
+        attention = attention_forecasts(study, cohort) or study.ledger.attention_seals(cohort)[:1]
+        seals += attention
         lines, entries, tokens = study.ledger.lines(), study.ledger.entries(Entry), study.ledger.tokens()
     first = seals[0]
     recorded = {str(entries.index(seal) + 1): json.loads(lines[entries.index(seal)]) for seal in seals}
@@ -82,6 +86,8 @@ def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
         "ledger.jsonl": b"".join(lines),
         "ledger.head": head_of(lines),
     }
+    if attention:
+        files[WORDS] = json.dumps(WORD_RULES, indent=1).encode()
     for _, token in tokens:
         files |= {f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")}
     for part in bundled_parts(seals):
@@ -104,5 +110,5 @@ def export_to(study: StudyFolder, target: Path, cohort: str | None) -> list[str]
         export_warehouse(study.store, target)
         return [f"Wrote the warehouse to {target}."]
     require_folder_name(target, "Name a folder or NAME.duckdb; `sql --format csv` prints a table.")
-    export_bundle(study, chosen := find_cohort(study, cohort), target)
+    export_bundle(study, chosen := find_cohort(study, cohort, study.ledger.all_seals()), target)
     return [f"Wrote {chosen} to {target}. Its README.txt says how to check it.", *Bundle(target).stamps()]

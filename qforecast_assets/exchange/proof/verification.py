@@ -32,15 +32,15 @@ def verify_path(path: Path, trusted: Path | None) -> list[str]:
     study = StudyFolder(path)
     attested, faults = verify_stamps(study.ledger, trusted)
     refuse(study_faults(study) + faults + adopted_faults(study))
-    return [f"Verified {len(study.ledger.seals())} seals. The ledger's head is {study.ledger.head}.", *attested]
+    return [f"Verified {len(study.ledger.all_seals())} seals. The ledger's head is {study.ledger.head}.", *attested]
 
 
 def adopted_faults(study: StudyFolder) -> list[str]:
     faults = []
-    for cohort in sorted({seal.cohort for seal in study.ledger.seals() if seal.origin}):
+    for cohort in sorted({seal.cohort for seal in study.ledger.all_seals() if seal.origin}):
         bundle = Bundle(study.bundle_folder(cohort))
         found = bundle.faults()
-        if not found and not {seal.origin for seal in study.ledger.seals(cohort)} <= set(
+        if not found and not {seal.origin for seal in study.ledger.all_seals(cohort)} <= set(
             map(sha256, bundle.ledger.lines())
         ):
             found = ["it is not the one that was imported."]

@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NoTrainingError, QforecastError
 from qforecast_assets.common.reading.reader import read_frame
 from qforecast_assets.exchange.imports.published import import_published
 from qforecast_assets.exchange.imports.question_file import (
@@ -18,11 +19,13 @@ from qforecast_assets.exchange.imports.question_file import (
     validated_questions,
     with_days,
 )
+from qforecast_assets.exchange.scoring.attention import attention_scores
 from qforecast_assets.exchange.scoring.novelty import unusual
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import featurise, giving, need_embedder
 from qforecast_assets.forecasting.features.stage import open_coder, study_features
+from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.predictions.stage import kept_training, open_model
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.forecasting.training.eligibility import needs_published_labels
@@ -38,6 +41,7 @@ from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame
+UNSCORED = {"probability": pl.Float64(), "reasons": pl.List(pl.String), "unusual": pl.String()}
 
 
 def score_questions(
@@ -51,35 +55,49 @@ def score_questions(
     refuse_repeated_ids(table, origin)
     day, past_end = choose_day(study.complete_through, table, as_of, allow_stale)
 
-    wanted = model.inputs | {"coverage"}
-    features = giving(study_features(study), wanted)
-    space = space_at(study, day) if need_embedder(features) else None
-    training = training_at(study, day, space, wanted)
     fetch_earlier_versions(study, past_end)
     literature = Literature(study)
     past = literature.past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature.publication_dates, day, origin, "Remove it.")
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
-    rows = featurise(Asked(table, evidence, past, space, open_coder(study)), features.values()).hstack(
-        table.drop("question_id")
-    )
-
-    forecaster = model.fit(kept_training(study, training))
-    scored = rows.select(
-        "question_id",
-        pl.Series("probability", forecaster.probability(rows)),
-        *table.drop("question_id"),
-        forecaster.reasons(rows),
-        unusual(rows, training),
-    )
-    return with_surroundings(scored, past).with_columns(
+    attention = attention_scores(study, table, evidence, past_end) if study.settings.attention else None
+    try:
+        scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
+    except NoTrainingError as error:
+        if attention is None or attention.is_empty():
+            raise
+        log.warning("There is an attention forecast, and no probability of uptake. %s", error)
+        scored, cutoffs = table.with_columns(pl.lit(None, kind).alias(column) for column, kind in UNSCORED.items()), []
+    scored = with_surroundings(scored, past)
+    if attention is not None:
+        scored = scored.join(attention, on="question_id", how="left", maintain_order="left")
+    return scored.with_columns(
         model=pl.lit(name),
         trained_on=pl.lit(training_instrument(study.settings)),
-        training_cutoffs=pl.lit(training["train_cutoff"].unique().sort().to_list(), pl.List(pl.Date)),
+        training_cutoffs=pl.lit(cutoffs, pl.List(pl.Date)),
         as_of=day,
         corpus_through=past_end,
         stale=past_end < day,
     )
+
+
+def uptake_scores(study: StudyFolder, model: Model, asked: Asked, day: date) -> tuple[pl.DataFrame, list[date]]:
+    """Each question's probability and reasons, and the cutoffs that the model was trained on."""
+    wanted = model.inputs | {"coverage"}
+    features = giving(study_features(study), wanted)
+    space = space_at(study, day) if need_embedder(features) else None
+    training = training_at(study, day, space, wanted)
+    described = asked.questions.drop("question_id")
+    rows = featurise(replace(asked, space=space), features.values()).hstack(described)
+    forecaster = model.fit(kept_training(study, training))
+    scored = rows.select(
+        "question_id",
+        pl.Series("probability", forecaster.probability(rows)),
+        *described,
+        forecaster.reasons(rows),
+        unusual(rows, training),
+    )
+    return scored, training["train_cutoff"].unique().sort().to_list()
 
 
 def as_table(questions: Questions, **defaults: str | None) -> pl.DataFrame:
@@ -130,7 +148,7 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
         if later := min((end for end in ends if end > day), default=None):
             options = f"--as-of {later}" if study.covers(later) else f"--as-of {later} --allow-stale"
             remedy = f"More have by `{options}`."
-        raise QforecastError(
+        raise NoTrainingError(
             f"Only {len(training)} {instrument} labels had closed by {day}, and a model needs "
             f"{MIN_OF_EACH_OUTCOME} of each outcome. {remedy}"
         )

@@ -1,4 +1,6 @@
-"""How much the authors of each paper publish, from free-form lists of names."""
+"""Who wrote each paper and how much they publish, from free-form lists of names."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -7,14 +9,28 @@ import polars as pl
 FIRST_CHARACTERS = 200
 
 
-def author_output(authors: pl.Series) -> np.ndarray:
-    """For each paper, the mean over its authors of the log of their papers. Without authors, the others' mean."""
-    listed = pl.col("authors").str.head(FIRST_CHARACTERS).str.to_lowercase().str.replace_all(r"\([^)]*\)?", "")
+def names_in(authors: pl.Expr) -> pl.Expr:
+    listed = authors.cast(pl.String).str.head(FIRST_CHARACTERS).str.to_lowercase().str.replace_all(r"\([^)]*\)?", "")
     # Where semicolons part the names, commas part surnames from given names.
     parted = pl.when(listed.str.contains(";")).then(listed).otherwise(listed.str.replace_all(",| and ", ";"))
+    return parted.str.replace_many([" ", ".", ",", "-"], [""]).str.split(";")
+
+
+def count_groups(papers: Sequence[Sequence[str] | None]) -> int:
+    """Papers that share an author are one group's. A paper that names nobody is a group of its own."""
+    groups: list[set[str]] = []
+    for names in papers:
+        joined = set(filter(None, names or []))
+        linked = [group for group in groups if group & joined]
+        groups = [*(group for group in groups if not group & joined), joined.union(*linked)]
+    return len(groups)
+
+
+def author_output(authors: pl.Series) -> np.ndarray:
+    """For each paper, the mean over its authors of the log of their papers. Without authors, the others' mean."""
     names = (
-        pl.DataFrame({"authors": authors.cast(pl.String)})
-        .select(name=parted.str.replace_many([" ", ".", ",", "-"], [""]).str.split(";"))
+        pl.DataFrame({"authors": authors})
+        .select(name=names_in(pl.col("authors")))
         .with_row_index("paper")
         .explode("name")
         .filter(pl.col("name") != "")

@@ -8,8 +8,8 @@ from scipy.optimize import minimize, nnls
 from scipy.special import expit, logit
 
 from qforecast_assets.literature.nearness import DECIMALS
+from qforecast_assets.study.settings import ATTENTION_MODELS
 
-MODELS = ["date_blind", "persistence", "growth"]
 # Which way each feature may move a forecast. One odd period of training can silence a feature, never reverse it.
 UNDATED_SIGNS = {
     "closeness": -1,
@@ -122,7 +122,7 @@ def fit(model_name: str, training: pl.DataFrame) -> Forecaster:
             return fit_date_blind(rows)
         case "growth":
             return fit_growth(rows)
-    raise ValueError(f"No attention model is called {model_name!r}. Choose one of {', '.join(MODELS)}.")
+    raise ValueError(f"No attention model is called {model_name!r}. Choose one of {', '.join(ATTENTION_MODELS)}.")
 
 
 def fit_persistence(rows: pl.DataFrame) -> Persistence:

@@ -6,7 +6,7 @@ import polars as pl
 
 from qforecast_assets.literature.nearness import FieldPapers
 
-PRACTICE_QUESTIONS = 500
+PRACTICE, PRACTICE_QUESTIONS = "practice", 500
 
 
 def practice_questions(past: FieldPapers) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from qforecast_assets.forecasting.seal.standing import standing_of
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
-from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.entries import Seal, is_attention
 from qforecast_assets.study.rules import would_be_embargoed
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
@@ -33,7 +33,7 @@ def make_seal(
         window_end=window_end,
         corpus_complete_through=complete,
         embargoed=would_be_embargoed(study, cohort.cutoff),
-        intended_instrument=retrieval_instrument(study.settings),
+        intended_instrument=trained_on if is_attention(trained_on) else retrieval_instrument(study.settings),
         settings=settings,
         settings_digest=digest_of(settings),
         field_digest=study.field.digest,

@@ -35,7 +35,7 @@ def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
         if not models:
             return
         if study.ledger.seals(cohort):
-            require_intact_seals(study, cohort, everything=True)
+            require_intact_seals(study, cohort, instrument, everything=True)
         require_current_work(study, cohort, instrument, space.embedder.name)
         rows, training = forecast_inputs(study, cohort, instrument)
         parts: list[tuple[tables.Table, Key]] = [

@@ -9,9 +9,9 @@ from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.ledger.entries import Created, Entry, Labelling, Seal, Standing
+from qforecast_assets.study.ledger.entries import Created, Entry, Labelling, Seal, Standing, is_attention
 from qforecast_assets.study.rules import PROSPECTIVE_BEFORE
-from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
+from qforecast_assets.study.settings import GROWTH, PUBLISHED_HORIZON_YEARS
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
 
@@ -20,7 +20,7 @@ def standing_of(study: StudyFolder, cohort: Cohort, model: str | None, trained_o
     imported = study.ledger.imports().get(cohort)
     # Our own pipeline cannot look at labels. Whoever made an outside forecast, or chose its questions, could.
     hindsight = datetime.max.replace(tzinfo=UTC) if trained_on == OUTSIDE else imported.at if imported else None
-    if was_designed_on(study, cohort.cutoff, model) or outcome_was_known(study, cohort, hindsight):
+    if was_designed_on(study, cohort.cutoff, model) or outcome_was_known(study, cohort, trained_on, hindsight):
         return "dev"
     return "prospective" if is_early(cohort.cutoff, study.window_end(cohort.cutoff), latest_day(study)) else "fresh"
 
@@ -37,6 +37,8 @@ def latest_day(study: StudyFolder) -> date:
 
 
 def was_designed_on(study: StudyFolder, cutoff: date, model: str | None) -> bool:
+    if model == GROWTH:
+        return (study.field.name, study.settings.horizon_years) == ("hep-th", 2) and cutoff.year in range(1997, 2001)
     return (
         (study.field.name, study.settings.horizon_years) == ("astro-ph", PUBLISHED_HORIZON_YEARS)
         and (cutoff.month, cutoff.day) == (12, 31)
@@ -45,12 +47,16 @@ def was_designed_on(study: StudyFolder, cutoff: date, model: str | None) -> bool
     )
 
 
-def outcome_was_known(study: StudyFolder, cohort: Cohort, hindsight: datetime | None) -> bool:
+def outcome_was_known(study: StudyFolder, cohort: Cohort, trained_on: str, hindsight: datetime | None) -> bool:
     """Whether one of its questions has a label at this cutoff or, by `hindsight`, had one over part of its window.
 
-    Withdrawn labels count: they were seen.
+    Withdrawn labels count: they were seen. Without hindsight, only labels of the outcome that is forecast do.
     """
-    same_cutoff = [entry for entry in study.ledger.entries(Labelling) if entry.cutoff == cohort.cutoff]
+    same_cutoff = [
+        entry
+        for entry in study.ledger.entries(Labelling)
+        if entry.cutoff == cohort.cutoff and is_attention(entry.instrument) == is_attention(trained_on)
+    ]
     return shares_labels(
         study, cohort, same_cutoff + (overlapping_labels(study, cohort, hindsight) if hindsight else [])
     )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NoTrainingError
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -58,12 +58,12 @@ def closed_outcomes(study: StudyFolder, day: date) -> list[Labelling]:
     """Every labelling that was final by the day. It fails rather than return fewer."""
     instrument = training_instrument(study.settings)
     if lacks_training_labels(study):
-        raise QforecastError(
+        raise NoTrainingError(
             f"The study trains on {instrument!r}, but has no such labels. "
             f'Use `qforecast import FILE --instrument {instrument}`, or set train_on = "own".'
         )
     if awaited := awaited_cohorts(study, day):
-        raise QforecastError(
+        raise NoTrainingError(
             f"Training for {day} needs the final labels of {', '.join(map(str, awaited))}. "
             "`qforecast run` makes them in order."
         )

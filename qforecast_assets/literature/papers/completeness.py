@@ -53,7 +53,7 @@ def relied_on(study: StudyFolder) -> date:
             date.min,
             *(
                 seal.cutoff
-                for seal in study.ledger.seals()
+                for seal in study.ledger.all_seals()
                 if seal.fixed_parts and seal.origin is None and not study.ledger.is_withdrawn(seal.cohort)
             ),
             *(entry.observed_through for entry in study.ledger.labellings().values() if not entry.imported),

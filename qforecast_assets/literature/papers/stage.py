@@ -33,8 +33,8 @@ def ingest_papers(
     return tally
 
 
-def fetch_earlier_versions(study: StudyFolder, day: date) -> None:
-    """For the day and, so that the corpus changes once and not at every step, for each of the study's windows."""
+def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:
+    """For these days and, so that the corpus changes once and not at every step, for each of the study's windows."""
     source = study.corpus_state.source
     if source and (fetch := PAPER_SOURCES[source].fetch_earlier_versions):
-        fetch(study, {day, *study.cutoffs, *map(study.window_end, study.cutoffs)})
+        fetch(study, {*days, *study.cutoffs, *map(study.window_end, study.cutoffs)})

@@ -11,7 +11,7 @@ import dagster as dg
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda, with_prerequisites
+from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda, with_prerequisites
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, spend
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
@@ -80,8 +80,8 @@ def reason_to_skip(study: StudyFolder, key: str, job: str) -> str | None:
         cutoff = parse_cutoff(key)
     except QforecastError as error:
         return str(error)
-    sealed = any(seal.cutoff == cutoff for seal in study.ledger.seals())
-    return None if sealed and job != FORECAST else cutoff_obstacle(study, cutoff)
+    sealed = any(seal.cutoff == cutoff for seal in study.ledger.all_seals())
+    return None if sealed and job not in (FORECAST, FORECAST_ATTENTION) else cutoff_obstacle(study, cutoff)
 
 
 def catch_up(instance: dg.DagsterInstance, request: Request, job: str) -> str | None:

@@ -10,8 +10,8 @@ from qforecast_assets.outcomes.readiness import window_obstacle
 from qforecast_assets.outcomes.stage import label_cohort
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.instruments import own_instrument
+from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rounds import read_round
-from qforecast_assets.study.storage import tables
 
 
 def label_cutoff(request: Request, kind: str) -> Metadata:
@@ -20,8 +20,9 @@ def label_cutoff(request: Request, kind: str) -> Metadata:
         return describe(no_labels_because=reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
         return describe(no_labels_because=f"{cutoff} was withdrawn.")
-    cohorts = study.cohorts(cutoff) or [Cohort(cutoff)]
-    sealed = [cohort for cohort in cohorts if study.ledger.seals(cohort)]
+    instrument = own_instrument(study.settings, kind)
+    cohorts = study.cohorts_under(instrument, cutoff) or [Cohort(cutoff)]
+    sealed = [cohort for cohort in cohorts if study.ledger.seals_before(instrument, cohort)]
     ready = [cohort for cohort in sealed if not window_obstacle(study, cohort)]
     if sealed and not ready:
         message = f"{cutoff} is {window_obstacle(study, sealed[0])}."
@@ -30,11 +31,12 @@ def label_cutoff(request: Request, kind: str) -> Metadata:
         # Dagster counts a partition that a backfill leaves unmade as failed, so it is made with no rows.
         return describe(no_labels_because=message)
     entries = [label_cohort(study, cohort, kind, request.relabel) for cohort in ready or cohorts]
-    frames = [read_round(study, entry) for entry in entries]
+    frames = [read_round(study, entry, OUTCOMES[kind].table) for entry in entries]
+    outcome = "rising" if kind == ATTENTION else "addressed"
     return describe(
         *frames,
-        instrument=own_instrument(study.settings, kind),
-        addressed=sum(int(frame["addressed"].sum()) for frame in frames),
+        instrument=instrument,
+        **{outcome: sum(int(frame[outcome].sum()) for frame in frames)},
         unlabelled=sum(entry.unlabelled for entry in entries),
         final=all(entry.closed for entry in entries),
     )
@@ -45,7 +47,7 @@ def outcome_asset(kind: str, outcome: Outcome) -> dg.AssetsDefinition:
         return label_cutoff(request, kind)
 
     body.__name__, body.__doc__ = outcome.asset, outcome.description
-    return cutoff_asset(tables.LABELS, ["seal"], outcome.job, "outcomes")(body)
+    return cutoff_asset(outcome.table, [outcome.sealed_by], outcome.job, "outcomes")(body)
 
 
 OUTCOME_ASSETS = [outcome_asset(kind, outcome) for kind, outcome in OUTCOMES.all().items()]

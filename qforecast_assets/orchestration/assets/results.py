@@ -7,6 +7,7 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.evaluation.hypotheses.stage import study_verdicts
+from qforecast_assets.evaluation.metrics.attention import attention_results
 from qforecast_assets.evaluation.metrics.results import metrics_table
 from qforecast_assets.evaluation.metrics.stage import study_agreement, study_results
 from qforecast_assets.evaluation.metrics.uptake import uptake_table
@@ -45,7 +46,9 @@ def skill_plot(table: pl.DataFrame) -> Metadata:
 def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
     """Every model's AUC and Brier score with bootstrap intervals; uptake rates; agreement; registered verdicts."""
     with plain_failures(), making_results(study, "metrics"):
-        table = study.store.write(tables.METRICS, ["all"], metrics_table(study_results(study)))
+        table = study.store.write(
+            tables.METRICS, ["all"], metrics_table(study_results(study) + attention_results(study))
+        )
         others = {
             tables.UPTAKE: uptake_table(study_results(study, with_unforecast=True)),
             tables.AGREEMENT: study_agreement(study),

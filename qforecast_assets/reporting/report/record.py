@@ -32,7 +32,7 @@ def sealed_cohorts(study: StudyFolder) -> list[Cohort]:
 
 def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
     """Under the study's own judge, or else whichever the cohort has."""
-    entries = [entry for (other, _), entry in study.ledger.labellings().items() if other == cohort]
+    entries = [entry for (other, _), entry in study.ledger.judged_labellings().items() if other == cohort]
     return min(entries, key=lambda entry: entry.instrument != retrieval_instrument(study.settings), default=None)
 
 

@@ -23,6 +23,7 @@ from qforecast_assets.study.ledger.entries import (
     PluginRecord,
     Seal,
     Withdrawal,
+    is_attention,
 )
 
 E = TypeVar("E", bound=Entry)
@@ -124,8 +125,19 @@ class Ledger:
     def frozen_parts(self) -> dict[str, str]:
         return {part: digest for entry in self.entries(Entry) for part, digest in entry.digests.items()}
 
-    def seals(self, cohort: Cohort | None = None) -> list[Seal]:
+    def all_seals(self, cohort: Cohort | None = None) -> list[Seal]:
         return [seal for seal in self.entries(Seal) if cohort in (None, seal.cohort)]
+
+    def seals(self, cohort: Cohort | None = None) -> list[Seal]:
+        """Of forecasts that a question is addressed."""
+        return [seal for seal in self.all_seals(cohort) if not is_attention(seal.trained_on)]
+
+    def attention_seals(self, cohort: Cohort | None = None) -> list[Seal]:
+        return [seal for seal in self.all_seals(cohort) if is_attention(seal.trained_on)]
+
+    def seals_before(self, instrument: str, cohort: Cohort) -> list[Seal]:
+        """Those that must exist before this instrument labels the cohort."""
+        return self.attention_seals(cohort) if is_attention(instrument) else self.seals(cohort)
 
     def fixed_parts(self) -> dict[str, str]:
         """The embedder and thresholds that the study's first own forecast fixed."""
@@ -147,6 +159,9 @@ class Ledger:
         return {
             key: entry for key, entry in latest.items() if not self.is_withdrawn(entry.cohort, None, entry.instrument)
         }
+
+    def judged_labellings(self) -> dict[tuple[Cohort, str], Labelling]:
+        return {key: entry for key, entry in self.labellings().items() if not is_attention(entry.instrument)}
 
     def withdrawals(self) -> list[Withdrawal]:
         """Those in force."""

@@ -9,6 +9,12 @@ from qforecast_assets.common.dates import now
 from qforecast_assets.study.cohort import Cohort
 
 Standing = Literal["prospective", "fresh", "dev"]
+ATTENTION = "attention"
+
+
+def is_attention(instrument: str) -> bool:
+    """Attention is counted. Every other instrument judges whether a question was addressed."""
+    return instrument.startswith(f"{ATTENTION}/")
 
 
 class Entry(BaseModel):
@@ -62,6 +68,8 @@ class Seal(CohortEntry):
     # Of the past window: papers left out for want of their text at the cutoff, and papers whose text has no date.
     left_out: int | None = None
     undated: int | None = None
+    # For attention: the papers that the corpus held of the past window.
+    past_papers: int | None = None
 
 
 class Labelling(CohortEntry):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import Binary, Boolean, Date, Datetime, Float64, Int64, List, String
 
+from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 from qforecast_assets.study.storage.feature_columns import SEALED_FEATURES
 
 Columns = dict[str, tuple[pl.DataType | type[pl.DataType], str]]
@@ -16,6 +17,7 @@ class Table:
     name: str
     columns: Columns
     in_parquet: bool = True
+    optional: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.in_parquet:
@@ -29,15 +31,16 @@ class Table:
         return pl.DataFrame(schema=self.schema)
 
     def conform(self, frame: pl.DataFrame, **constants: object) -> pl.DataFrame:
-        """The declared columns, by name, in their declared types."""
+        """The declared columns, by name, in their declared types. Only optional ones may be missing."""
         if frame.is_empty():
             return self.empty()
+        constants = dict.fromkeys(set(self.optional) - set(frame.columns)) | constants
         frame = frame.with_columns(pl.lit(value).alias(name) for name, value in constants.items())
         return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
 
 
 CUTOFF: Columns = {"cutoff": (Date, "Last day of the past window")}
-COHORT: Columns = CUTOFF | {"question_set": (String, "`generated`, `twins`, or the name of an import")}
+COHORT: Columns = CUTOFF | {"question_set": (String, "`census`, `generated`, `twins`, or the name of an import")}
 QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort")}
 PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, or the file's own id")}
 VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
@@ -55,6 +58,15 @@ ESTIMATE: Columns = {
 FEATURE_VALUES: Columns = {name: (Float64, meaning) for name, meaning in SEALED_FEATURES.items()} | {
     "embedding": (Binary, "The question's unit vector, as little-endian float32")
 }
+RADIUS: Columns = {
+    "radius": (Float64, "Similarity of the 40th nearest past paper; null if too few are similar"),
+    "near_before": (Int64, "Past papers within the radius, less the question's sources"),
+}
+RATIO: Columns = {
+    "ratio": (Float64, "Near papers in the outcome window, over what an unchanged share would give"),
+    "rising": (Boolean, "The ratio is above 1"),
+}
+ATTENTION_VALUES: Columns = {name: (Float64, meaning) for name, meaning in ATTENTION_FEATURES.items()}
 
 PAPER_VERSIONS = Table("paper_versions", VERSION | PAPER | {
     "title": (String, "With white space collapsed"),
@@ -127,9 +139,28 @@ TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
 } | FEATURE_VALUES)  # fmt: skip
 PREDICTIONS = Table("predictions", QUESTION | MODEL | {
     "trained_on": (String, "Instrument of the training labels"),
-    "probability": (Float64, "That the question is addressed in the outcome window"),
+    "probability": (Float64, "That the question is addressed in the outcome window or, for attention, rises"),
     "made_by": (String, "For a plug-in, the digest of its definition"),
+    "ratio": (Float64, "For `growth`, the median forecast of the attention ratio"),
+    "ratio_low": (Float64, "Lower end of its 80% interval"),
+    "ratio_high": (Float64, "Upper end of its 80% interval"),
+    "reasons": (List(String), "For `growth`, the past papers that speak for it"),
+}, optional=("made_by", "ratio", "ratio_low", "ratio_high", "reasons"))  # fmt: skip
+STEM_WEIGHTS = Table("stem_weights", COHORT | {
+    "stem": (String, "Found in three or more papers of the past window"),
+    "weight": (Float64, "Its inverse document frequency there"),
 })  # fmt: skip
+RADII = Table("radii", QUESTION | RADIUS | {
+    "terms": (String, "The question's weighted stems, separated by spaces"),
+    "papers_before": (Int64, "Papers of the past window, less the question's sources"),
+} | ATTENTION_VALUES)  # fmt: skip
+ATTENTION_TRAINING = Table("attention_training", COHORT | INSTRUMENT | {
+    "train_cutoff": (Date, "Cutoff of the training question"),
+    "train_set": (String, "`census`, or `practice` for a paper's title"),
+    "question_id": (String, "The training question"),
+    "question": (String, "Its text"),
+    "window_end": (Date, "When its outcome window closed"),
+} | RATIO | ATTENTION_VALUES)  # fmt: skip
 SEAL_ENTRIES = Table("seals", COHORT | MODEL | {
     "trained_on": (String, "Instrument of the training labels"),
     "standing": (String, "`prospective`, `fresh` or `dev`"),
@@ -147,6 +178,10 @@ LABELS = Table("labels", ROUND | {
     "imported": (Boolean, "Made elsewhere"),
     "labelled_at": (Datetime("us"), "UTC"),
 })  # fmt: skip
+ATTENTION_COUNTS = Table("attention", ROUND | RADIUS | {
+    "near_after": (Int64, "Papers of the outcome window within the radius"),
+    "baseline": (Float64, "What an unchanged share would give"),
+} | RATIO | {name: LABELS.columns[name] for name in ("window_end", "observed_through", "closed")})  # fmt: skip
 CANDIDATES = Table("candidates", ROUND | {
     "rank": (Int64, "1 is the nearest"),
     **PAPER,
@@ -181,7 +216,7 @@ METRICS = Table("metrics", {
     **MODEL,
     "trained_on": (String, "Instrument of the training labels"),
     "versus": (String, "If set, the value is the paired difference from this model"),
-    "metric": (String, "`auc`, `auc_within` or `brier`; with `_no_controls` or `_new`, on those questions only"),
+    "metric": (String, "`auc`, `auc_within`, `brier` or another that docs/reference.md lists"),
     **ESTIMATE,
     "note": (String, "Why there is no interval"),
     "standing": (String, "Of the seals, with any provisional window or exposure"),

@@ -1,0 +1,65 @@
+"""Every paper of the field, whatever its subfield, tokenised once and then sliced by date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.common.canonical import sha256
+from qforecast_assets.common.text.terms import TermCounts
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.window import OLDEST_FIRST
+from qforecast_assets.literature.nearness import FieldPapers, count_stems
+from qforecast_assets.literature.papers.history import current_between
+from qforecast_assets.literature.papers.versions import fetch_versions
+from qforecast_assets.study.folder import StudyFolder
+
+
+@dataclass(frozen=True)
+class WholeField:
+    # Rows of the history, oldest first, with their title, authors and `row` among the stems.
+    versions: pl.DataFrame
+    stems: Callable[[], TermCounts]
+
+    def listed(self, after: date, through: date) -> pl.DataFrame:
+        return self.versions.filter(current_between(after, through))
+
+    def between(self, after: date, through: date) -> FieldPapers:
+        papers = self.listed(after, through)
+        return FieldPapers(papers, self.stems().rows(papers["row"].to_numpy()), through)
+
+    def identity(self, after: date, through: date) -> str:
+        """Changes whenever these papers or their dates do."""
+        return sha256(self.listed(after, through)["version_id", "published"].hash_rows().to_numpy().tobytes())
+
+    def shuffled(self, through: date, seed: int) -> "WholeField":
+        """The papers up to a day, each with another's date, so that there is nothing to forecast."""
+        papers = self.listed(date.min, through)
+        dates = papers["published"].gather(np.random.default_rng(seed).permutation(len(papers)))
+        dealt = papers.with_columns(dates, valid_from=date.min, valid_until=date.max)
+        return replace(self, versions=dealt.sort(OLDEST_FIRST))
+
+
+def whole_field(study: StudyFolder) -> WholeField:
+    literature = Literature(study)
+
+    def list_versions() -> list[pl.DataFrame]:
+        usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
+        names = fetch_versions(study, usable["version_id"], ["version_id", "title", "authors"])
+        return [usable.join(names, on="version_id").sort("version_id").with_row_index("row").sort(OLDEST_FIRST)]
+
+    (versions,) = study.scratch("field-papers", literature.state, list_versions)
+
+    def tokenise() -> list[pl.DataFrame]:
+        return count_stems(texts_of(study, versions)).to_frames()
+
+    stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
+    return WholeField(versions, stems)
+
+
+def texts_of(study: StudyFolder, versions: pl.DataFrame) -> pl.DataFrame:
+    """In the order of their ids."""
+    return fetch_versions(study, versions["version_id"], ["version_id", "title", "abstract"])

@@ -1,0 +1,1 @@
+"""Open questions with their attention forecasts, and the papers that have appeared since."""

@@ -1,0 +1,106 @@
+"""`questions`: a cutoff's open questions, with where their attention is heading."""
+
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.forecasting.attention.authors import count_groups, names_in
+from qforecast_assets.forecasting.attention.pipeline import View
+from qforecast_assets.forecasting.attention.stage import census_at, open_pipeline
+from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
+from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.rules import require_forecastable
+from qforecast_assets.study.sealed import attention_forecasts, read_cohort, read_sealed
+from qforecast_assets.study.settings import GROWTH
+from qforecast_assets.study.storage import tables
+
+OUTLOOKS = ("rising", "fading", "neglected")
+# A neglected question is raised by this many groups, and its radius is among this share of the lowest.
+SEVERAL_GROUPS, SPARSEST_SHARE = 2, 1 / 3
+FORECAST_COLUMNS = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
+
+
+def list_questions(
+    study: StudyFolder, cohort: Cohort, topic: str | None, subfield: str | None, outlook: str | None
+) -> pl.DataFrame:
+    """Likeliest to rise first. docs/attention.md has the columns."""
+    if outlook not in (None, *OUTLOOKS):
+        raise QforecastError(f"There is no outlook {outlook!r}. Choose from {', '.join(OUTLOOKS)}.")
+    wanted = subfield and subfield_named(study.field, subfield)
+    if subfield and not wanted:
+        raise QforecastError(f"There is no subfield {subfield!r}. Choose from {', '.join(study.field.subfields)}.")
+    rows = open_questions(study, cohort)
+    if wanted:
+        rows = rows.filter(subfield=wanted)
+    if outlook:
+        rows = rows.filter(pl.col("neglected") if outlook == "neglected" else pl.col("outlook") == outlook)
+    return about_topic(rows, topic, study.field) if topic else rows
+
+
+def choose_cohort(study: StudyFolder, cutoff: date | None, question_set: str) -> Cohort:
+    """By default at the set's latest sealed cutoff or, if it has none, at the corpus's last complete day."""
+    seals = [seal for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)]
+    sealed = sorted({seal.cohort for seal in seals})
+    days = [cohort.cutoff for cohort in sealed if cohort.question_set == question_set]
+    cohort = Cohort(cutoff or max(days, default=study.complete_through or date.max), question_set)
+    if cohort in sealed:
+        return cohort
+    if question_set != CENSUS:
+        raise QforecastError(
+            f"That set has no attention forecast there. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}."
+        )
+    require_forecastable(study, cohort.cutoff, with_embedder=False)
+    return cohort
+
+
+def open_questions(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
+    """As sealed or, for a census that is not, worked out now."""
+    study.require_sealed_settings()
+    seals = study.ledger.attention_seals(cohort)
+    forecast = tables.PREDICTIONS.empty()
+    if seals:
+        (questions, evidence), radii = read_cohort(study, cohort), read_sealed(study, tables.RADII, cohort)
+        if any(seal.model == GROWTH for seal in attention_forecasts(study, cohort)):
+            forecast = read_sealed(study, tables.PREDICTIONS, cohort, seals[0].trained_on, GROWTH)
+        field = whole_field(study)
+    else:
+        view = View(open_pipeline(study, cohort.cutoff), cohort.cutoff)
+        questions, evidence = census_at(study, view.pipeline, cohort.cutoff)
+        made = view.forecast(questions, evidence)
+        field, radii, forecast = view.pipeline.field, made.radii, made.predictions.get(GROWTH, forecast)
+    entry = study.ledger.labellings().get((cohort, seals[0].trained_on)) if seals else None
+    seen = read_round(study, entry, tables.ATTENTION_COUNTS) if entry else tables.ATTENTION_COUNTS.empty()
+    rows = questions["question_id", "question", "subfield", "source"]
+    for part in (
+        forecast[FORECAST_COLUMNS],
+        radii["question_id", "radius"],
+        raised_by(evidence, field.listed(date.min, cohort.cutoff)),
+        seen.select("question_id", "closed", seen_ratio="ratio"),
+    ):
+        rows = rows.join(part, on="question_id", how="left")
+    return with_outlooks(rows).with_columns(**{k: pl.lit(v) for k, v in cohort.columns.items()}, sealed=bool(seals))
+
+
+def raised_by(evidence: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
+    papers = papers.select("paper_id", "title", names_in(pl.col("authors")).alias("authors"))
+    quoted = evidence.join(papers, on="paper_id", how="left").sort("position")
+    each = quoted.group_by("question_id").agg(
+        papers=pl.col("paper_id").n_unique(),
+        groups=pl.col("authors").filter(pl.col("paper_id").is_first_distinct()),
+        since=pl.col("published").min().dt.year(),
+        evidence=pl.struct("paper_id", "title", "published", "sentence"),
+    )
+    return each.with_columns(groups=pl.Series(map(count_groups, each["groups"].to_list()), dtype=pl.Int64))
+
+
+def with_outlooks(rows: pl.DataFrame) -> pl.DataFrame:
+    """Every question has about as many near papers, so few are near one whose radius has to reach far."""
+    radius, probability = pl.col("radius").fill_null(0), pl.col("probability")
+    return rows.with_columns(
+        outlook=pl.when(probability > 0.5).then(pl.lit("rising")).when(probability <= 0.5).then(pl.lit("fading")),
+        neglected=(pl.col("groups").fill_null(0) >= SEVERAL_GROUPS) & (radius <= radius.quantile(SPARSEST_SHARE)),
+    ).sort("probability", "question_id", descending=[True, False], nulls_last=True)

@@ -1,0 +1,34 @@
+"""Finding the questions on a topic, given in free text."""
+
+import re
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.nearness import stems_of
+from qforecast_assets.study.field import Field
+
+
+def subfield_named(field: Field, text: str) -> str | None:
+    def plain(name: str) -> str:
+        return re.sub(r"[\W_]+", " ", name).strip().lower()
+
+    return next((name for name in field.subfields if plain(name) == plain(text)), None)
+
+
+def holds_all(texts: pl.Series, stems: pl.Series) -> pl.Series:
+    found = stems_of(texts.fill_null("")).onto(stems)
+    return pl.Series((found > 0).sum(axis=1) == len(stems))
+
+
+def about_topic(rows: pl.DataFrame, topic: str, field: Field) -> pl.DataFrame:
+    """Questions that hold every word of the topic, in any form, or of which most sources do. Or its subfield's."""
+    stems = stems_of(pl.Series([topic])).vocabulary
+    if stems.is_empty():
+        raise QforecastError(f"The topic {topic!r} has no word to search for.")
+    quoted = rows.select("question_id", "evidence").explode("evidence").unnest("evidence")
+    quoted = quoted.with_columns(text=pl.concat_str("title", "sentence", separator=" ", ignore_nulls=True))
+    shares = quoted.with_columns(hit=holds_all(quoted["text"], stems)).group_by("question_id").agg(pl.col("hit").mean())
+    by_sources = pl.col("question_id").is_in(shares.filter(pl.col("hit") >= 0.5)["question_id"].implode())
+    in_subfield = (pl.col("subfield") == (subfield_named(field, topic) or "")).fill_null(False)
+    return rows.filter(pl.lit(holds_all(rows["question"], stems)) | by_sources | in_subfield)
