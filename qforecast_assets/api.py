@@ -135,7 +135,7 @@ class Study:
         *,
         cutoff: Day | None = None,
         subfield: str | None = None,
-        outlook: Literal["rising", "fading", "neglected"] | None = None,
+        outlook: Literal["rising", "unclear", "fading", "neglected"] | None = None,
         question_set: str = "census",
     ) -> pl.DataFrame:
         """A cutoff's open questions with their attention forecasts, likeliest to rise first.

@@ -16,7 +16,7 @@ limit_option = click.option(
 @click.argument("topic", required=False)
 @click.option("--cutoff", metavar="DATE|latest", help="Default: the latest that is sealed.")
 @click.option("--subfield", help="Only this subfield's.")
-@click.option("--only", "outlook", type=click.Choice(["rising", "fading", "neglected"]))
+@click.option("--only", "outlook", type=click.Choice(["rising", "unclear", "fading", "neglected"]))
 @click.option("--set", "question_set", default="census", show_default=True)
 @limit_option
 @format_option

@@ -8,8 +8,9 @@ from qforecast_assets.cli.printing import wrapped
 
 SHOWN_QUESTIONS, SHOWN_PAPERS = 10, 3
 HEADINGS = {
-    "rising": "Rising: likelier than not to gain in their share of the field's papers",
-    "fading": "Fading: likelier to lose",
+    "rising": "Rising: likely to gain in their share of the field's papers",
+    "unclear": "Too close to call",
+    "fading": "Fading: likely to lose",
     "neglected": "Neglected: raised by several groups, with few papers close to them",
     "unforecast": "No forecast: too few similar past papers, or too few years of papers to train on",
 }
@@ -20,8 +21,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def forecast_words(probability: float, row: dict[str, Any]) -> str:
-    share = f"{row['ratio']:.1f} times its share (80% interval {row['ratio_low']:.1f} to {row['ratio_high']:.1f})"
-    return f"{min(max(probability, 0.01), 0.99):.0%} likely to rise, to {share}"
+    share = f"{row['ratio']:.1f} times its past share (80% interval {row['ratio_low']:.1f} to {row['ratio_high']:.1f})"
+    return f"{min(max(probability, 0.01), 0.99):.0%} likely to rise; expect {share}"
 
 
 def question_lines(row: dict[str, Any], with_reasons: bool) -> list[str]:
@@ -47,6 +48,7 @@ def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int
     ]
     lists = {
         "rising": rows.filter(outlook="rising"),
+        "unclear": rows.filter(outlook="unclear"),
         "fading": rows.filter(outlook="fading").reverse(),
         "neglected": rows.filter("neglected").sort("groups", descending=True, maintain_order=True),
         "unforecast": rows.filter(pl.col("outlook").is_null(), ~pl.col("neglected")),

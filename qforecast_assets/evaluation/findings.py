@@ -9,10 +9,9 @@ from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.forecasting.attention.pipeline import FEWEST_PAST_YEARS
 from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.literature.nearness import NEIGHBOURS
-from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
-from qforecast_assets.study.sealed import current_seals, find_cohort, sealed_forecast
+from qforecast_assets.study.sealed import current_seals, find_cohort, has_census, sealed_forecast
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.withdrawing import describe_withdrawals
 
@@ -45,9 +44,7 @@ def study_findings(study: StudyFolder) -> Findings:
         )
     stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
     metrics, uptake, agreement, verdicts = stored
-    in_force = [seal for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)]
-    has_census = any(seal.question_set == CENSUS for seal in in_force)
-    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated, has_census)
+    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated, has_census(study))
 
 
 def forecast_table(study: StudyFolder, name: str | None) -> pl.DataFrame:

@@ -65,7 +65,8 @@ class FieldPapers:
     def positions(self, questions: pl.DataFrame, sources: pl.DataFrame) -> list[np.ndarray]:
         """Where each question's source papers stand among these."""
         places = self.papers.select("paper_id").with_row_index("position")
-        found = sources.join(places, on="paper_id").group_by("question_id").agg(pl.col("position").unique().sort())
+        listed = sources.select("question_id", "paper_id").join(places, on="paper_id")
+        found = listed.group_by("question_id").agg(pl.col("position").unique().sort())
         by_question = dict(found.iter_rows())
         return [np.array(by_question.get(question, []), int) for question in questions["question_id"]]
 

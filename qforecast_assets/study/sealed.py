@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.study.cohort import GENERATED, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, training_instrument
 from qforecast_assets.study.ledger.entries import Seal
@@ -33,6 +33,11 @@ def current_seals(study: StudyFolder, cohort: Cohort, trained_on: str | None = N
 def attention_forecasts(study: StudyFolder, cohort: Cohort) -> list[Seal]:
     seals = study.ledger.attention_seals(cohort)
     return [seal for seal in seals if seal.model and not study.ledger.is_withdrawn(cohort, seal.model)]
+
+
+def has_census(study: StudyFolder) -> bool:
+    cohorts = {seal.cohort for seal in study.ledger.attention_seals() if seal.question_set == CENSUS}
+    return not all(map(study.ledger.is_withdrawn, cohorts))
 
 
 def read_sealed(study: StudyFolder, table: tables.Table, cohort: Cohort, *key: object) -> pl.DataFrame:

@@ -18,7 +18,8 @@ from qforecast_assets.study.sealed import attention_forecasts, read_cohort, read
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 
-OUTLOOKS = ("rising", "fading", "neglected")
+OUTLOOKS = ("rising", "unclear", "fading", "neglected")
+RISING_FROM, FADING_UP_TO = 0.6, 0.4
 # A neglected question is raised by this many groups, and its radius is among this share of the lowest.
 SEVERAL_GROUPS, SPARSEST_SHARE = 2, 1 / 3
 FORECAST_COLUMNS = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
@@ -101,6 +102,11 @@ def with_outlooks(rows: pl.DataFrame) -> pl.DataFrame:
     """Every question has about as many near papers, so few are near one whose radius has to reach far."""
     radius, probability = pl.col("radius").fill_null(0), pl.col("probability")
     return rows.with_columns(
-        outlook=pl.when(probability > 0.5).then(pl.lit("rising")).when(probability <= 0.5).then(pl.lit("fading")),
+        outlook=pl.when(probability >= RISING_FROM)
+        .then(pl.lit("rising"))
+        .when(probability <= FADING_UP_TO)
+        .then(pl.lit("fading"))
+        .when(probability.is_not_null())
+        .then(pl.lit("unclear")),
         neglected=(pl.col("groups").fill_null(0) >= SEVERAL_GROUPS) & (radius <= radius.quantile(SPARSEST_SHARE)),
     ).sort("probability", "question_id", descending=[True, False], nulls_last=True)

@@ -18,6 +18,7 @@ from qforecast_assets.study.storage import tables
 
 QUESTIONS_PER_BIN, MOST_BINS = 30, 10
 CHECK_TITLES = {
+    "placebo_check": "Attention with shuffled dates",
     "citation_check": "Citation label",
     "twin_check": "Template twins",
     "lsa_check": "An embedder that has not seen the future",
@@ -85,6 +86,7 @@ def validity(checked: pl.DataFrame, found: dict[str, Any] | None) -> dict[str, A
     if found:
         # v4 has no embedder, so the lsa check speaks of v3.
         about_embedder = (pl.col("check") == "lsa_check") & (pl.col("model") == "v3")
+        placebo = measured.filter(check="placebo_check")
         measured = measured.filter(pl.col("model").is_null() | (pl.col("model") == found["model"]) | about_embedder)
         sealed = [
             found["estimates"][name]["auc_no_controls"]
@@ -97,4 +99,5 @@ def validity(checked: pl.DataFrame, found: dict[str, Any] | None) -> dict[str, A
             " (negative control)", "", literal=True
         )
         chart = svg(forest(both.with_columns(label=label), "label", "Pooled AUC")) if len(both) else ""
+        measured = pl.concat([placebo, measured])
     return {"chart": chart, "rows": measured.to_dicts(), "not_run": rows.filter(pl.col("measure").is_null()).to_dicts()}

@@ -27,7 +27,7 @@ MOST_QUESTIONS_PER_COHORT = 500
 
 
 def sealed_cohorts(study: StudyFolder) -> list[Cohort]:
-    return sorted({seal.cohort for seal in study.ledger.seals()})
+    return sorted({seal.cohort for seal in study.ledger.all_seals()})
 
 
 def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
@@ -39,7 +39,8 @@ def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
 def seal_record(study: StudyFolder) -> dict[str, Any]:
     rows, spans = [], []
     for cohort in sealed_cohorts(study):
-        seals, labelling = study.ledger.seals(cohort), labelling_of(study, cohort)
+        seals = study.ledger.all_seals(cohort)
+        labelling = labelling_of(study, cohort) or study.ledger.labellings().get((cohort, seals[-1].trained_on))
         seen = labelling.observed_through if labelling else cohort.cutoff
         edges = (add_years(cohort.cutoff, -seals[0].settings["past_years"]), cohort.cutoff, seen, seals[0].window_end)
         parts = zip(("past window", "labelled", "not labelled"), edges, edges[1:], strict=False)

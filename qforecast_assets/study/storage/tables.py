@@ -216,7 +216,7 @@ METRICS = Table("metrics", {
     **MODEL,
     "trained_on": (String, "Instrument of the training labels"),
     "versus": (String, "If set, the value is the paired difference from this model"),
-    "metric": (String, "`auc`, `auc_within`, `brier` or another that docs/reference.md lists"),
+    "metric": (String, "Such as `auc` or `brier`; with `_no_controls` or `_new`, on those questions only"),
     **ESTIMATE,
     "note": (String, "Why there is no interval"),
     "standing": (String, "Of the seals, with any provisional window or exposure"),

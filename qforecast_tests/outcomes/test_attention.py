@@ -1,0 +1,279 @@
+"""Attention through whole studies on the simulated literature."""
+
+import re
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from qforecast_assets import QforecastError, Study
+from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.nearness import near_papers
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage import tables
+from qforecast_tests.helpers import (
+    FIRST,
+    LAST,
+    SECOND,
+    add_papers,
+    column,
+    edit_settings,
+    new_study,
+    papers,
+    qf,
+    qf_rows,
+    refusal,
+    sql,
+    tamper,
+)
+
+ATTENTION, END = "attention/near40-v1/3y", date(2015, 12, 31)
+RECOUNT = Path(__file__).parents[2] / "examples" / "recount_attention.py"
+CLAIM = """
+[[hypothesis]]
+id = "A{year}"
+metric = "auc"
+model = "growth"
+instrument = "attention"
+question_set = "census"
+cohorts = ["{year}"]
+above = 0.5
+"""
+
+
+def alone(root, cutoffs, last=LAST, **choices):
+    """A study that judges nothing."""
+    return add_papers(new_study(root, cutoffs, attention=True, question_sets=[], **choices), papers(last), last)
+
+
+def own_questions():
+    names = papers(SECOND).unique("topic", keep="last", maintain_order=True).tail(30)["title"].str.to_lowercase()
+    return pl.DataFrame({"question": [*(f"What explains {name}?" for name in names), "Xyzzy plugh frobnicate?"]})
+
+
+@pytest.fixture
+def counted(template):
+    """SECOND is counted, and LAST is embargoed."""
+
+    def build(root):
+        add_papers(new_study(root, [SECOND, LAST], attention=True), papers(), LAST)
+        (root / "claims.toml").write_text(CLAIM.format(year=2008) + CLAIM.format(year=2011))
+        study = Study(root)
+        study.register(root / "claims.toml")
+        study.import_questions(own_questions(), name="mine", cutoff=SECOND)
+        (root / "printed.txt").write_text(qf(root, "run"))
+
+    return template("counted", build)
+
+
+def test_every_set_is_forecast_and_counted_and_the_census_is_never_judged(counted):
+    rows = sql(counted, "FROM attention")
+    assert set(rows["question_set"]) == {"census", "generated", "mine"}
+    assert rows["cutoff"].unique().to_list() == [SECOND] and rows["closed"].all()
+    measured = rows.drop_nulls("radius")
+    assert (measured["near_before"] >= 40).all() and (measured["rising"] == (measured["ratio"] > 1)).all()
+    assert (measured["ratio"] - measured["near_after"] / measured["baseline"]).abs().max() < 1e-4
+    assert rows.filter(pl.col("radius").is_null(), question_set="mine")["rising"].to_list() == [None]
+    assert "no radius" in column(counted, "SELECT reason FROM unlabelled WHERE question_set = 'mine'")[0]
+    assert set(column(counted, "SELECT question_set FROM labels")) == {"generated", "mine"}
+    forecasts = sql(counted, f"FROM predictions WHERE trained_on = '{ATTENTION}'")
+    assert set(forecasts["model"]) == {"date_blind", "persistence", "growth"}
+    growth = forecasts.filter(model="growth")
+    assert ((growth["ratio_low"] <= growth["ratio"]) & (growth["ratio"] <= growth["ratio_high"])).all()
+    assert growth["reasons"].list.join(" ").str.contains(r'" \(20\d\d\)').all()
+    assert column(counted, "SELECT max(window_end - cutoff) FROM training_sets") == [0]
+    assert "Verified" in qf(counted, "verify")
+
+
+def test_a_radius_leaves_out_the_papers_that_raise_the_question(counted):
+    study = StudyFolder(counted)
+    radii, weights, evidence = (
+        study.store.read(table, (SECOND, "census")) for table in (tables.RADII, tables.STEM_WEIGHTS, tables.EVIDENCE)
+    )
+    near = near_papers(radii, weights, whole_field(study).between(date(2000, 12, 31), SECOND))
+    others = near.join(evidence, on=["question_id", "paper_id"], how="anti")
+    assert len(others) < len(near)
+    assert dict(others.group_by("question_id").len().rows()) == dict(
+        radii["question_id", "near_before"].drop_nulls().rows()
+    )
+    for row in Study(counted).questions(cutoff=SECOND).drop_nulls("reasons").to_dicts():
+        assert any(paper["title"] in row["reasons"][-1] for paper in row["evidence"])
+
+
+def test_run_leads_with_attention_and_the_rising_topics_are_found(counted):
+    printed = (counted / "printed.txt").read_text()
+    assert printed.strip().startswith("Simulated. Which questions did the field turn towards?")
+    ranked = Study(counted).questions(cutoff=SECOND).drop_nulls("probability")
+    topics = ranked.select(id=pl.col("evidence").list.first().struct.field("paper_id")).join(
+        papers(), on="id", maintain_order="left"
+    )["topic"]
+    # The simulation's own record of each paper's topic, which the product never sees.
+    after = papers().group_by("topic").agg(share=(pl.col("published") > SECOND).mean())
+    shares = topics.to_frame().join(after, on="topic", maintain_order="left")["share"]
+    assert shares.head(20).mean() > 0.4 > 0.1 > shares.tail(20).mean()
+
+
+def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
+    add_papers(counted, papers(date(2013, 12, 31)), date(2013, 12, 31))
+    qf(counted, "run")
+    head, stored = StudyFolder(counted).ledger.head, sorted((counted / "data").rglob("*"))
+    watched = Study(counted).watch()
+    seen = watched.filter(pl.col("new_papers") > 0).explode("papers").unnest("papers")
+    assert len(seen) and seen["published"].min() > LAST and set(watched["question_set"]) == {"census"}
+    assert seen["title"][0] in " ".join(qf(counted, "watch").split())
+    assert qf(counted, "watch", "--format", "csv").count("\n") == len(seen) + 1
+    assert (head, stored) == (StudyFolder(counted).ledger.head, sorted((counted / "data").rglob("*")))
+    assert column(counted, "SELECT DISTINCT cutoff FROM attention") == [SECOND]
+    verdicts = "SELECT verdict || ' ' || kind FROM verdicts ORDER BY hypothesis"
+    assert column(counted, verdicts) == ["holds confirmatory", "undecided confirmatory"]
+
+    add_papers(counted, papers(END), END)
+    qf(counted, "run")
+    assert column(counted, verdicts) == ["holds confirmatory"] * 2
+    final = sql(counted, f"FROM attention WHERE cutoff = '{LAST}' AND question_set = 'census'")
+    both = final.join(Study(counted).watch(), on="question_id").drop_nulls("radius")
+    assert both["near_after"].to_list() == both["new_papers"].to_list()
+
+
+def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path):
+    early = alone(tmp_path / "early", [SECOND], last=SECOND)
+    qf(early, "run")
+    theirs, ours = (StudyFolder(root).ledger.frozen_parts() for root in (early, counted))
+    assert {part.split("/")[0] for part in theirs} >= {"questions", "evidence", "radii", "stem_weights", "predictions"}
+    assert theirs == {part: ours[part] for part in theirs}
+    assert StudyFolder(early).settings.cutoffs == [SECOND]
+
+
+def test_a_plain_script_recounts_a_bundle(counted, tmp_path):
+    qf(counted, "export", tmp_path / "bundle", "--cohort", f"{SECOND}/census")
+    script = RECOUNT.read_text()
+    assert len(script.splitlines()) < 30 and "qforecast_assets" not in script
+    lines = subprocess.check_output(
+        [sys.executable, RECOUNT, tmp_path / "bundle", counted / "input.parquet"], text=True
+    )
+    stored = "SELECT question_id || ' ' || near_after FROM attention WHERE question_set = 'census' AND radius > 0"
+    assert sorted(lines.splitlines()) == sorted(column(counted, stored)) != []
+
+
+@pytest.mark.parametrize("name", ["census", "generated"])
+def test_a_bundle_is_counted_elsewhere_within_its_sealed_radii(counted, tmp_path, name):
+    qf(counted, "export", tmp_path / "theirs", "--cohort", f"{SECOND}/{name}")
+    assert "rising_growth" in (tmp_path / "theirs" / "forecast.csv").read_text().partition("\n")[0]
+    later = alone(tmp_path / "later", [SECOND])
+    qf(later, "import", tmp_path / "theirs")
+    qf(later, "run")
+    counts = "SELECT question_id, near_after, ratio FROM attention WHERE question_set = '{}' ORDER BY ALL"
+    assert sql(later, counts.format("theirs")).equals(sql(counted, counts.format(name)))
+    assert bool(len(sql(later, "FROM labels"))) == (name == "generated")
+    assert column(later, "SELECT verdict FROM verdicts") == ["holds"] * (name == "census")
+    assert "Verified" in qf(later, "verify")
+    (tmp_path / "theirs" / "attention.json").write_text("{}")
+    assert "attention.json" in refusal(later, "verify", tmp_path / "theirs")
+
+
+@pytest.mark.parametrize(("table", "change"), [("radii", {"radius": 0.01}), ("stem_weights", {"weight": 99.0})])
+def test_nothing_is_counted_with_a_changed_radius_or_weight(tmp_path, table, change):
+    root = alone(tmp_path, [SECOND])
+    qf(root, "run", "--until", "seal")
+    tamper(root, f"{table}/2008*", **change)
+    assert f"Table {table} does not match" in refusal(root, "run")
+    assert f"Table {table} does not match" in refusal(root, "verify")
+    assert sql(root, "FROM attention").is_empty()
+
+
+def test_an_existing_study_gains_attention_by_a_setting(finished):
+    before = StudyFolder(finished).ledger.frozen_parts()
+    labels = sql(finished, "FROM labels ORDER BY ALL")
+    assert "rising_probability" not in Study(finished).score("What sets the period of winds?").columns
+    edit_settings(finished, attention=True)
+    qf(finished, "run")
+    assert before.items() < StudyFolder(finished).ledger.frozen_parts().items()
+    assert sql(finished, "FROM labels ORDER BY ALL").equals(labels)
+    assert set(column(finished, "SELECT cutoff FROM attention")) == {FIRST, SECOND}
+    assert set(column(finished, f"SELECT standing FROM seals WHERE trained_on = '{ATTENTION}'")) == {"fresh"}
+
+
+def test_attention_costs_nothing_and_leaves_the_embedder_open(tmp_path):
+    paid = {"judge": "openai:gpt-4o", "generator": "openai:gpt-4o", "embedder": "openai"}
+    root = alone(tmp_path, [SECOND], **paid)
+    assert Study(root).cost()["requests"].sum() == 0
+    qf(root, "run")
+    assert len(sql(root, "FROM attention")) and sql(root, "FROM spend").is_empty()
+    edit_settings(root, embedder="lsa")
+    qf(root, "status")
+    edit_settings(root, past_years=5)
+    assert "past_years" in refusal(root, "run")
+
+
+def test_a_cutoff_with_too_short_a_past_is_sealed_without_a_forecast(tmp_path):
+    root = alone(tmp_path, [date(2003, 12, 31)])
+    assert "needs 5 years of papers" in " ".join(qf(root, "run").split())
+    assert sql(root, "FROM predictions").is_empty() and len(sql(root, "FROM attention"))
+    assert "No forecast" in qf(root, "questions")
+    qf(root, "report")
+
+
+def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
+    study = Study(counted)
+    everything = study.questions()
+    assert everything["cutoff"][0] == LAST and everything["sealed"].all()
+    assert everything["probability"].drop_nulls().is_sorted(descending=True)
+    winds = study.questions("WIND")
+    assert set(winds["question_id"]) == set(everything.filter(pl.col("question").str.contains("winds"))["question_id"])
+    subfield = everything["subfield"].drop_nulls()[0]
+    assert study.questions(subfield=subfield.replace("_", " ").title()).equals(everything.filter(subfield=subfield))
+    assert (study.questions(outlook="fading")["ratio"] <= 1).all()
+    neglected = study.questions(outlook="neglected")
+    assert (
+        len(neglected) and neglected["groups"].min() >= 2 and neglected["radius"].max() < everything["radius"].median()
+    )
+    assert re.search(r"raised by \d+ papers since 20\d\d", " ".join(qf(counted, "questions", "winds").split()))
+    assert len(qf_rows(counted, "questions", "--limit", 3)) == 3
+    assert qf(counted, "questions", "--format", "csv").count("\n") == len(everything) + 1
+    assert "No open question" in qf(counted, "questions", "[(*zzz")
+    assert "no word" in refusal(counted, "questions", "the")
+    assert "no subfield" in refusal(counted, "questions", "--subfield", "cooking")
+    assert "complete only through" in refusal(counted, "questions", "--cutoff", "2030-12-31")
+
+    unsealed = Study(alone(tmp_path / "new", [LAST]))
+    assert unsealed.questions().drop("sealed").equals(everything.drop("sealed"))
+    assert unsealed.query("FROM seals").is_empty()
+
+
+def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(counted):
+    study, questions = Study(counted), own_questions()
+    scores = study.score(questions, as_of=SECOND)
+    sealed = study.questions(cutoff=SECOND, question_set="mine")
+    assert dict(scores["question", "rising_probability"].rows()) == dict(sealed["question", "probability"].rows())
+    assert scores["probability"].count() == 0 and scores["rising_probability"].null_count() == 1
+    card = qf(counted, "score", questions["question"][0])
+    assert "likely to rise" in card and "Probability of uptake" in card
+    assert "rising_reasons" in qf(counted, "score", questions["question"][0], "--format", "csv")
+    with pytest.raises(QforecastError, match="labels had closed"):
+        study.score("Xyzzy plugh?", as_of=SECOND)
+
+
+def test_the_report_shows_attention_and_its_placebo(counted):
+    page = Study(counted).report().read_text()
+    assert "Which questions did the field turn towards?" in page and "Likeliest to rise" in page
+    placebo = sql(counted, "FROM validity WHERE \"check\" = 'placebo_check' AND metric = 'difference'").row(
+        0, named=True
+    )
+    real = sql(
+        counted, "FROM metrics WHERE question_set = 'census' AND cutoff IS NULL AND versus IS NULL AND metric = 'auc'"
+    )
+    shuffled = column(counted, "SELECT value FROM validity WHERE model = 'growth' AND metric = 'auc'")
+    assert placebo["low"] < 0.02 and shuffled[0] < real.filter(model="growth")["low"].item()
+
+
+def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
+    assert "census" in refusal(counted, "import", counted / "input.parquet", "--name", "census", "--cutoff", SECOND)
+    assert "baseline" in refusal(counted, "withdraw", "forecast", "date_blind")
+    qf(counted, "withdraw", "forecast", "growth", "--set", "mine")
+    qf(counted, "withdraw", "set", "census")
+    qf(counted, "run")
+    assert "census" not in column(counted, "SELECT question_set FROM attention UNION SELECT question_set FROM metrics")
+    assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated"}
