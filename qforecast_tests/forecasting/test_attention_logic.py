@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from Stemmer import Stemmer
 
+from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.estimates import interval, weighted_mean
 from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.forecasting.attention.authors import author_output
@@ -60,6 +61,7 @@ def plain_cosine(terms, vector, weights):
 @cache
 def corpus(shuffle=None):
     papers = simulate_papers().rename({"id": "paper_id"})
+    papers = papers.with_columns(version_id=pl.Series(map(digest_of, papers["paper_id"])))
     if shuffle is not None:
         papers = papers.with_columns(pl.col("published").shuffle(seed=shuffle)).sort("published", "paper_id")
     return papers, count_stems(papers)

@@ -1,7 +1,7 @@
 """Running the pipeline on a study's papers, and sealing what it gives."""
 
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from qforecast_assets.forecasting.questions.open_questions.extraction import sta
 from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
-from qforecast_assets.literature.corpus.whole_field import texts_of, whole_field
+from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import read_history
@@ -32,20 +32,28 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
     settings = study.settings
     if day:
         fetch_earlier_versions(study, day, *earlier_cutoffs(day, settings.horizon_years))
-    with study.lock("papers"):
-        field, state = whole_field(study), refresh_subfields(study)
-
-    def read_abstracts() -> list[pl.DataFrame]:
-        return [stated_questions(texts_of(study, field.versions), study.field).drop_nulls("question")]
-
     return Pipeline(
-        field,
-        stated=cache(lambda: study.scratch("stated-questions", state, read_abstracts)[0]),
+        whole_field(study),
+        stated=cache(lambda: stated_in_study(study)),
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
         is_whole=lambda after, through: survey(study).missing_papers(after, through) is None,
         keep=lambda name, inputs, compute: study.scratch(name, [inputs, study.field.digest], compute),
     )
+
+
+def stated_in_study(study: StudyFolder) -> pl.DataFrame:
+    """Each stored batch is read once, so a harvest costs only its own papers."""
+
+    def read_abstracts(part: str) -> list[pl.DataFrame]:
+        papers = study.store.query(tables.PAPER_VERSIONS, [part], "SELECT version_id, title, abstract FROM stored")
+        return [stated_questions(papers, study.field).drop_nulls("question")]
+
+    batches = [
+        study.scratch(f"stated-{number}", [part, study.field.digest], partial(read_abstracts, part))[0]
+        for number, part in enumerate(study.store.parts(tables.PAPER_VERSIONS))
+    ]
+    return pl.concat(batches).unique(["version_id", "position"], maintain_order=True)
 
 
 def census_at(study: StudyFolder, pipeline: Pipeline, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:

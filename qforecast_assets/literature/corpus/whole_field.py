@@ -54,12 +54,10 @@ def whole_field(study: StudyFolder) -> WholeField:
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
 
     def tokenise() -> list[pl.DataFrame]:
-        return count_stems(texts_of(study, versions)).to_frames()
+        # Both this and `row` are in the order of the versions' ids.
+        return count_stems(
+            fetch_versions(study, versions["version_id"], ["version_id", "title", "abstract"])
+        ).to_frames()
 
     stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
     return WholeField(versions, stems)
-
-
-def texts_of(study: StudyFolder, versions: pl.DataFrame) -> pl.DataFrame:
-    """In the order of their ids."""
-    return fetch_versions(study, versions["version_id"], ["version_id", "title", "abstract"])

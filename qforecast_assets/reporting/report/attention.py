@@ -12,7 +12,7 @@ from qforecast_assets.study.instruments import attention_instrument
 from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import ATTENTION_MODELS
 
-LISTED = 12
+LISTED = 8
 
 
 def attention_result(study: StudyFolder, metrics: pl.DataFrame) -> dict[str, Any] | None:
