@@ -12,6 +12,7 @@ import pytest
 from qforecast_assets import QforecastError, Study
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
+from qforecast_assets.orchestration.demo import prepare_demo
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_tests.helpers import (
@@ -103,17 +104,23 @@ def test_a_radius_leaves_out_the_papers_that_raise_the_question(counted):
         assert any(paper["title"] in row["reasons"][-1] for paper in row["evidence"])
 
 
-def test_run_leads_with_attention_and_the_rising_topics_are_found(counted):
+def test_run_leads_with_attention(counted):
     printed = (counted / "printed.txt").read_text()
     assert printed.strip().startswith("Simulated. Which questions did the field turn towards?")
-    ranked = Study(counted).questions(cutoff=SECOND).drop_nulls("probability")
-    topics = ranked.select(id=pl.col("evidence").list.first().struct.field("paper_id")).join(
-        papers(), on="id", maintain_order="left"
-    )["topic"]
+
+
+def test_the_rising_topics_of_the_demo_are_found(tmp_path):
+    literature, cutoff = pl.read_parquet(prepare_demo(tmp_path / "demo")), date(2014, 12, 31)
+    study = Study(add_papers(tmp_path / "demo", literature.filter(pl.col("published") <= cutoff), cutoff))
     # The simulation's own record of each paper's topic, which the product never sees.
-    after = papers().group_by("topic").agg(share=(pl.col("published") > SECOND).mean())
-    shares = topics.to_frame().join(after, on="topic", maintain_order="left")["share"]
-    assert shares.head(20).mean() > 0.4 > 0.1 > shares.tail(20).mean()
+    year = pl.col("published").dt.year()
+    before, after = year.is_between(2007, 2014), year.is_between(2015, 2017)
+    truth = literature.select(
+        "id", rose=after.sum().over("topic") / after.sum() > before.sum().over("topic") / before.sum()
+    )
+    listed = study.questions().with_columns(id=pl.col("evidence").list.first().struct.field("paper_id"))
+    rose = listed.drop_nulls("probability").join(truth, on="id", maintain_order="left")["rose"]
+    assert rose.head(20).mean() > 2 * rose.mean() and not rose.tail(20).any()
 
 
 def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):

@@ -84,11 +84,15 @@ def write_paper(chance: random.Random, topic: Topic) -> tuple[str, str]:
 
 
 def simulate_papers(
-    count: int = 6000, first: date = date(2000, 1, 1), last: date = date(2020, 12, 31), seed: int = 0
+    count: int = 6000,
+    first: date = date(2000, 1, 1),
+    last: date = date(2020, 12, 31),
+    seed: int = 0,
+    topic_size: int = 20,
 ) -> pl.DataFrame:
     """In the layout that `ingest` reads, with each paper's `topic` as well."""
     chance, days = random.Random(seed), (last - first).days
-    topics = [invent_topic(chance, days / DAYS_PER_YEAR) for _ in range(count // 20)]
+    topics = [invent_topic(chance, days / DAYS_PER_YEAR) for _ in range(count // topic_size)]
     sizes, rows = [topic.size for topic in topics], list[dict[str, object]]()
     while len(rows) < count:
         topic = chance.choices(topics, sizes)[0]
