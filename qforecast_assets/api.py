@@ -145,8 +145,8 @@ class Study:
         from qforecast_assets.reporting.attention.listing import choose_cohort, list_questions
 
         study = self._open()
-        day = study.complete_through if cutoff == "latest" else as_day(cutoff) if cutoff else None
-        return list_questions(study, choose_cohort(study, day, question_set.lower()), topic, subfield, outlook)
+        cohort = choose_cohort(study, str(cutoff) if cutoff else None, question_set.lower())
+        return list_questions(study, cohort, topic, subfield, outlook)
 
     def watch(self, cohort: Day | None = None, *, topic: str | None = None) -> pl.DataFrame:
         """The papers that have appeared near each question of CUTOFF or CUTOFF/SET. No label is stored."""

@@ -14,7 +14,7 @@ limit_option = click.option(
 
 @click.command("questions")
 @click.argument("topic", required=False)
-@click.option("--cutoff", metavar="DATE|latest", help="Default: the latest that is sealed.")
+@click.option("--cutoff", metavar="DATE|YEAR|latest", help="Default: the latest that is sealed.")
 @click.option("--subfield", help="Only this subfield's.")
 @click.option("--only", "outlook", type=click.Choice(["rising", "unclear", "fading", "neglected"]))
 @click.option("--set", "question_set", default="census", show_default=True)

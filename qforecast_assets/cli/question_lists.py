@@ -42,9 +42,9 @@ def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int
     if rows.is_empty():
         return wrapped([f"No open question{about} was found."])
     first, limit = rows.row(0, named=True), limit or SHOWN_QUESTIONS
-    state = "sealed" if first["sealed"] else f"not sealed; `run --cutoff {first['cutoff']}` seals it"
+    state = "sealed" if first["sealed"] else "not sealed"
     lines = [
-        f"{counted(len(rows), 'open question')}{about} in the {first['question_set']} at {first['cutoff']} ({state})."
+        f"{counted(len(rows), 'open question')}{about} in the set {first['question_set']} at {first['cutoff']} ({state})."
     ]
     lists = {
         "rising": rows.filter(outlook="rising"),

@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.attention.authors import count_groups, names_in
 from qforecast_assets.forecasting.attention.pipeline import View
@@ -42,19 +43,24 @@ def list_questions(
     return about_topic(rows, topic, study.field) if topic else rows
 
 
-def choose_cohort(study: StudyFolder, cutoff: date | None, question_set: str) -> Cohort:
-    """By default at the set's latest sealed cutoff or, if it has none, at the corpus's last complete day."""
-    seals = [seal for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)]
-    sealed = sorted({seal.cohort for seal in seals})
-    days = [cohort.cutoff for cohort in sealed if cohort.question_set == question_set]
-    cohort = Cohort(cutoff or max(days, default=study.complete_through or date.max), question_set)
-    if cohort in sealed:
-        return cohort
-    if question_set != CENSUS:
-        raise QforecastError(
-            f"That set has no attention forecast there. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}."
-        )
-    require_forecastable(study, cohort.cutoff, with_embedder=False)
+def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> Cohort:
+    """At a day, a year's end or "latest". By default at the set's latest sealed cutoff, if it has one."""
+    if study.complete_through is None:
+        raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
+    sealed = sorted(
+        {seal.cohort for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)}
+    )
+    day = study.complete_through
+    if cutoff is None:
+        day = max((cohort.cutoff for cohort in sealed if cohort.question_set == question_set), default=day)
+    elif cutoff != "latest":
+        day = parse_cutoff(f"{cutoff}-12-31" if len(cutoff) == 4 and cutoff.isdigit() else cutoff)
+    cohort = Cohort(day, question_set)
+    if cohort not in sealed:
+        if question_set != CENSUS:
+            names = ", ".join("/".join(other.key) for other in sealed) or "none"
+            raise QforecastError(f"{day}/{question_set} has no attention forecast. The sealed ones are: {names}.")
+        require_forecastable(study, day, with_embedder=False)
     return cohort
 
 
