@@ -32,7 +32,7 @@ def demo(folder: Path) -> None:
 @click.option("--horizon-years", type=int, help="Length of the outcome window. Default: 5.")
 @click.option("--embedder", metavar="lsa|minilm|openai[:MODEL]", help="Default: minilm.")
 @click.option("--judge", metavar="local|openai:MODEL", help="Default: local.")
-@click.option("--generator", metavar="template|openai:MODEL", help="Default: template.")
+@click.option("--generator", metavar="template-v2|template|openai:MODEL", help="Default: template-v2.")
 @click.option("--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own.")
 @click.option("--citations", metavar="semantic_scholar|FILE", help="Also make the citation label, from this source.")
 def init(folder: Path, **choices: Any) -> None:

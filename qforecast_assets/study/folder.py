@@ -146,7 +146,7 @@ class StudyFolder:
 
     @property
     def has_twins(self) -> bool:
-        return self.settings.llm.template_twins and self.settings.generator != "template"
+        return self.settings.llm.template_twins and self.settings.generator.startswith("openai:")
 
     def cohorts(self, cutoff: date) -> list[Cohort]:
         """The cohorts that are forecast and judged at a cutoff."""

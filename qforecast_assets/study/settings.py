@@ -85,7 +85,7 @@ class Settings(Section):
     past_years: int = Field(default=8, ge=1, le=50)
     seed: int = Field(default=0, ge=0)
     embedder: Annotated[str, local_or_openai("minilm", "lsa")]
-    generator: Annotated[str, local_or_openai("template")]
+    generator: Annotated[str, local_or_openai("template-v2", "template")]
     judge: str = Field(min_length=1, max_length=100)
     feature_coder: Annotated[str, local_or_openai("none")] = "none"
     train_on: str = Field(min_length=1, max_length=120)

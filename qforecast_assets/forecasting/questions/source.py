@@ -33,6 +33,8 @@ class QuestionSource:
     needs_language_model: bool = False
     # Changes whenever its questions would.
     version: str = "1"
+    # Takes the place of `draw` under the generator `template-v2`.
+    draw_plain: Callable[[Past, int], list[Brief]] | None = None
 
 
 QUESTION_SOURCES = Registry[QuestionSource]("qforecast_assets.forecasting.questions.sources", "QUESTION_SOURCE")

@@ -1,5 +1,6 @@
 """Drawing and storing the study's own question sets at a cutoff."""
 
+from dataclasses import replace
 from datetime import date
 
 from qforecast_assets.forecasting.questions.generate import (
@@ -14,7 +15,7 @@ from qforecast_assets.forecasting.questions.generate import (
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
 from qforecast_assets.forecasting.questions.plugin import plugin_source
 from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES, QuestionSource
-from qforecast_assets.forecasting.questions.templates import TemplateGenerator
+from qforecast_assets.forecasting.questions.templates import PlainGenerator, TemplateGenerator
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -22,8 +23,10 @@ from qforecast_assets.study.storage import tables
 
 
 def open_generator(study: StudyFolder) -> Generator:
-    if study.settings.generator == "template":
+    if study.settings.generator == TemplateGenerator.name:
         return TemplateGenerator()
+    if study.settings.generator == PlainGenerator.name:
+        return PlainGenerator()
     from qforecast_assets.common.llm.chat import Chat
 
     chat = Chat(study.model_access, study.settings.generator.removeprefix("openai:"), "generator")
@@ -33,7 +36,10 @@ def open_generator(study: StudyFolder) -> Generator:
 def sources_of(study: StudyFolder, question_set: str) -> list[QuestionSource]:
     if question_set in study.settings.plugins.questions:
         return [plugin_source(question_set, study.plugin("questions", question_set))]
-    return [source for source in QUESTION_SOURCES.all().values() if source.question_set == question_set]
+    sources = [source for source in QUESTION_SOURCES.all().values() if source.question_set == question_set]
+    if study.settings.generator == PlainGenerator.name:
+        return [replace(source, draw=source.draw_plain or source.draw) for source in sources]
+    return sources
 
 
 def record_questions(study: StudyFolder, cutoff: date) -> None:

@@ -1,11 +1,11 @@
-"""The model-free generator: it quotes the evidence in a fixed frame."""
+"""The model-free generators. Seals name them, so a change of wording needs a new version."""
 
 from collections.abc import Sequence
 from datetime import date
 
 import polars as pl
 
-from qforecast_assets.forecasting.questions.mining import FUTURE_WORK, TENSION
+from qforecast_assets.forecasting.questions.mining import CONTROL, FUTURE_WORK, TENSION
 from qforecast_assets.forecasting.questions.screening import without_connective
 from qforecast_assets.forecasting.questions.source import Brief
 
@@ -21,6 +21,8 @@ FRAMES = {
 
 
 class TemplateGenerator:
+    """Quotes the evidence in a fixed frame."""
+
     name = "template"
     version = "t1"
     is_language_model = False
@@ -31,3 +33,14 @@ class TemplateGenerator:
         return [
             [FRAMES[brief.subtype or brief.source].format(*[next(quotes) for _ in brief.evidence])] for brief in briefs
         ]
+
+
+class PlainGenerator(TemplateGenerator):
+    """Asks the question that came with the lead sentence. A control has none, and is quoted."""
+
+    name = "template-v2"
+    version = "t2"
+
+    def phrase(self, briefs: Sequence[Brief], cutoff: date) -> list[list[str]]:
+        pairs = zip(briefs, super().phrase(briefs, cutoff), strict=True)
+        return [quoted if brief.source == CONTROL else [brief.evidence[0]["question"]] for brief, quoted in pairs]

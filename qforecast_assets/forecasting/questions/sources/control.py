@@ -2,9 +2,8 @@
 
 from itertools import islice
 
-from qforecast_assets.common.text.sentences import split_sentences
 from qforecast_assets.forecasting.questions.mining import CONTROL, Cell, in_each_cell
-from qforecast_assets.forecasting.questions.screening import stands_alone
+from qforecast_assets.forecasting.questions.plain_cell import PlainCell
 from qforecast_assets.forecasting.questions.source import Brief, QuestionSource
 from qforecast_assets.study.cohort import GENERATED
 
@@ -14,7 +13,7 @@ CONTROLS = [("random_pair", 2), ("random_pair", 2), ("vague", 1), ("untestable",
 
 
 def draw(cell: Cell) -> list[Brief]:
-    sentences = split_sentences(cell.sample(CONTROL_POOL, CONTROL)).filter(stands_alone(cell.field), cell.usable)
+    sentences = cell.claims(CONTROL_POOL)
     claims = iter(sentences.unique("paper_id", keep="last", maintain_order=True).to_dicts())
     drawn = [(subtype, list(islice(claims, count)), count) for subtype, count in CONTROLS]
     return [
@@ -22,4 +21,4 @@ def draw(cell: Cell) -> list[Brief]:
     ]
 
 
-QUESTION_SOURCE = QuestionSource(in_each_cell(draw), GENERATED, position=4)
+QUESTION_SOURCE = QuestionSource(in_each_cell(draw), GENERATED, position=4, draw_plain=in_each_cell(draw, PlainCell))

@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from qforecast_assets.common.text.sentences import CONFLICT
 from qforecast_assets.forecasting.questions.mining import TENSION, Cell, cosines_to, in_each_cell, vectors_of
+from qforecast_assets.forecasting.questions.plain_cell import PlainCell
 from qforecast_assets.forecasting.questions.source import Brief, QuestionSource
 from qforecast_assets.study.cohort import GENERATED
-from qforecast_assets.study.field import any_of
 
 QUOTA = 10
 CLUSTER_SIZE, CLUSTER_COSINE = 4, 0.12
 
 
 def draw(cell: Cell) -> list[Brief]:
-    sentences = cell.marked(f"{CONFLICT}|{any_of(cell.field.conflict_markers)}")
+    sentences = cell.conflicts()
     vectors = vectors_of(sentences["title"] + " " + sentences["sentence"])
     papers, unused, briefs = sentences["paper_id"].to_list(), np.ones(len(sentences), bool), []
     leading = set()
@@ -34,4 +33,4 @@ def draw(cell: Cell) -> list[Brief]:
     return briefs
 
 
-QUESTION_SOURCE = QuestionSource(in_each_cell(draw), GENERATED, position=1)
+QUESTION_SOURCE = QuestionSource(in_each_cell(draw), GENERATED, position=1, draw_plain=in_each_cell(draw, PlainCell))
