@@ -68,7 +68,8 @@ def test_a_comparison_set_trains_nothing_unless_asked_to(ingested, finished, ask
 )
 def test_standing_follows_the_question_whatever_its_set_is_called(finished, cutoff, text):
     copied = sql(finished, f"SELECT question, addressed::INT AS p FROM ({OWN}) JOIN labels USING (question_id)")
-    copied.with_columns(text, cutoff=cutoff).write_csv(finished / "copied.csv")
+    # A plain question has no frame to take off.
+    copied.with_columns(text, cutoff=cutoff).drop_nulls("question").write_csv(finished / "copied.csv")
     assert "as dev" in qf(finished, "import", finished / "copied.csv")
     qf(finished, "run")
     assert column(finished, "SELECT DISTINCT standing FROM seals WHERE question_set = 'copied'") == ["dev"]
