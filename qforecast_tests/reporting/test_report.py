@@ -67,7 +67,9 @@ def test_the_report_in_a_browser(finished, tmp_path):
         assert "<script>document.title='pwned'</script> need Λ<b>?" in summary.inner_text()
         assert page.title() != "pwned" and not trouble
 
-        page.fill("#search", "inconsistent")
+        page.fill("#search", "evidence tension")
+        # Every match is shown, since the least likely may all be unaddressed.
+        page.click("#more")
         page.locator("tr[data-outcome=yes] summary").first.click()
         opened = page.inner_text("details[open]")
         assert all(heading in opened for heading in ("Why", "Evidence", "Topic trend", "Taken up by"))
