@@ -1,5 +1,6 @@
 """Backtest your own model, feature and questions: own_forecaster.py PAPERS FIELD NEW_STUDY CUTOFF..."""
 
+import shutil
 import sys
 
 import polars as pl
@@ -30,6 +31,7 @@ if __name__ == "__main__":
         "questions": {"titles": "own_forecaster:titles"},
     }
     study = create_study(folder, field=field, cutoffs=cutoffs, horizon_years=3, embedder="lsa", plugins=plugins)
+    shutil.copy(__file__, study.path / "own_forecaster.py")  # where later commands look for it
     study.ingest(papers)
     study.run()
     gains = study.evaluate(versus="persistence").filter(model="forest", metric="auc_no_controls")
