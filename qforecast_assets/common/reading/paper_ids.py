@@ -16,13 +16,23 @@ ARXIV = (
     rf"^\[?(?:{ARXIV_PREFIX})*(?:(?<modern>\d{{4}}\.\d{{4,5}})|(?<archive>[a-z-]+)(?:\.[a-z-]+)?/(?<number>\d{{7}}))"
     r"(?: ?v(?<version>\d{1,3}))?(?:\.pdf)?/?(?:[?#]\S*)?(?: ?\[[\w.-]+\])?\]?[.,;]?$"
 )
+ADS_LINK = r"^(?:https?://)?(?:[\w-]+\.)*adsabs\.harvard\.edu/#?abs/([^/?#]+)(?:[/?#]\S*)?$"
+DOTTED_ARCHIVES = "|".join(ARCHIVES).replace("-", r"\.")
+OLD_BIBCODE = rf"^(?:19|20)(?<year>\d\d)(?<archive>{DOTTED_ARCHIVES})\.+(?<number>\d{{4,5}})[a-z.]$"
 MONTH = r"(?:0[1-9]|1[0-2])"
 
 
 def arxiv_parts(cell: pl.Expr) -> pl.Expr:
     text = cell.str.normalize("NFKC").str.to_lowercase().str.replace_all("%2f", "/").str.replace_all(r"\p{Pd}", "-")
-    # NASA ADS spells 1503.00001 as 2015arXiv150300001X, and 0704.0001 as 2007arXiv0704.0001X.
-    return text.str.replace(r"^\d{4}arxiv(\d{4})\.?(\d{4,5})[a-z.]$", "${1}.${2}").str.extract_groups(ARXIV)
+    return from_bibcode(text).str.extract_groups(ARXIV)
+
+
+def from_bibcode(text: pl.Expr) -> pl.Expr:
+    """NASA ADS spells 1503.00001 as 2015arXiv150300001X, and astro-ph/0102003 as 2001astro.ph..2003X."""
+    text = text.str.replace(ADS_LINK, "${1}").str.replace(r"^\d{4}arxiv(\d{4})\.?(\d{4,5})[a-z.]$", "${1}.${2}")
+    old = text.str.extract_groups(OLD_BIBCODE).struct
+    archive = old.field("archive").str.replace(".", "-", literal=True)
+    return pl.coalesce(archive + "/" + old.field("year") + old.field("number").str.zfill(5), text)
 
 
 def paper_ids(cells: pl.Series) -> pl.Series:
