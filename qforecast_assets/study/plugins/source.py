@@ -37,11 +37,23 @@ def top_level_statements(source: bytes) -> Iterator[ast.stmt]:
             yield statement
 
 
+def names_reached(statement: ast.stmt, statements: Sequence[ast.stmt]) -> set[str]:
+    """A bare `tune()` may also change whatever that function names, and the functions that it calls."""
+    names = affected_names(statement)
+    if not isinstance(statement, ast.Expr | ast.For | ast.While | ast.If | ast.With | ast.Try):
+        return names
+    functions = [node for node in statements if isinstance(node, ast.FunctionDef)]
+    while more := set().union(*(names_in(node) for node in functions if node.name in names)) - names:
+        names |= more
+    return names
+
+
 def statements_behind(source: bytes, name: str) -> list[ast.stmt]:
     """Those that the name rests on. So another model can be added to a file without changing this one."""
     statements, needed = list(top_level_statements(source)), {name, "*"}
+    reach = [(statement, names_reached(statement, statements)) for statement in statements]
     while True:
-        behind = [statement for statement in statements if affected_names(statement) & needed]
+        behind = [statement for statement, names in reach if names & needed]
         if (used := set().union(*map(names_in, behind))) <= needed:
             return behind
         needed |= used
