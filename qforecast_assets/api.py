@@ -53,7 +53,11 @@ def as_files(sources: Sequence[Location | pl.DataFrame]) -> Iterator[list[str]]:
         for source, path in zip(sources, paths, strict=True):
             if isinstance(source, pl.DataFrame):
                 source.write_parquet(path)
-        yield [str(path.resolve()) for path in paths]
+        try:
+            yield [str(path.resolve()) for path in paths]
+        except QforecastError as error:
+            error.args = (str(error).replace(f"{Path(scratch).resolve()}/", ""),)
+            raise
 
 
 class Study:

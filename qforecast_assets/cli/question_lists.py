@@ -44,7 +44,8 @@ def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int
     first, limit = rows.row(0, named=True), limit or SHOWN_QUESTIONS
     state = "sealed" if first["sealed"] else "not sealed"
     lines = [
-        f"{counted(len(rows), 'open question')}{about} in the set {first['question_set']} at {first['cutoff']} ({state})."
+        f"{counted(len(rows), 'open question')}{about} in the set {first['question_set']} "
+        f"at {first['cutoff']} ({state})."
     ]
     lists = {
         "rising": rows.filter(outlook="rising"),

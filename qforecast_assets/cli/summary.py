@@ -113,7 +113,7 @@ def print_findings(study: Study, style: str = "text") -> None:
     ):
         scored = findings.metrics.filter(instrument=instrument, question_set=question_set)["cutoff"]
         print_skill(rows, scored.drop_nulls().unique().sort().to_list(), findings.simulated)
-    uptake = findings.uptake.filter(pl.col("source").is_null()).drop("source", "standing", "beyond_n")
+    uptake = findings.uptake.filter(pl.col("source").is_null()).drop("source", "standing")
     compared = uptake.filter(pl.col("question_set").n_unique().over("instrument") > 1)
     for title, rows in [
         ("Share of each question set that was addressed, without controls", compared),

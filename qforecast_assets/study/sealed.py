@@ -71,10 +71,10 @@ def timestamp_state(study: StudyFolder, cohort: Cohort) -> str:
 
 
 def find_cohort(study: StudyFolder, name: str | None, seals: Sequence[Seal], preferred: str = GENERATED) -> Cohort:
-    """Among the cohorts of these seals. A bare cutoff means its preferred set, and no name the latest."""
+    """Among the cohorts of these seals. A bare cutoff or year means its preferred set, and no name the latest."""
     in_force = {seal.cohort for seal in seals if not study.ledger.is_withdrawn(seal.cohort)}
     sealed = sorted(in_force, key=lambda c: (c.cutoff, c.question_set == preferred, c.question_set))
-    matches = [cohort for cohort in sealed if name in (None, str(cohort.cutoff), "/".join(cohort.key))]
+    matches = [c for c in sealed if name in (None, str(c.cutoff.year), str(c.cutoff), "/".join(c.key))]
     if not matches:
         raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")
     return matches[-1]

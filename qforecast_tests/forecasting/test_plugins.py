@@ -1,5 +1,6 @@
 """A study's own models, features, questions and judges."""
 
+import ast
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from qforecast_assets.common.canonical import sha256
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.plugins.source import statements_behind
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -154,6 +156,16 @@ def test_a_sealed_plugin_never_changes_under_its_name_but_its_file_may_grow(fini
     seals = [seal for seal in StudyFolder(finished).ledger.seals() if seal.cutoff.year == 2010]
     inputs = {seal.model: seal.plugins[f"models.{seal.model}"].inputs for seal in seals if seal.plugins}
     assert inputs["words"] == ["question"] and "newest" not in inputs["forest"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["forest.max_depth = 1", "f = forest\nf.max_depth = 1", "def tune():\n    forest.set_params(max_depth=1)\ntune()"],
+)
+def test_a_change_made_further_down_is_part_of_the_definition(change):
+    source = "from sklearn.ensemble import RandomForestClassifier\nforest = RandomForestClassifier()\n"
+    assert len(statements_behind(f"{source}other = 1".encode(), "forest")) == 2
+    assert "max_depth" in " ".join(map(ast.unparse, statements_behind((source + change).encode(), "forest")))
 
 
 @pytest.mark.parametrize(

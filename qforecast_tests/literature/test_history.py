@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
@@ -145,3 +146,18 @@ def test_ingest_counts_withdrawals_and_stores_text_without_markup(tmp_path):
     pl.DataFrame(rows).write_csv(new_study(tmp_path) / "rows.csv")
     assert "1 withdrawn" in qf(tmp_path, "ingest", tmp_path / "rows.csv")
     assert texts_at(tmp_path, 2005) == ["H2O at z > 2 u-band"]
+
+
+@pytest.mark.parametrize(
+    ("spelt", "bare"),
+    [
+        ("https://ui.adsabs.harvard.edu/abs/2012arXiv1207.1234S/abstract", "1207.1234"),
+        ("2001astro.ph..2003S", "astro-ph/0102003"),
+        ("astro-ph/1207.1234", "1207.1234"),
+        ("https://www.alphaxiv.org/abs/1207.1234v2", "1207.1234"),
+        ("https://doi.org/10.1000%2FAbc", "10.1000/abc"),
+        ("survey/1207.1234", "survey/1207.1234"),
+    ],
+)
+def test_rarer_spellings_of_an_id(spelt, bare):
+    assert paper_ids(pl.Series([spelt])).item() == bare

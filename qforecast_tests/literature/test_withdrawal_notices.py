@@ -14,6 +14,8 @@ NOTICES = {
         "This version of the paper has been withdrawn.",
         "The preprint was withdrawn owing to a sign error.",
         "WITHDRAWN: Ember stars flicker.",
+        "This submission was removed by the arXiv administrators at a reader's report.",
+        "The author has withdrawn the manuscript for further checks.",
     ],
     "comments": ["withdrawn", "9 pages, withdrawn for lack of data", "Withdrawn by the first author"],
     "withdrawn": ["YES", "True", "1"],

@@ -77,6 +77,7 @@ BACKFILL = """mutation($params: LaunchBackfillParams!) {
 
 
 def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_citations, tmp_path):
+    edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -86,7 +87,7 @@ def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_ci
             body = {"query": query, "variables": variables}
             return httpx.post(f"http://127.0.0.1:{port}/graphql", json=body, timeout=60).json()["data"]
 
-    assets = [{"path": [name]} for name in [*FORECAST, "seal", "labels"]]
+    assets = [{"path": [name]} for name in [*FORECAST, "seal", "labels", "census", "attention_forecast", "attention"]]
     # With no papers known to be complete, the sensors find nothing to do until they have been stopped.
     StudyFolder(root).update_corpus_state(complete_through=None)
     with (root / "ui.log").open("w") as output, spawn(root, "ui", "--port", port, stdout=output) as ui:
@@ -103,6 +104,7 @@ def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_ci
                 assert backfill().status.name == "COMPLETED_SUCCESS"
                 assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
                 assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
+                assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
         finally:
             ui.terminate()
-    assert len(prediction_digests(root)) == 11 and prediction_digests(root) == prediction_digests(by_command)
+    assert len(prediction_digests(root)) == 11 + 4 * 3 and prediction_digests(root) == prediction_digests(by_command)

@@ -24,9 +24,11 @@ from qforecast_tests.helpers import (
     edit_settings,
     new_study,
     papers,
+    prediction_digests,
     qf,
     qf_rows,
     refusal,
+    spawn,
     sql,
     tamper,
 )
@@ -284,3 +286,12 @@ def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
     qf(counted, "run")
     assert "census" not in column(counted, "SELECT question_set FROM attention UNION SELECT question_set FROM metrics")
     assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated"}
+
+
+def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
+    root = alone(tmp_path / "twice", [SECOND, LAST])
+    runs = [spawn(root, "run") for _ in range(2)]
+    printed = [run.communicate()[0] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0], printed
+    assert len(sql(root, "FROM seals")) == 6 and column(root, "SELECT round FROM label_rounds") == [1]
+    assert prediction_digests(root).items() < prediction_digests(counted).items()

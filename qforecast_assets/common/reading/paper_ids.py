@@ -10,10 +10,10 @@ ARCHIVES = """
 DOI_PREFIX = r"(?:doi:? ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/)"
 ARXIV_PREFIX = (
     rf"{DOI_PREFIX}?10\.48550/|oai:arxiv\.org:|arxiv(?: preprint| e-?prints?)?[:.,]? ?|(?:corr,? )?abs/"
-    r"|(?:https?://)?(?:[\w-]+\.)*(?:arxiv\.org|lanl\.gov)/\w+/"
+    r"|(?:https?://)?(?:[\w-]+\.)*(?:arxiv\.org|alphaxiv\.org|lanl\.gov)/\w+/"
 )
 ARXIV = (
-    rf"^\[?(?:{ARXIV_PREFIX})*(?:(?<modern>\d{{4}}\.\d{{4,5}})|(?<archive>[a-z-]+)(?:\.[a-z-]+)?/(?<number>\d{{7}}))"
+    rf"^\[?(?:{ARXIV_PREFIX})*(?:(?:(?:{'|'.join(ARCHIVES)})/)?(?<modern>\d{{4}}\.\d{{4,5}})|(?<archive>[a-z-]+)(?:\.[a-z-]+)?/(?<number>\d{{7}}))"
     r"(?: ?v(?<version>\d{1,3}))?(?:\.pdf)?/?(?:[?#]\S*)?(?: ?\[[\w.-]+\])?\]?[.,;]?$"
 )
 ADS_LINK = r"^(?:https?://)?(?:[\w-]+\.)*adsabs\.harvard\.edu/#?abs/([^/?#]+)(?:[/?#]\S*)?$"
@@ -38,7 +38,7 @@ def from_bibcode(text: pl.Expr) -> pl.Expr:
 def paper_ids(cells: pl.Series) -> pl.Series:
     """The bare arXiv id or the lower-case DOI. Any other id stays as it is."""
     cell, part = pl.col("cell"), pl.col("parts").struct
-    doi = cell.str.to_lowercase().str.extract(rf"^{DOI_PREFIX}?(10\.\d{{4,9}}/\S+)$")
+    doi = cell.str.to_lowercase().str.replace_all("%2f", "/").str.extract(rf"^{DOI_PREFIX}?(10\.\d{{4,9}}/\S+)$")
     old_style = part.field("archive") + "/" + part.field("number")
     parsed = cells.to_frame("cell").with_columns(parts=arxiv_parts(cell))
     spelt = pl.coalesce(part.field("modern"), old_style, doi, cell.str.normalize("NFKC"))

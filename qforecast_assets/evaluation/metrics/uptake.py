@@ -62,6 +62,7 @@ def beyond_past(table: pl.DataFrame, less: pl.DataFrame | None = None) -> dict[s
     beyond = mean_of(pl.col("addressed") - pl.col("persistence"), table, less)
     predicted = table["persistence"].to_numpy().mean() - (0 if less is None else less["persistence"].to_numpy().mean())
     return {
+        "with_forecast": predicted + (beyond.value or 0),
         "past_predicted": predicted,
         "beyond_past": beyond.value,
         "beyond_low": beyond.low,

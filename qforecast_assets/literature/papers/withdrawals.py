@@ -35,7 +35,9 @@ NOTICE = "|".join(
         rf"^\W*(((the|our|my) )?{PAPER}|the {WRITING}|it|this)({IS_GONE}|{WAS_GONE})( ?[.,;]|$| {REASON})",
         rf"{SENTENCE}{PAPER} {ADVERBS}{GONE}( ?[.,;:!(]|$| {REASON})",
         rf"{SENTENCE}{ADVERBS}{GONE}( ?[.;:!]|$| {REASON})",
-        rf"{WE_WITHDRAW}({THIS_PAPER}([^\w'’-]|$)|(the|our|my) {PAPER}( ?[.,;]|$| {REASON}))",
+        rf"{WE_WITHDRAW}({THIS_PAPER}([^\w'’-]|$)|(the|our|my) {PAPER}( ?[.,;]|$| {REASON}| for further))",
+        rf"{THIS_PAPER}{DETAILS} (has been|was) removed by (the )?arxiv admin",
+        rf"^\W*((the )?{PAPER} (has been |was )?)?removed by (the )?arxiv admin",
     ]
 )
 LABEL = (
@@ -52,7 +54,9 @@ NOT_THE_SUBJECT = rf"\b(of|in|to|from|with|for|by) (this|the|the present|the cur
 
 def says(column: str, *patterns: str) -> pl.Expr:
     # Only the few rows with a mention are left for the costly patterns.
-    mention = pl.when(pl.col(column).str.contains("(?i)withdr|retract")).then(pl.col(column)).otherwise(pl.lit(""))
+    mention = (
+        pl.when(pl.col(column).str.contains("(?i)withdr|retract|removed by")).then(pl.col(column)).otherwise(pl.lit(""))
+    )
     text = mention.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
     return text.str.replace_all(fast(NOT_THE_SUBJECT), "_").str.contains(fast("|".join(patterns)))
 

@@ -53,6 +53,7 @@ def findings(results: Results, metrics: pl.DataFrame, uptake: pl.DataFrame) -> d
             for metric, title in (("auc_no_controls", "Pooled AUC"), ("auc_within_no_controls", "Within-source AUC"))
             if len(rows := cutoff_rows(metrics.filter(pl.col("model").is_in(shown), metric=metric), results, model))
         ],
+        "sets": uptake.filter(pl.col("source").is_null(), instrument=results.instrument).to_dicts(),
         "calibration": svg(charts.calibration(calibration_bins(real, model))),
         "by_source": svg(forest(by_source, "label", "Share addressed", reference=None)) if len(by_source) else "",
     }

@@ -16,6 +16,9 @@ def affected_names(statement: ast.stmt) -> set[str]:
             return {statement.name}
         case ast.Import() | ast.ImportFrom():
             return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+        case ast.Assign(value=ast.Name()):
+            # A second name for an object is a way to change it.
+            return names_in(statement)
         case ast.Assign():
             return set().union(*map(names_in, statement.targets))
         case ast.AnnAssign() | ast.AugAssign():
