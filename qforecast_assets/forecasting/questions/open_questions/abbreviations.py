@@ -6,6 +6,8 @@ from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION
 
 SHORT = r"[A-Z][A-Za-z]{0,5}[A-Z][se]?"
 DEFINITION = re.compile(rf" ?\(({SHORT})\)")
+# Without the space, which makes the search of a whole abstract slow.
+IN_BRACKETS = re.compile(rf"\(({SHORT})\)")
 # One before a number is part of a name, as in GRB 080319B.
 USE = re.compile(rf"(?:\b(an?) )?(?<![\w$\\/{{-])({SHORT})(?![\w/])(?![ -]?[A-Z]?\d)")
 
@@ -22,7 +24,7 @@ def spells(long: str, short: str) -> bool:
 
 def long_form(short: str, before: str) -> str | None:
     """The fewest last words that spell the abbreviation."""
-    words = before.split()
+    words = before.rsplit(maxsplit=len(short) + 1)
     for count in range(1, min(len(short) + 1, len(words)) + 1):
         long = " ".join(words[-count:])
         if spells(long.lower(), short.lower()) and words[-count].lower() not in FUNCTION_WORDS:
@@ -38,9 +40,11 @@ def as_in_prose(words: str, abstract: str) -> str:
 
 def by_initials(abstract: str, text: str) -> dict[str, str]:
     """The abstract's abbreviations that some run of words in the text spells."""
+    if not (shorts := re.findall(r"[A-Z](?<!\w.)[A-Z]{2,4}(?=s?\b)", abstract)):
+        return {}
     words = list(re.finditer(r"[^\W\d_]+", text))
     initials = "".join("." if word[0].lower() in FUNCTION_WORDS else word[0][0].upper()[0] for word in words)
-    places = {short: initials.find(short) for short in re.findall(r"\b([A-Z]{3,5})s?\b", abstract)}
+    places = {short: initials.find(short) for short in shorts}
     runs = {
         short: text[words[at].start() : words[at + len(short) - 1].end()] for short, at in places.items() if at >= 0
     }
@@ -51,7 +55,7 @@ def by_initials(abstract: str, text: str) -> dict[str, str]:
 def definitions_in(abstract: str, title: str) -> dict[str, str]:
     found = {
         singular(match[1]): long_form(singular(match[1]), abstract[: match.start()])
-        for match in DEFINITION.finditer(abstract)
+        for match in IN_BRACKETS.finditer(abstract)
     }
     return by_initials(abstract, title) | {short: long for short, long in found.items() if long}
 

@@ -17,8 +17,11 @@ THING = (
 )
 DESIGNATION = re.compile(r"\b[A-Z][A-Za-z]*[A-Z] (?!(?:19|20)\d\d\b)[JB]?\d{2,}[\w.+-]*(?<![.-])(?: [b-h]\b)?")
 POSSESSED = r" ((?:[\w-]+ ){0,4}?[\w-]+)(?=$|,| (?:in|on|to|for|with|as|at|is|are|remains?)\b)"
+MAY_BE_THE_OBJECT = re.compile(rf"^its |th(?:e|is) {THING}")
 # Further on, a pronoun may stand for too many things.
 OPENING_REACH = 2
+# The position of a title, which comes before the abstract's first sentence.
+TITLE = -1
 
 
 @dataclass(frozen=True)
@@ -110,14 +113,14 @@ class Context:
     def named(self, text: str, before: str = "") -> str:
         """A part of the sentence, which follows `before`, with abbreviations and its first pronoun in full."""
         text = self.spelt_out(self.in_lower_case(text))
-        topic = self.antecedent(before)
+        topic = self.antecedent(before) if re.search(r"\b(?:their|they|these|such|its|this)\b", text) else None
         if topic and topic.is_plural:
             text = with_name(
                 text, topic.name, rf"\btheir{POSSESSED}|\b(?:they|(?:these|such) (?:[a-z-]+ )?{THING}s?)\b"
             )
         elif topic:
             text = with_name(text, topic.name, rf"\bits{POSSESSED}|\bthis {THING}\b")
-        if self.object and self.object not in text:
+        if MAY_BE_THE_OBJECT.search(text) and self.object and self.object not in text:
             if self.object in self.previous and not before:
                 text = with_name(text, self.object, rf"^its{POSSESSED}")
             text = with_name(

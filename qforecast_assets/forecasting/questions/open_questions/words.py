@@ -21,12 +21,14 @@ SPELLINGS = {
     r"(?<=...)is(e|ed|es|ing|ations?)$": r"iz\1",
     r"(?<=...)our(s?)$": r"or\1",
 }
+HAS_SPELLINGS = re.compile("|".join(SPELLINGS))
 
 
 @cache
 def stem(word: str) -> str:
-    for spelling, usual in SPELLINGS.items():
-        word = re.sub(spelling, usual, word)
+    if HAS_SPELLINGS.search(word):
+        for spelling, usual in SPELLINGS.items():
+            word = re.sub(spelling, usual, word)
     return str(Stemmer("english", 0).stemWord(word))
 
 
@@ -56,15 +58,16 @@ def nouns(name: str) -> frozenset[str]:
 
 FILLER = frozenset(stems_of(LISTS["filler"]))
 VAGUE = frozenset(stems_of(LISTS["vague"])) | FILLER
-ASKABLE, PROCESSES = nouns("askable"), nouns("processes")
+ASKABLE, PROCESSES, TASKS = nouns("askable"), nouns("processes"), nouns("tasks")
 FEATS = {form: verb for noun, verb in LISTS["feats"].items() for form in (noun, plural(noun))}
 CONTRASTS = frozenset(stems_of(LISTS["contrasts"]))
 ASPECTS = {word: aspect for aspect, words in LISTS["aspects"].items() for word in stems_of(words)}
 VERBS = frozenset(LISTS["verbs"].split())
 VERB_STEMS = frozenset(map(stem, VERBS))
 THIRD_PERSONS = {plural(verb): verb for verb in VERBS}
+PASTS = {f"{verb.removesuffix('e')}ed": verb for verb in VERBS}
 GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb) if form not in LISTS["adjectives"].split()}
 
 
 def specific_stems(text: str) -> set[str]:
-    return set(stems_of(text)) - VAGUE - ASPECTS.keys()
+    return {word for word in stems_of(text) if word not in VAGUE and word not in ASPECTS}
