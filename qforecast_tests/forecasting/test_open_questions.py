@@ -64,6 +64,38 @@ def census_of(papers, after=2000, cutoff=2020):
         ("We conjecture that polar glacier surges are periodic.", "Are polar glacier surges periodic?"),
         ("We argue that polar glacier surges are periodic.", "Are polar glacier surges periodic?"),
         ("Why do polar glaciers surge?", "Why do polar glaciers surge?"),
+        ("We investigate how basal meltwater affects polar ice.", "How does basal meltwater affect polar ice?"),
+        (
+            "We drill to determine whether polar glaciers can store meltwater.",
+            "Can polar glaciers store meltwater?",
+        ),
+        ("There is no consensus on the cause of glacier surges.", "What is the cause of glacier surges?"),
+        ("We investigate the origin of glacier surges using radar.", "What is the origin of glacier surges?"),
+        ("Understanding why polar glaciers store meltwater is crucial.", "Why do polar glaciers store meltwater?"),
+        ("The glacier surge mechanism is poorly understood.", "What is the glacier surge mechanism?"),
+        ("Basal meltwater transport is poorly understood.", "What governs basal meltwater transport?"),
+        (
+            "In polar ice, the role of meltwater is unclear.",
+            "What is the role of meltwater in polar ice?",
+        ),
+        (
+            "Polar glacier surge forecasting is a challenging task.",
+            "How can we improve polar glacier surge forecasting?",
+        ),
+        (
+            "Basal meltwater has been proposed as a trigger of glacier surges.",
+            "Could basal meltwater be a trigger of glacier surges?",
+        ),
+        (
+            "Existing ice models struggle to reproduce glacier surges.",
+            "Why do ice models struggle to reproduce glacier surges?",
+        ),
+        ("Surges of polar glaciers have not yet been observed.", "Can surges of polar glaciers be observed?"),
+        (
+            "The possibility of predicting polar glacier surges is discussed.",
+            "Is it possible to predict polar glacier surges?",
+        ),
+        ("Is there basal meltwater in polar ice?", "Is there basal meltwater in polar ice?"),
         ("Friction may resolve the slow sliding paradox.", "How can the slow sliding paradox be resolved?"),
         (
             "The speed of glacier surges is at odds with lubrication theory.",
@@ -88,6 +120,11 @@ def test_a_sentence_becomes_a_question(sentence, question):
         "We prove the conjecture that polar glacier surges are periodic.",
         "We drilled a hole. We argue that polar glacier surges are periodic.",
         "We solve the basal sliding problem.",
+        "The nature of the glacier's bed is unknown.",
+        "Many models have been proposed to explain polar glacier surges.",
+        "It is difficult to apply this method to polar glacier surges.",
+        "We drilled a hole. It is difficult to keep drill bits sharp and cold.",
+        "We drilled. " * 5 + "We test whether basal meltwater can trigger glacier surges.",
     ],
 )
 def test_what_cannot_stand_alone_or_is_not_open_gives_no_question(sentence):
@@ -105,6 +142,31 @@ def test_what_cannot_stand_alone_or_is_not_open_gives_no_question(sentence):
 )
 def test_pronouns_and_abbreviations_are_given_their_names(abstract):
     assert questions_in(abstract) == ["What is the origin of glacier surges?"]
+
+
+@pytest.mark.parametrize(
+    ("title", "questions"),
+    [
+        ("Can Basal Meltwater Trigger Surges in Greenland?", ["Can basal meltwater trigger surges in Greenland?"]),
+        ("Thin ice: why do polar glaciers surge? A radar study", ["Why do polar glaciers surge?"]),
+        ("How to predict polar glacier surges?", ["How can we predict polar glacier surges?"]),
+        ("Basal meltwater in polar glaciers?", []),
+        ("What is a polar glacier surge?", []),
+        ("Do frozen giants dream of summer holidays?", []),
+        ("Polar glaciers: do they surge?", []),
+        ("?", []),
+    ],
+)
+def test_a_title_may_ask_the_question(title, questions):
+    assert questions_in("We map basal meltwater and surges of polar glaciers in Greenland.", title) == questions
+
+
+def test_an_abstract_that_asks_its_titles_question_again_adds_no_question():
+    abstract = "It is unclear whether basal meltwater can cause sudden glacier surges."
+    papers = papers_of(abstract, title="Does basal meltwater trigger polar glacier surges?")
+    assert stated_questions(papers, BARE)["position"].to_list() == [-1, 0]
+    questions, evidence = census_of(papers)
+    assert (len(questions), len(evidence)) == (1, 2)
 
 
 def test_the_title_names_the_object():

@@ -2,7 +2,13 @@
 
 import re
 
-from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, THIRD_PERSONS, VERBS, is_plural
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    FUNCTION_WORDS,
+    PASTS,
+    THIRD_PERSONS,
+    VERBS,
+    is_plural,
+)
 
 WH = r"(?:whether|if|how|why|what|which|where|when|to what (?:extent|degree)|under (?:what|which))"
 AUXILIARY = r"(?:is|are|was|were|can|could|will|would|should|may|might|must|(?:has|have)(?= been))"
@@ -14,10 +20,17 @@ ADJECTIVES = (
 ASKS_FOR_SUBJECT = re.compile(
     r"(?:what|which)(?: (?!the |an? )[\w-]+){0,2}(?: of(?: the)?(?: [\w-]+){1,3}?)? (?:is|are|can be) "
     r"(?:[a-z]+ed|responsible|necessary|most|best)\b|what (?:is|are) "
+    r"|how (?:much|many)(?: (?!the |an? |of )[\w-]+){1,3} (?:is|are|can be) [a-z]+ed\b"
+    rf"|(?:what|which) (?:[a-z-]+ )?[a-z]+s (?:{'|'.join(sorted(VERBS))}) (?:the|an?|to) "
 )
 OPENER = re.compile(
     r"(whether or not|whether|if|to what (?:extent|degree)|(?:(?:if|whether|when|where|why|how) (?:and|or) )?"
-    r"(?:how(?: (?:well|best|far|often|fast|long|[a-z]+ly))?|why|where|when)) (?!(?:much|many|and|or)\b)(.+)"
+    r"(?:how(?: (?:well|best|far|often|fast|long(?= (?:the|an?) )|[a-z]+ly))?|why|where|when)) (?!(?:much|many|and"
+    rf"|or|(?:{ADJECTIVES}) (?:an?|one|we))\b)(.+)"
+)
+DIRECT = re.compile(
+    rf"(?:{WH}(?: (?!the |an? )[\w-]+){{0,3}} )?(?:{AUXILIARY}|do|does|did) (?!not )"
+    rf"|what (?:{'|'.join(sorted(THIRD_PERSONS.keys() | PASTS.keys()))}) (?!of )"
 )
 # These show that a word such as "forms" is no noun.
 AFTER_A_VERB = {"the", "a", "an", "any", "its", "their"}
@@ -27,6 +40,11 @@ ADVERBIAL = r"(?:to|at|in|on|for|if|when|under|as|by|with|from|after) "
 NEW_CLAUSE = re.compile(
     rf"\b(?:and|or|but),? (?:{WH}|{AUXILIARY}|(?:{'|'.join(sorted(THIRD_PERSONS))}) (?:the|an?|on|to))\b"
 )
+
+
+def is_direct(question: str) -> bool:
+    """Whether it is already worded as a question, and asks for more than a definition."""
+    return bool(DIRECT.match(question)) and not re.match(r"what (?:is|are) (?!the |.* (?:for|of|from|by)$)", question)
 
 
 def is_main_verb(words: list[str], place: int) -> bool:
@@ -60,6 +78,8 @@ def inverted(clause: str) -> str | None:
             return None
         if is_main_verb(words, place):
             return " ".join(["do" if word in VERBS else "does", *subject, THIRD_PERSONS.get(word, word), *rest])
+        if word in PASTS and subject[-1] not in FUNCTION_WORDS and (not rest or rest[0] in AFTER_A_VERB):
+            return None if has_verb(" ".join(words[place:])) else " ".join(["did", *subject, PASTS[word], *rest])
     return None
 
 
@@ -71,7 +91,7 @@ def has_verb(clause: str) -> bool:
 
 
 def direct(clause: str) -> str | None:
-    """Where the grammar is in doubt, the clause stays as it is, inside a question."""
+    """None where the grammar is in doubt."""
     if NEW_CLAUSE.search(clause):
         return None
     if match := re.fullmatch(r"how (?:best )?to (.+)", clause):
@@ -85,8 +105,4 @@ def direct(clause: str) -> str | None:
     if (match := OPENER.fullmatch(clause)) and (turned := inverted(match[2])):
         opener = re.sub(r"^(?:whether or not|(?:whether|if)(?: and| or)?) ?", "", match[1])
         return f"{opener} {turned}".strip()
-    opener, _, rest = clause.partition(" ")
-    if opener == "whether" and re.match(r"(?:(?!\b(?:that|which|whose)\b).)+ (?:is|are|can) .", rest):
-        return f"can we tell {clause}"
-    is_clause = has_verb(rest) and not re.match(rf"{AUXILIARY} ", rest)
-    return f"can we tell {clause}" if is_clause and opener in ("how", "why", "what", "which") else None
+    return None

@@ -13,14 +13,17 @@ NAMED_PUZZLE = re.compile(
 )
 # Words that describe a puzzle without naming it, or that name an exercise.
 NO_NAME = re.compile(
-    r"\b(?:\w+ed|recent|apparent|original|classical|oldest|main|old|following|general|present|above|challenging|important|difficult"
-    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word|overall|equivalent|conventional|usual|naive|new)\b"
+    r"\b(?:\w+ed|entire|crossword|recent|apparent|original|classical|oldest|main|old|following|general|present|above"
+    r"|challenging|important|difficult"
+    r"|corresponding|resulting|underlying|inverse|value|eigenvalue|optimi[sz]ation|word|overall"
+    r"|equivalent|conventional|usual|naive|new)\b"
 )
 
 
 def named_puzzle(sentence: str, context: Context) -> str | None:
     """As in "the proton radius puzzle". Its name says what it is about, whatever the title."""
-    match = NAMED_PUZZLE.search(sentence) and NAMED_PUZZLE.search(context.spelt_out(sentence))
+    has_a_kind = any(kind in sentence for kind in (" puzzle", " paradox", " conjecture", " problem"))
+    match = has_a_kind and NAMED_PUZZLE.search(sentence) and NAMED_PUZZLE.search(context.spelt_out(sentence))
     if not match or re.search(markers.SETTLED, sentence):
         return None
     name, kind = match[1].strip(), match[2]

@@ -4,11 +4,32 @@ import re
 from collections.abc import Iterator
 
 from qforecast_assets.forecasting.questions.open_questions import markers
-from qforecast_assets.forecasting.questions.open_questions.clauses import first_clause, last_clause
-from qforecast_assets.forecasting.questions.open_questions.inversion import ADVERBIAL, AUXILIARY, WH, has_verb, inverted
-from qforecast_assets.forecasting.questions.open_questions.markers import BE, DEGREE, HARD, OPEN_QUESTION, UNKNOWN
+from qforecast_assets.forecasting.questions.open_questions.clauses import first_clause, last_clause, with_setting_last
+from qforecast_assets.forecasting.questions.open_questions.inversion import (
+    ADVERBIAL,
+    AUXILIARY,
+    NEW_CLAUSE,
+    WH,
+    has_verb,
+    inverted,
+    is_direct,
+)
+from qforecast_assets.forecasting.questions.open_questions.markers import (
+    BE,
+    DEGREE,
+    HARD,
+    KEY_QUESTION,
+    OPEN_QUESTION,
+    RANK,
+    UNKNOWN,
+)
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.wording import HAS_VERB, about, action_of, how_to
+from qforecast_assets.forecasting.questions.open_questions.wording import (
+    HAS_VERB,
+    about,
+    how_to,
+    how_to_improve,
+)
 from qforecast_assets.forecasting.questions.open_questions.words import specific_stems
 
 Readings = Iterator[str | None]
@@ -16,7 +37,9 @@ Readings = Iterator[str | None]
 IN_A_FIELD = r"(?: (?:in|of|for)(?: [\w-]+){1,4})?"
 UNKNOWN_FOLLOWS = re.compile(
     rf"\b(?:it {DEGREE}{BE} {DEGREE}(?:{UNKNOWN}|open),?(?: as to)?(?= {WH} )"
-    rf"|{markers.LITTLE_IS_KNOWN} (?:about|on|regarding|of)"
+    rf"|{markers.LITTLE_IS_KNOWN} (?:about|on|regarding|of)|{markers.NOBODY_KNOWS}"
+    rf"|{KEY_QUESTION}{IN_A_FIELD} (?:is|remains):?(?= {WH} )"
+    rf"|(?:{KEY_QUESTION}|{OPEN_QUESTION}){IN_A_FIELD} is to (?:understand|determine|explain)"
     rf"|{OPEN_QUESTION}{IN_A_FIELD}(?: is| remains| concerns| of)(?: that of| as to)?(?! to )) ",
     re.IGNORECASE,
 )
@@ -26,11 +49,10 @@ GOAL_FOLLOWS = re.compile(
     r" (?=(?:how )?to )",
     re.IGNORECASE,
 )
-POSSIBILITY = re.compile(f"{markers.POSSIBILITY} ")
-IS_ASKED = re.compile(markers.ASKS)
+IS_ASKED = re.compile(rf"\b(?:{markers.ASKS})\b", re.IGNORECASE)
 # What follows the marker must not change its sense, as in "is not known to contain".
 IS_OPEN = re.compile(
-    rf",? {DEGREE}{BE} {DEGREE}(?:(?P<unknown>{UNKNOWN})|{HARD})"
+    rf",? {DEGREE}{BE} {DEGREE}(?:(?P<unknown>{UNKNOWN})|{HARD}|(?P<key>{RANK}{KEY_QUESTION}))"
     r"(?=[.,;:]| (?:and|but|because|due|owing|despite|since|as|in|for|at|from|yet|so far|to date|today|that|with|of"
     r"|given|even|among|after|both|[a-z]+(?:ly|ing))\b)"
 )
@@ -41,8 +63,7 @@ OF_UNKNOWN_ORIGIN = re.compile(
     rf"|\bwhose (?:physical )?(?:origin|nature|source|progenitor)s? {DEGREE}{BE} {DEGREE}{UNKNOWN})"
     r"|\bare (?:an? )?(?:mysterious|enigmatic) "
 )
-DIRECT = re.compile(rf"(?:{WH}(?: [\w-]+){{0,3}} )?(?:{AUXILIARY}|do|does) |what [a-z]+s ")
-CONJECTURE = re.compile(rf"(?:\b{markers.CONJECTURE}|{markers.THESIS}) ", re.IGNORECASE)
+CONJECTURE = re.compile(rf"(?:\b{markers.CONJECTURE}|{markers.THESIS}),? ", re.IGNORECASE)
 CONJECTURED_TO = re.compile(rf" {markers.CONJECTURED_TO} ")
 CONJECTURED_LINK = re.compile(markers.CONJECTURED_LINK)
 
@@ -55,12 +76,15 @@ def unknowns(sentence: str, context: Context) -> Readings:
         yield how_to(context.named(first_clause(sentence[match.end() :]), sentence[: match.start()]))
     elif match := IS_OPEN.search(sentence):
         before, clause = last_clause(sentence[: match.start()])
-        matter = context.named(clause, before)
-        if match["unknown"] or re.match("(?:understanding|explaining) ", matter):
+        matter = context.named(with_setting_last(clause), before)
+        # "The nature of X is a challenge" means that it is unknown, and "the mass of X is a challenge" does not.
+        if match["unknown"] or re.match(r"(?:understanding|explaining|the (?:origin|nature) of) ", matter):
             yield about(matter)
         if not match["unknown"] or re.search("open|elusive|unsolved|explored", match["unknown"]):
             yield how_to(matter)
-    if OF_UNKNOWN_ORIGIN.search(sentence) and not context.position and (topic := context.topic_of(sentence)):
+        if not match["unknown"] and not match["key"]:
+            yield how_to_improve(matter)
+    if not context.position and OF_UNKNOWN_ORIGIN.search(sentence) and (topic := context.topic_of(sentence)):
         yield f"what is the origin of {topic.name}"
 
 
@@ -68,16 +92,11 @@ def asked(sentence: str, context: Context) -> Readings:
     """As in "Why do stars spin?" and "we ask whether stars spin"."""
     if sentence.endswith("?"):
         question = context.named(sentence[:-1].split(": ")[-1])
-        asks_for_a_definition = re.match(r"what (?:is|are) (?!the )", question)
-        if DIRECT.match(question) and not asks_for_a_definition:
+        if is_direct(question):
             yield question
     elif (match := IS_ASKED.search(sentence)) and not IS_OPEN.search(sentence):
-        start = match.start() + len(re.sub(rf"\b{WH}$", "", match[0]))
+        start = match.start() + len(re.sub(rf"\b(?:{WH}|the extent to which)$", "", match[0]))
         yield about(context.named(first_clause(sentence[start:])))
-    elif match := POSSIBILITY.search(sentence):
-        goal = context.named(first_clause(sentence[match.end() :]))
-        if action := action_of(f"to {goal}" if match[0].endswith(" to ") else goal):
-            yield f"is it possible to {action}"
 
 
 def conjectures(sentence: str, context: Context) -> Readings:
@@ -85,10 +104,14 @@ def conjectures(sentence: str, context: Context) -> Readings:
     if re.search(markers.SETTLED, sentence):
         return
     if match := CONJECTURE.search(sentence):
-        claim = context.named(first_clause(sentence[match.end() :]))
+        is_uncut = first_clause(rest := sentence[match.end() :]) == rest.removesuffix(".")
+        claim = context.named(with_setting_last(first_clause(rest)))
         if has_verb(claim) and not re.match(rf"{ADVERBIAL}|(?:that|{AUXILIARY}|[a-z]+s (?:the|an?)) ", claim):
             # "Should" would turn an expectation into a duty.
-            yield inverted(claim.replace(" should ", " would ")) or f"is it true that {claim}"
+            yield inverted(claim.replace(" should ", " would "))
+            # What follows "that" is a whole clause, even if its verb cannot be told.
+            if is_uncut and not NEW_CLAUSE.search(claim) and not context.position:
+                yield f"is it true that {claim}"
     elif match := CONJECTURED_LINK.search(sentence):
         link = context.spelt_out(first_clause(sentence[match.start(1) :]))
         if " and " in link and not has_verb(link):
