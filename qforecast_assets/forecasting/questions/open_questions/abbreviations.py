@@ -1,6 +1,7 @@
 """Abbreviations, and the words that a paper gives for them."""
 
 import re
+from functools import cache
 
 from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, is_plural, plural
 
@@ -60,6 +61,7 @@ def definitions_in(abstract: str, title: str) -> dict[str, str]:
     return by_initials(abstract, title) | {short: long for short, long in found.items() if long}
 
 
+@cache
 def in_number(name: str, wants_plural: bool) -> str:
     if wants_plural and not is_plural(name):
         return f"{name}e" if name.endswith(("nova", "nebula")) else plural(name)

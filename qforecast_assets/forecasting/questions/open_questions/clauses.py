@@ -66,4 +66,5 @@ def is_one_clause(text: str) -> bool:
 
 def without_asides(sentence: str) -> str:
     """Nor the commands that stress a word."""
-    return ASIDE.sub("", STRESSED.sub(r"\1", sentence))
+    plain = STRESSED.sub(r"\1", sentence) if "\\" in sentence else sentence
+    return ASIDE.sub("", plain) if "(" in plain else plain

@@ -25,7 +25,9 @@ def sentences_of(abstract: pl.Expr) -> pl.Expr:
 def marked_sentences(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     """With a column for each kind of marker, which spares most readers most sentences."""
     patterns = {kind: fast(rf"\b(?:{pattern})\b") for kind, pattern in markers.OPEN_PROBLEMS.items()}
-    patterns |= {"question_mark": r"\?", "own": any_of(field.open_problem_markers)}
+    patterns["question_mark"] = r"\?"
+    if field.open_problem_markers:
+        patterns["own"] = any_of(field.open_problem_markers)
     conflict = f"{fast(markers.CONFLICT)}|{any_of(field.conflict_markers)}"
     lowered = pl.col("lowered")
     opens = {kind: (pl.col("position") == 0) & lowered.str.contains(start) for kind, start in markers.OPENINGS.items()}

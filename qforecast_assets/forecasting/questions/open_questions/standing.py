@@ -131,7 +131,7 @@ def is_the_papers_task(text: str, context: Context) -> bool:
 
 def standing_alone(text: str, context: Context, is_task: bool = False) -> str | None:
     """The text, with a name from the title if it needs one. None if a reader could not tell what it is about."""
-    if not is_whole(text) or points_elsewhere(text) or has_own_abbreviation(text, context):
+    if points_elsewhere(text) or not is_whole(text) or has_own_abbreviation(text, context):
         return None
     if is_task and not is_the_papers_task(text, context):
         return None

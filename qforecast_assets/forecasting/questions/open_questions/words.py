@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from Stemmer import Stemmer
@@ -69,5 +69,7 @@ PASTS = {f"{verb.removesuffix('e')}ed": verb for verb in VERBS}
 GERUNDS = {form: verb for verb in VERBS for form in gerunds(verb) if form not in LISTS["adjectives"].split()}
 
 
-def specific_stems(text: str) -> set[str]:
-    return {word for word in stems_of(text) if word not in VAGUE and word not in ASPECTS}
+# Several checks in a row ask about the same text.
+@lru_cache(maxsize=64)
+def specific_stems(text: str) -> frozenset[str]:
+    return frozenset(word for word in stems_of(text) if word not in VAGUE and word not in ASPECTS)
