@@ -37,7 +37,7 @@ NOTICE = "|".join(
         rf"{SENTENCE}{ADVERBS}{GONE}( ?[.;:!]|$| {REASON})",
         rf"{WE_WITHDRAW}({THIS_PAPER}([^\w'’-]|$)|(the|our|my) {PAPER}( ?[.,;]|$| {REASON}| for further))",
         rf"{THIS_PAPER}{DETAILS} (has been|was) removed by (the )?arxiv admin",
-        rf"^\W*((the )?{PAPER} (has been |was )?)?removed by (the )?arxiv admin",
+        rf"({SENTENCE}|, )((the )?{PAPER} (has been |was )?)?removed by (the )?arxiv admin",
     ]
 )
 LABEL = (
