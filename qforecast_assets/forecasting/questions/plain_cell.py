@@ -27,7 +27,7 @@ class PlainCell(Cell):
         return sentences.filter(pl.col("can_lead") | self.without_terms_of_art.str.contains(self.conflict_markers))
 
     def open_problems(self) -> pl.DataFrame:
-        sentences = self.marked(f"{self.open_problem_markers}|{fast(markers.OPEN_PROBLEM)}")
+        sentences = self.marked("|".join([self.open_problem_markers, *map(fast, markers.OPEN_PROBLEMS)]))
         return self.with_questions(sentences.head(MOST_OPEN_PROBLEMS))
 
     def claims(self, paper_count: int) -> pl.DataFrame:
