@@ -19,6 +19,7 @@ def test_a_whole_study_from_python(tmp_path, finished):
         horizon_years=3,
         embedder="lsa",
         models=["v4"],
+        attention=False,
         services=OFFLINE,
     )
     assert study.ingest(papers(), complete_through=LAST)["added", "complete_through"].row(0) == (len(papers()), LAST)

@@ -84,7 +84,7 @@ def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(
     cutoff = papers(date(2009, 6, 30))["published"].max()
     whole, cut = run("whole", papers(date(2013, 6, 30))), run("cut", papers(cutoff))
     assert whole.returncode == 0 and "titles" in whole.stdout and "fresh" in whole.stdout, whole.stderr
-    assert "No forecast has labels yet" in cut.stderr
+    assert "'retrieval' does not name one instrument" in cut.stderr
     digests = prediction_digests(tmp_path / "whole")
     assert sum(part.endswith(",forest") for part in digests) == 2
     assert digests == prediction_digests(tmp_path / "cut")

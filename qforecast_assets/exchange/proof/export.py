@@ -24,8 +24,8 @@ from qforecast_assets.study.storage.warehouse import export_warehouse
 README = """\
 A sealed forecast: {cohort}, to be scored on papers up to {window_end}.
 
-forecast.csv   the questions, with each model's probability that later papers take them up;
-               a column rising_MODEL has the probability that attention to them rises
+forecast.csv   the questions, with each model's probability that later papers take them up
+rising_MODEL   in forecast.csv, if there: the probability that attention to them rises
 data/          the sealed tables, evidence included
 manifest.json  the seals, by their line in ledger.jsonl
 
