@@ -59,4 +59,5 @@ def as_user_error(error: BaseException) -> QforecastError | None:
     return QforecastError(str(error)) if isinstance(error, OSError) else None
 
 
-BY_NAME = {kind.__name__: kind for kind in [QforecastError, *QforecastError.__subclasses__()]}
+KINDS: list[type[QforecastError]] = [QforecastError, *QforecastError.__subclasses__()]
+BY_NAME = {kind.__name__: kind for kind in KINDS}
