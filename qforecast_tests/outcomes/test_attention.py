@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from qforecast_assets import QforecastError, Study
+from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
 from qforecast_assets.orchestration.demo import prepare_demo
@@ -295,3 +296,13 @@ def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     assert [run.returncode for run in runs] == [0, 0], printed
     assert len(sql(root, "FROM seals")) == 6 and column(root, "SELECT round FROM label_rounds") == [1]
     assert prediction_digests(root).items() < prediction_digests(counted).items()
+
+
+def test_what_seals_name_has_not_changed(counted):
+    """If this fails, give the changed census, instrument or model a new name."""
+    ours = f"question_set = 'census' AND cutoff = '{SECOND}'"
+    joined = "attention JOIN questions USING (cutoff, question_set, question_id)"
+    counts = sql(counted, f"SELECT question_id, question, near_before, near_after FROM {joined} WHERE {ours}")
+    assert digest_of(counts.sort("question_id").rows())[:16] == "8d90e3922dba4b6c"
+    means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
+    assert means == pytest.approx([0.5413, 0.5729, 0.2969], abs=1e-3)
