@@ -298,6 +298,17 @@ def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     assert prediction_digests(root).items() < prediction_digests(counted).items()
 
 
+def test_attention_is_counted_again_when_papers_of_no_subfield_arrive(tmp_path):
+    root = alone(tmp_path, [SECOND])
+    qf(root, "run")
+    before = column(root, "SELECT sum(baseline) FROM attention")[0]
+    window = papers().filter(pl.col("published") > SECOND)
+    others = window.with_columns(id="other/" + pl.col("id"), title=pl.lit("On tea"), abstract=pl.lit("We brew tea."))
+    qf(add_papers(root, others, LAST), "run")
+    assert column(root, "SELECT count(*) FROM paper_subfields WHERE paper_id LIKE 'other/%'") == [0]
+    assert column(root, "SELECT sum(baseline) FROM attention")[0] == pytest.approx(2 * before)
+
+
 def test_what_seals_name_has_not_changed(counted):
     """If this fails, give the changed census, instrument or model a new name."""
     ours = f"question_set = 'census' AND cutoff = '{SECOND}'"

@@ -15,7 +15,7 @@ from qforecast_assets.literature.papers.history import current_between, resolve_
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_day
 from qforecast_assets.literature.papers.versions import last_batch, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.entries import Labelling, is_attention
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 
@@ -102,6 +102,14 @@ class Survey:
         subfields = self.study.store.read_parts(tables.VERSION_SUBFIELDS, refresh_subfields(self.study)).unique()
         return history.filter(current_between(after, through)).join(subfields, on="version_id")
 
+    def labelled_from(self, entry: Labelling, history: pl.DataFrame) -> pl.DataFrame:
+        """A judge sees the subfields' papers. Attention is counted over the whole field, as if it were one."""
+        if is_attention(entry.instrument):
+            return history.filter(current_between(entry.cutoff, entry.observed_through)).with_columns(
+                subfield=pl.lit("")
+            )
+        return self.members(history, entry.cutoff, entry.observed_through)
+
     def is_outdated(self, entry: Labelling) -> bool:
         """Whether the papers or citations behind a round of our own labels have changed materially since."""
         if entry.imported:
@@ -114,10 +122,12 @@ class Survey:
 
         def compare() -> pl.DataFrame:
             earlier = resolve_history(self.log.filter(pl.col("batch") <= self.batch_seen_by(entry)))
-            windows = (self.members(rows, entry.cutoff, entry.observed_through) for rows in (earlier, self.history))
+            windows = (self.labelled_from(entry, rows) for rows in (earlier, self.history))
             return pl.DataFrame({"share": [share_changed(*windows)]})
 
-        name = digest_of([entry.cutoff, entry.observed_through, entry.papers_batch or entry.digests])[:16]
+        name = digest_of([entry.instrument, entry.cutoff, entry.observed_through, entry.papers_batch or entry.digests])[
+            :16
+        ]
         return bool(self.finding(name, compare).item() > MATERIAL_SHARE)
 
     def batch_seen_by(self, entry: Labelling) -> int:
