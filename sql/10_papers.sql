@@ -7,7 +7,7 @@ SEMI JOIN (SELECT version_id, max(batch) AS batch FROM stored.paper_versions GRO
 CREATE VIEW papers AS
 SELECT
     history.paper_id, title, abstract, history.published, history.dated AS revised,
-    categories, authors, history.withdrawn, version_id
+    categories, authors, history.withdrawn, version_id, history.published_from
 FROM stored.paper_history AS history JOIN paper_versions USING (version_id)
 WHERE valid_until = DATE '9999-12-31';
 

@@ -54,7 +54,10 @@ class Subfield(Section):
 class Field(Section):
     name: Name
     simulated: bool = False
-    categories: list[Category] = pydantic.Field(min_length=1)
+    # With none, the field takes every paper that it is given.
+    categories: list[Category] = []
+    # What to harvest from OpenAlex.
+    openalex: str | None = pydantic.Field(default=None, pattern=r"^\S+$")
     threshold: int = pydantic.Field(default=4, ge=1)
     conflict_markers: list[Phrase] = []
     open_problem_markers: list[Phrase] = []

@@ -67,12 +67,12 @@ def test_an_unusable_file_is_refused_with_its_cause(tmp_path, name, content, cau
 
 def test_bad_rows_are_counted_and_listed(ingested, tmp_path):
     good = {"id": "a", "title": "T", "abstract": "A", "published": "2010-01-01"}
-    faults = [{"id": "704.001"}, {"abstract": " "}, {"published": "2010"}, {"published": "2999-01-01"}, {}]
+    faults = [{"id": "704.001"}, {"abstract": " "}, {"published": "June"}, {"published": "2999-01-01"}, {}]
     lines = [json.dumps(good | fault) for fault in [{}, *faults]]
     (tmp_path / "bad.jsonl").write_text("\n".join([*lines, "{broken"]))
     assert "1 added, 0 already there, 0 outside simulated, 6 rejected" in qf(ingested, "ingest", tmp_path / "bad.jsonl")
     reasons = column(ingested, "SELECT reason FROM rejected_rows ORDER BY row")
-    expected = ["lost zeros", "no abstract", "'2010' is not a date", "future", "earlier row", "valid JSON"]
+    expected = ["lost zeros", "no abstract", "'June' is not a date", "future", "earlier row", "valid JSON"]
     assert all(words in reason for words, reason in zip(expected, reasons, strict=True))
 
 

@@ -31,7 +31,7 @@ def is_early(cutoff: date, window_end: date, day: date | None) -> bool:
 
 def latest_day(study: StudyFolder) -> date:
     """Today, unless the study's own papers or entries show that the clock is behind."""
-    newest_paper = query_versions(study, "SELECT max(published) FROM stored").item()
+    newest_paper = query_versions(study, "SELECT max(coalesce(published_from, published)) FROM stored").item()
     entered = [entry.at.date() for entry in study.ledger.entries(Entry) if not isinstance(entry, Created)]
     return max(filter(None, [today(), study.complete_through, newest_paper, *entered]))
 

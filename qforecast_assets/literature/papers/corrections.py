@@ -40,7 +40,7 @@ def effects_of(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
     met_before = arriving.join(earlier, on="paper_id", how="semi")
     before, after = resolve_history(earlier), resolve_history(pl.concat([earlier, log_rows(met_before)]))
     in_use_before, in_use_after = before.drop_nulls("valid_from"), after.drop_nulls("valid_from")
-    displaced = in_use_before.join(in_use_after, on=["version_id", "published"], how="anti")
+    displaced = in_use_before.join(in_use_after, on=["version_id", "published_from", "published"], how="anti")
     unused = after.filter(pl.col("valid_from").is_null()).join(in_use_after, on=["paper_id", "text"], how="anti")
 
     def among(column: str, rows: pl.DataFrame) -> pl.Expr:

@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import announced_month, earliest_public_day
+from qforecast_assets.literature.papers.dates import published_between
 
 PAPER = "paper_id"
 NEVER = date.max
@@ -21,7 +22,7 @@ def resolve_history(log: pl.DataFrame) -> pl.DataFrame:
         .sort("batch")
         .unique("version_id", keep="last")
     )
-    versions = versions.drop("published").join(publication_dates(versions), on=PAPER)
+    versions = versions.drop("published_from", "published").join(publication_dates(versions), on=PAPER)
     versions = versions.with_columns(dated=text_date()).with_columns(in_use=dated_in_use() | undated_in_use())
     start = pl.max_horizontal(pl.col("dated").fill_null(date.min), earliest_public_day(pl.col(PAPER)))
     spans = (
@@ -31,7 +32,7 @@ def resolve_history(log: pl.DataFrame) -> pl.DataFrame:
         .select("version_id", "valid_from", valid_until=pl.col("valid_from").shift(-1).over(PAPER).fill_null(NEVER))
         .filter(pl.col("valid_from") < pl.col("valid_until"))
     )
-    kept = versions.select("version_id", PAPER, "published", "dated", "withdrawn", "text")
+    kept = versions.select("version_id", PAPER, "published_from", "published", "dated", "withdrawn", "text")
     return kept.join(spans, on="version_id", how="left").sort(PAPER, "version_id").collect()
 
 
@@ -50,9 +51,10 @@ def publication_dates(versions: pl.LazyFrame) -> pl.LazyFrame:
             doubt=pl.when(of_first_version).then(0).otherwise("version"),
             published=pl.when(of_first_version).then("stated").otherwise(at_the_latest),
         )
-        .sort("doubt", -pl.col("batch"), "published")
+        .with_columns(published_from=pl.min_horizontal("published_from", "published"))
+        .sort("doubt", -pl.col("batch"), "published", "published_from")
         .unique(PAPER, keep="first")
-        .select(PAPER, "published")
+        .select(PAPER, "published_from", "published")
     )
 
 
@@ -61,7 +63,7 @@ def text_date() -> pl.Expr:
     return (
         pl.when(pl.col("version") == 1)
         .then("published")
-        .when(pl.col("revised") >= pl.col("published"))
+        .when(pl.col("revised") >= pl.col("published_from"))
         .then("revised")
         .when((pl.col("version") > 1) & (pl.col("stated") > pl.col("published")))
         .then("stated")
@@ -87,10 +89,6 @@ def undated_in_use() -> pl.Expr:
 
 def current_on(day: date) -> pl.Expr:
     return ((pl.col("valid_from") <= day) & (pl.col("valid_until") > day)).fill_null(False)
-
-
-def published_between(after: date, through: date) -> pl.Expr:
-    return pl.col("published").is_between(after, through, closed="right")
 
 
 def current_between(after: date, through: date) -> pl.Expr:

@@ -10,6 +10,7 @@ from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import announced_month, lost_zeros, paper_ids, version_number
 from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.markup import without_markup
+from qforecast_assets.literature.papers.dates import first_possible_day, with_dates
 from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.field import Field
 
@@ -46,7 +47,9 @@ class Batch:
 
 
 def in_categories(categories: list[str]) -> pl.Expr:
-    """A category takes in its sub-categories, and cross-lists count."""
+    """A category takes in its sub-categories, and cross-lists count. A field without categories takes every paper."""
+    if not categories:
+        return pl.lit(True)
     names = "|".join(map(pl.escape_regex, categories))
     return pl.col("categories").str.contains(rf"(?i)(^| )({names})([. ]|$)")
 
@@ -71,23 +74,11 @@ def with_plain_text(rows: pl.DataFrame) -> pl.DataFrame:
     return plain.with_columns(withdrawn=is_withdrawn())
 
 
-def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
-    stamps = pl.col("published").str.extract_all(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} [\d:]+ GMT")
-    days = stamps.list.eval(pl.element().str.extract(r"\d+ \w+ \d+", 0).str.to_date("%d %b %Y", strict=False))
-    rows = rows.with_columns(version_dates=pl.when(days.list.len() > 0).then(days), spelt="published")
-    plain = rows.select(pl.when(pl.col("version_dates").is_null()).then("published")).to_series()
-    return rows.with_columns(
-        spelt_revised="revised",
-        published=pl.coalesce(pl.col("version_dates").list.first(), dates(plain)),
-        revised=pl.coalesce(pl.col("version_dates").list.max(), dates(rows["revised"])),
-    )
-
-
 def reason_to_reject() -> pl.Expr:
     length = pl.col("title").str.len_chars() + pl.col("abstract").str.len_chars()
-    month, published = announced_month(pl.col("paper_id")), pl.col("published")
+    month, earliest, published = announced_month(pl.col("paper_id")), first_possible_day(), pl.col("published")
     # arXiv has held a paper back for 15 months. A row of a later version may give that version's date.
-    too_late = (published > month.dt.offset_by("1y")) & (pl.col("version").fill_null(1) == 1)
+    too_late = (earliest > month.dt.offset_by("1y")) & (pl.col("version").fill_null(1) == 1)
     belied_by_id = (published < month.dt.offset_by("-2y")) | too_late
     checks = [
         (pl.col("_problem").is_not_null(), pl.col("_problem")),
@@ -100,13 +91,13 @@ def reason_to_reject() -> pl.Expr:
         (pl.col("spelt").is_null(), pl.lit("no date")),
         (published.is_null(), unreadable("spelt")),
         (pl.col("spelt_revised").is_not_null() & pl.col("revised").is_null(), unreadable("spelt_revised")),
-        (published > today(), pl.lit("the date is in the future")),
+        (earliest > today(), pl.lit("the date is in the future")),
         (published < EARLIEST, pl.lit(f"the date is before {EARLIEST.year}")),
-        (pl.col("revised") < published, pl.format("it is revised on {}, before it was published", "revised")),
+        (pl.col("revised") < earliest, pl.format("it is revised on {}, before it was published", "revised")),
         (belied_by_id, pl.format("it is dated {}, but its arXiv id is of {}", published, month.dt.strftime("%Y-%m"))),
     ]
     return pl.coalesce(pl.when(wrong).then(reason) for wrong, reason in checks)
 
 
 def unreadable(column: str) -> pl.Expr:
-    return pl.format("'{}' is not a date with day, month and year", pl.col(column).str.head(40))
+    return pl.format("'{}' is not a date with a four-digit year", pl.col(column).str.head(40))

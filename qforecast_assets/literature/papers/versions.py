@@ -41,6 +41,7 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
     return versions.select(
         "version_id",
         paper_ids(versions["paper_id"]),
+        "published_from",
         "published",
         "revised",
         "withdrawn",

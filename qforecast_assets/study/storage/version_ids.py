@@ -8,7 +8,10 @@ IDENTITY = ["paper_id", "published", "revised", "withdrawn", "categories", "auth
 
 
 def version_ids(papers: pl.DataFrame) -> pl.Series:
-    """128 bits of the SHA-256 of a version's fields, one to a line."""
+    """128 bits of the SHA-256 of a version's fields, one to a line. A date that is a span is FIRST/LAST."""
+    papers = papers.with_columns(
+        published=pl.concat_str("published_from", "published", separator="/", ignore_nulls=True)
+    )
     lines = pl.concat_str([pl.col(name).cast(pl.String).fill_null("") for name in IDENTITY], separator="\n")
     texts = papers.select(lines.cast(pl.Binary)).to_series()
     return pl.Series("version_id", [sha256(text)[:32] for text in texts.to_list()], pl.String)

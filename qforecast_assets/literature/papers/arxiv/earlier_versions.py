@@ -13,7 +13,7 @@ from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
 
 REVISED_PAPERS = """
-    SELECT paper_id, published, categories, authors, version_dates, batch FROM stored
+    SELECT paper_id, published_from, published, categories, authors, version_dates, batch FROM stored
     WHERE paper_id IN (SELECT paper_id FROM stored WHERE len(version_dates) > 1) AND version_dates IS NOT NULL
 """
 

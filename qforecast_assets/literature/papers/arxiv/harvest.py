@@ -28,6 +28,8 @@ def harvest(study: StudyFolder) -> Tally:
     """The completeness day moves only when every set has been read to its end."""
     if study.field.simulated:
         raise QforecastError("A simulated field has no papers on arXiv. Use `qforecast ingest FILE`.")
+    if not study.field.categories:
+        raise QforecastError("The field names no arXiv categories to harvest. Use `qforecast ingest FILE`.")
     settings, state, tally = study.settings.services, study.corpus_state, Tally()
     sets = sorted(map(set_of, study.field.categories))
     if state.harvested_sets != sets:
