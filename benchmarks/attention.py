@@ -18,7 +18,6 @@ DESIGNS = {"atomic_physics": (range(2010, 2017), 3), "hep_th": (range(1997, 2001
 # No markers of its own, so that every corpus is read by the same rules.
 PLAIN_FIELD = """
 name = "plain"
-categories = ["any"]
 [subfields.all]
 topic = "everything"
 phrases.4 = ["the"]
@@ -29,14 +28,6 @@ HEADER = """\
 |---|---|---|---|---|---|---|---|"""
 
 
-def papers_of(corpus: str) -> pl.DataFrame:
-    papers = pl.read_parquet(data_file(f"corpora/{corpus}.parquet")).with_columns(categories=pl.lit("any"))
-    if corpus == "acl":
-        # A month stands for its middle. The 1% of papers that give only a year are left out.
-        papers = papers.filter(pl.col("published").str.len_chars() == 7).with_columns(pl.col("published") + "-15")
-    return papers
-
-
 def run_study(corpus: str, folder: Path) -> Study:
     years, horizon = DESIGNS[corpus]
     (folder / "plain.toml").write_text(PLAIN_FIELD)
@@ -44,7 +35,7 @@ def run_study(corpus: str, folder: Path) -> Study:
     study = create_study(
         folder / corpus, field=folder / "plain.toml", cutoffs=cutoffs, horizon_years=horizon, question_sets=[]
     )
-    study.ingest(papers_of(corpus), complete_through=f"{years[-1] + horizon}-12-31")
+    study.ingest(data_file(f"corpora/{corpus}.parquet"), complete_through=f"{years[-1] + horizon}-12-31")
     study.run()
     study.report()
     return study

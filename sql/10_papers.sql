@@ -18,4 +18,10 @@ CREATE VIEW rejected_rows AS FROM stored.rejected_rows;
 
 CREATE VIEW corpus AS FROM stored.corpus;
 
-CREATE VIEW past_windows AS SELECT cutoff, left_out, undated FROM stored.windows;
+-- A paper whose date may lie on either side of the cutoff is in neither of its windows.
+CREATE VIEW past_windows AS
+SELECT
+    cutoff, left_out, undated,
+    (SELECT count(DISTINCT paper_id) FROM stored.paper_history WHERE published_from <= cutoff AND cutoff < published)
+        AS straddling
+FROM stored.windows;

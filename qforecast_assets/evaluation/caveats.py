@@ -101,12 +101,20 @@ def describe_standing(study: StudyFolder, seals: Sequence[Seal], labellings: Seq
     return "; ".join(dict.fromkeys(filter(None, notes + notes_on_forecasts(study, seals))))
 
 
+def describe_straddling(study: StudyFolder) -> list[str]:
+    cutoffs = {seal.cutoff for seal in study.ledger.all_seals() if not study.ledger.is_withdrawn(seal.cohort)}
+    edges = sorted({*cutoffs, *map(study.window_end, cutoffs)})
+    counts = ", ".join(f"{count:,} at {day}" for day in edges if (count := survey(study).papers_straddling(day)))
+    return [f"Papers whose dates straddle the end of a window are on neither side of it: {counts}."] if counts else []
+
+
 def describe_texts(study: StudyFolder) -> list[str]:
     """What the seals can say about later text in their past windows."""
     seals = {seal.cutoff: seal for seal in study.ledger.seals() if seal.trained_on != OUTSIDE}
     lines = []
     if left_out := [f"{seal.left_out:,} at {day}" for day, seal in sorted(seals.items()) if seal.left_out]:
         lines.append(f"Papers held in no version that was public at the cutoff were left out: {', '.join(left_out)}.")
+    lines += describe_straddling(study)
     days = {day for day in seals if survey(study).sealed_past(day)["undated"]}
     days |= {seal.cutoff for seal in study.ledger.attention_seals() if seal.undated and not seal.origin}
     undated = [str(day) for day in sorted(days)]

@@ -12,9 +12,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
+from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.text.search import idf_of, unit_rows, weigh
 from qforecast_assets.common.text.terms import STOP_WORDS, TermCounts, count_terms
+from qforecast_assets.literature.papers.dates import ages_on, published_between
 
 NEIGHBOURS = 40
 DECIMALS = 6
@@ -38,7 +39,7 @@ RADII = pl.Schema(
 
 @dataclass(frozen=True)
 class FieldPapers:
-    """The whole field's papers in a span of days, oldest first: paper_id, title, published and authors."""
+    """The whole field's papers in a span of days, oldest first: paper_id, title, dates and authors."""
 
     papers: pl.DataFrame
     stems: TermCounts
@@ -50,8 +51,7 @@ class FieldPapers:
 
     @cached_property
     def ages(self) -> np.ndarray:
-        """In years before the end."""
-        return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
+        return ages_on(self.end, self.papers)
 
     def vectors(self, weights: pl.DataFrame) -> "PaperVectors":
         """Kept for the last weights given, since every question set of a cutoff has the same."""
@@ -60,7 +60,7 @@ class FieldPapers:
         return self._vectors[0][1]
 
     def in_last(self, years: int) -> np.ndarray:
-        return (self.papers["published"] > add_years(self.end, -years)).to_numpy()
+        return self.papers.select(published_between(add_years(self.end, -years), self.end)).to_series().to_numpy()
 
     def positions(self, questions: pl.DataFrame, sources: pl.DataFrame) -> list[np.ndarray]:
         """Where each question's source papers stand among these."""

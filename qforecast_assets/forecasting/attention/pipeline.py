@@ -56,17 +56,17 @@ class Pipeline:
 
     def census(self, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Its questions, and their evidence."""
-        papers = self.field.listed(date.min, day)["version_id", "paper_id", "published"]
+        papers = self.field.listed(date.min, day)["version_id", "paper_id", "published_from", "published"]
         return take_census(self.stated().join(papers, on="version_id"), add_years(day, -self.past_years), day)
 
     def outcome(self, day: date) -> FieldPapers:
         return self.field.between(day, add_years(day, self.horizon_years))
 
     def training_cutoffs(self, day: date) -> list[date]:
-        published = self.field.listed(date.min, day)["published"]
-        if published.is_empty():
+        papers = self.field.listed(date.min, day)
+        if papers.is_empty():
             return []
-        first = add_years(published[int(STRAY_SHARE * len(published))], FEWEST_PAST_YEARS)
+        first = first_training_day(papers)
         return [
             cutoff
             for cutoff in earlier_cutoffs(day, self.horizon_years)
@@ -99,6 +99,10 @@ class Pipeline:
 
         inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
         return self.keep(f"attention-training-{cutoff}", inputs, count)[0]
+
+
+def first_training_day(papers: pl.DataFrame) -> date:
+    return add_years(papers["published_from"].sort()[int(STRAY_SHARE * len(papers))], FEWEST_PAST_YEARS)
 
 
 def earlier_cutoffs(day: date, horizon_years: int) -> list[date]:

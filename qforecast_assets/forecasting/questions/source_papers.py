@@ -6,6 +6,7 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.paper_ids import announced_month, paper_ids
+from qforecast_assets.literature.papers.dates import first_possible_day, straddles
 
 
 def dated_sources(
@@ -13,11 +14,16 @@ def dated_sources(
 ) -> pl.DataFrame:
     """The evidence with each paper's date, where the corpus has it. Refuses a paper from after the cutoff."""
     evidence = evidence.drop("published", strict=False).with_columns(paper_ids(evidence["paper_id"]))
-    dated = evidence.join(dates, on="paper_id", how="left", maintain_order="left")
+    dated = evidence.join(
+        dates.select("paper_id", "published", first_possible_day()), on="paper_id", how="left", maintain_order="left"
+    )
     # An arXiv id gives the month of announcement, which can be some weeks after submission.
     day = pl.col("published").fill_null(announced_month(pl.col("paper_id")).dt.offset_by("-1mo"))
-    for question, paper in dated.filter(day > cutoff)["question_id", "paper_id"].rows():
+    for question, paper, unsure in (
+        dated.filter(day > cutoff).select("question_id", "paper_id", straddles(cutoff)).rows()
+    ):
+        appeared = "may have appeared" if unsure else "appeared"
         raise QforecastError(
-            f"{origin}: {question} rests on {paper}, which appeared after its cutoff, {cutoff}. {remedy}"
+            f"{origin}: {question} rests on {paper}, which {appeared} after its cutoff, {cutoff}. {remedy}"
         )
-    return dated
+    return dated.drop("published_from")

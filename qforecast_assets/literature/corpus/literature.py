@@ -32,7 +32,7 @@ class Literature:
 
     @property
     def publication_dates(self) -> pl.DataFrame:
-        return self.history.select("paper_id", "published").unique("paper_id")
+        return self.history.select("paper_id", "published_from", "published").unique("paper_id")
 
     def texts_of(self, versions: pl.DataFrame) -> pl.DataFrame:
         """Rows of the history with their texts. `stated` is the date that the stored row itself gives."""

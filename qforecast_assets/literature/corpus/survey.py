@@ -11,8 +11,9 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.literature.corpus.membership import refresh_subfields
+from qforecast_assets.literature.papers.dates import published_between, straddles
 from qforecast_assets.literature.papers.history import current_between, resolve_history
-from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_day
+from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
 from qforecast_assets.literature.papers.versions import last_batch, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, is_attention
@@ -62,12 +63,12 @@ class Survey:
         return self.findings[name]
 
     @property
-    def days(self) -> pl.DataFrame:
-        return self.finding("days", lambda: pl.DataFrame(papers_per_day(read_history(self.study)), ["day", "papers"]))
+    def spans(self) -> pl.DataFrame:
+        return self.finding("spans", lambda: papers_per_span(read_history(self.study)))
 
     @cached_property
     def holes(self) -> list[Hole]:
-        return find_holes(self.days["day"].to_numpy(), self.days["papers"].to_numpy(), self.study.complete_through)
+        return find_holes(*spread_over_days(self.spans), self.study.complete_through)
 
     @property
     def notable_holes(self) -> list[Hole]:
@@ -79,13 +80,18 @@ class Survey:
         ]
 
     def papers_between(self, after: date, through: date) -> int:
-        return int(self.days.filter(pl.col("day").is_between(after, through, closed="right"))["papers"].sum())
+        return int(self.spans.filter(published_between(after, through))["papers"].sum())
+
+    def papers_straddling(self, day: date) -> int:
+        return int(self.spans.filter(straddles(day))["papers"].sum())
 
     def missing_papers(self, after: date, through: date) -> str | None:
         """Why a window cannot be taken as whole, whatever day was declared (rule 7)."""
         holes = [hole for hole in self.holes if hole.spoils(after, through)]
         if not holes and self.papers_between(after, through):
             return None
+        if not holes and self.papers_straddling(after) + self.papers_straddling(through):
+            return f"no paper's date lies wholly between {after} and {through}"
         return (
             f"the corpus lacks the papers {' and '.join(map(str, holes or [Hole(after + timedelta(days=1), through)]))}"
         )

@@ -33,13 +33,14 @@ class WholeField:
 
     def identity(self, after: date, through: date) -> str:
         """Changes whenever these papers or their dates do."""
-        return sha256(self.listed(after, through)["version_id", "published"].hash_rows().to_numpy().tobytes())
+        papers = self.listed(after, through)["version_id", "published_from", "published"]
+        return sha256(papers.hash_rows().to_numpy().tobytes())
 
     def shuffled(self, through: date, seed: int) -> "WholeField":
         """The papers up to a day, each with another's date, so that there is nothing to forecast."""
         papers = self.listed(date.min, through)
-        dates = papers["published"].gather(np.random.default_rng(seed).permutation(len(papers)))
-        dealt = papers.with_columns(dates, valid_from=date.min, valid_until=date.max)
+        dates = papers["published_from", "published"][np.random.default_rng(seed).permutation(len(papers))]
+        dealt = papers.with_columns(*dates, valid_from=date.min, valid_until=date.max)
         return replace(self, versions=dealt.sort(OLDEST_FIRST))
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from qforecast_assets.common.dates import DAYS_PER_YEAR
 from qforecast_assets.common.text.search import Index
 from qforecast_assets.common.text.terms import TermCounts
+from qforecast_assets.literature.papers.dates import ages_on
 
 OLDEST_FIRST = ["published", "paper_id", "version_id"]
 # All that a plug-in sees of a paper.
@@ -37,10 +37,12 @@ class Window:
 
     def as_listed(self, members: pl.DataFrame, end: date) -> "Window":
         """These versions, under the ids and dates that they had when they were listed."""
-        papers = self.papers.with_row_index("position").drop("paper_id", "published")
+        span = pl.col("published") - pl.col("published_from")
+        papers = self.papers.with_row_index("position").with_columns(span=span).drop("paper_id", "published")
         listed = papers.join(members["version_id", "paper_id", "published"], on="version_id")
         listed = listed.with_columns(pl.col("published").fill_null(pl.col("stated"))).sort(OLDEST_FIRST)
-        return Window(listed.drop("position"), self.counts.rows(listed["position"].to_numpy()), end)
+        listed = listed.with_columns(published_from=pl.col("published") - pl.col("span"))
+        return Window(listed.drop("position", "span"), self.counts.rows(listed["position"].to_numpy()), end)
 
     @cached_property
     def texts(self) -> pl.Series:
@@ -48,8 +50,7 @@ class Window:
 
     @cached_property
     def ages(self) -> np.ndarray:
-        """In years before the window's end."""
-        return (np.datetime64(self.end) - self.papers["published"].to_numpy()).astype(float) / DAYS_PER_YEAR
+        return ages_on(self.end, self.papers)
 
     @cached_property
     def index(self) -> Index:

@@ -3,17 +3,29 @@
 from datetime import date, timedelta
 
 import numpy as np
+import polars as pl
 
-from qforecast_assets.common.dates import today
+from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years, today
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.literature.papers.holes import HOLE_DAYS, USUAL_DAYS, find_holes, papers_per_day
+from qforecast_assets.literature.papers.holes import (
+    HOLE_DAYS,
+    HOLE_PAPERS,
+    USUAL_DAYS,
+    find_holes,
+    papers_per_span,
+    spread_over_days,
+    telling_spans,
+)
 from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.study.folder import StudyFolder
 
 STRAY_SHARE, MIN_STRAYS, MAX_STRAYS = 0.005, 10, 500
+# Of the thinnest month or year in the year before it, a whole one holds at least this share, and a stub at most that.
+WHOLE_SHARE, STUB_SHARE = 0.8, 0.25
+QUIET_YEARS, QUIET_SHARE = 3, 0.03
 
 
-def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
+def infer_complete_day(days: np.ndarray, counts: np.ndarray, coarse: bool = False) -> date:
     """The last day on which papers still arrive at their usual rhythm.
 
     The latest few papers may be misdated, so start before them. Then go on, one publishing
@@ -25,6 +37,9 @@ def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
     usual = slice(max(0, anchor - USUAL_DAYS), anchor + 1)
     gaps = np.diff(days[usual]).astype(int)
     longest_gap, fewest = gaps.max(initial=0), np.median(counts[usual]) / 4
+    if coarse:
+        # Where some months hold a conference and others a workshop, a thin one is not unusual.
+        fewest = min(fewest, max(MIN_STRAYS, np.quantile(counts[usual], 0.1)))
     for position in range(anchor + 1, len(days)):
         if (days[position] - days[position - 1]).astype(int) > longest_gap:
             break
@@ -34,16 +49,48 @@ def infer_complete_day(days: np.ndarray, counts: np.ndarray) -> date:
     return min(day, today() - timedelta(days=1))
 
 
+def last_whole_day(spans: pl.DataFrame, may_be_cut_short: bool = True) -> date:
+    """For dates of any grain. A file that was exported in June dates its last papers to that year like any others."""
+    ends = spans.group_by("published").agg(pl.col("papers").sum(), pl.col("grain").max()).sort("published")
+    day = infer_complete_day(ends["published"].to_numpy(), ends["papers"].to_numpy(), bool(ends["grain"].median()))
+    ends = ends.filter(pl.col("published") <= day)
+    grain = ends["grain"].last()
+    if not (grain and may_be_cut_short):
+        return day
+    period = pl.col("published").dt.truncate("1mo" if grain == 1 else "1y").alias("start")
+    periods = ends.group_by(period).agg(pl.col("papers").sum()).sort("start")
+    start, papers = periods.row(-1)
+    before = periods.head(-1).filter(pl.col("start") >= add_years(start, -1))["papers"]
+    share = papers / min(before, default=papers)
+    if share >= WHOLE_SHARE:
+        return day
+    # A stub of papers that were dated ahead may follow a period that is itself cut short.
+    return last_whole_day(spans.filter(pl.col("published") < start), may_be_cut_short=share <= STUB_SHARE)
+
+
+def past_quiet_season(spans: pl.DataFrame, day: date) -> date:
+    """The year's end, if the field is one that publishes nothing in what is left of a year."""
+    end, published = date(day.year, 12, 31), pl.col("published")
+    earlier = spans.filter(published.dt.year().is_between(day.year - QUIET_YEARS, day.year - 1))
+    due = float(earlier["papers"].sum()) * (end - day).days / DAYS_PER_YEAR
+    found = earlier.filter(published.dt.strftime("%m-%d") > f"{day:%m-%d}")["papers"].sum()
+    is_known = earlier["published"].dt.year().n_unique() == QUIET_YEARS and due >= HOLE_PAPERS
+    return end if is_known and found < QUIET_SHARE * due and end < today() else day
+
+
 def record_earliest_paper(study: StudyFolder) -> None:
     study.update_corpus_state(earliest_paper=read_history(study)["published"].min() or date.max)
 
 
-def inferred_day(study: StudyFolder, trusted_through: date) -> date:
-    """It stops at the first hole."""
-    days, counts = papers_per_day(read_history(study))
-    stop = next((hole.first for hole in find_holes(days, counts) if hole.last >= trusted_through), date.max)
-    whole = days < np.datetime64(stop)
-    return max(infer_complete_day(days[whole], counts[whole]), trusted_through)
+def inferred_day(spans: pl.DataFrame, trusted_through: date) -> date:
+    """It stops at the first hole, and before a month or a year that has not ended."""
+    holes = find_holes(*spread_over_days(spans))
+    stop = next((hole.first for hole in holes if hole.last >= trusted_through), date.max)
+    published = pl.col("published")
+    whole = telling_spans(spans).filter(published < stop, (published < today()) | (pl.col("grain") == 0))
+    if whole.is_empty():
+        return max(min(spans["published_from"]) - timedelta(days=1), trusted_through)
+    return max(past_quiet_season(whole, last_whole_day(whole)), trusted_through)
 
 
 def relied_on(study: StudyFolder) -> date:
@@ -90,7 +137,7 @@ def infer_after_files(study: StudyFolder, newest: date, snapshot_edited: date | 
         return
     harvested = state.complete_through if state.source else None
     trusted = max(filter(None, [relied_on(study), state.declared, harvested]))
-    day = inferred_day(study, trusted)
+    day = inferred_day(papers_per_span(read_history(study)), trusted)
     if snapshot_edited:
         # arXiv's own snapshots lack the papers that were submitted but not yet announced.
         day = min(day, snapshot_edited - timedelta(days=study.settings.services.announcement_delay_days))

@@ -7,9 +7,11 @@ import re
 from calendar import monthrange
 from datetime import date
 
+import numpy as np
 import polars as pl
 from dateutil.parser import parserinfo
 
+from qforecast_assets.common.dates import DAYS_PER_YEAR
 from qforecast_assets.common.reading.values import DateReader
 
 Span = tuple[date, date]
@@ -98,15 +100,21 @@ def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
 
 
 def first_possible_day() -> pl.Expr:
-    """For rows as they arrive or are stored, where a date that names its day has no `published_from`."""
-    return pl.coalesce("published_from", "published")
+    """Where a date names its day, `published_from` may be null or absent."""
+    return pl.coalesce("^published_from$", "published").alias("published_from")
 
 
 def published_between(after: date, through: date) -> pl.Expr:
-    """For rows of the history. A paper is in a window only if every day that its date may be is."""
-    return (pl.col("published_from") > after) & (pl.col("published") <= through)
+    """A paper is in a window only if every day that its date may be is."""
+    return (first_possible_day() > after) & (pl.col("published") <= through)
 
 
 def straddles(day: date) -> pl.Expr:
-    """For rows of the history: its date may be on either side of the end of this day."""
-    return (pl.col("published_from") <= day) & (pl.col("published") > day)
+    """Its date may be on either side of the end of this day."""
+    return (first_possible_day() <= day) & (pl.col("published") > day)
+
+
+def ages_on(day: date, papers: pl.DataFrame) -> np.ndarray:
+    """In years, from the middle of each paper's span."""
+    first, last = (np.datetime64(day) - days.to_numpy() for days in papers.select(first_possible_day(), "published"))
+    return np.asarray((first + last).astype(float) / 2 / DAYS_PER_YEAR)

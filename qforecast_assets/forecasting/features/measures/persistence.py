@@ -33,7 +33,7 @@ def persistence_feature(
     questions: pl.DataFrame, evidence: pl.DataFrame, window: Window, rarity: Rarity, years: int, judge: LocalJudge
 ) -> pl.DataFrame:
     """The best candidate's log-odds, leaving out the question's own source papers."""
-    just_before = window.where(pl.col("published") > add_years(window.end, -years))
+    just_before = window.where(pl.col("published_from") > add_years(window.end, -years))
     known = evidence.select("question_id", "paper_id").join(window.papers, on="paper_id", how="semi")
     unsourced = questions.join(known, on="question_id", how="anti", maintain_order="left")
     sources = pl.concat([known, likely_sources(unsourced, just_before, rarity)]) if len(unsourced) else known

@@ -7,6 +7,7 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.questions.open_questions.grouping import first_wordings
 from qforecast_assets.forecasting.questions.screening import names_year_after
+from qforecast_assets.literature.papers.dates import published_between
 
 IN_TIME = ["published", "paper_id", "position", "version_id"]
 
@@ -21,7 +22,7 @@ def take_census(stated: pl.DataFrame, after: date, cutoff: date) -> tuple[pl.Dat
     """The questions and their evidence. Papers up to `after` serve only to keep each question's id."""
     usable = stated.filter(pl.col("question").is_not_null(), pl.col("published") <= cutoff).sort(IN_TIME)
     # Years are screened after grouping, since which of them are later depends on the cutoff.
-    raised = with_question_ids(usable).filter(pl.col("published") > after, ~names_year_after(cutoff.year))
+    raised = with_question_ids(usable).filter(published_between(after, cutoff), ~names_year_after(cutoff.year))
     # A question takes its commonest wording, and failing that its shortest.
     commonest = [-pl.len().over(column).cast(pl.Int64) for column in ("gist", "subject")]
     by_wording = raised.with_row_index("turn").sort(*commonest, pl.col("question").str.len_chars(), "turn")
