@@ -32,7 +32,8 @@ def measure(label: str, study: Path, *arguments: object) -> None:
         if status:
             log.seek(0)
             sys.exit(log.read())
-    print(f"| {label} | {time.perf_counter() - started:.1f} s | {usage.ru_maxrss / 1e6:.1f} GB |", flush=True)
+    seconds, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    print(f"| {label} | {seconds:.1f} s | {usage.ru_maxrss * 1024 / 1e9:.2f} GB | {cpu:.1f} s of CPU |", flush=True)
 
 
 def main(count: int, folder: Path) -> None:

@@ -6,7 +6,7 @@ Progress goes to the logger `qforecast`. What only one method needs is imported 
 
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from os import PathLike
@@ -79,18 +79,28 @@ class Study:
         return {"field": study.field.name} | study.settings.model_dump()
 
     def ingest(
-        self, *papers: Location | pl.DataFrame, complete_through: Day | None = None, source: str | None = None
+        self,
+        *papers: Location | pl.DataFrame,
+        complete_through: Day | None = None,
+        source: str | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> pl.DataFrame:
-        """Add papers from files or frames or, given none, from arXiv. Returns one row of counts."""
+        """Add papers from files, folders, zips or frames or, given none, harvest them. Returns one row of counts.
+
+        `columns`, such as {"abstract": "Summary"}, names the columns of a table that calls them otherwise.
+        """
+        from qforecast_assets.literature.papers.stage import harvested_source
         from qforecast_assets.orchestration.running import launcher_for
 
         declared = str(as_day(complete_through)) if complete_through else None
-        source = source or ("files" if papers or declared else self._open().corpus_state.source or "arxiv")
+        source = source or ("files" if papers or declared else harvested_source(self._open()))
         with as_files(papers) as files:
-            config = {"files": files, "complete_through": declared, "source": source}
+            config = {"files": files, "complete_through": declared, "source": source, "columns": dict(columns or {})}
             done = launcher_for(self._open()).run("ingest", papers=config)
         done["papers"] = done.pop("dagster/row_count")
-        done["rejected_rows"] = [record.data for record in done["rejected_rows"].records] if done["rejected"] else []
+        done["rejected_rows"] = (
+            [record.data for record in done["rejected_rows"].records] if "rejected_rows" in done else []
+        )
         return pl.DataFrame([done]).with_columns(
             pl.col("latest_paper", "complete_through").str.to_date("%F", strict=False)
         )

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def private_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("QFORECAST_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("OPENAI_BASE_URL", CLOSED)
-    for name in ("OPENAI_API_KEY", "SEMANTIC_SCHOLAR_API_KEY", "DAGSTER_HOME"):
+    for name in ("OPENAI_API_KEY", "SEMANTIC_SCHOLAR_API_KEY", "OPENALEX_API_KEY", "DAGSTER_HOME"):
         monkeypatch.delenv(name, raising=False)
 
 

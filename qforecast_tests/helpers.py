@@ -31,7 +31,9 @@ LOCAL = "retrieval/local-v1/3y"
 FORECAST = ["corpus", "embeddings", "questions", "features", "training_set", "predictions"]
 # Nothing listens on this port, so no test can reach a real service by accident.
 CLOSED = "http://127.0.0.1:9"
-OFFLINE = dict.fromkeys(["hub_url", "oai_url", "atom_url", "semantic_scholar_url"], CLOSED) | {"pace": 0}
+OFFLINE = dict.fromkeys(["hub_url", "oai_url", "atom_url", "semantic_scholar_url", "openalex_url"], CLOSED) | {
+    "pace": 0
+}
 
 
 @cache

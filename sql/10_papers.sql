@@ -1,13 +1,15 @@
 -- A version that was corrected and then brought back is stored twice.
 CREATE VIEW paper_versions AS
 FROM stored.paper_versions
-SEMI JOIN (SELECT version_id, max(batch) AS batch FROM stored.paper_versions GROUP BY ALL) USING (version_id, batch);
+SEMI JOIN (SELECT version_id, max(batch) AS batch FROM stored.paper_versions GROUP BY ALL) USING (version_id, batch)
+WHERE date_only IS NULL;
 
 -- The latest text of each paper. A forecast uses the version that was current at its cutoff.
 CREATE VIEW papers AS
 SELECT
     history.paper_id, title, abstract, history.published, history.dated AS revised,
-    categories, authors, history.withdrawn, version_id, history.published_from
+    categories, authors, history.withdrawn, version_id, history.published_from,
+    doi, arxiv_id, pmid, record_id, url
 FROM stored.paper_history AS history JOIN paper_versions USING (version_id)
 WHERE valid_until = DATE '9999-12-31';
 

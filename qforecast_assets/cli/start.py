@@ -9,6 +9,7 @@ import click
 
 import qforecast_assets as qforecast
 from qforecast_assets.cli.options import open_study, say
+from qforecast_assets.common.errors import QforecastError
 
 
 @click.command()
@@ -34,7 +35,9 @@ def demo(folder: Path) -> None:
 @click.option("--judge", metavar="local|openai:MODEL", help="Default: local.")
 @click.option("--generator", metavar="template-v2|template|openai:MODEL", help="Default: template-v2.")
 @click.option("--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own.")
-@click.option("--citations", metavar="semantic_scholar|FILE", help="Also make the citation label, from this source.")
+@click.option(
+    "--citations", metavar="references|semantic_scholar|FILE|none", help="For the citation label. Default: references."
+)
 def init(folder: Path, **choices: Any) -> None:
     """Make a study folder with a commented qforecast.toml."""
     given = {name: value for name, value in choices.items() if value is not None}
@@ -50,25 +53,35 @@ def init(folder: Path, **choices: Any) -> None:
 @click.command()
 @click.argument("files", nargs=-1, type=Path)
 @click.option("--complete-through", metavar="DATE", help="The corpus holds every paper up to this day.")
-@click.option("--from", "source", metavar="SOURCE", help="Default: files or, with none, arxiv.")
-def ingest(files: Sequence[Path], complete_through: str | None, source: str | None) -> None:
-    """Add papers from files, or from arXiv if none is given."""
+@click.option("--from", "source", metavar="files|arxiv|openalex", help="Default: files or, with none, the field's.")
+@click.option("--column", "columns", multiple=True, metavar="OURS=YOURS", help="Such as abstract=Summary. Repeatable.")
+def ingest(files: Sequence[Path], complete_through: str | None, source: str | None, columns: Sequence[str]) -> None:
+    """Add papers from files, folders and zips, or harvest them if none is given."""
+    named = {ours: theirs for ours, _, theirs in (column.partition("=") for column in columns)}
+    if not all(named.values()):
+        raise QforecastError("Write --column as OURS=YOURS, such as --column abstract=Summary.")
     study = open_study()
-    done = study.ingest(*files, complete_through=complete_through, source=source).row(0, named=True)
+    done = study.ingest(*files, complete_through=complete_through, source=source, columns=named).row(0, named=True)
     click.echo(
         f"{done['added']:,} added, {done['unchanged']:,} already there, {done['outside_field']:,} outside "
         f"{study.settings['field']}, {done['rejected']:,} rejected. The study holds {done['papers']:,} papers."
     )
+    if done["merged"]:
+        click.echo(f"{done['merged']:,} merged with another record of the same paper, which is dated by the earliest.")
     if done["corrected"]:
         click.echo(f"{done['corrected']:,} corrected: the file's date or text replaces the stored one.")
     if done["outranked"]:
         click.echo(f"{done['outranked']:,} have no version date, and give way to dated versions of the same papers.")
     click.echo(f"{done['withdrawn']:,} withdrawn, which no window includes.")
     if done["rejected"]:
+        if done["no_abstract"]:
+            click.echo(f"{done['no_abstract']:,} of the rejected have no abstract.")
         for row in done["rejected_rows"]:
             click.echo("  {file}, row {row}: {reason}".format(**row))
         click.echo('  `qforecast sql "FROM rejected_rows"` lists them all.')
     for hole in done["holes"]:
         click.echo(f"The corpus has a hole {hole}. No window that holds it is labelled until you ingest those papers.")
+    if not done["papers"]:
+        return
     how = "" if complete_through or not files or done["holes"] else " (--complete-through corrects this)"
     click.echo(f"Complete through {done['complete_through']}{how}; the latest paper is of {done['latest_paper']}.")

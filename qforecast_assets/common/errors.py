@@ -10,6 +10,10 @@ class QforecastError(Exception):
     """Bad input, or a step that the rules forbid."""
 
 
+class WrongKindError(QforecastError):
+    """A file is not the kind that was asked for, as opposed to a damaged one of that kind."""
+
+
 class NoTrainingError(QforecastError):
     """The labels that a model would learn from are too few, or not made yet."""
 

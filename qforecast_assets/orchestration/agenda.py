@@ -135,6 +135,11 @@ def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | Non
     due = [cohort for cohort in cohorts if labels_due(study, cohort, instrument, goal.patience_days)]
     if not due:
         return None
+    if reason := outcome.missing_input(study):
+        is_needed = instrument == training_instrument(study.settings)
+        if is_needed and study.complete_through:
+            raise QforecastError(f"The study trains on {instrument}, and makes no such labels: {reason}.")
+        return Step(outcome.job, cutoff, due, reason, slow=outcome.slow) if is_needed else None
     obstacles = {cohort: window_obstacle(study, cohort) for cohort in due}
     if not goal.relabel:
         obstacles = {

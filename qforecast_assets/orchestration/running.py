@@ -13,6 +13,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError
+from qforecast_assets.literature.papers.stage import harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
@@ -56,7 +57,7 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     named_cutoffs(study, cutoffs)
     source = study.corpus_state.source
     if study.complete_through is None and (source or not last_batch(study)):
-        done = launcher_for(study).run("ingest", papers={"source": source or "arxiv"})
+        done = launcher_for(study).run("ingest", papers={"source": harvested_source(study)})
         log.info(
             "The study holds %s papers, complete through %s.", f"{done['dagster/row_count']:,}", study.complete_through
         )

@@ -6,6 +6,7 @@ import dagster as dg
 
 from qforecast_assets.orchestration.agenda import Goal, agenda, describe_waits
 from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 
@@ -15,7 +16,7 @@ RUNNING = dg.DefaultScheduleStatus.RUNNING
 def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
     @dg.schedule(cron_schedule=times.harvest, job=JOBS["ingest"], execution_timezone="UTC", default_status=RUNNING)
     def daily_harvest() -> dg.RunRequest | dg.SkipReason:
-        """Tops the corpus up from arXiv. The sensors then finalise labels and start waiting cutoffs."""
+        """Tops the corpus up from arXiv or OpenAlex. The sensors then finalise labels and start waiting cutoffs."""
         if not StudyFolder(root).corpus_state.source:
             return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
         return dg.RunRequest()
@@ -24,8 +25,8 @@ def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
     def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
         study = StudyFolder(root)
-        if study.settings.citations == "none":
-            return dg.SkipReason("The settings name no source of citations.")
+        if reason := OUTCOMES["citation"].off_because(study.settings) or OUTCOMES["citation"].missing_input(study):
+            return dg.SkipReason(reason)
         keys = context.instance.get_dynamic_partitions("cutoff")
         steps = [s for s in agenda(study, Goal(patience_days=1)) if s.job == "cite" and str(s.cutoff) in keys]
         waits = " ".join(describe_waits(steps))

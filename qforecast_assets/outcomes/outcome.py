@@ -25,6 +25,8 @@ class Outcome:
     label: Callable[[StudyFolder, Cohort, date], Labelled]
     # Why a study does not make these labels, if it does not.
     off_because: Callable[[Settings], str | None] = lambda settings: None
+    # The same, for a reason that more papers may remove.
+    missing_input: Callable[[StudyFolder], str | None] = lambda study: None
     # It waits on an outside service, so it comes last and is left to a schedule, unless training needs it.
     slow: bool = False
     # The asset that seals its forecasts, and the table that the UI describes it by.

@@ -55,7 +55,7 @@ def create_folder(
     if choices.get("embedder") == "openai":
         choices["embedder"] = f"openai:{PUBLISHED_EMBEDDER}"
     citation_file = None
-    if choices.get("citations") not in (None, "none", "semantic_scholar"):
+    if choices.get("citations") not in (None, "none", "references", "semantic_scholar"):
         citation_file = Path(choices["citations"]).resolve(strict=True)
         choices["citations"] = citation_file.name
         if citation_file.name in (*STUDY_NAMES, FIELD_FILE, "data"):

@@ -33,6 +33,17 @@ SETTINGS_FILE = "qforecast.toml"
 FIELD_FILE = "field.toml"
 
 
+class Listing(BaseModel):
+    """How far a list of OpenAlex's works has been read."""
+
+    filters: str
+    began: date
+    # None at its end.
+    cursor: str | None = "*"
+    seen: int = 0
+    count: int | None = None
+
+
 class CorpusState(BaseModel):
     """How far the corpus is complete (rule 6), and where a harvest goes on from."""
 
@@ -43,11 +54,14 @@ class CorpusState(BaseModel):
     newest_when_declared: date | None = None
     # The paper source that keeps the corpus current, if any does.
     source: str | None = None
+    # Whether most papers have come with their references.
+    has_references: bool = False
     harvested_sets: list[str] = []
     # The last edit in each file of the snapshot that has been loaded, by the file's digest.
     snapshot_files: dict[str, date | None] = {}
     snapshot_last_edit: date | None = None
     harvest_from: dict[str, date] = {}
+    listing: Listing | None = None
 
     @model_validator(mode="before")
     @classmethod

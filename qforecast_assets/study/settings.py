@@ -51,6 +51,9 @@ class Services(Network):
     oai_url: Url = "https://oaipmh.arxiv.org/oai"
     atom_url: Url = "https://export.arxiv.org/api/query"
     semantic_scholar_url: Url = "https://api.semanticscholar.org/graph/v1"
+    openalex_url: Url = "https://api.openalex.org"
+    openalex_delay_days: int = Field(default=60, ge=0, le=730)
+    openalex_look_back_days: int = Field(default=180, ge=0, le=100_000)
     use_snapshot: bool = True
     announcement_delay_days: int = Field(default=14, ge=0, le=365)
 

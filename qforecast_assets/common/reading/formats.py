@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import polars as pl
 from xopen import xopen
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import QforecastError, WrongKindError
 from qforecast_assets.common.reading.decoding import decode, too_large
 from qforecast_assets.common.reading.layout import Layout
 
@@ -19,6 +20,7 @@ BATCH_ROWS = 25_000
 HEADER_SEARCH_ROWS = 30
 MAX_LINE_CHARACTERS = 5_000_000
 MAX_UNSTREAMED_BYTES = 1_000_000_000
+QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)" *(?![^\t\n])')
 Record = dict[str, Any]
 
 
@@ -29,8 +31,8 @@ def batches(records: Iterable[Record]) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(batch, schema=dict.fromkeys(names, pl.String) | {"_row": pl.Int64})
 
 
-def whole_text(path: Path, layout: Layout) -> str:
-    limit = min(layout.max_bytes, MAX_UNSTREAMED_BYTES)
+def whole_text(path: Path, max_bytes: int = MAX_UNSTREAMED_BYTES) -> str:
+    limit = min(max_bytes, MAX_UNSTREAMED_BYTES)
     with xopen(path, "rb", threads=0) as file:
         if path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit:
             raise too_large(path, limit)
@@ -62,8 +64,16 @@ def under_header(rows: Iterable[tuple[int, Sequence[str]]], layout: Layout, path
         yield record
 
 
+def has_quoted_cells(text: str) -> bool:
+    """Whether a spreadsheet has saved it: every quotation mark belongs to a quoted cell, and not for nothing."""
+    needed = (
+        cell.start() < text.find("\n") or re.search(r'[",;\n]|^$', cell[1]) for cell in QUOTED_CELL.finditer(text)
+    )
+    return '"' not in QUOTED_CELL.sub("", text) and any(needed)
+
+
 def read_delimited(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
-    text = whole_text(path, layout)
+    text = whole_text(path, layout.max_bytes)
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     top = text[:100_000].split("\n")[:HEADER_SEARCH_ROWS]
 
@@ -71,26 +81,35 @@ def read_delimited(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
         rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
         return min((len(layout.missing(cells)), -len(cells)) for cells in rows)
 
+    separator = min(",;\t|", key=fit)
+    is_bare = layout.bare_tabs and separator == "\t" and not has_quoted_cells(text)
     lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=min(",;\t|", key=fit), skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines, delimiter=separator, quotechar=None if is_bare else '"', skipinitialspace=True, strict=True
+    )
     try:
         yield from batches(under_header(((reader.line_num, cells) for cells in reader), layout, path))
     except csv.Error as error:
-        raise QforecastError(f"{path}, line {reader.line_num}: {error}. Check its quotation marks.") from None
+        kind = WrongKindError if fit(separator)[0] else QforecastError
+        raise kind(f"{path}, line {reader.line_num}: {error}. Check its quotation marks.") from None
 
 
-def read_workbook(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
+def read_sheets(path: Path, rows: int | None = None) -> dict[str, list[tuple[str, ...]]]:
     import fastexcel
 
     try:
         book = fastexcel.read_excel(path)
         frames = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            name: book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes="string").to_polars()
             for name in book.sheet_names
         }
     except fastexcel.FastExcelError as error:
         raise QforecastError(f"{path} is not a readable workbook: {str(error).splitlines()[0]}") from None
-    sheets = {name: frame.fill_null("").rows() for name, frame in frames.items()}
+    return {name: frame.fill_null("").rows() for name, frame in frames.items()}
+
+
+def read_workbook(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
+    sheets = read_sheets(path)
     fitting = [name for name, rows in sheets.items() if not all(map(layout.missing, rows[:HEADER_SEARCH_ROWS]))]
     if len(fitting) > 1:
         raise QforecastError(f"{path} has several sheets that fit ({', '.join(fitting)}). Keep one.")
@@ -109,7 +128,7 @@ def json_values(path: Path, layout: Layout) -> Iterator[tuple[int, object]]:
     encoding = json.detect_encoding(start)
     if start.decode(encoding, errors="ignore").lstrip().startswith("["):
         try:
-            yield from enumerate(parse(whole_text(path, layout)), start=1)
+            yield from enumerate(parse(whole_text(path, layout.max_bytes)), start=1)
         except (ValueError, RecursionError) as error:
             raise QforecastError(f"{path} is not valid JSON: {error}.") from None
         return
@@ -134,7 +153,7 @@ def read_json(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     top = list(itertools.islice(values, 1000))
     objects = [list(value) for _, value in top if isinstance(value, dict)]
     if top and not objects:
-        raise QforecastError(f"{path} is not JSON Lines: each line must hold one whole object.")
+        raise WrongKindError(f"{path} is not JSON Lines: each line must hold one whole object.")
     if objects:
         layout.require_columns(min(objects, key=lambda keys: len(layout.missing(keys))), path)
     yield from batches(itertools.starmap(record, itertools.chain(top, values)))

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import QforecastError, WrongKindError
 
 
 def tidy_name(name: str) -> str:
@@ -26,13 +26,27 @@ class Layout:
     keep_others: bool = False
     # Whether a tab or line break may be what a JSON writer left of \text or \nu.
     restores_latex: bool = True
+    # Whether its writer may leave tab-separated cells unquoted, so that a quotation mark is only text.
+    bare_tabs: bool = False
+    # The user's own choice of a header name for some of our columns.
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    # Added to the complaint about a missing column.
+    advice: str = ""
     max_bytes: int = 500_000_000
     max_rows: int = 200_000
-    _renamed: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict)
+    _renamed: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict, init=False)
+
+    def choosing(self, chosen: Mapping[str, str]) -> "Layout":
+        return replace(self, chosen=chosen)
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
-        return {ours: [squash(name) for name in (ours, *others)] for ours, others in self.columns.items()}
+        taken = set(map(squash, self.chosen.values()))
+        usual = {
+            ours: [name for name in map(squash, (ours, *others)) if name not in taken]
+            for ours, others in self.columns.items()
+        }
+        return usual | {ours: [squash(name)] for ours, name in self.chosen.items()}
 
     def rename(self, header: Iterable[str]) -> dict[str, str]:
         """Header name -> our name, for the columns to keep."""
@@ -51,9 +65,12 @@ class Layout:
         return [name for name in self.required if not any(option in found for option in name.split(" or "))]
 
     def require_columns(self, header: Sequence[str], path: Path | str) -> None:
-        if missing := self.missing(header):
+        absent = [name for name in self.chosen.values() if squash(name) not in map(squash, header)]
+        if missing := absent or self.missing(header):
             seen = ", ".join(name[:30] for name in header[:12] if name) or "none"
-            raise QforecastError(f"{path} has no column for {', '.join(missing)}. Its columns are: {seen}.")
+            raise WrongKindError(
+                f"{path} has no column for {', '.join(missing)}. Its columns are: {seen}.{self.advice}"
+            )
         kept = [squash(name) for name in self.rename(header)]
         everything = [squash(name) for name in header]
         if twice := [name for name in kept if everything.count(name) > 1]:

@@ -1,13 +1,15 @@
 """Any table that a user brings, as clean text cells."""
 
+import gzip
 import lzma
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import QforecastError, WrongKindError
 from qforecast_assets.common.reading import formats
 from qforecast_assets.common.reading.decoding import require_file
 from qforecast_assets.common.reading.layout import Layout
@@ -17,7 +19,7 @@ READERS = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], formats.read_delimited),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], formats.read_json),
     ".parquet": formats.read_parquet,
-    ".xlsx": formats.read_workbook,
+    **dict.fromkeys([".xlsx", ".xls"], formats.read_workbook),
 }
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 BLANKS = ["", "na", "n/a", "#n/a", "nan", "null"]
@@ -28,24 +30,30 @@ def format_of(path: Path) -> str:
     return (name.with_suffix("") if name.suffix in COMPRESSED else name).suffix
 
 
+@contextmanager
+def naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise QforecastError(f"{path} is not UTF-8 text, as JSON must be. Save it as UTF-8.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
+        raise QforecastError(f"{path} is cut short or damaged: {error}. Download it again.") from None
+
+
 def read_batches(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     """Every column of the layout, null where absent or blank. Empty rows are left out."""
     require_file(path, layout.max_bytes)
     if format_of(path) not in READERS:
-        raise QforecastError(f"{path} is not a kind of file that can be read. Use one of {' '.join(READERS)}.")
+        raise WrongKindError(f"{path} is not a kind of file that can be read. Use one of {' '.join(READERS)}.")
     rows = 0
-    try:
+    with naming_damage(path):
         for batch in READERS[format_of(path)](path, layout):
             batch = clean(batch, layout)
             if (rows := rows + len(batch)) > layout.max_rows:
                 raise QforecastError(f"{path} has more than the limit of {layout.max_rows:,} rows. Split it.")
             yield batch
-    except UnicodeError:
-        raise QforecastError(f"{path} is not UTF-8 text, as JSON must be. Save it as UTF-8.") from None
-    except (EOFError, zlib.error, lzma.LZMAError) as error:
-        raise QforecastError(f"{path} is cut short or damaged: {error}. Download it again.") from None
     if rows == 0:
-        raise QforecastError(f"{path} has no rows.")
+        raise WrongKindError(f"{path} has no rows.")
 
 
 def clean(batch: pl.DataFrame, layout: Layout) -> pl.DataFrame:

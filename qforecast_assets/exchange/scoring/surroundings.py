@@ -10,13 +10,13 @@ from qforecast_assets.common.text.search import Search, blocks, top
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.window import Window
+from qforecast_assets.literature.papers.links import paper_link
 
 NEAR_COSINE = 0.1
 NEAREST, RECENT_YEARS, FEWEST_FOR_A_TREND = 3, 3, 5
 CHANCE = 0.05
 # Steady: the shares are within the first ratio, and a change by the second is ruled out.
 CLOSE_RATIO, RULED_OUT_RATIO = 1.25, 2
-ARXIV_ID = r"^(\d{4}\.\d{4,5}|[a-z-]+(\.[a-z]{2})?/\d{7})$"
 PAPER = pl.Struct({"paper_id": pl.String, "title": pl.String, "published": pl.Date, "url": pl.String})
 SCHEMA: dict[str, Any] = {
     "nearest_papers": pl.List(PAPER),
@@ -24,12 +24,6 @@ SCHEMA: dict[str, Any] = {
     "near_per_year": pl.List(pl.Int64),
     "share_per_year": pl.List(pl.Float64),
 }
-
-
-def arxiv_link(simulated: bool) -> pl.Expr:
-    """Null for a paper that is not on arXiv."""
-    on_arxiv = pl.col("paper_id").str.contains(ARXIV_ID) & (not simulated)
-    return pl.when(on_arxiv).then("https://arxiv.org/abs/" + pl.col("paper_id")).alias("url")
 
 
 def chance_of_so_many(near: int, papers: int, other_near: int, other_papers: int) -> float:
@@ -69,7 +63,7 @@ def of_cell(questions: pl.DataFrame, window: Window, years: int, simulated: bool
     search = Search(window.index, count_terms(questions["question"]))
     by_year = (np.minimum(window.ages.astype(int), years - 1)[:, None] == np.arange(years)[::-1]).astype(np.float32)
     papers, per_year = (
-        window.papers.select("paper_id", "title", "published", arxiv_link(simulated)),
+        window.papers.select("paper_id", "title", "published", paper_link(simulated)),
         by_year.sum(axis=0),
     )
     rows = []

@@ -36,7 +36,7 @@ class Literature:
 
     def texts_of(self, versions: pl.DataFrame) -> pl.DataFrame:
         """Rows of the history with their texts. `stated` is the date that the stored row itself gives."""
-        columns = ["version_id", "title", "abstract", "authors", "published AS stated"]
+        columns = ["version_id", "title", "abstract", "authors", "url", "published AS stated"]
         return versions.join(fetch_versions(self.study, versions["version_id"], columns), on="version_id")
 
     def everything(self, subfield: str) -> Window:

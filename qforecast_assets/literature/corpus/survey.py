@@ -14,7 +14,7 @@ from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.dates import published_between, straddles
 from qforecast_assets.literature.papers.history import current_between, resolve_history
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
-from qforecast_assets.literature.papers.versions import last_batch, read_history, read_log
+from qforecast_assets.literature.papers.versions import last_batch, query_versions, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, is_attention
 from qforecast_assets.study.storage import tables
@@ -129,12 +129,22 @@ class Survey:
         def compare() -> pl.DataFrame:
             earlier = resolve_history(self.log.filter(pl.col("batch") <= self.batch_seen_by(entry)))
             windows = (self.labelled_from(entry, rows) for rows in (earlier, self.history))
-            return pl.DataFrame({"share": [share_changed(*windows)]})
+            return pl.DataFrame({"share": [max(share_changed(*windows), self.share_citing_anew(entry))]})
 
         name = digest_of([entry.instrument, entry.cutoff, entry.observed_through, entry.papers_batch or entry.digests])[
             :16
         ]
         return bool(self.finding(name, compare).item() > MATERIAL_SHARE)
+
+    def share_citing_anew(self, entry: Labelling) -> float:
+        """Of a window's papers, those whose references have come or changed since citation labels were made of them."""
+        if not entry.instrument.startswith("citation/") or self.study.settings.citations != "references":
+            return 0.0
+        sql = "SELECT version_id, batch, hash(referenced_works) AS cites FROM stored WHERE referenced_works IS NOT NULL"
+        window = self.history.filter(published_between(entry.cutoff, entry.observed_through))
+        lists = query_versions(self.study, sql).join(window, on="version_id")
+        new = lists.filter(pl.col("batch").min().over("paper_id", "cites") > self.batch_seen_by(entry))
+        return new["paper_id"].n_unique() / max(window["paper_id"].n_unique(), 1)
 
     def batch_seen_by(self, entry: Labelling) -> int:
         """An entry that does not say had seen at least the batches of its candidates."""

@@ -49,7 +49,7 @@ def whole_field(study: StudyFolder) -> WholeField:
 
     def list_versions() -> list[pl.DataFrame]:
         usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
-        names = fetch_versions(study, usable["version_id"], ["version_id", "title", "authors"])
+        names = fetch_versions(study, usable["version_id"], ["version_id", "title", "authors", "url"])
         return [usable.join(names, on="version_id").sort("version_id").with_row_index("row").sort(OLDEST_FIRST)]
 
     (versions,) = study.scratch("field-papers", literature.state, list_versions)

@@ -3,18 +3,20 @@
 import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import paper_ids
-from qforecast_assets.literature.papers.history import resolve_history
-from qforecast_assets.literature.papers.versions import last_batch, log_rows, query_versions, store_versions
+from qforecast_assets.literature.papers.history import RECORD, resolve_records
+from qforecast_assets.literature.papers.versions import last_batch, log_rows, query_versions, record_key, store_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 from qforecast_assets.study.storage.version_ids import version_ids
 
 ADDED, CORRECTED, UNCHANGED, OUTRANKED = "added", "corrected", "unchanged", "outranked"
+# What a row may add to a text that is held. None of it is part of a version's id.
+DETAILS = ["record_id", "doi", "pmid", "url", "referenced_works"]
 
 
 def stored_spellings(study: StudyFolder) -> pl.DataFrame:
     """Stored ids that are not in their one spelling, which a sealed text has to keep."""
-    stored = query_versions(study, "SELECT DISTINCT paper_id FROM stored")["paper_id"]
+    stored = query_versions(study, "SELECT DISTINCT paper_id FROM stored WHERE origin IS NULL")["paper_id"]
     both = pl.DataFrame({"spelling": stored, "paper_id": paper_ids(stored)})
     return both.filter(pl.col("spelling") != pl.col("paper_id"))
 
@@ -27,29 +29,44 @@ def add_versions(study: StudyFolder, papers: pl.DataFrame, spellings: pl.DataFra
     with study.lock("papers"):
         papers = PAPER_VERSIONS.conform(papers, batch=last_batch(study) + 1)
         stored = query_versions(study, "FROM stored SEMI JOIN wanted USING (paper_id)", wanted=wanted)
+        papers = as_held(papers, stored)
         effects = effects_of(papers, stored)
         is_new = ~papers["version_id"].is_in(stored["version_id"].implode())
-        changed = papers["paper_id"].filter(effects.is_in([ADDED, CORRECTED])).implode()
-        kept = papers.filter(is_new | papers["paper_id"].is_in(changed))
-        store_versions(study, kept.sort("version", maintain_order=True).unique("version_id", maintain_order=True))
+        known = papers.filter(~is_new, pl.col("version_id").is_first_distinct())
+        informative = known.join(stored, on=["version_id", *DETAILS], how="anti", nulls_equal=True)
+        changed = pl.concat([papers.filter(effects.is_in([ADDED, CORRECTED])), informative])["paper_id"]
+        kept = papers.filter(is_new | papers["paper_id"].is_in(changed.implode())).sort("version", maintain_order=True)
+        store_versions(study, kept.unique("version_id", maintain_order=True))
     return effects
 
 
+def as_held(papers: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
+    """A version stays with the record that first brought it, and keeps the details that a row leaves out."""
+    held = stored.sort("batch", maintain_order=True).unique("version_id", keep="last")
+    both = papers.join(held["version_id", "origin", "batch", *DETAILS], "version_id", "left", maintain_order="left")
+    origin = pl.when(pl.col("batch_right").is_null()).then("origin").otherwise("origin_right")
+    details = (pl.coalesce(name, f"{name}_right") for name in DETAILS)
+    return both.with_columns(origin.first().over("version_id"), *details).select(papers.columns)
+
+
 def effects_of(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
-    earlier = log_rows(stored)
-    met_before = arriving.join(earlier, on="paper_id", how="semi")
-    before, after = resolve_history(earlier), resolve_history(pl.concat([earlier, log_rows(met_before)]))
+    """On the row's own record. Whether that is another record of a known paper shows only in the whole history."""
+    earlier, records = log_rows(stored), arriving.select(record_key())
+    met_before = arriving.filter(records[RECORD].is_in(earlier[RECORD].implode()))
+    before, after = resolve_records(earlier), resolve_records(pl.concat([earlier, log_rows(met_before)]))
     in_use_before, in_use_after = before.drop_nulls("valid_from"), after.drop_nulls("valid_from")
     displaced = in_use_before.join(in_use_after, on=["version_id", "published_from", "published"], how="anti")
-    unused = after.filter(pl.col("valid_from").is_null()).join(in_use_after, on=["paper_id", "text"], how="anti")
+    unused = after.filter(pl.col("valid_from").is_null()).join(in_use_after, on=[RECORD, "text"], how="anti")
 
     def among(column: str, rows: pl.DataFrame) -> pl.Expr:
         return pl.col(column).is_in(rows[column].implode())
 
     effect = (
-        pl.when(~among("paper_id", before))
+        pl.when(pl.col("origin").is_not_null() & ~pl.col("version_id").is_first_distinct())
+        .then(pl.lit(UNCHANGED))
+        .when(~among(RECORD, before))
         .then(pl.lit(ADDED))
-        .when(among("paper_id", displaced))
+        .when(among(RECORD, displaced))
         .then(pl.lit(CORRECTED))
         .when(among("version_id", in_use_after) & ~among("version_id", in_use_before))
         .then(pl.lit(ADDED))
@@ -57,4 +74,4 @@ def effects_of(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
         .then(pl.lit(OUTRANKED))
         .otherwise(pl.lit(UNCHANGED))
     )
-    return arriving.select(effect=effect).to_series()
+    return arriving.hstack(records).select(effect=effect).to_series()

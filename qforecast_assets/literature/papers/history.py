@@ -6,8 +6,11 @@ import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import announced_month, earliest_public_day
 from qforecast_assets.literature.papers.dates import published_between
+from qforecast_assets.literature.papers.duplicates import KEYS, link_records, merge_records
 
 PAPER = "paper_id"
+# All that one source has said of a paper. The tables that give it an id of the user's own are one source.
+RECORD = "record"
 NEVER = date.max
 
 
@@ -16,24 +19,32 @@ def resolve_history(log: pl.DataFrame) -> pl.DataFrame:
 
     `log` has a row for each arrival of a version. Its `text` is equal for two rows that hold the same words.
     """
+    return merge_records(resolve_records(log), link_records(log)).drop(RECORD, "date_only").sort(PAPER, "version_id")
+
+
+def resolve_records(log: pl.DataFrame) -> pl.DataFrame:
+    """The same, as if each record were a paper of its own."""
     versions = (
         log.lazy()
+        .drop(KEYS)
         .with_columns(first_batch=pl.col("batch").min().over("version_id"), stated="published")
         .sort("batch")
         .unique("version_id", keep="last")
     )
-    versions = versions.drop("published_from", "published").join(publication_dates(versions), on=PAPER)
+    versions = versions.drop("published_from", "published").join(publication_dates(versions), on=RECORD)
     versions = versions.with_columns(dated=text_date()).with_columns(in_use=dated_in_use() | undated_in_use())
     start = pl.max_horizontal(pl.col("dated").fill_null(date.min), earliest_public_day(pl.col(PAPER)))
     spans = (
         versions.filter("in_use")
-        .sort(PAPER, "dated", pl.when(pl.col("dated").is_not_null()).then("version"), *correction_order())
-        .select("version_id", PAPER, valid_from=start)
-        .select("version_id", "valid_from", valid_until=pl.col("valid_from").shift(-1).over(PAPER).fill_null(NEVER))
+        .sort(RECORD, "dated", pl.when(pl.col("dated").is_not_null()).then("version"), *correction_order())
+        .select("version_id", RECORD, valid_from=start)
+        .select("version_id", "valid_from", valid_until=pl.col("valid_from").shift(-1).over(RECORD).fill_null(NEVER))
         .filter(pl.col("valid_from") < pl.col("valid_until"))
     )
-    kept = versions.select("version_id", PAPER, "published_from", "published", "dated", "withdrawn", "text")
-    return kept.join(spans, on="version_id", how="left").sort(PAPER, "version_id").collect()
+    kept = versions.select(
+        "version_id", PAPER, RECORD, "published_from", "published", "dated", "withdrawn", "text", "date_only"
+    )
+    return kept.join(spans, on="version_id", how="left").collect()
 
 
 def correction_order() -> list[pl.Expr]:
@@ -53,8 +64,8 @@ def publication_dates(versions: pl.LazyFrame) -> pl.LazyFrame:
         )
         .with_columns(published_from=pl.min_horizontal("published_from", "published"))
         .sort("doubt", -pl.col("batch"), "published", "published_from")
-        .unique(PAPER, keep="first")
-        .select(PAPER, "published_from", "published")
+        .unique(RECORD, keep="first")
+        .select(RECORD, "published_from", "published")
     )
 
 
@@ -74,17 +85,17 @@ def dated_in_use() -> pl.Expr:
     """A later ingest corrects an earlier one's row of the same version or, with no number, of the same words."""
     number = pl.coalesce("version", pl.when(pl.col("revised") == pl.col("stated")).then(1))
     dated = pl.col("dated").is_not_null()
-    same_version = [pl.col(PAPER), dated, number, pl.when(number.is_null()).then("text")]
+    same_version = [pl.col(RECORD), dated, number, pl.when(number.is_null()).then("text")]
     return dated & (pl.col("batch") == pl.col("batch").max().over(same_version))
 
 
 def undated_in_use() -> pl.Expr:
     """Files hold a paper's latest text. So beside dated texts, an undated one serves only if it may be the first."""
     dated = pl.col("dated").is_not_null()
-    came_first = pl.col("first_batch") <= pl.when(dated).then("first_batch").min().over(PAPER)
-    is_copy = dated.any().over(PAPER, "text")
-    may_be_first = came_first & ~is_copy & pl.col("version").is_null() & ~pl.col("has_version_dates").any().over(PAPER)
-    return ~dated & (~dated.any().over(PAPER) | may_be_first)
+    came_first = pl.col("first_batch") <= pl.when(dated).then("first_batch").min().over(RECORD)
+    is_copy = dated.any().over(RECORD, "text")
+    may_be_first = came_first & ~is_copy & pl.col("version").is_null() & ~pl.col("has_version_dates").any().over(RECORD)
+    return ~dated & (~dated.any().over(RECORD) | may_be_first)
 
 
 def current_on(day: date) -> pl.Expr:

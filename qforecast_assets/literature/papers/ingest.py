@@ -16,7 +16,7 @@ from qforecast_assets.literature.papers.corrections import (
     add_versions,
     stored_spellings,
 )
-from qforecast_assets.literature.papers.rows import validate_rows
+from qforecast_assets.literature.papers.rows import NO_ABSTRACT, validate_rows
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.store import digest_frame
 from qforecast_assets.study.storage.tables import REJECTED_ROWS
@@ -31,6 +31,8 @@ class Tally:
     unchanged: int = 0
     # Undated texts of papers whose dated texts are held.
     outranked: int = 0
+    # Further records of papers that are held.
+    merged: int = 0
     outside_field: int = 0
     rejected: pl.DataFrame = field(default_factory=REJECTED_ROWS.empty)
     # Of the rows that were used, the notices of withdrawal.
@@ -40,16 +42,26 @@ class Tally:
 
     @property
     def used(self) -> int:
-        return self.added + self.corrected + self.unchanged + self.outranked
+        return self.added + self.corrected + self.unchanged + self.outranked + self.merged
+
+    @property
+    def faulty(self) -> pl.DataFrame:
+        """The rejected rows that lack more than an abstract."""
+        return self.rejected.filter(pl.col("reason") != NO_ABSTRACT)
+
+    @property
+    def no_abstract(self) -> int:
+        return len(self.rejected) - len(self.faulty)
 
 
 def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str, tally: Tally) -> None:
     """Commit each batch as it comes, so that an interruption loses nothing."""
-    dates, seen, spellings = DateReader(origin), set[str](), stored_spellings(study)
+    dates, seen, spellings = DateReader(origin), set[int](), stored_spellings(study)
     for rows in batches:
         batch = validate_rows(rows, study.field, dates)
         papers, repeats = split_repeats(batch.papers, seen)
-        effects = Counter(add_versions(study, papers, spellings))
+        arriving = pl.concat([papers, batch.dates_only], how="diagonal")
+        effects = Counter(add_versions(study, arriving, spellings).head(len(papers)))
         rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats]).sort("row"), file=origin)
         if not rejected.is_empty():
             study.store.write(REJECTED_ROWS, [digest_frame(rejected)[:16]], rejected)
@@ -64,12 +76,10 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
         tally.last_edit = max(filter(None, [tally.last_edit, batch.last_edit]), default=None)
 
 
-def split_repeats(papers: pl.DataFrame, seen: set[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+def split_repeats(papers: pl.DataFrame, seen: set[int]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Of rows that no version or revision date tells apart, the earliest is stored and the others are listed."""
     papers, first = papers.sort("published", maintain_order=True), []
-    for key in papers.select(
-        pl.concat_str("paper_id", "revised", "version", separator=" ", ignore_nulls=True)
-    ).to_series():
+    for key in papers["paper_id", "origin", "revised", "version"].hash_rows():
         first.append(key not in seen)
         seen.add(key)
     keep = pl.Series(first, dtype=pl.Boolean)

@@ -11,16 +11,26 @@ from qforecast_assets.common.reading.paper_ids import announced_month, lost_zero
 from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.markup import without_markup
 from qforecast_assets.literature.papers.dates import first_possible_day, with_dates
+from qforecast_assets.literature.papers.exported_rows import (
+    bare_abstract,
+    date_with_year,
+    is_exported,
+    parted_authors,
+    with_earliest_dates,
+)
+from qforecast_assets.literature.papers.identifiers import with_ids
+from qforecast_assets.literature.papers.links import record_link
 from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.field import Field
 
 MAX_TEXT_CHARACTERS = 20_000
+NO_ABSTRACT = "no abstract"
 EARLIEST = date(1900, 1, 1)
 LAYOUT = Layout(
     {
         "paper_id": ["arxiv_id", "id", "identifier"],
-        "title": [],
-        "abstract": ["summary"],
+        "title": ["article_title", "document_title"],
+        "abstract": ["summary", "abstract_note"],
         # arXiv's own layouts date a paper by the first of its `versions`.
         "published": ["versions", "v1_date", "publication_date", "submitted", "date"],
         "revised": ["version_date", "updated"],
@@ -30,8 +40,19 @@ LAYOUT = Layout(
         "comments": [],
         "withdrawn": [],
         "last_edit": ["update_date"],
+        "year": ["publication_year", "pub_year"],
+        # The day of its release online, which may be before that of its issue.
+        "online": ["publication_date_online", "online_date"],
+        "doi": [],
+        "pmid": ["pubmed_id"],
+        "url": ["link"],
+        "referenced_works": [],
+        # What an export calls the record, and any text in which its arXiv id or PMID may be.
+        "record_id": [],
+        "other_ids": [],
     },
-    required=["paper_id", "title", "abstract", "published"],
+    required=["title", "abstract", "published or year"],
+    advice=" `--column abstract=NAME` and the like say which is which.",
     max_bytes=50_000_000_000,
     max_rows=20_000_000,
     restores_latex=False,
@@ -41,6 +62,8 @@ LAYOUT = Layout(
 @dataclass(frozen=True)
 class Batch:
     papers: pl.DataFrame
+    # Records without an abstract. Another record of the same paper may have one, and a later date.
+    dates_only: pl.DataFrame
     rejected: pl.DataFrame
     outside_field: int
     last_edit: date | None
@@ -55,14 +78,24 @@ def in_categories(categories: list[str]) -> pl.Expr:
 
 
 def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
+    defaults = {"origin": pl.lit(None, pl.String), "pads_dates": pl.lit(False)}
+    rows = rows.with_columns(**{name: value for name, value in defaults.items() if name not in rows.columns})
     listed = pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
     rows, last_edit = rows.with_columns(listed), dates(rows["last_edit"]).max()
     inside = rows.filter(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
     number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
     inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
-    checked = with_dates(with_plain_text(inside), dates).with_columns(reason=reason_to_reject())
+    named = with_ids(with_plain_text(inside).with_columns(bare_abstract(), parted_authors(), date_with_year()))
+    checked = with_earliest_dates(with_dates(named, dates), dates).with_columns(
+        reason=reason_to_reject(),
+        url=record_link(),
+        origin=pl.col("origin") + " " + pl.col("record_id").fill_null(""),
+    )
+    has_shared_id = pl.any_horizontal(pl.col("doi", "arxiv_id", "pmid").is_not_null())
+    bare = checked.filter(is_exported(), has_shared_id, reason=NO_ABSTRACT).with_columns(abstract=pl.lit(""))
     return Batch(
         papers=checked.filter(pl.col("reason").is_null()),
+        dates_only=bare.filter(reason_to_reject().is_null()).with_columns(title=pl.lit(""), date_only=True),
         rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
         outside_field=len(rows) - len(inside),
         last_edit=last_edit if isinstance(last_edit, date) else None,
@@ -79,16 +112,16 @@ def reason_to_reject() -> pl.Expr:
     month, earliest, published = announced_month(pl.col("paper_id")), first_possible_day(), pl.col("published")
     # arXiv has held a paper back for 15 months. A row of a later version may give that version's date.
     too_late = (earliest > month.dt.offset_by("1y")) & (pl.col("version").fill_null(1) == 1)
-    belied_by_id = (published < month.dt.offset_by("-2y")) | too_late
+    belied_by_id = ~is_exported() & ((published < month.dt.offset_by("-2y")) | too_late)
     checks = [
         (pl.col("_problem").is_not_null(), pl.col("_problem")),
-        (pl.col("paper_id").is_null(), pl.lit("no id")),
+        (pl.col("paper_id").is_null() & ~is_exported(), pl.lit("no id")),
         (pl.col("paper_id").str.len_chars() > 200, pl.lit("the id is over 200 characters long")),
         (lost_zeros(pl.col("paper_id")), pl.lit("the id has lost zeros; save the id column as text")),
         (pl.col("title").is_null(), pl.lit("no title")),
-        (pl.col("abstract").is_null(), pl.lit("no abstract")),
+        (pl.col("abstract").is_null(), pl.lit(NO_ABSTRACT)),
         (length > MAX_TEXT_CHARACTERS, pl.lit(f"the text is over {MAX_TEXT_CHARACTERS:,} characters long")),
-        (pl.col("spelt").is_null(), pl.lit("no date")),
+        (pl.col("spelt").is_null() & published.is_null(), pl.lit("no date")),
         (published.is_null(), unreadable("spelt")),
         (pl.col("spelt_revised").is_not_null() & pl.col("revised").is_null(), unreadable("spelt_revised")),
         (earliest > today(), pl.lit("the date is in the future")),

@@ -1,7 +1,7 @@
 """What a source of papers is."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -11,9 +11,16 @@ from qforecast_assets.study.folder import StudyFolder
 
 
 @dataclass(frozen=True)
+class Files:
+    paths: Sequence[Path] = ()
+    # Our name for a column, and the files'.
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class PaperSource:
     # Stores papers with `ingest_rows`. It is given the files that the user named.
-    ingest: Callable[[StudyFolder, Sequence[Path]], Tally]
+    ingest: Callable[[StudyFolder, Files], Tally]
     # Whether it is asked again every day. It then moves the completeness day itself.
     keeps_current: bool = False
     # Stores the texts that were current on these days.

@@ -1,6 +1,6 @@
 """Adding papers to a study from any source."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -10,20 +10,30 @@ from qforecast_assets.literature.papers.completeness import (
     record_earliest_paper,
     validate_declared_day,
 )
+from qforecast_assets.literature.papers.identifiers import LISTED_SHARE
 from qforecast_assets.literature.papers.ingest import Tally
-from qforecast_assets.literature.papers.source import PAPER_SOURCES
+from qforecast_assets.literature.papers.source import PAPER_SOURCES, Files
+from qforecast_assets.literature.papers.versions import query_versions, read_history
 from qforecast_assets.study.folder import StudyFolder
 
 
 def ingest_papers(
-    study: StudyFolder, paths: Sequence[Path] = (), complete_through: date | None = None, source: str = "files"
+    study: StudyFolder,
+    paths: Sequence[Path] = (),
+    complete_through: date | None = None,
+    source: str = "files",
+    columns: Mapping[str, str] | None = None,
 ) -> Tally:
     if complete_through:
         validate_declared_day(study, complete_through)
     chosen = PAPER_SOURCES[source]
     with study.lock("ingest"):
-        tally = chosen.ingest(study, paths)
+        duplicates = count_duplicates(study)
+        tally = chosen.ingest(study, Files(paths, columns or {}))
+        tally.merged = min(tally.added, max(0, count_duplicates(study) - duplicates))
+        tally.added -= tally.merged
         record_earliest_paper(study)
+        record_references(study)
         if chosen.keeps_current:
             study.update_corpus_state(source=source)
         if complete_through:
@@ -31,6 +41,23 @@ def ingest_papers(
         elif tally.used and not chosen.keeps_current:
             infer_after_files(study, tally.newest, tally.last_edit)
     return tally
+
+
+def count_duplicates(study: StudyFolder) -> int:
+    return int(read_history(study)["duplicate"].sum())
+
+
+def record_references(study: StudyFolder) -> None:
+    listed = query_versions(study, "SELECT version_id FROM stored WHERE referenced_works IS NOT NULL")
+    papers = read_history(study)["version_id", "paper_id"]
+    count = papers.join(listed, on="version_id", how="semi")["paper_id"].n_unique()
+    is_usual = count > 0 and count >= LISTED_SHARE * papers["paper_id"].n_unique()
+    study.update_corpus_state(has_references=is_usual or study.corpus_state.has_references)
+
+
+def harvested_source(study: StudyFolder) -> str:
+    """Where papers come from when no file is named."""
+    return "openalex" if study.field.openalex else study.corpus_state.source or "arxiv"
 
 
 def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:

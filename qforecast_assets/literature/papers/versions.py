@@ -7,7 +7,8 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of, sha256
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.common.scratch import code_digest
-from qforecast_assets.literature.papers.history import resolve_history
+from qforecast_assets.literature.papers.duplicates import id_keys
+from qforecast_assets.literature.papers.history import RECORD, resolve_history
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 
@@ -18,7 +19,7 @@ def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.D
 
 def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:
     """One row a version, although one that was corrected and then brought back is stored twice."""
-    sql = f"SELECT {', '.join(columns)} FROM stored SEMI JOIN wanted USING (version_id) ORDER BY version_id"
+    sql = f"SELECT {', '.join(columns)} FROM stored SEMI JOIN wanted USING (version_id) ORDER BY version_id, batch DESC"
     return query_versions(study, sql, wanted=ids.to_frame("version_id")).unique("version_id", maintain_order=True)
 
 
@@ -34,13 +35,20 @@ def store_versions(study: StudyFolder, papers: pl.DataFrame) -> None:
         study.store.write(PAPER_VERSIONS, name, papers, batch=batch)
 
 
+def record_key() -> pl.Expr:
+    return pl.struct("paper_id", "origin", "date_only").hash().alias(RECORD)
+
+
 def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
     """Stored rows as `resolve_history` takes them. A row that comes without its text is like no other."""
     # Sources differ in spacing, punctuation and how they spell TeX symbols.
     words = pl.col("abstract").str.replace_all(r"\\[A-Za-z]+|[\W_]+", "").str.to_lowercase()
-    return versions.select(
+    return versions.with_columns(paper_ids(versions["paper_id"])).select(
         "version_id",
-        paper_ids(versions["paper_id"]),
+        "paper_id",
+        record_key(),
+        *id_keys(),
+        pl.col("date_only").fill_null(False),
         "published_from",
         "published",
         "revised",
@@ -54,7 +62,9 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
 
 def read_log(study: StudyFolder) -> pl.DataFrame:
     """Every arrival of every version. Texts are read only where a paper has several to compare."""
-    rows = query_versions(study, "SELECT * EXCLUDE (title, abstract, categories, authors) FROM stored")
+    rows = query_versions(
+        study, "SELECT * EXCLUDE (title, abstract, categories, authors, url, referenced_works) FROM stored"
+    )
     several = rows["version_id"].filter(paper_ids(rows["paper_id"]).is_duplicated())
     return log_rows(rows.join(fetch_versions(study, several, ["version_id", "abstract"]), "version_id", "left"))
 

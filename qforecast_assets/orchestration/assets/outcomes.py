@@ -16,7 +16,7 @@ from qforecast_assets.study.rounds import read_round
 
 def label_cutoff(request: Request, kind: str) -> Metadata:
     study, cutoff = request.study, request.cutoff
-    if reason := OUTCOMES[kind].off_because(study.settings):
+    if reason := OUTCOMES[kind].off_because(study.settings) or OUTCOMES[kind].missing_input(study):
         return describe(no_labels_because=reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
         return describe(no_labels_because=f"{cutoff} was withdrawn.")

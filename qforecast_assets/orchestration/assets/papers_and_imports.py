@@ -22,6 +22,8 @@ from qforecast_assets.study.storage import tables
 
 class PapersConfig(dg.Config):
     files: list[str] = []
+    # Our name for a column, and the files'.
+    columns: dict[str, str] = {}
     complete_through: str | None = None
     # By default the files or, with none, the source that keeps the study current.
     source: str | None = None
@@ -29,11 +31,11 @@ class PapersConfig(dg.Config):
 
 @dg.asset(group_name="inputs", kinds={"duckdb", "parquet"}, metadata=column_schema(tables.PAPER_VERSIONS))
 def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
-    """Every version of every paper of the field, from files or from arXiv. No text is ever overwritten."""
+    """Every version of every paper of the field, from files, arXiv or OpenAlex. No text is ever overwritten."""
     with plain_failures():
         declared = parse_cutoff(config.complete_through) if config.complete_through else None
         source = config.source or (None if config.files or declared else study.corpus_state.source) or "files"
-        tally = ingest_papers(study, [Path(file) for file in config.files], declared, source)
+        tally = ingest_papers(study, [Path(file) for file in config.files], declared, source, config.columns)
         refresh_subfields(study)
     total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
     return dg.MaterializeResult(
@@ -43,6 +45,8 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
             "corrected": tally.corrected,
             "unchanged": tally.unchanged,
             "outranked": tally.outranked,
+            "merged": tally.merged,
+            "no_abstract": tally.no_abstract,
             "withdrawn": tally.withdrawn,
             "holes": [str(hole) for hole in survey(study).notable_holes],
             "outside_field": tally.outside_field,
@@ -50,7 +54,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
             "latest_paper": str(latest),
             "complete_through": str(study.complete_through),
         }
-        | ({"rejected_rows": preview(tally.rejected)} if len(tally.rejected) else {})
+        | ({"rejected_rows": preview(tally.faulty)} if len(tally.faulty) else {})
     )
 
 

@@ -1,1 +1,1 @@
-"""Who cites a paper, from a file or from Semantic Scholar."""
+"""Who cites a paper, from the papers' references, from a file or from Semantic Scholar."""

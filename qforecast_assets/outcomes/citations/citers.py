@@ -7,9 +7,8 @@ from pydantic import BaseModel
 
 
 class Citers(BaseModel):
-    state: Literal["found", "no_citers", "not_found", "truncated", "withheld"]
+    state: Literal["found", "no_citers", "not_found", "truncated", "withheld", "unlisted"]
     fetched_on: date
-    # Only those with an arXiv id can be dated by their version 1.
     paper_ids: list[str] = []
 
     @property

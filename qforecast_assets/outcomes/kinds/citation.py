@@ -6,12 +6,13 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.outcomes.citations.citers import Citers
 from qforecast_assets.outcomes.citations.pairs_file import citers_from_file
+from qforecast_assets.outcomes.citations.references import citers_from_references
 from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
 from qforecast_assets.outcomes.labelling import Found, Labelled, judge_candidates
 from qforecast_assets.outcomes.outcome import Outcome, open_judge
@@ -21,6 +22,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
 
+UNLISTED = "Under half of the window's papers came with references that could name a source paper."
 PROBLEMS = {
     "not_found": "Semantic Scholar does not know a source paper.",
     "truncated": "The list of a source paper's citers is truncated.",
@@ -34,6 +36,8 @@ def gather_citers(
     """As many papers' citers as can be had now, and what stopped the rest."""
     if study.settings.citations == "semantic_scholar":
         lookups = citers_from_service(study.settings.services, papers, through)
+    elif study.settings.citations == "references":
+        lookups = citers_from_references(study, papers, cohort.cutoff, through)
     else:
         path, dates = study.root / study.settings.citations, Literature(study).publication_dates
         lookups = citers_from_file(path, dates, papers, cohort.cutoff, through)
@@ -61,23 +65,24 @@ def link_to_citers(
         lists = [known.get(paper) for paper in sources.get(question, [])]
         if not lists:
             failures[question] = NoLabel("undefined", "The question has no source papers.")
+        elif any(citers and citers.state == "unlisted" for citers in lists):
+            failures[question] = NoLabel("undefined", UNLISTED)
         elif faulty := [citers for citers in lists if citers and not citers.whole]:
             failures[question] = NoLabel("unlabellable", PROBLEMS[faulty[0].state])
         elif None in lists:
             failures[question] = NoLabel("waiting", interruption)
         else:
             links += [(question, paper) for citers in filter(None, lists) for paper in citers.paper_ids]
-    pairs = pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row")
-    return pairs.with_columns(paper_ids(pairs["paper_id"])), failures
+    return pl.DataFrame(links, schema={"question_id": pl.String, "paper_id": pl.String}, orient="row"), failures
 
 
 def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
     questions, evidence = read_cohort(study, cohort)
-    evidence = evidence.with_columns(paper_ids(evidence["paper_id"]))
+    evidence = evidence.with_columns(current_ids(study, evidence["paper_id"]))
     # In the order of the questions, so that an interrupted run completes some of them.
     sources = evidence["paper_id"].unique(maintain_order=True).to_list()
     pairs, failures = link_to_citers(questions, evidence, *gather_citers(study, cohort, sources, through))
-    literature = Literature(study)
+    literature, pairs = Literature(study), pairs.with_columns(current_ids(study, pairs["paper_id"]))
     in_window = literature.history.filter(current_between(cohort.cutoff, through))
     papers = literature.texts_of(in_window.join(pairs, on="paper_id", how="semi"))
     outcome = literature.period(cohort.cutoff, through)
@@ -89,11 +94,18 @@ def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
     return judge_candidates(questions, found, open_judge(study, study.settings.judge))
 
 
+def missing_references(study: StudyFolder) -> str | None:
+    if study.settings.citations == "references" and not study.corpus_state.has_references:
+        return "under half of the papers came with references, and the settings name no other source of citations"
+    return None
+
+
 OUTCOME = Outcome(
     asset="citation_labels",
     job="cite",
     description="The same judge on later papers that cite a question's sources: it owes nothing to text search.",
     label=label,
     off_because=lambda settings: "The settings name no source of citations." if settings.citations == "none" else None,
+    missing_input=missing_references,
     slow=True,
 )

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from qforecast_assets.exchange.scoring.surroundings import arxiv_link
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
+from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.attention.listing import list_questions
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
@@ -19,9 +19,9 @@ def watch_cohort(study: StudyFolder, name: str | None, topic: str | None) -> pl.
     radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
     later = whole_field(study).between(cohort.cutoff, study.window_end(cohort.cutoff))
     near = near_papers(radii.join(questions, on="question_id", how="semi"), weights, later)
-    papers = near.join(later.papers["paper_id", "title", "published"], on="paper_id")
+    papers = near.join(later.papers["paper_id", "title", "published", "url"], on="paper_id")
     listed = (
-        papers.with_columns(arxiv_link(study.field.simulated))
+        papers.with_columns(paper_link(study.field.simulated))
         .sort("published", "similarity", "paper_id", descending=True)
         .group_by("question_id")
         .agg(new_papers=pl.len(), papers=pl.struct("paper_id", "title", "published", "similarity", "url"))

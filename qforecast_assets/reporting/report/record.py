@@ -6,12 +6,13 @@ from typing import Any
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
-from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.evaluation.caveats import describe_standing
-from qforecast_assets.exchange.scoring.surroundings import arxiv_link, with_surroundings
+from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.predictions.model import MODELS, headline_model
 from qforecast_assets.forecasting.predictions.stage import forecast_inputs, kept_training
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
+from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.charts.study import timeline
 from qforecast_assets.reporting.report.findings import svg
 from qforecast_assets.study.cohort import TWINS, Cohort
@@ -65,11 +66,11 @@ def seal_record(study: StudyFolder) -> dict[str, Any]:
 
 
 def papers_by_question(study: StudyFolder, links: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    literature, links = Literature(study), links.with_columns(paper_ids(links["paper_id"]))
+    literature, links = Literature(study), links.with_columns(current_ids(study, links["paper_id"]))
     latest = literature.history.filter(pl.col("valid_until") == date.max).join(links, on="paper_id", how="semi")
-    papers = literature.texts_of(latest)["paper_id", "title", "published"]
+    papers = literature.texts_of(latest)["paper_id", "title", "published", "url"]
     rows = links.join(papers, on="paper_id", how="left", maintain_order="left")
-    rows = rows.with_columns(arxiv_link(study.field.simulated))
+    rows = rows.with_columns(paper_link(study.field.simulated))
     return {question: part.to_dicts() for (question,), part in rows.group_by("question_id")}
 
 

@@ -54,11 +54,15 @@ def require_folder_name(path: Path, remedy: str = "Give a name without that endi
         raise QforecastError(f"{path} would be a folder, not a {path.suffix} file. {remedy}")
 
 
+def storage_holding(root: Path, path: Path) -> Path | None:
+    """Which of a study's own files or folders the path is in, if any."""
+    return next((root / name for name in STUDY_NAMES if path.resolve().is_relative_to((root / name).resolve())), None)
+
+
 def require_outside_storage(root: Path, path: Path) -> None:
     """What is put under a study's own names would be mistaken for its data, or removed as scratch."""
-    for name in STUDY_NAMES:
-        if path.resolve().is_relative_to((root / name).resolve()):
-            raise QforecastError(f"The study keeps {root / name} for itself. Give a name outside it.")
+    if own := storage_holding(root, path):
+        raise QforecastError(f"The study keeps {own} for itself. Give a name outside it.")
 
 
 def require_report_target(root: Path, out: Path | None) -> None:

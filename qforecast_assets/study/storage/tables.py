@@ -42,7 +42,7 @@ class Table:
 CUTOFF: Columns = {"cutoff": (Date, "Last day of the past window")}
 COHORT: Columns = CUTOFF | {"question_set": (String, "`census`, `generated`, `twins`, or the name of an import")}
 QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort")}
-PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, or the file's own id")}
+PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, `pmid:` and a number, or the file's own id")}
 VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
 SUBFIELD: Columns = {"subfield": (String, "A subfield of the field file")}
 SOURCE: Columns = {"source": (String, "How the question arose")}
@@ -80,7 +80,15 @@ PAPER_VERSIONS = Table("paper_versions", VERSION | PAPER | {
     "batch": (Int64, "Order of arrival"),
     "version": (Int64, "Its number, if known"),
     "published_from": (Date, "First day of that span; null if the date names its day"),
-})  # fmt: skip
+    "origin": (String, "The export and record that brought it; null for a table with the user's own ids"),
+    "record_id": (String, "What the export calls the record"),
+    "doi": (String, "In lower case"),
+    "arxiv_id": (String, "Without a version"),
+    "pmid": (String, "PubMed's number for it"),
+    "url": (String, "Its DOI's address or its own page; null if `paper_id` is its arXiv id"),
+    "referenced_works": (String, "The ids that it cites, in lower case, separated by spaces"),
+    "date_only": (Boolean, "A record without an abstract, kept without text for its date and ids"),
+}, optional=("origin", "record_id", "doi", "arxiv_id", "pmid", "url", "referenced_works", "date_only"))  # fmt: skip
 PAPER_HISTORY = Table("paper_history", VERSION | PAPER | {
     "published_from": (Date, "First day on which the paper's version 1 may have appeared, as last corrected"),
     "published": (Date, "The last such day"),
@@ -88,6 +96,7 @@ PAPER_HISTORY = Table("paper_history", VERSION | PAPER | {
     "withdrawn": (Boolean, "Kept out of every window"),
     "valid_from": (Date, "First day on which it is the text to use; null if it never is"),
     "valid_until": (Date, "The day on which another text takes over"),
+    "duplicate": (Boolean, "Its paper has an earlier record, whose text is used"),
     "state": (String, "Digest of the stored batches that this was worked out from"),
 })  # fmt: skip
 VERSION_SUBFIELDS = Table("version_subfields", VERSION | SUBFIELD)
@@ -196,8 +205,8 @@ UNLABELLED = Table("unlabelled", QUESTION | INSTRUMENT | {
     "reason": (String, "What went wrong"),
 })  # fmt: skip
 CITATION_LOOKUPS = Table("citation_lookups", COHORT | PAPER | {
-    "state": (String, "`found`, `no_citers`, `not_found`, `truncated` or `withheld`"),
-    "citers": (Int64, "Citing papers that have an arXiv id"),
+    "state": (String, "`found`, `no_citers`, `not_found`, `truncated`, `withheld` or `unlisted`"),
+    "citers": (Int64, "Citing papers that were listed"),
     "fetched_on": (Date, "When the list was obtained"),
 })  # fmt: skip
 AGREEMENT = Table("agreement", {

@@ -22,6 +22,7 @@ COLUMNS = [
     "categories",
     "authors",
     "comments",
+    "doi",
     "published",
     "revised",
     "withdrawn",
@@ -71,7 +72,7 @@ def parse_record(record: Any, header: Any, responded_on: date) -> dict[str, str 
     paper = record.find("{*}metadata/*")
     if paper is None:
         return row | {"_problem": "the record is deleted or has no metadata"}
-    row |= {name: paper.findtext(f"{{*}}{name}") for name in ("title", "abstract", "categories", "comments")}
+    row |= {name: paper.findtext(f"{{*}}{name}") for name in ("title", "abstract", "categories", "comments", "doi")}
     layout = etree.QName(paper).localname
     if layout == "arXivRaw":
         versions = paper.findall("{*}version")

@@ -1,46 +1,77 @@
-"""Papers from the user's own files."""
+"""Papers from the user's own files, and from folders and zips of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
 from tqdm import tqdm
-from xopen import xopen
 
-from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.reading.decoding import require_file
-from qforecast_assets.common.reading.reader import clean, format_of, read_batches
-from qforecast_assets.literature.papers.arxiv.oai import parse_page
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.errors import QforecastError, WrongKindError
+from qforecast_assets.common.reading.archives import Member, is_zip, members
+from qforecast_assets.common.reading.reader import format_of
+from qforecast_assets.literature.papers.exports.export import Chosen
+from qforecast_assets.literature.papers.exports.reading import ENDINGS, chosen_columns, file_rows
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
-from qforecast_assets.literature.papers.rows import LAYOUT
-from qforecast_assets.literature.papers.source import PaperSource
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.literature.papers.source import Files, PaperSource
+from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
+from qforecast_assets.study.storage.ownership import storage_holding
 
-MAX_PAGE_BYTES = 200_000_000
-
-
-def file_rows(path: Path) -> Iterator[pl.DataFrame]:
-    if format_of(path) != ".xml":
-        return read_batches(path, LAYOUT)
-    require_file(path, MAX_PAGE_BYTES)
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            return iter([clean(parse_page(file.read(MAX_PAGE_BYTES)).rows, LAYOUT)])
-    except ValueError as error:
-        raise QforecastError(f"{path} cannot be read: {error}.") from None
+log = logging.getLogger("qforecast")
 
 
-def ingest_files(study: StudyFolder, paths: Sequence[Path]) -> Tally:
-    tally = Tally()
-    for path in paths:
-        with tqdm(desc=f"Reading {path.name}", unit=" rows", disable=None, leave=False) as bar:
-            ingest_rows(study, counted(file_rows(path), bar), path.name, tally)
-    if paths and not tally.used:
-        causes = [f"row {row}: {reason}" for row, reason in tally.rejected["row", "reason"].head(1).rows()]
+def ingest_files(study: StudyFolder, files: Files) -> Tally:
+    tally, chosen = Tally(), chosen_columns(files.columns)
+    for path in files.paths:
+        if not path.exists():
+            raise QforecastError(f"There is no file {path}.")
+    for path in files.paths:
+        found = members(path, study.root / "derived")
+        if path.is_dir() or is_zip(path):
+            ingest_collection(study, path, found, chosen, tally)
+        else:
+            ingest_file(study, next(found), path.name, chosen, tally)
+    if not tally.used and (tally.outside_field or len(tally.rejected) > tally.no_abstract):
+        causes = [f"row {row}: {reason}" for row, reason in tally.faulty["row", "reason"].head(1).rows()]
         if tally.outside_field:
             causes.insert(0, f"{tally.outside_field:,} rows are outside {study.field.name}")
         raise QforecastError(f"No paper could be used ({'; '.join(causes)}).")
     return tally
+
+
+def ingest_collection(study: StudyFolder, path: Path, found: Iterable[Member], chosen: Chosen, tally: Tally) -> None:
+    """Files that hold no papers are passed over. One that is damaged stops it."""
+    others, refusals, read = 0, [], 0
+    for member in found:
+        if format_of(member.path) not in ENDINGS or is_kept_by_a_study(member.path):
+            others += 1
+            continue
+        try:
+            ingest_file(study, member, str(member.path.relative_to(path.parent)), chosen, tally)
+            read += 1
+        except WrongKindError as error:
+            refusals.append(str(error))
+    if not read:
+        raise QforecastError(f"{path} holds no file of papers. {''.join(refusals[:1])}".strip())
+    report_passed_over(refusals, others)
+
+
+def is_kept_by_a_study(path: Path) -> bool:
+    """Its own tables would be taken for corrections."""
+    return any(storage_holding(folder, path) for folder in path.parents if (folder / SETTINGS_FILE).is_file())
+
+
+def report_passed_over(refusals: Sequence[str], others: int) -> None:
+    for refusal in refusals[:5]:
+        log.warning("Passed over: %s", refusal)
+    if more := others + len(refusals[5:]):
+        log.warning("Passed over %s other file(s) that are no tables or exports of papers.", f"{more:,}")
+
+
+def ingest_file(study: StudyFolder, member: Member, name: str, chosen: Chosen, tally: Tally) -> None:
+    with member.open() as path, tqdm(desc=f"Reading {name}", unit=" rows", disable=None, leave=False) as bar:
+        ingest_rows(study, counted(file_rows(path, chosen, digest_of(str(member.path))[:12]), bar), name, tally)
 
 
 def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:

@@ -1,0 +1,72 @@
+"""What every export's records need, whichever service wrote them."""
+
+import polars as pl
+
+from qforecast_assets.common.reading.paper_ids import announced_month
+from qforecast_assets.common.reading.values import DateReader
+from qforecast_assets.literature.papers.dates import first_possible_day, read_spans
+
+NO_ABSTRACT = r"(?i)^\W*(no abstract( is)?( available| provided)?|abstract( is)? (not |un)available|abstract)\W*$"
+YEAR = r"(?:19|20)\d\d"
+# A notice names the journal's year, which would bring a later date into the text of a preprint's window.
+CLOSING_NOTICE = (
+    rf"""(?<end>[.?!)\]"”]) ?\(?(?:(?:Crown )?Copyright:? ?(?:©|\([Cc]\)|{YEAR})|©|\([Cc]\) ?(?:{YEAR}|The Author)"""
+    r"|Psyc(?:INFO|Info) Database Record).{0,400}$"
+)
+OPENING_NOTICE = (
+    r"^(?:Copyright )?©(?:.{0,200}?All [Rr]ights [Rr]eserved\.?"
+    r"|.{0,120}?(?:\b(?:Ltd|Inc|B\.V|IEEE|Society|Nature|Press|Authors?|et al)|Author\(s\))\.) ?"
+)
+MAY_HAVE_NOTICE = ["©", "(c)", "(C)", "Copyright", "Database Record"]
+
+
+def is_exported() -> pl.Expr:
+    """The rows of a table with ids of the user's own are taken as they stand."""
+    return pl.col("origin").is_not_null()
+
+
+def bare_abstract() -> pl.Expr:
+    """Without the publisher's notice, and null if it only says that there is none."""
+    text = pl.col("abstract")
+    noticed = pl.when(is_exported() & text.str.contains_any(MAY_HAVE_NOTICE)).then(text)
+    bare = noticed.str.replace(OPENING_NOTICE, "").str.replace(CLOSING_NOTICE, "${end}").fill_null(text)
+    return pl.when(~is_exported() | ((bare != "") & ~bare.str.contains(NO_ABSTRACT))).then(bare).alias("abstract")
+
+
+def parted_authors() -> pl.Expr:
+    """OpenAlex's CSV puts a bar between names."""
+    return pl.when(is_exported()).then(pl.col("authors").str.replace_all(r" ?\| ?", "; ")).otherwise("authors")
+
+
+def date_with_year() -> pl.Expr:
+    """Web of Science and RIS give `SEP 22` in one field, and its year in another."""
+    day, year = pl.col("published"), pl.col("year")
+    lacks_year = is_exported() & day.str.contains("[A-Za-z]") & ~day.str.contains(r"\d{4}")
+    return pl.coalesce(pl.when(lacks_year).then(day + " " + year), day, year).alias("published")
+
+
+def with_earliest_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
+    """The earliest of a record's issue, its release online and its preprint."""
+    if rows["origin"].is_null().all():
+        return rows
+    first, last = first_possible_day(), pl.col("published")
+
+    def take(rows: pl.DataFrame, start: pl.Expr, end: pl.Expr, is_better: pl.Expr) -> pl.DataFrame:
+        chosen = pl.when(is_exported() & end.is_not_null() & is_better)
+        return rows.with_columns(
+            published_from=chosen.then(start).otherwise("published_from"), published=chosen.then(end).otherwise(last)
+        )
+
+    start, end = map(pl.lit, read_spans(rows["year"], dates))
+    rows = take(rows, start, end, last.is_null())
+    is_padded = pl.col("pads_dates") & (last.dt.ordinal_day() == 1)
+    rows = take(rows, last, last.dt.offset_by("1y").dt.offset_by("-1d"), is_padded)
+    start, end = map(pl.lit, read_spans(rows["online"], dates))
+    rows = take(rows, start, end, last.is_null() | (end < last) | ((end == last) & (start.fill_null(end) > first)))
+    month = announced_month(pl.col("arxiv_id"))
+    rows = take(rows, month, month.dt.month_end(), last.is_null() | (month.dt.month_end() < first))
+    # bioRxiv and medRxiv put in a DOI the day of submission, and post the paper within days.
+    places = pl.concat_str("doi", "other_ids", separator=" ", ignore_nulls=True)
+    sent = places.str.extract(r"10\.(?:1101|64898)/(20\d\d\.\d\d\.\d\d)\.\d").str.to_date("%Y.%m.%d", strict=False)
+    posted = sent.dt.offset_by("7d")
+    return take(rows, sent, posted, last.is_null() | (posted < first))

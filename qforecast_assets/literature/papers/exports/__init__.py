@@ -1,0 +1,1 @@
+"""The files that bibliographic services and reference managers export."""

@@ -1,0 +1,72 @@
+"""What an export format is: a way to know it, and a mapping of its fields to ours."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.common.reading.formats import batches
+from qforecast_assets.common.reading.layout import squash
+from qforecast_assets.common.reading.opening import Opening, read_opening
+from qforecast_assets.common.reading.reader import read_batches
+from qforecast_assets.common.registry import Registry
+from qforecast_assets.literature.papers.rows import LAYOUT
+
+# Our name for a column, and the file's.
+Chosen = Mapping[str, str]
+Reader = Callable[[Path, Chosen], Iterator[pl.DataFrame]]
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Export:
+    """Its rows have any of the columns of `rows.LAYOUT` but `paper_id`."""
+
+    recognises: Callable[[Opening], bool]
+    read: Reader
+    # Whether 1 January stands for any day of the year.
+    pads_dates: bool = False
+
+
+EXPORTS = Registry[Export]("qforecast_assets.literature.papers.exports.formats", "EXPORT")
+
+
+def from_table(columns: dict[str, Sequence[str]], bare_tabs: bool = False) -> Reader:
+    layout = replace(LAYOUT, columns=columns, bare_tabs=bare_tabs)
+
+    def read(path: Path, chosen: Chosen) -> Iterator[pl.DataFrame]:
+        # Among several files, a choice may be meant for another.
+        present = {ours: name for ours, name in chosen.items() if read_opening(path).has_columns(name)}
+        return read_batches(path, layout.choosing(present))
+
+    return read
+
+
+def from_records(records: Callable[[Path], Iterable[Any]], fields: Callable[[Any], Fields]) -> Reader:
+    return lambda path, chosen: record_rows(records(path), fields, chosen)
+
+
+def record_rows(records: Iterable[Any], fields: Callable[[Any], Fields], chosen: Chosen) -> Iterator[pl.DataFrame]:
+    def row(number: int, record: Any) -> Fields:
+        try:
+            found = fields(record)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return {"_row": number, "_problem": "it is not a well-formed record"}
+        if chosen and isinstance(record, Mapping):
+            named = {squash(name): value for name, value in record.items()}
+            found |= {ours: named[squash(name)] for ours, name in chosen.items() if squash(name) in named}
+        return {name: joined(value) for name, value in found.items()} | {"_row": number}
+
+    return batches(row(number, record) for number, record in enumerate(records, start=1))
+
+
+def joined(value: object, separator: str = " ") -> str | None:
+    if isinstance(value, list):
+        return separator.join([str(item) for item in value if item]) or None
+    return None if value is None else str(value)
+
+
+def first(record: Mapping[str, Any], *names: str) -> Any:
+    return next((record[name] for name in names if record.get(name)), None)

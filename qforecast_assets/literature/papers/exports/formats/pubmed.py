@@ -1,0 +1,72 @@
+"""PubMed's XML, from efetch or its baseline files. Biopython's parser would fetch DTDs, so lxml reads it."""
+
+import html
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+from xopen import xopen
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.papers.exports.export import Export, Fields, from_records, joined
+
+
+def records(path: Path) -> Iterator[Any]:
+    with xopen(path, "rb", threads=0) as file:
+        tags = "PubmedArticle", "PubmedBookArticle"
+        try:
+            for _, record in etree.iterparse(file, tag=tags, resolve_entities=False, no_network=True):
+                yield record
+                record.clear()
+        except etree.XMLSyntaxError as error:
+            raise QforecastError(f"{path} is not well-formed XML: {error.msg}. Export it again.") from None
+
+
+def markup(element: Any) -> str:
+    """With its inner tags, so that 10<sup>5</sup> does not become 105."""
+    return html.escape(element.text or "") + "".join(etree.tostring(child, encoding="unicode") for child in element)
+
+
+def section(element: Any) -> str:
+    label = element.get("Label", "UNLABELLED")
+    return markup(element) if label in ("", "UNLABELLED") else f"{label}: {markup(element)}"
+
+
+def date_of(element: Any) -> str | None:
+    if element is None:
+        return None
+    parts = [element.findtext(name, "").strip() for name in ("Year", "Season", "Month", "Day", "MedlineDate")]
+    return joined(parts, "-" if parts[2].isdigit() else " ")
+
+
+def name_of(author: Any) -> str | None:
+    return author.findtext("CollectiveName") or joined([author.findtext("LastName"), author.findtext("ForeName")], ", ")
+
+
+def fields(record: Any) -> Fields:
+    (paper,) = record.xpath("MedlineCitation/Article | BookDocument")
+
+    def find(*paths: str) -> Any:
+        return next((found for path in paths for found in paper.xpath(f"{path}[normalize-space()]")), None)
+
+    title = find("ArticleTitle", "VernacularTitle", "Book/BookTitle")
+    return {
+        "record_id": record.findtext("*/PMID"),
+        "title": None if title is None else markup(title),
+        "abstract": [section(part) for part in paper.findall("Abstract/AbstractText")],
+        "authors": joined([name_of(author) for author in paper.findall("AuthorList/Author")], "; "),
+        # A book's date is that of its first chapter, which may be decades before this one.
+        "published": date_of(find("Journal/JournalIssue/PubDate", "ContributionDate", "Book/PubDate")),
+        "online": date_of(find("ArticleDate")),
+        "doi": record.findtext("*/ArticleIdList/ArticleId[@IdType='doi']")
+        or paper.findtext("ELocationID[@EIdType='doi']"),
+        "pmid": record.findtext("*/PMID"),
+        "referenced_works": [
+            f"pmid:{cited.text}" for cited in record.iterfind(".//Reference//ArticleId[@IdType='pubmed']")
+        ],
+        "withdrawn": "Retracted Publication" in paper.xpath(".//PublicationType/text()"),
+    }
+
+
+EXPORT = Export(lambda opening: opening.has(r"\A\s*<[\s\S]*<Pubmed(Book)?Article"), from_records(records, fields))

@@ -1,0 +1,19 @@
+"""Scopus's CSV. Its references are prose, nearly all without an id, so they are not taken."""
+
+from qforecast_assets.literature.papers.exports.export import Export, from_table
+
+EXPORT = Export(
+    lambda opening: opening.has_columns("EID", "Year"),
+    from_table(
+        {
+            "record_id": ["EID"],
+            "title": ["Document Title", "Titles"],
+            "abstract": [],
+            "authors": [],
+            "year": [],
+            "doi": [],
+            "pmid": ["PubMed ID"],
+            "url": ["Link"],
+        }
+    ),
+)

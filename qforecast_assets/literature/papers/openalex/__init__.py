@@ -1,0 +1,1 @@
+"""Harvesting a field from OpenAlex."""

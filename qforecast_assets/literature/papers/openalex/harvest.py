@@ -1,0 +1,95 @@
+"""Bringing the corpus up to date: every work of the field once, and then its recent works again."""
+
+import logging
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Any
+
+import polars as pl
+from tqdm import tqdm
+
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.errors import QforecastError, ServiceError
+from qforecast_assets.literature.papers.completeness import advance_complete_day
+from qforecast_assets.literature.papers.exports.export import record_rows
+from qforecast_assets.literature.papers.exports.formats.openalex import EXPORT, fields
+from qforecast_assets.literature.papers.exports.reading import as_exported
+from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
+from qforecast_assets.literature.papers.openalex.client import OpenAlex, filter_for
+from qforecast_assets.literature.papers.versions import last_batch
+from qforecast_assets.study.folder import Listing, StudyFolder
+
+log = logging.getLogger("qforecast")
+WORKS_PER_BATCH = 5_000
+STARTS = 3
+
+
+def harvest(study: StudyFolder) -> Tally:
+    """The completeness day moves only when the list has been read to its end."""
+    if not study.field.openalex:
+        raise QforecastError(
+            'field.toml names nothing to harvest from OpenAlex. Add a line such as openalex = "T10181".'
+        )
+    field, tally = filter_for(study.field.openalex), Tally()
+    filters = f"{field},has_abstract:true"
+    if last := study.corpus_state.harvest_from.get(field):
+        # Works arrive late, and asking for what has changed needs a paid plan. A bare year is filed under 1 January.
+        since = last - timedelta(days=study.settings.services.openalex_look_back_days)
+        filters += f",from_publication_date:{date(since.year, 1, 1)}"
+    with OpenAlex(study.settings.services) as service:
+        began = read_list(study, service, filters, tally)
+    if not last_batch(study):
+        raise QforecastError(f"OpenAlex has no works with abstracts for {study.field.openalex}. Check that id.")
+    advance_complete_day(study, began - timedelta(days=study.settings.services.openalex_delay_days))
+    study.update_corpus_state(harvest_from=study.corpus_state.harvest_from | {field: began}, listing=None)
+    return tally
+
+
+def read_list(study: StudyFolder, service: OpenAlex, filters: str, tally: Tally) -> date:
+    """Returns the day on which the reading began. A cursor that is refused starts it again."""
+    for _ in range(STARTS):
+        saved = study.corpus_state.listing
+        listing = saved if saved and saved.filters == filters else Listing(filters=filters, began=today())
+        log.info("Harvesting %s from OpenAlex, after %s works", study.field.openalex, f"{listing.seen:,}")
+        if read_on(study, service, listing, tally):
+            return listing.began
+        study.update_corpus_state(listing=None)
+    raise service.fail(f"keeps refusing our query or its own cursor (HTTP 400) for {study.field.openalex}")
+
+
+def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tally) -> bool:
+    """Whether it reached the end. The cursor is saved only after the works before it."""
+    works: list[Any] = []
+
+    def save() -> None:
+        if works:
+            study.update_corpus_state(source="openalex")
+            ingest_works(study, works, tally)
+            study.update_corpus_state(listing=listing)
+            works.clear()
+
+    with tqdm(desc="Harvesting", total=listing.count, initial=listing.seen, disable=None, leave=False) as bar:
+        while listing.cursor:
+            try:
+                page = service.page(listing.filters, listing.cursor, listing.seen, listing.count)
+            except (ServiceError, KeyboardInterrupt):
+                save()
+                raise
+            if page is None:
+                break
+            works += page.works
+            progress = {"cursor": page.next_cursor, "seen": listing.seen + len(page.works)}
+            listing = listing.model_copy(update=progress | {"count": listing.count or page.count})
+            bar.total = listing.count
+            bar.update(len(page.works))
+            if len(works) >= WORKS_PER_BATCH:
+                save()
+    save()
+    return listing.cursor is None
+
+
+def ingest_works(study: StudyFolder, works: Sequence[Any], tally: Tally) -> None:
+    # A work whose date has moved is another record of its paper, so that the earlier date stands.
+    origin = pl.concat_str(pl.lit("openalex"), "published", separator=" ", ignore_nulls=True)
+    batches = (as_exported(rows, "", EXPORT).with_columns(origin=origin) for rows in record_rows(works, fields, {}))
+    ingest_rows(study, batches, "OpenAlex", tally)

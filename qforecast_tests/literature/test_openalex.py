@@ -1,0 +1,132 @@
+import json
+from datetime import date, timedelta
+
+import pytest
+
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.papers.openalex.client import filter_for
+from qforecast_assets.literature.papers.stage import ingest_papers
+from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.helpers import attempt, column, new_study, papers, qf, schedule_tick, sql
+from qforecast_tests.standins.openalex import OpenAlex, as_work
+
+KEY = "key-that-must-not-show"
+CUT_SHORT = {"meta": {"count": 450, "next_cursor": None}, "results": []}
+STORED = "SELECT * EXCLUDE (batch, origin) FROM paper_versions ORDER BY version_id"
+
+
+@pytest.fixture
+def works():
+    rows = papers().head(450)["title", "abstract", "published"].rows()
+    return [as_work(number, *row, cites=[number // 2]) for number, row in enumerate(rows, start=2)] + [
+        as_work(1, "No abstract", "", "2001-02-03")
+    ]
+
+
+def study_of(tmp_path, server, topic="T1"):
+    (tmp_path / "topic.toml").write_text(f'openalex = "{topic}"\n{FIELD_FILE.read_text()}')
+    return new_study(tmp_path / "harvested", field=tmp_path / "topic.toml", services={"openalex_url": server.url})
+
+
+def harvest(root):
+    return ingest_papers(StudyFolder(root), source="openalex")
+
+
+def test_a_faulty_harvest_equals_the_same_works_from_a_file(tmp_path, works, monkeypatch):
+    monkeypatch.setenv("OPENALEX_API_KEY", KEY)
+    with OpenAlex(works, KEY) as server:
+        server.faults = {
+            1: (503, "Service unavailable"),
+            3: (429, {"error": "Too fast"}, {"X-RateLimit-Remaining": 500}),
+            4: '{"meta": {"count": 450}, "results": [{"id": ',
+            5: CUT_SHORT,
+            6: "<html>Maintenance</html>",
+            8: (400, {"error": "Invalid cursor value"}),
+            10: {"meta": {"count": 0, "next_cursor": None}, "results": []},
+            11: (200, "{", {"Content-Length": 500}),
+        }
+        root = study_of(tmp_path, server)
+        result = attempt(root, "ingest")
+    assert result.exit_code == 0, result.output
+    (tmp_path / "works.jsonl").write_text("\n".join(map(json.dumps, works)))
+    ingest_papers(StudyFolder(from_file := new_study(tmp_path / "from_file")), [tmp_path / "works.jsonl"])
+    assert len(sql(root, STORED)) == 450
+    assert sql(root, STORED).equals(sql(from_file, STORED))
+    assert StudyFolder(root).complete_through == today() - timedelta(days=60)
+    assert KEY not in result.output + str([request.query for request in server.requests])
+    assert not [path for path in root.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+    assert schedule_tick(root, "daily_harvest").run_requests
+
+
+def test_it_stops_when_the_budget_is_spent_and_goes_on_from_there(tmp_path, works):
+    with OpenAlex(works) as server:
+        root, server.credits = study_of(tmp_path, server), 2
+        for requests in (2, 3):
+            with pytest.raises(QforecastError, match=r"budget is spent.*about 2 hour.*OPENALEX_API_KEY"):
+                harvest(root)
+            assert len(server.requests) == requests
+        assert StudyFolder(root).complete_through is None
+        assert schedule_tick(root, "daily_harvest").run_requests
+        server.credits = 100
+        assert harvest(root).added == 250
+        assert len(server.requests) == 7
+    assert column(root, "SELECT count(*) FROM papers") == [450]
+
+
+def test_a_list_that_stays_cut_short_does_not_complete_the_corpus(tmp_path, works):
+    with OpenAlex(works) as server:
+        server.faults = dict.fromkeys(range(2, 9), CUT_SHORT)
+        root = study_of(tmp_path, server)
+        with pytest.raises(QforecastError, match="no usable reply"):
+            harvest(root)
+        assert StudyFolder(root).complete_through is None
+        harvest(root)
+    assert column(root, "SELECT count(*) FROM papers") == [450]
+
+
+def test_a_top_up_finds_late_works_and_keeps_the_earliest_date(tmp_path, works):
+    recent = (today() - timedelta(days=100)).replace(day=15)
+    with OpenAlex([*works, as_work(900, "Moved", "Its date moves.", recent)]) as server:
+        harvest(root := study_of(tmp_path, server))
+        server.works = [*works, as_work(900, "Moved", "Its date moves.", recent + timedelta(days=40))]
+        server.works.append(as_work(901, "Late", "It was indexed late.", recent))
+        server.requests.clear()
+        assert qf(root, "ingest").startswith("1 added")
+        assert len(server.requests) == 2
+    assert column(root, "SELECT published FROM papers WHERE title IN ('Moved', 'Late')") == [recent, recent]
+
+
+@pytest.mark.parametrize(("topic", "key", "cause"), [("T2", None, "no works"), ("T1", "other", "HTTP 403")])
+def test_a_harvest_that_cannot_start_says_why(tmp_path, works, topic, key, cause):
+    with OpenAlex(works, key) as server, pytest.raises(QforecastError, match=cause):
+        harvest(study_of(tmp_path, server, topic))
+
+
+def test_ids_of_each_kind():
+    assert filter_for("https://openalex.org/t10181") == "primary_topic.id:T10181"
+    assert filter_for("subfields/3103,3107") == "primary_topic.subfield.id:3103|3107"
+    assert filter_for("S1|S2") == "primary_location.source.id:S1|S2"
+    with pytest.raises(QforecastError, match="not an OpenAlex topic"):
+        filter_for("T1,is_oa:true")
+
+
+def test_a_work_is_dated_as_early_as_is_known_and_no_earlier(tmp_path):
+    def at(address):
+        return {"locations": [{"landing_page_url": address}]}
+
+    works = [
+        as_work(1, "Padded", "A.", "2015-01-01"),
+        as_work(2, "On arXiv", "B.", "2016-05-20", **at("http://arxiv.org/abs/1402.01234v2")),
+        as_work(3, "On arXiv later", "C.", "2012-05-20", **at("https://arxiv.org/abs/1402.04321")),
+        as_work(4, "On bioRxiv", "D.", "2021-05-20", **at("https://doi.org/10.1101/2020.03.05.123456")),
+    ]
+    (tmp_path / "works.json").write_text(json.dumps(works, indent=1))
+    ingest_papers(StudyFolder(root := new_study(tmp_path / "study")), [tmp_path / "works.json"])
+    assert sql(root, "SELECT published_from, published FROM papers ORDER BY paper_id").rows() == [
+        (date(2015, 1, 1), date(2015, 12, 31)),
+        (date(2014, 2, 1), date(2014, 2, 28)),
+        (date(2012, 5, 20), date(2012, 5, 20)),
+        (date(2020, 3, 5), date(2020, 3, 12)),
+    ]
