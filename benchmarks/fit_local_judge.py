@@ -1,6 +1,6 @@
-"""Fit the local judge to gpt-4o's verdicts on candidates, and print its cross-validated agreement.
+"""Fit the local judges to gpt-4o's verdicts on candidates, and print their cross-validated agreement.
 
-With --write, save the coefficients. Released coefficients never change: a refit needs a new version name.
+With --write, save local-v2's coefficients. Released coefficients never change: a refit needs a new version name.
 """
 
 import json
@@ -17,10 +17,17 @@ from sklearn.model_selection import GroupKFold
 from qforecast_assets.common.estimates import interval, kappa
 from qforecast_assets.common.text.cleaning import tidy
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.local_judge import COEFFICIENTS_FILE, MEASURES, LocalJudge
 from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.relevance.local_judge import (
+    MEASURES,
+    LocalJudge,
+    coefficients_file,
+    with_cosine,
+    with_relevance,
+)
 from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2
 
 
 def judged_candidates(study: StudyFolder) -> pl.DataFrame:
@@ -35,42 +42,51 @@ def judged_candidates(study: StudyFolder) -> pl.DataFrame:
         describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], outcomes[cutoff].rarity)
         for (cutoff, subfield), cell in cells
     ]
-    return pl.concat(described).join(verdicts.drop("rank"), on=["question_id", "paper_id"]).sort("question_id", "rank")
+    theirs = verdicts.select("question_id", "paper_id", theirs="direct")
+    pairs = pl.concat(described).join(theirs, on=["question_id", "paper_id"]).sort("question_id", "rank")
+    return with_relevance(with_cosine(pairs))
 
 
-def fit_judge(candidates: pl.DataFrame) -> LocalJudge:
-    x, direct = candidates[MEASURES].to_numpy(), candidates["direct"].to_numpy()
+def fit_judge(name: str, candidates: pl.DataFrame) -> LocalJudge:
+    x, direct = candidates[MEASURES[name]].to_numpy(), candidates["theirs"].to_numpy()
     model = LogisticRegression(C=10, max_iter=1000).fit(x, direct)
-    # Calibrated per candidate: it calls as many of them direct as gpt-4o did.
-    threshold = np.quantile(model.decision_function(x), 1 - direct.mean())
-    values = [*model.coef_[0], model.intercept_[0], threshold]
-    names = [*MEASURES, "intercept", "threshold"]
-    return LocalJudge({name: round(float(value), 4) for name, value in zip(names, values, strict=True)})
+    scored = candidates.with_columns(log_odds=model.decision_function(x))
+    # local-v1 calls as many candidates direct as gpt-4o did, and local-v2 as many questions addressed.
+    if name == LOCAL_V2:
+        scored = scored.group_by("question_id").agg(pl.col("log_odds", "theirs").max())
+    threshold = np.quantile(scored["log_odds"], 1 - scored["theirs"].mean())
+    values = dict(zip(MEASURES[name], model.coef_[0], strict=True), intercept=model.intercept_[0], threshold=threshold)
+    return LocalJudge(name, {key: round(float(value), 4) for key, value in values.items()})
 
 
-def cross_validate(candidates: pl.DataFrame) -> None:
-    held_out = []
-    for train, test in GroupKFold(10).split(candidates, groups=candidates["question_id"].to_list()):
-        judge = fit_judge(candidates[train])
-        held_out.append(
-            candidates[test].with_columns(judge.log_odds, ours=judge.log_odds >= judge.coefficients["threshold"])
-        )
-    pairs = pl.concat(held_out)
-    questions = pairs.group_by("question_id", maintain_order=True).agg(pl.col("direct", "ours").any())
-    theirs, ours = questions["direct"].to_numpy(), questions["ours"].to_numpy()
+def held_out(name: str, candidates: pl.DataFrame, folds: GroupKFold) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+    """The candidates, each scored by a judge that never saw its question, and both labels of each question."""
+    splits = folds.split(candidates, groups=candidates["question_id"].to_list())
+    pairs = pl.concat(fit_judge(name, candidates[train]).score(candidates[test]) for train, test in splits)
+    questions = pairs.group_by("question_id", maintain_order=True).agg(pl.col("theirs", "direct").any())
+    return pairs, questions["theirs"].to_numpy(), questions["direct"].to_numpy()
+
+
+def cross_validate(name: str, candidates: pl.DataFrame) -> None:
+    pairs, theirs, ours = held_out(name, candidates, GroupKFold(10))
     agreement = interval(lambda counts: kappa(theirs, ours, counts), np.zeros(len(ours), int))
-    print(f"{len(pairs)} candidates of {len(questions)} questions; ten folds, split by question")
-    print(f"per candidate: AUC {roc_auc_score(pairs['direct'], pairs['log_odds']):.3f}", end=", ")
-    print(f"kappa {cohen_kappa_score(pairs['direct'], pairs['ours']):.3f}")
+    shuffles = [GroupKFold(10, shuffle=True, random_state=seed) for seed in range(10)]
+    others = [cohen_kappa_score(*held_out(name, candidates, folds)[1:]) for folds in shuffles]
+    print(f"{name}: {len(pairs)} candidates of {len(ours)} questions; ten folds, split by question")
+    print(f"per candidate: AUC {roc_auc_score(pairs['theirs'], pairs['log_odds']):.3f}", end=", ")
+    print(f"kappa {cohen_kappa_score(pairs['theirs'], pairs['direct']):.3f}", end=", ")
+    print(f"direct {pairs['direct'].mean():.3f} against gpt-4o's {pairs['theirs'].mean():.3f}")
     print(f"per question: kappa {agreement.value:.3f} [{agreement.low:.3f}, {agreement.high:.3f}]", end=", ")
     print(f"addressed {ours.mean():.3f} against gpt-4o's {theirs.mean():.3f}")
+    print(f"over ten other splits: mean kappa {np.mean(others):.3f}, from {min(others):.3f} to {max(others):.3f}")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         candidates = judged_candidates(astro_study(scratch))
-    cross_validate(candidates)
-    text = json.dumps(fit_judge(candidates).coefficients, indent=2) + "\n"
+    for name in (LOCAL_V1, LOCAL_V2):
+        cross_validate(name, candidates)
+    text = json.dumps(fit_judge(LOCAL_V2, candidates).coefficients, indent=2) + "\n"
     print(text)
     if "--write" in sys.argv:
-        COEFFICIENTS_FILE.write_text(text)
+        coefficients_file(LOCAL_V2).write_text(text)

@@ -179,7 +179,7 @@ class Study:
         questions: Questions,
         *,
         as_of: Day | None = None,
-        model: str = "v4",
+        model: str | None = None,
         allow_stale: bool = False,
         subfield: str | None = None,
         source: str | None = None,

@@ -28,7 +28,7 @@ def import_(source: str, **options: Any) -> None:
 @click.command()
 @click.argument("questions", metavar="FILE|TEXT")
 @click.option("--as-of", metavar="DATE", help="Default: the corpus's last complete day.")
-@click.option("--model", default="v4", show_default=True)
+@click.option("--model", help="Default: v5, or v4 in a study with the embedder lsa. v4 is quicker.")
 @click.option("--allow-stale", is_flag=True, help="Allow a day later than the corpus.")
 @click.option("--subfield", help="For questions that give none. Default: inferred.")
 @click.option("--source", help="For questions that give none. Default: scored without a source term.")
@@ -44,7 +44,7 @@ def score(questions: str, style: str, **options: Any) -> None:
     if style == "text" and len(scores) <= MOST_CARDS:
         click.echo(as_cards(scores))
     elif style == "text":
-        columns = "question_id", "probability", "^rising_probability$", "subfield", "unusual", "reasons"
+        columns = "question_id", "^probability.*$", "^rising_probability$", "subfield", "doubt", "unusual", "reasons"
         print_frame(flattened(scores).select(columns))
     else:
         print_frame(scores if style == "json" else flattened(scores), style)

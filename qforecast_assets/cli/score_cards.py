@@ -1,5 +1,7 @@
 """Scores for a terminal or a spreadsheet."""
 
+from typing import Any
+
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
@@ -27,22 +29,36 @@ def flattened(scores: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def attention_lines(row: dict[str, Any]) -> list[str]:
+    if "rising_probability" not in row:
+        return []
+    if row["rising_probability"] is None:
+        return ["  Attention: no forecast, for want of similar past papers or of earlier years."]
+    words = forecast_words(row["rising_probability"], row)
+    return [f"  Attention: {words}", *(f"    {reason}" for reason in row["rising_reasons"])]
+
+
+def uptake_lines(row: dict[str, Any]) -> list[str]:
+    if row["probability"] is None:
+        return []
+    source = f"source {row['source']}" if row["source"] else "no source given"
+    interval = f"95% interval {row['probability_low']:.2f} to {row['probability_high']:.2f}"
+    lines = [f"  Probability of uptake: {row['probability']:.2f} ({interval}; {row['subfield']}, {source})"]
+    if row["unusual"]:
+        lines.append(f"  Unlike the training set, so take this loosely: {row['unusual']}.")
+    if row["reasons"]:
+        lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"])]
+    return lines
+
+
 def as_cards(scores: pl.DataFrame) -> str:
     lines = []
     for row in scores.to_dicts():
-        source = f"source {row['source']}" if row["source"] else "no source given"
         lines += ["", row["question"], ""]
-        if row.get("rising_probability") is not None:
-            lines.append(f"  Attention: {forecast_words(row['rising_probability'], row)}")
-            lines += [f"    {reason}" for reason in row["rising_reasons"]]
-        elif "rising_probability" in row:
-            lines.append("  Attention: no forecast, for want of similar past papers or of earlier years.")
-        if row["probability"] is not None:
-            lines.append(f"  Probability of uptake: {row['probability']:.2f} ({row['subfield']}, {source})")
-        if row["unusual"]:
-            lines.append(f"  Unlike the training set, so take this loosely: {row['unusual']}.")
-        if row["reasons"]:
-            lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"])]
+        if row["doubt"]:
+            lines.append(f"  No confident score: {row['doubt']}.")
+            continue
+        lines += attention_lines(row) + uptake_lines(row)
         lines.append(f"  Topic trend: {row['trend']}")
         if row["nearest_papers"]:
             lines.append("  Nearest past papers:")

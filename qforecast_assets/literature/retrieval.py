@@ -3,23 +3,16 @@
 import numpy as np
 import polars as pl
 from scipy import sparse
-from Stemmer import Stemmer
 
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.search import Search, blocks, held, top
-from qforecast_assets.common.text.terms import count_terms
+from qforecast_assets.common.text.subject import ASKING_STEMS, FRAME_STEMS, subjects
+from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.window import Window, paper_text
 
 CANDIDATES = 8
 MIN_SIMILARITY = 0.12
 OPENING_CHARACTERS = 600
-# These say that something is a question, not what it is about. A paper that answers it need not use them.
-FRAME_STEMS = Stemmer("english").stemWords("""
-    explain settle unclear unknown uncertain elusive open question poorly understood known remain debated hotly
-    unanswered await tension inconsistent conflict odds contradict contradiction discrepancy discrepant disagree
-    disagreement puzzle unexpected fail challenge contrast previous recent currently important significant
-    implication cause underlying resolve reconcile
-""".split())  # noqa: SIM905  # fmt: skip
 PAIRS = pl.Schema({"row": pl.Int64, "paper": pl.Int64, "rank": pl.Int64, "similarity": pl.Float64})
 
 
@@ -38,10 +31,10 @@ def nearest_pairs(search: Search, excluded: sparse.csr_array | None = None) -> p
 
 
 def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, rarity: Rarity) -> pl.DataFrame:
-    """Join pairs to their texts, and measure how much of the question each part of the paper covers."""
+    """Join pairs to their texts, and measure how much of the question, and of its subject, each part of a paper has."""
     asked = count_terms(questions["question"]).stemmed
     rows, (used, position) = (pairs["row"].to_numpy(), np.unique(pairs["paper"].to_numpy(), return_inverse=True))
-    shown, shares = (papers[used], rarity.shares(asked, FRAME_STEMS)[rows])
+    shown, about = papers[used], subjects(questions["question"])
     opening, rest = pl.col("abstract").str.head(OPENING_CHARACTERS), pl.col("abstract")
     parts = shown.select(
         by_title="title",
@@ -49,16 +42,20 @@ def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.Data
         by_abstract=pl.concat_str("title", rest, separator=" "),
     )
     terms = held(count_terms(pl.concat(parts.get_columns())).stemmed.onto(asked.vocabulary))
-    coverage = {
-        name: shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
-        for number, name in enumerate(parts.columns)
-    }
+    of_subject = TermCounts(asked.vocabulary, count_terms(about).stemmed.onto(asked.vocabulary))
+    weights = {"": rarity.shares(asked, FRAME_STEMS)[rows], "subject_": rarity.shares(of_subject, ASKING_STEMS)[rows]}
+    measures = {}
+    for prefix, shares in weights.items():
+        measures[f"{prefix}log_terms"] = np.log1p((shares > 0).sum(axis=1))
+        for number, name in enumerate(parts.columns):
+            measures[prefix + name] = shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
     return pl.DataFrame(
         [
             *questions["question_id", "question"][rows],
+            about[rows],
             *shown["paper_id", "version_id", "published", "title", "abstract"][position],
             *pairs["rank", "similarity"],
-            *pl.DataFrame(coverage | {"log_terms": np.log1p((shares > 0).sum(axis=1))}),
+            *pl.DataFrame(measures),
         ]
     )
 
@@ -80,7 +77,12 @@ def retrieve(
 
 
 def describe_given(
-    questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.DataFrame, window: Window, rarity: Rarity
+    questions: pl.DataFrame,
+    papers: pl.DataFrame,
+    pairs: pl.DataFrame,
+    window: Window,
+    rarity: Rarity,
+    most: int = CANDIDATES,
 ) -> pl.DataFrame:
     """The nearest of the papers that `pairs` allows each question, under the window's weights."""
     allowed = pairs.select("question_id", "paper_id").join(
@@ -98,5 +100,5 @@ def describe_given(
     ranked = allowed.with_columns(similarity=pl.Series(cosines, dtype=pl.Float64)).with_columns(
         rank=pl.col("similarity").rank("ordinal", descending=True).over("row")
     )
-    nearest = ranked.filter(pl.col("rank") <= CANDIDATES).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
+    nearest = ranked.filter(pl.col("rank") <= most).sort("row", "rank").select(PAIRS.names()).cast(PAIRS)
     return describe_pairs(questions, papers, nearest, rarity).with_columns(worth_judging=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.features.feature import FEATURES
-from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
+from qforecast_assets.forecasting.predictions.model import MODELS, by_rank, is_pretrained
 from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.verdicts import JUDGES
@@ -17,7 +17,7 @@ from qforecast_assets.study.create import create_folder
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.ledger.entries import is_attention
-from qforecast_assets.study.settings import ATTENTION_MODELS, OPENAI_CHOICE, Settings
+from qforecast_assets.study.settings import ATTENTION_MODELS, LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
 
@@ -64,8 +64,14 @@ def validate_judge(settings: Settings, choice: str) -> str:
     return choice
 
 
+def defaults_for(choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Every built-in model. Whoever chooses lsa wants nothing pretrained, and so no download."""
+    if choices.get("embedder") == "lsa":
+        return {"judge": LOCAL_V1, "models": by_rank(name for name in MODELS.names if not is_pretrained(name))}
+    return {"models": by_rank(MODELS.names - {PERSISTENCE_V2})}
+
+
 def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: Mapping[str, Any]) -> StudyFolder:
-    """With every built-in model, unless the choices say which."""
-    study = create_folder(root, field, cutoffs, {"models": by_rank(MODELS.names), **choices}, require_known_choices)
+    study = create_folder(root, field, cutoffs, {**defaults_for(choices), **choices}, require_known_choices)
     refresh_warehouse(study.store)
     return study

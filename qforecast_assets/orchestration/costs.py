@@ -108,7 +108,7 @@ class Bill:
         judge = StrictJudge(JudgeRequest(str(openai_model(study.settings.judge)), study.model_access))
         if job == OUTCOMES["retrieval"].job and study.ledger.seals(cohort):
             outcome = Literature(study).period(cohort.cutoff, observed_through(study, cohort.cutoff))
-            cells = find_by_retrieval(read_cohort(study, cohort)[0], outcome).candidates
+            cells = find_by_retrieval(read_cohort(study, cohort)[0], outcome, study.settings).candidates
             cases = [case for cell in cells for case in cell.filter("worth_judging").partition_by("question_id")]
             self.ask("judge", [judge.prompt(case) for case in cases])
             return

@@ -15,8 +15,11 @@ from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.toml_files import validate
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
+from qforecast_assets.study.instruments import judge_name
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.settings import (
+    LOCAL_V1,
+    LOCAL_V2,
     PUBLISHED_CUTOFFS,
     PUBLISHED_EMBEDDER,
     PUBLISHED_HORIZON_YEARS,
@@ -84,5 +87,5 @@ def create_folder(
 
 
 def matches_published_study(settings: Settings) -> bool:
-    design = settings.cutoffs, settings.horizon_years, settings.judge
-    return design == (PUBLISHED_CUTOFFS, PUBLISHED_HORIZON_YEARS, "local")
+    design = settings.cutoffs, settings.horizon_years
+    return design == (PUBLISHED_CUTOFFS, PUBLISHED_HORIZON_YEARS) and judge_name(settings) in (LOCAL_V1, LOCAL_V2)

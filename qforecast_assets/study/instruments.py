@@ -6,11 +6,11 @@ import unicodedata
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
-from qforecast_assets.study.settings import Settings, openai_model
+from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2, Settings, openai_model
 
-LOCAL_JUDGE = "local-v1"
 ATTENTION_MEASURE = "near40-v1"
 RUBRIC_VERSION = "r1"
+BY_MEANING = "+meaning"
 HUMAN = "human/"
 OUTSIDE = "outside"  # what an imported forecast was trained on is not known here
 
@@ -18,13 +18,15 @@ OUTSIDE = "outside"  # what an imported forecast was trained on is not known her
 def judge_name(settings: Settings) -> str:
     model = openai_model(settings.judge)
     if model is None:
-        return LOCAL_JUDGE if settings.judge == "local" else settings.judge
+        return LOCAL_V1 if settings.judge == "local" else settings.judge
     limit = settings.llm.abstract_characters
     return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "")
 
 
 def own_instrument(settings: Settings, outcome: str) -> str:
     maker = ATTENTION_MEASURE if outcome == ATTENTION else judge_name(settings)
+    if outcome == "retrieval" and settings.candidates == "meaning":
+        maker += BY_MEANING
     return f"{outcome}/{maker}/{settings.horizon_years}y"
 
 
@@ -45,8 +47,17 @@ def training_instrument(settings: Settings) -> str:
     return retrieval_instrument(settings) if settings.train_on == "own" else settings.train_on
 
 
+def is_by(judge: str, instrument: str) -> bool:
+    return f"/{judge}/" in instrument.replace(BY_MEANING, "")
+
+
 def is_local(instrument: str) -> bool:
-    return f"/{LOCAL_JUDGE}/" in instrument
+    return is_by(LOCAL_V1, instrument) or is_by(LOCAL_V2, instrument)
+
+
+def persistence_for(instrument: str) -> str:
+    """The baseline that runs the instrument's own judge on the past. A weaker one would flatter the models."""
+    return PERSISTENCE_V2 if is_by(LOCAL_V2, instrument) else "persistence"
 
 
 def validate_name(name: str) -> str:

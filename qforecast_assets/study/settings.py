@@ -18,8 +18,11 @@ PUBLISHED_INSTRUMENT = "gpt-4o"
 PUBLISHED_EMBEDDER = "text-embedding-3-small"
 PUBLISHED_HORIZON_YEARS = 5
 OPENAI_CHOICE = r"openai:[\w./:@+-]{1,80}"
+LOCAL_V1, LOCAL_V2 = "local-v1", "local-v2"
 # Rule 8: these are sealed beside every forecast.
 BASELINES = ("constant", "source_prior", "persistence")
+# The same as `persistence`, by local-v2. A study with that judge seals it too.
+PERSISTENCE_V2 = "persistence_v2"
 ATTENTION_BASELINES = ("date_blind", "persistence")
 GROWTH = "growth"
 ATTENTION_MODELS = (*ATTENTION_BASELINES, GROWTH)
@@ -90,6 +93,7 @@ class Settings(Section):
     embedder: Annotated[str, local_or_openai("minilm", "lsa")]
     generator: Annotated[str, local_or_openai("template-v2", "template")]
     judge: str = Field(min_length=1, max_length=100)
+    candidates: Literal["wording", "meaning"] = "wording"
     feature_coder: Annotated[str, local_or_openai("none")] = "none"
     train_on: str = Field(min_length=1, max_length=120)
     train_on_sets: list[str] = []
@@ -105,7 +109,8 @@ class Settings(Section):
 
     @property
     def all_models(self) -> set[str]:
-        return {*BASELINES, *self.models, *self.plugins.models}
+        matching = [PERSISTENCE_V2] if self.judge == LOCAL_V2 else []
+        return {*BASELINES, *matching, *self.models, *self.plugins.models}
 
     @property
     def own_sets(self) -> set[str]:

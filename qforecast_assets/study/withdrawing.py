@@ -8,7 +8,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import HUMAN, OUTSIDE, known_spelling
 from qforecast_assets.study.ledger.entries import Labelling, Withdrawal
-from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES
+from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES, PERSISTENCE_V2
 
 Kind = Literal["cutoff", "set", "forecast", "rater"]
 
@@ -63,7 +63,7 @@ def forecast_targets(study: StudyFolder, name: str, cutoff: date | None, questio
     model = name if name in models else f"{OUTSIDE}:{name}"
     if model not in models:
         raise unknown(f"sealed forecast {name!r} there", models)
-    if model in (*BASELINES, *ATTENTION_BASELINES):
+    if model in (*BASELINES, PERSISTENCE_V2, *ATTENTION_BASELINES):
         raise QforecastError(f"{model} is a baseline, and stays beside every result. Withdraw its cutoff or set.")
     cohorts = sorted({seal.cohort for seal in seals if seal.model == model})
     return [Withdrawal(cutoff=cohort.cutoff, question_set=cohort.question_set, model=model) for cohort in cohorts]

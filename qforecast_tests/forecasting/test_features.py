@@ -14,14 +14,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from Stemmer import Stemmer
 
 from qforecast_assets.common.text.rarity import Rarity
+from qforecast_assets.common.text.subject import FRAME_STEMS
 from qforecast_assets.common.text.terms import STOP_WORDS, count_terms
 from qforecast_assets.forecasting.features.measures.coverage import coverage_feature
 from qforecast_assets.forecasting.features.measures.momentum import momentum_features
 from qforecast_assets.forecasting.features.measures.wording import wording_features
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import unit
-from qforecast_assets.literature.local_judge import COEFFICIENTS_FILE
-from qforecast_assets.literature.retrieval import FRAME_STEMS
+from qforecast_assets.literature.relevance.local_judge import COEFFICIENTS_FILE
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_tests.helpers import FIRST, SECOND, sql
 

@@ -10,7 +10,7 @@ from qforecast_assets.common.text.sameness import question_key
 from qforecast_assets.evaluation.metrics.ratios import ratio_metrics
 from qforecast_assets.evaluation.metrics.skill import REPORTED, SEEN_RATIO, is_control, skill
 from qforecast_assets.study.cohort import GENERATED
-from qforecast_assets.study.instruments import is_local
+from qforecast_assets.study.instruments import is_local, persistence_for
 from qforecast_assets.study.ledger.entries import Labelling, Seal, is_attention
 from qforecast_assets.study.storage import tables
 
@@ -65,7 +65,8 @@ class Results:
     @property
     def baseline(self) -> str | None:
         """Rule 8: under the local judge, and for attention, skill means a gain over persistence."""
-        name = "persistence" if is_local(self.instrument) or is_attention(self.instrument) else "source_prior"
+        by_similarity = is_local(self.instrument) or is_attention(self.instrument)
+        name = persistence_for(self.instrument) if by_similarity else "source_prior"
         return name if name in self.table.columns else None
 
 

@@ -12,6 +12,7 @@ from qforecast_assets.common.estimates import FEWEST_QUESTIONS, Estimate, bootst
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import clusters_of, is_control, strata_of
 from qforecast_assets.study.cohort import GENERATED
+from qforecast_assets.study.instruments import persistence_for
 from qforecast_assets.study.storage import tables
 
 
@@ -48,19 +49,19 @@ def at_shared_cutoffs(table: pl.DataFrame, other: pl.DataFrame) -> tuple[pl.Data
     )
 
 
-def beyond_past(table: pl.DataFrame, less: pl.DataFrame | None = None) -> dict[str, Any]:
-    """A broad question is always taken up, and always was. `persistence` forecast that much from its past."""
+def beyond_past(past: str, table: pl.DataFrame, less: pl.DataFrame | None = None) -> dict[str, Any]:
+    """A broad question is always taken up, and always was. The model `past` forecast that much."""
 
     def forecast(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.drop_nulls("persistence") if "persistence" in rows.columns else rows.clear()
+        return rows.drop_nulls(past) if past in rows.columns else rows.clear()
 
     table = forecast(table)
     if less is not None:
         table, less = at_shared_cutoffs(table, forecast(less))
     if table.is_empty():
         return {}
-    beyond = mean_of(pl.col("addressed") - pl.col("persistence"), table, less)
-    predicted = table["persistence"].to_numpy().mean() - (0 if less is None else less["persistence"].to_numpy().mean())
+    beyond = mean_of(pl.col("addressed") - pl.col(past), table, less)
+    predicted = table[past].to_numpy().mean() - (0 if less is None else less[past].to_numpy().mean())
     return {
         "with_forecast": predicted + (beyond.value or 0),
         "past_predicted": predicted,
@@ -75,17 +76,17 @@ def uptake_table(found: Sequence[Results], versus: str = GENERATED) -> pl.DataFr
     """A set's own rate, and its difference from another's, leave the controls out."""
     rows, real = [], {(r.instrument, r.question_set): r.table.filter(~is_control()) for r in found}
     for results in found:
-        table = real[results.instrument, results.question_set]
+        table, past = real[results.instrument, results.question_set], persistence_for(results.instrument)
         key = {"instrument": results.instrument, "question_set": results.question_set, "standing": results.standing()}
         if len(table):
-            rows.append(key | asdict(rate(table)) | beyond_past(table) | {"n": len(table)})
+            rows.append(key | asdict(rate(table)) | beyond_past(past, table) | {"n": len(table)})
         by_source = results.table.drop_nulls("source").sort("source").group_by("source", maintain_order=True)
         for (source,), part in by_source:
-            rows.append(key | asdict(rate(part)) | beyond_past(part) | {"source": source, "n": len(part)})
+            rows.append(key | asdict(rate(part)) | beyond_past(past, part) | {"source": source, "n": len(part)})
         other = real.get((results.instrument, versus))
         if other is not None and results.question_set != versus:
             ours, theirs = at_shared_cutoffs(table, other)
             if len(ours):
-                difference = asdict(mean_of(pl.col("addressed"), ours, theirs)) | beyond_past(ours, theirs)
+                difference = asdict(mean_of(pl.col("addressed"), ours, theirs)) | beyond_past(past, ours, theirs)
                 rows.append(key | difference | {"versus": versus, "n": len(ours)})
     return pl.DataFrame(rows, schema=tables.UPTAKE.schema)

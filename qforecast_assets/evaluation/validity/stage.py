@@ -21,7 +21,7 @@ from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
 from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
 from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.forecasting.features.feature import FEATURES
-from qforecast_assets.forecasting.features.featurise import columns_of
+from qforecast_assets.forecasting.features.featurise import columns_of, routine
 from qforecast_assets.forecasting.features.stage import unsealed_features
 from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
 from qforecast_assets.forecasting.predictions.stage import forecast_inputs
@@ -56,7 +56,8 @@ def lsa_check(study: StudyFolder) -> list[Row]:
     """Skill with lsa, the embedder that cannot have seen the future, and its paired difference from the sealed."""
     if study.settings.embedder == "lsa":
         return not_run("Not needed: the study's own embedder is lsa.")
-    columns = columns_of({name: feature for name, feature in FEATURES.all().items() if feature.needs_embedder})
+    # v5 is left out: with lsa it would still have its pretrained cross-encoder.
+    columns = columns_of({name: part for name, part in routine(FEATURES.all()).items() if part.needs_embedder})
     embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
     results = main_results(study)
     seals = (

@@ -20,6 +20,8 @@ from qforecast_assets.exchange.imports.question_file import (
     with_days,
 )
 from qforecast_assets.exchange.scoring.attention import attention_scores
+from qforecast_assets.exchange.scoring.doubts import doubts
+from qforecast_assets.exchange.scoring.intervals import unsure, with_interval
 from qforecast_assets.exchange.scoring.novelty import unusual
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
@@ -38,17 +40,32 @@ from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
+from qforecast_assets.study.settings import Settings
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame
-UNSCORED = {"probability": pl.Float64(), "reasons": pl.List(pl.String), "unusual": pl.String()}
+UNSCORED = dict.fromkeys(["probability", "probability_low", "probability_high"], pl.Float64()) | {
+    "reasons": pl.List(pl.String),
+    "unusual": pl.String(),
+}
+
+
+def default_model(settings: Settings) -> str:
+    """A study with lsa has chosen to download nothing."""
+    return "v4" if settings.embedder == "lsa" and "v5" not in settings.models else "v5"
 
 
 def score_questions(
-    study: StudyFolder, questions: Questions, as_of: date | None, name: str, allow_stale: bool, **defaults: str | None
+    study: StudyFolder,
+    questions: Questions,
+    as_of: date | None,
+    name: str | None,
+    allow_stale: bool,
+    **defaults: str | None,
 ) -> pl.DataFrame:
     """docs/scoring.md has the columns."""
     study.require_sealed_settings()
+    name = name or default_model(study.settings)
     model = open_model(study, name)
     origin = questions if isinstance(questions, Path) else "The input"
     table = with_days(validated_questions(as_table(questions, **defaults), study.field, origin), "cutoff", origin)
@@ -60,6 +77,7 @@ def score_questions(
     past = literature.past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature.publication_dates, day, origin, "Remove it.")
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
+    table = table.with_columns(doubts(table, past))
     attention = attention_scores(study, table, evidence, past_end) if study.settings.attention else None
     try:
         scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
@@ -70,6 +88,7 @@ def score_questions(
         scored, cutoffs = table.with_columns(pl.lit(None, kind).alias(column) for column, kind in UNSCORED.items()), []
     scored = with_surroundings(scored, past)
     if attention is not None:
+        attention = attention.join(table.drop_nulls("doubt"), on="question_id", how="anti")
         scored = scored.join(attention, on="question_id", how="left", maintain_order="left")
     return scored.with_columns(
         model=pl.lit(name),
@@ -89,15 +108,16 @@ def uptake_scores(study: StudyFolder, model: Model, asked: Asked, day: date) -> 
     training = training_at(study, day, space, wanted)
     described = asked.questions.drop("question_id")
     rows = featurise(replace(asked, space=space), features.values()).hstack(described)
-    forecaster = model.fit(kept_training(study, training))
+    known = kept_training(study, training)
     scored = rows.select(
         "question_id",
-        pl.Series("probability", forecaster.probability(rows)),
+        *with_interval(model, known, rows),
         *described,
-        forecaster.reasons(rows),
+        model.fit(known).reasons(rows),
         unusual(rows, training),
     )
-    return scored, training["train_cutoff"].unique().sort().to_list()
+    rate = int(training["addressed"].sum()) / len(training)
+    return scored.with_columns(unsure(rate)), training["train_cutoff"].unique().sort().to_list()
 
 
 def as_table(questions: Questions, **defaults: str | None) -> pl.DataFrame:

@@ -1,9 +1,10 @@
 """What a feature is."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
+import polars.selectors as cs
 
 from qforecast_assets.common.llm.prompts import Asker
 from qforecast_assets.common.registry import Registry
@@ -26,12 +27,14 @@ class Asked:
     def by_subfield(self, measure: Callable[[pl.DataFrame, Window], pl.DataFrame]) -> pl.DataFrame:
         """Measures each subfield's questions against its window. The rows come back in the questions' order."""
         cells = [
-            measure(cell, self.past[subfield]).cast(pl.Float64).with_columns(cell["_position"])
+            measure(cell, self.past[subfield])
+            .cast({cs.numeric() | cs.boolean(): pl.Float64})
+            .with_columns(cell["_position"])
             for (subfield,), cell in self.questions.with_row_index("_position").group_by(
                 "subfield", maintain_order=True
             )
         ]
-        return pl.concat(cells).sort("_position").drop("_position")
+        return pl.concat(cells, how="vertical_relaxed").sort("_position").drop("_position")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,14 @@ class Feature:
     # One row a question, in their order. A question's row must not depend on the other questions.
     compute: Callable[[Asked], pl.DataFrame]
     needs_embedder: bool = False
+    # The cross-encoder is slow and must be downloaded, so such a feature is computed only for a model that reads it.
+    needs_cross_encoder: bool = False
+    # Of the columns that do not hold numbers.
+    types: Mapping[str, type[pl.DataType]] = field(default_factory=dict)
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({name: self.types.get(name, pl.Float64) for name in self.columns})
 
 
 FEATURES = Registry[Feature]("qforecast_assets.forecasting.features.measures", "FEATURE")

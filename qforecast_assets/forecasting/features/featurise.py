@@ -15,8 +15,7 @@ def featurise(asked: Asked, features: Iterable[Feature]) -> pl.DataFrame:
     columns = [asked.questions["question_id"]]
     for feature in features:
         computed = feature.compute(asked) if len(asked.questions) else pl.DataFrame()
-        for name in feature.columns:
-            dtype = pl.Binary if name == "embedding" else pl.Float64
+        for name, dtype in feature.schema.items():
             nulls = pl.repeat(None, len(asked.questions), eager=True)
             columns.append(computed.get_column(name, default=nulls).cast(dtype).alias(name))
     return pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(DECIMALS))
@@ -29,6 +28,11 @@ def giving(features: Mapping[str, Feature], wanted: Collection[str]) -> dict[str
 
 def need_embedder(features: Mapping[str, Feature]) -> bool:
     return any(feature.needs_embedder for feature in features.values())
+
+
+def routine(features: Mapping[str, Feature]) -> dict[str, Feature]:
+    """Those that are computed whether or not a model reads them."""
+    return {name: feature for name, feature in features.items() if not feature.needs_cross_encoder}
 
 
 def columns_of(features: Mapping[str, Feature]) -> list[str]:

@@ -6,9 +6,8 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.llm.prompts import Asker
-from qforecast_assets.common.scratch import code_digest
 from qforecast_assets.forecasting.features.feature import FEATURES, Asked, Feature
-from qforecast_assets.forecasting.features.featurise import columns_of, featurise, giving, need_embedder
+from qforecast_assets.forecasting.features.featurise import featurise, giving
 from qforecast_assets.forecasting.features.plugin import plugin_feature
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
@@ -21,7 +20,6 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.store import digest_frame, part_name
 
 
 def study_features(study: StudyFolder) -> dict[str, Feature]:
@@ -54,17 +52,6 @@ def past_of(study: StudyFolder, cohort: Cohort) -> Past:
     return Literature(study).known_past(cohort.cutoff)
 
 
-def record_features(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame:
-    """The `features` table, and beside it every other feature that the study has."""
-    features = study_features(study)
-    if not study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
-        rows = featurise(
-            asked_at(study, cohort, past, open_space(study)), giving(features, tables.FEATURE_VALUES).values()
-        )
-        study.store.write(tables.FEATURE_TABLE, cohort.key, rows, [tables.PREDICTIONS], **cohort.columns)
-    return with_added_features(study, cohort, study.store.read(tables.FEATURE_TABLE, cohort.key), columns_of(features))
-
-
 def unsealed_features(study: StudyFolder, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
     """The `features` table of a cohort that was not forecast here, or under another embedder."""
     features, past = giving(FEATURES.all(), set(wanted) & set(tables.FEATURE_VALUES)), past_of(study, cohort)
@@ -79,46 +66,11 @@ def unsealed_features(study: StudyFolder, cohort: Cohort, space: Space | None, w
     return study.scratch(name, [past.identity, space and space.description], compute)[0]
 
 
-def added_columns(wanted: Collection[str]) -> list[str]:
-    return sorted(set(wanted) - {*tables.FEATURE_VALUES, "question", "source"})
-
-
-def origin_of(study: StudyFolder, cohort: Cohort, column: str) -> str:
-    """A digest of all that a feature's values depend on."""
-    is_plugin = column in study.settings.plugins.features
-    code = study.plugin("features", column).record.definition if is_plugin else code_digest()
-    return digest_of(
-        [code, past_of(study, cohort).identity, digest_frame(study.store.read(tables.QUESTIONS, cohort.key))]
-    )
-
-
-def has_added_feature(study: StudyFolder, cohort: Cohort, column: str) -> bool:
-    """Whether it is stored and current. Once a seal names it, it stays as it is."""
-    store, key = study.store, (*cohort.key, column)
-    if store.is_frozen(tables.ADDED_FEATURES, key):
-        return True
-    if not store.has(tables.ADDED_FEATURES, key):
-        return False
-    return bool(store.read(tables.ADDED_FEATURES, key)["made_from"].eq(origin_of(study, cohort, column)).all())
-
-
-def added_feature(study: StudyFolder, cohort: Cohort, column: str) -> pl.DataFrame:
-    """Computed from the cohort's recorded past, if the cohort lacks it."""
-    store, key = study.store, (*cohort.key, column)
-    if store.is_frozen(tables.ADDED_FEATURES, key):
-        return store.read_frozen(part_name(tables.ADDED_FEATURES, key))
-    if has_added_feature(study, cohort, column):
-        return store.read(tables.ADDED_FEATURES, key)
-    features, origin = giving(study_features(study), [column]), origin_of(study, cohort, column)
-    asked = asked_at(study, cohort, past_of(study, cohort), open_space(study) if need_embedder(features) else None)
-    values = featurise(asked, features.values()).select("question_id", value=column)
-    return store.write(tables.ADDED_FEATURES, key, values, (), **cohort.columns, feature=column, made_from=origin)
-
-
-def with_added_features(
-    study: StudyFolder, cohort: Cohort, rows: pl.DataFrame, wanted: Collection[str]
-) -> pl.DataFrame:
-    for column in added_columns(wanted):
-        values = added_feature(study, cohort, column).select("question_id", pl.col("value").alias(column))
-        rows = rows.join(values, on="question_id", how="left", maintain_order="left")
-    return rows
+def record_table(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame:
+    features = FEATURES.all()
+    if not study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
+        rows = featurise(
+            asked_at(study, cohort, past, open_space(study)), giving(features, tables.FEATURE_VALUES).values()
+        )
+        study.store.write(tables.FEATURE_TABLE, cohort.key, rows, [tables.PREDICTIONS], **cohort.columns)
+    return study.store.read(tables.FEATURE_TABLE, cohort.key)

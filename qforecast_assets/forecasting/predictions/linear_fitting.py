@@ -19,7 +19,7 @@ from qforecast_assets.forecasting.predictions.linear import (
     has_known_source,
     question_words,
 )
-from qforecast_assets.forecasting.predictions.model import MAX_SOURCES
+from qforecast_assets.forecasting.predictions.model import commonest_sources
 from qforecast_assets.forecasting.predictions.recipes import Average, Calibrated, Logistic, Rate, Recipe
 from qforecast_assets.study.storage.feature_columns import SEALED_FEATURES
 
@@ -32,8 +32,7 @@ class Trainer:
 
     def __init__(self, rows: pl.DataFrame, use_source: bool = True) -> None:
         self.rows, self.y = rows, rows["addressed"].to_numpy()
-        by_size = rows["source"].drop_nulls().value_counts().sort("count", "source", descending=[True, False])
-        self.sources = sorted(by_size["source"].head(MAX_SOURCES)) if use_source else []
+        self.sources = commonest_sources(rows) if use_source else []
         dimensions, words = len(rows["embedding"][0] or b"") // 4, question_words(rows)
         added = sorted(set(rows.select(pl.col(pl.Float64)).columns) - set(SEALED_FEATURES))
         features = [*SEALED_FEATURES, *added]

@@ -10,8 +10,10 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.registry import Registry
+from qforecast_assets.forecasting.features.feature import FEATURES
+from qforecast_assets.forecasting.features.featurise import giving
 from qforecast_assets.literature.corpus.period import Frames, compute_now
-from qforecast_assets.study.settings import BASELINES
+from qforecast_assets.study.settings import BASELINES, PERSISTENCE_V2
 
 # The years of the published study's training cutoffs.
 TRAINING_YEARS = (2012, 2014, 2016, 2018, 2020)
@@ -29,6 +31,11 @@ class Training:
     keep: Callable[[str, Callable[[], Frames]], Frames] = compute_now
     # Models that have a part in common leave its fit here.
     shared: dict[object, Any] = field(default_factory=dict)
+
+
+def commonest_sources(rows: pl.DataFrame) -> list[str]:
+    by_size = rows["source"].drop_nulls().value_counts().sort("count", "source", descending=[True, False])
+    return sorted(by_size["source"].head(MAX_SOURCES))
 
 
 class Forecaster(Protocol):
@@ -58,6 +65,12 @@ class Model(ABC):
 MODELS = Registry[Model]("qforecast_assets.forecasting.predictions.models", "MODEL")
 
 
+def is_pretrained(name: str) -> bool:
+    """Whether it is a model of ours that needs the cross-encoder."""
+    read = giving(FEATURES.all(), MODELS[name].inputs) if name in MODELS.names else {}
+    return any(feature.needs_cross_encoder for feature in read.values())
+
+
 def by_rank(names: Iterable[str]) -> list[str]:
     """Ours, and then any others by name."""
     return sorted(names, key=lambda name: (MODELS[name].rank if name in MODELS.names else math.inf, name))
@@ -65,5 +78,5 @@ def by_rank(names: Iterable[str]) -> list[str]:
 
 def headline_model(names: Collection[str]) -> str:
     """The newest of ours or, if there is none but the baselines, someone else's."""
-    ours = [name for name in names if name in MODELS.names and name not in BASELINES]
+    ours = [name for name in names if name in MODELS.names and name not in (*BASELINES, PERSISTENCE_V2)]
     return by_rank(ours or names)[-1]

@@ -15,6 +15,8 @@ GROUPS = [
 ]  # fmt: skip
 SMALLEST_LOG_ODDS, MOST_REASONS, MOST_WORDS = 0.05, 3, 3
 UNTELLING = {"the", "of", "and", "in", "to", "is", "be", "are", "for", "on", "this", "that", "with", "as", "an"}
+# Beyond this a factor is an extrapolation, and its digits mean nothing.
+LARGEST_FACTOR = 20
 Reason = tuple[float, str]
 
 
@@ -23,7 +25,7 @@ def reasons_for(model: Linear, rows: pl.DataFrame) -> list[list[str]]:
     result = []
     for reasons in zip(*dense_reasons(model, rows), *word_reasons(model, rows), strict=True):
         strongest = sorted((r for r in reasons if abs(r[0]) >= SMALLEST_LOG_ODDS), key=lambda r: -abs(r[0]))
-        found = [f"{text} (odds ×{np.exp(effect):.2f})" for effect, text in strongest[:MOST_REASONS]]
+        found = [with_odds(text, effect) for effect, text in strongest[:MOST_REASONS]]
         result.append(found or ["Nothing sets it apart from the average question"])
     return result
 
@@ -71,3 +73,9 @@ def word_reasons(model: Linear, rows: pl.DataFrame) -> list[list[Reason]]:
 
 def more_or_less(effect: float) -> str:
     return "more" if effect > 0 else "less"
+
+
+def with_odds(text: str, effect: float) -> str:
+    if abs(effect) > np.log(LARGEST_FACTOR):
+        return f"{text} (odds over ×{LARGEST_FACTOR})" if effect > 0 else f"{text} (odds under ×{1 / LARGEST_FACTOR})"
+    return f"{text} (odds ×{np.exp(effect):.2f})"

@@ -5,8 +5,9 @@ from collections.abc import Collection
 import polars as pl
 
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.forecasting.features.featurise import columns_of
-from qforecast_assets.forecasting.features.stage import study_features, with_added_features
+from qforecast_assets.forecasting.features.added import with_added_features
+from qforecast_assets.forecasting.features.featurise import columns_of, routine
+from qforecast_assets.forecasting.features.stage import study_features
 from qforecast_assets.forecasting.predictions.model import MODELS, Model, Training, by_rank
 from qforecast_assets.forecasting.predictions.plugin import PluginModel
 from qforecast_assets.forecasting.training.stage import too_few, with_features_added
@@ -19,7 +20,7 @@ from qforecast_assets.study.storage import tables
 
 def open_model(study: StudyFolder, name: str) -> Model:
     if name in study.settings.plugins.models:
-        numeric = [column for column in columns_of(study_features(study)) if column != "embedding"]
+        numeric = [column for column in columns_of(routine(study_features(study))) if column != "embedding"]
         return PluginModel(study.plugin("models", name), numeric)
     return MODELS[name]
 

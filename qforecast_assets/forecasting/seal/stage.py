@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.features.stage import added_columns, has_added_feature
-from qforecast_assets.forecasting.predictions.model import by_rank
+from qforecast_assets.forecasting.features.added import added_features, has_added_feature
+from qforecast_assets.forecasting.predictions.model import by_rank, is_pretrained
 from qforecast_assets.forecasting.predictions.plugin import PluginModel
 from qforecast_assets.forecasting.predictions.stage import forecast_inputs, open_model
 from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.forecasting.training.stage import too_few, training_outcomes
 from qforecast_assets.literature.embeddings.lsa import Lsa
+from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.embeddings.stage import open_space
-from qforecast_assets.literature.local_judge import LocalJudge
+from qforecast_assets.literature.relevance import cross_encoder
+from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
@@ -21,6 +23,7 @@ from qforecast_assets.study.ledger.entries import PluginRecord
 from qforecast_assets.study.plugins.plugin import Plugin
 from qforecast_assets.study.rules import unsealed_models
 from qforecast_assets.study.sealed import digests_of
+from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key
 from qforecast_assets.study.verification import require_intact_seals
@@ -46,16 +49,24 @@ def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
         if isinstance(space.embedder, Lsa):
             parts.append((tables.LSA_TERMS, [space.embedder.key]))
         digests, seals = digests_of(study, parts), []
-        fixed_parts = space.description | {"local_judge": LocalJudge().description}
+        fixed_parts = space.description | {"local_judge": LocalJudge(LOCAL_V1).description}
         texts = study.store.read(tables.WINDOWS, [cohort.cutoff])["left_out", "undated"].row(0, named=True)
         cohorts = [cohort, *(Cohort(*key) for key in training["train_cutoff", "train_set"].unique().rows())]
         for name in [None] if rows.is_empty() or too_few(training) else models:
-            added = added_columns(open_model(study, name).inputs) if name else []
+            added = added_features(study, open_model(study, name).inputs) if name else []
             require_current_features(study, cohorts, added)
             beside = digests_of(study, [(tables.ADDED_FEATURES, (*c.key, column)) for c in cohorts for column in added])
-            seal = make_seal(study, cohort, name, instrument, digests | beside, fixed_parts)
+            seal = make_seal(study, cohort, name, instrument, digests | beside, fixed_parts | pretrained_parts(name))
             seals.append(seal.model_copy(update=texts | {"plugins": plugins_behind(study, cohort, name, added)}))
         study.ledger.append(seals)
+
+
+def pretrained_parts(model: str | None) -> dict[str, str]:
+    """What a model owes to training done elsewhere, beside the study's embedder (rule 1)."""
+    parts = {"cross_encoder": cross_encoder.NAME} if model and is_pretrained(model) else {}
+    if model == PERSISTENCE_V2:
+        parts |= {"local_judge": LocalJudge(LOCAL_V2).description, "judge_embedder": MiniLM.name}
+    return parts
 
 
 def plugins_behind(

@@ -6,7 +6,8 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.text.sameness import question_key
-from qforecast_assets.forecasting.features.stage import added_columns, unsealed_features, with_added_features
+from qforecast_assets.forecasting.features.added import added_features, with_added_features
+from qforecast_assets.forecasting.features.stage import unsealed_features
 from qforecast_assets.forecasting.training.eligibility import closed_outcomes
 from qforecast_assets.literature.embeddings.space import Space
 from qforecast_assets.literature.embeddings.stage import open_space
@@ -30,7 +31,7 @@ def cohort_features(study: StudyFolder, cohort: Cohort, space: Space | None, wan
 
 def with_features_added(study: StudyFolder, training: pl.DataFrame, wanted: Collection[str]) -> pl.DataFrame:
     """Training rows, with the wanted features that their table has no column for."""
-    if training.is_empty() or not added_columns(wanted):
+    if training.is_empty() or not added_features(study, wanted):
         return training
     cohorts = training.group_by("train_cutoff", "train_set", maintain_order=True)
     return pl.concat(with_added_features(study, Cohort(*key), rows, wanted) for key, rows in cohorts)

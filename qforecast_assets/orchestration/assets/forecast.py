@@ -6,7 +6,7 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.exchange.imports.published import import_published
-from qforecast_assets.forecasting.features.stage import record_features
+from qforecast_assets.forecasting.features.added import record_features
 from qforecast_assets.forecasting.predictions.stage import record_predictions
 from qforecast_assets.forecasting.questions.stage import record_questions
 from qforecast_assets.forecasting.seal.stage import seal_cohort

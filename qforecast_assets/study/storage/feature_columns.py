@@ -82,3 +82,18 @@ ENVIRONMENT = {
 }
 STRUCTURE = TEXT | EVIDENCE | NOVELTY | FALSIFIABILITY | TRACTABILITY
 SEALED_FEATURES = MOMENTUM | PERSISTENCE | COVERAGE | STRUCTURE | ENVIRONMENT | CODED
+
+
+# v5's, which are among the added features.
+CLOSENESS = {
+    "subject_coverage": "how much of its subject's terms past papers hold",
+    "subject_similarity": "similarity of its subject to the 10 nearest past papers",
+    "subject_relevance": "how well the best past papers answer it, by the cross-encoder",
+}
+SUBJECT = CLOSENESS | {
+    "subject_breadth": "whether it is a short question on a topic of the field",
+    "subject_remainder": "its vector, less what it shares with the nearest papers",
+    "subject_paper": "the past paper that answers it best",
+    "subject_topic": "its words that the closest papers use",
+    "subject_gap": "its words that none of them uses",
+}

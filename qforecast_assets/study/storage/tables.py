@@ -138,7 +138,9 @@ ADDED_FEATURES = Table("added_features", QUESTION | {
     "feature": (String, "One that the `features` table has no column for"),
     "value": (Float64, "As of the cutoff"),
     "made_from": (String, "Digest of the feature's code, the questions and the past window"),
-})  # fmt: skip
+    "vector": (Binary, "In place of a value: little-endian float32"),
+    "text": (String, "In place of a value: what a reason quotes"),
+}, optional=("vector", "text"))  # fmt: skip
 TRAINING_ROWS = Table("training_rows", COHORT | INSTRUMENT | {
     "train_cutoff": (Date, "Cutoff of the training question"),
     "train_set": (String, "Its question set"),

@@ -13,4 +13,4 @@ def compute(asked: Asked) -> pl.DataFrame:
     return pl.DataFrame({"embedding": pl.Series(vectors, dtype=pl.Binary)})
 
 
-FEATURE = Feature(["embedding"], compute, needs_embedder=True)
+FEATURE = Feature(["embedding"], compute, needs_embedder=True, types={"embedding": pl.Binary})

@@ -1,5 +1,7 @@
 """The baseline of rule 8: would the local judge have called the question addressed in the years just past?"""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -7,14 +9,18 @@ from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.search import held
 from qforecast_assets.common.text.sentences import split_sentences
+from qforecast_assets.common.text.subject import FRAME_STEMS
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
-from qforecast_assets.literature.local_judge import LocalJudge
-from qforecast_assets.literature.retrieval import FRAME_STEMS, retrieve
+from qforecast_assets.literature.relevance.local_judge import LocalJudge
+from qforecast_assets.literature.retrieval import retrieve
+from qforecast_assets.study.settings import LOCAL_V1
 from qforecast_assets.study.storage import feature_columns
 
 NO_CANDIDATE = -5.0
+# Of local-v2's eight candidates. The best is among these for 19 questions in 20.
+MOST_READ = 4
 RESTATED_SHARE, FEWEST_STEMS = 0.8, 5
 
 
@@ -38,17 +44,19 @@ def persistence_feature(
     unsourced = questions.join(known, on="question_id", how="anti", maintain_order="left")
     sources = pl.concat([known, likely_sources(unsourced, just_before, rarity)]) if len(unsourced) else known
     candidates = retrieve(questions, just_before, rarity, leave_out=sources)
-    best = candidates.group_by("question_id").agg(persistence=judge.log_odds.max())
+    best = judge.score(candidates, MOST_READ).group_by("question_id").agg(persistence=pl.col("log_odds").max())
     joined = questions.join(best, on="question_id", how="left", maintain_order="left")
     return joined.select(pl.col("persistence").fill_null(NO_CANDIDATE).clip(lower_bound=NO_CANDIDATE))
 
 
-def compute(asked: Asked) -> pl.DataFrame:
+def persistence_by(judge: str, asked: Asked) -> pl.DataFrame:
     def measure(questions: pl.DataFrame, window: Window) -> pl.DataFrame:
         past = asked.past
-        return persistence_feature(questions, asked.evidence, window, past.rarity, past.horizon_years, LocalJudge())
+        return persistence_feature(
+            questions, asked.evidence, window, past.rarity, past.horizon_years, LocalJudge(judge)
+        )
 
     return asked.by_subfield(measure)
 
 
-FEATURE = Feature(feature_columns.PERSISTENCE, compute)
+FEATURE = Feature(feature_columns.PERSISTENCE, partial(persistence_by, LOCAL_V1))

@@ -1,0 +1,60 @@
+"""Texts that no model should be confident about."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.common.text.search import idf_of
+from qforecast_assets.common.text.subject import NOT_CONTENT, spellings, subjects
+from qforecast_assets.literature.corpus.period import Past
+
+# A list of keywords has these too.
+JOINING = {"and", "or", "of", "in", "the", "with", "for"}
+LONGEST_RUN, MOST_OF_IT = 8, 0.7
+# A term is a key one if it has this share of the question's weight. One that the whole field lacks needs less.
+KEY_TO_SUBFIELD, KEY_TO_FIELD = 0.3, 0.2
+
+
+def is_keyword_list(text: str) -> bool:
+    """It has none of the small words that make a sentence, or is mostly one run of words without any."""
+    words = re.findall(r"[^\W\d_]+(?:-\w+)*", re.sub(r"\$[^$]*\$", "", text.lower()))
+    runs = "".join(" " if word in NOT_CONTENT or word == "a" else "x" for word in words).split()
+    run, has_small_word = max(map(len, runs), default=0), bool(NOT_CONTENT.intersection(words) - JOINING)
+    is_statement = text.endswith(".") and len(runs) > 1
+    return not (has_small_word or is_statement) or (run > LONGEST_RUN and run > MOST_OF_IT * len(words))
+
+
+def doubt_of(
+    question: str, words: Mapping[str, str], in_field: Mapping[str, int], in_subfield: set[str], papers: int
+) -> str | None:
+    """`words` spells each of its telling stems, and `in_field` counts the papers that hold a stem."""
+    if not words:
+        return "it names no subject"
+    if sum(stem not in in_field for stem in words) > len(words) / 2:
+        return "no past paper of the field uses most of its words"
+    if is_keyword_list(question):
+        return "it reads as a list of keywords, not as a question"
+    weights = dict(zip(words, idf_of(np.array([in_field.get(stem, 0) for stem in words]), papers), strict=True))
+    for stem in sorted(words, key=lambda stem: -weights[stem]):
+        share = weights[stem] / sum(weights.values())
+        if stem not in in_field and share >= KEY_TO_FIELD:
+            return f"no past paper of the field uses its key term '{words[stem]}'"
+        if stem not in in_subfield and share >= KEY_TO_SUBFIELD:
+            return f"no past paper of its subfield uses its key term '{words[stem]}'"
+    return None
+
+
+def doubts(questions: pl.DataFrame, past: Past) -> pl.Series:
+    """For each question, why it can have no confident score, or null."""
+    spelt = spellings(subjects(questions["question"]))
+    used = pl.Series("stem", list(set().union(*spelt)), pl.String).implode()
+    in_field = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used)).rows())
+    vocabularies = {name: past[name].stems.vocabulary for name in questions["subfield"].unique()}
+    in_subfield = {name: set(stems.filter(stems.is_in(used))) for name, stems in vocabularies.items()}
+    found = [
+        doubt_of(question, words, in_field, in_subfield[subfield], past.rarity.papers)
+        for question, subfield, words in zip(questions["question"], questions["subfield"], spelt, strict=True)
+    ]
+    return pl.Series("doubt", found, pl.String)

@@ -1,0 +1,1 @@
+"""How directly a paper speaks to a question."""

@@ -1,0 +1,91 @@
+"""ms-marco-MiniLM-L6-v2, which reads a question and a paper together and says how well the one answers the other."""
+
+import os
+import struct
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from qforecast_assets.common.cache import Cache
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.errors import ServiceError
+
+REPOSITORY = "cross-encoder/ms-marco-MiniLM-L6-v2"
+REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
+NAME = f"ms-marco-minilm-l6-v2-int8-{REVISION[:7]}"
+MAX_TOKENS = 256
+PAIRS_BETWEEN_SAVES = 256
+SCORE = struct.Struct("<f")
+Pair = tuple[str, str]
+
+
+def download(file: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(REPOSITORY, file, revision=REVISION))
+    except Exception as error:
+        raise ServiceError(
+            f"{REPOSITORY} could not be downloaded ({type(error).__name__}). Try again online. To do without it, "
+            'set judge = "local-v1" and take v5 out of `models` in qforecast.toml, or give `score` --model v4.'
+        ) from None
+
+
+def model_files() -> dict[str, bytes]:
+    """Converted once, and kept in the shared cache."""
+    kept = Cache(f"model-{NAME}")
+    if len(files := kept.get_many(["tokenizer", "graph"])) < 2:
+        from safetensors.numpy import load_file
+
+        from qforecast_assets.literature.relevance.bert import classifier_graph
+
+        graph = classifier_graph(load_file(download("model.safetensors")))
+        kept.put_many(files := {"tokenizer": download("tokenizer.json").read_bytes(), "graph": graph})
+    return files
+
+
+@cache
+def load() -> tuple[Any, Any]:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    onnxruntime.disable_telemetry_events()
+    files = model_files()
+    tokenizer = Tokenizer.from_str(files["tokenizer"].decode())
+    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return tokenizer.compile(), onnxruntime.InferenceSession(files["graph"], options)
+
+
+def read_pairs(pairs: Sequence[Pair]) -> list[float]:
+    tokenizer, session = load()
+
+    # One pair a call: 8-bit activations are scaled per batch, so batch mates would change a score.
+    def read_one(pair: Pair) -> float:
+        tokens = tokenizer.encode(pair, encode_special_tokens=True)
+        feed = {"word": tokens.ids, "token_type": tokens.type_ids, "position": range(len(tokens.ids))}
+        return float(session.run(None, {name: np.array([ids], np.int64) for name, ids in feed.items()})[0].item())
+
+    with ThreadPoolExecutor(os.cpu_count()) as streams:
+        return list(streams.map(read_one, pairs))
+
+
+def relevance(pairs: Sequence[Pair]) -> np.ndarray:
+    """For each question and text, from about -11 to 11. A killed call resumes where it stopped."""
+    keys, kept = [digest_of(pair)[:32] for pair in pairs], Cache(f"relevance-{NAME}")
+    scores = kept.get_many(keys)
+    missing = list({key: pair for key, pair in zip(keys, pairs, strict=True) if key not in scores}.items())
+    with tqdm(total=len(missing), desc="Reading papers", unit=" pairs", disable=None, leave=False, delay=1) as bar:
+        for start in range(0, len(missing), PAIRS_BETWEEN_SAVES):
+            batch = dict(missing[start : start + PAIRS_BETWEEN_SAVES])
+            fresh = dict(zip(batch, map(SCORE.pack, read_pairs(list(batch.values()))), strict=True))
+            kept.put_many(fresh)
+            scores |= fresh
+            bar.update(len(batch))
+    return np.array([SCORE.unpack(scores[key])[0] for key in keys], float)
