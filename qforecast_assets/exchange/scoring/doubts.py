@@ -7,23 +7,25 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.text.search import idf_of
-from qforecast_assets.common.text.subject import NOT_CONTENT, spellings, subjects
+from qforecast_assets.common.text.subject import spellings, subjects
 from qforecast_assets.literature.corpus.period import Past
 
 # A list of keywords has these too.
-JOINING = {"and", "or", "of", "in", "the", "with", "for"}
+JOINING = {"and", "or", "of", "in", "with", "for"}
+JUMBLE = re.compile(r"\b[Tt]he (?:(?:of|is|are|and|or|why|what|how|does|to|with) |[?.]?$)")
 LONGEST_RUN, MOST_OF_IT = 8, 0.7
 # A term is a key one if it has this share of the question's weight. One that the whole field lacks needs less.
 KEY_TO_SUBFIELD, KEY_TO_FIELD = 0.3, 0.2
 
 
 def is_keyword_list(text: str) -> bool:
-    """It has none of the small words that make a sentence, or is mostly one run of words without any."""
+    """It has none of the words that make a sentence, or is mostly one run of words without any."""
     words = re.findall(r"[^\W\d_]+(?:-\w+)*", re.sub(r"\$[^$]*\$", "", text.lower()))
-    runs = "".join(" " if word in NOT_CONTENT or word == "a" else "x" for word in words).split()
-    run, has_small_word = max(map(len, runs), default=0), bool(NOT_CONTENT.intersection(words) - JOINING)
-    is_statement = text.endswith(".") and len(runs) > 1
-    return not (has_small_word or is_statement) or (run > LONGEST_RUN and run > MOST_OF_IT * len(words))
+    is_telling = [bool(stems) for stems in spellings(words)]
+    runs = "".join("x" if telling else " " for telling in is_telling).split()
+    others = {word for word, telling in zip(words, is_telling, strict=True) if not telling and len(word) > 1}
+    longest, is_statement = max(map(len, runs), default=0), text.endswith(".") and len(runs) > 1
+    return not (others - JOINING or is_statement) or longest > max(LONGEST_RUN, MOST_OF_IT * len(words))
 
 
 def doubt_of(
@@ -34,6 +36,8 @@ def doubt_of(
         return "it names no subject"
     if sum(stem not in in_field for stem in words) > len(words) / 2:
         return "no past paper of the field uses most of its words"
+    if JUMBLE.search(question):
+        return "its words do not make a sentence"
     if is_keyword_list(question):
         return "it reads as a list of keywords, not as a question"
     weights = dict(zip(words, idf_of(np.array([in_field.get(stem, 0) for stem in words]), papers), strict=True))

@@ -8,10 +8,15 @@ from qforecast_assets.common.text.terms import count_terms
 
 TAIL = 0.005
 FEWEST_KNOWN_TERMS = 0.4
+FAR = "past papers are further from it than from almost any training question"
 
 
 def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     """The first way in which each question stands out, or null."""
+    if "subject_similarity" in rows.columns:
+        # v5 weighs no words and bounds what it measures, so only a question far from the field is beyond it.
+        far = pl.col("subject_similarity") < np.quantile(training["subject_similarity"].to_numpy(), TAIL)
+        return rows.select(unusual=pl.when(far).then(pl.lit(FAR))).to_series()
     terms = count_terms(rows["question"]).stemmed
     known = held(terms.onto(count_terms(training["question"]).stemmed.vocabulary)).sum(axis=1)
     length = pl.col("question").str.count_matches(r"\S+")

@@ -19,7 +19,7 @@ CLOSENESS_SCALE, REMAINDER_SCALE = 0.5, 1.5
 # No measure counts for more than this many standard deviations.
 MOST_DEVIATIONS = 2
 # A short question in its author's own words is far from the papers as often by its wording as by its meaning.
-OWN_WORDS_DISCOUNT = 0.8
+OWN_WORDS_DISCOUNT = 0.85
 SUREST = 0.98
 
 
@@ -41,17 +41,21 @@ def design(rows: pl.DataFrame, known: pl.DataFrame, sources: Sequence[str]) -> d
     """Each part's columns, measured from the average of the `known` questions."""
     usual = known[list(CLOSENESS)].to_numpy()
     deviations = (rows[list(CLOSENESS)].to_numpy() - usual.mean(axis=0)) / np.maximum(usual.std(axis=0), 1e-9)
+    breadth = rows["subject_breadth"].to_numpy()[:, None]
     # The three count alike. Given a weight each, coverage takes it all, and it fails on quoted sentences.
     closeness = MOST_DEVIATIONS * np.tanh(deviations / MOST_DEVIATIONS).sum(axis=1, keepdims=True)
-    breadth = rows["subject_breadth"].to_numpy()[:, None]
     trust = 1 if sources else 1 - OWN_WORDS_DISCOUNT * np.nan_to_num(breadth)
 
     def hot(table: pl.DataFrame) -> np.ndarray:
         return table["source"].to_numpy()[:, None] == np.array(sources, object)
 
+    # A statement has no breadth of its own, and is given its source's.
+    usual_breadth = np.array(known["subject_breadth"].mean() or 0)
+    means = dict(known.group_by("source").agg(pl.col("subject_breadth").mean()).drop_nulls().rows())
+    by_source = np.array([means.get(source, usual_breadth) for source in sources]).reshape(-1, 1) - usual_breadth
     return {
         "closeness": CLOSENESS_SCALE * trust * closeness,
-        "breadth": np.nan_to_num(breadth - np.array(known["subject_breadth"].mean() or 0)),
+        "breadth": np.where(np.isnan(breadth), hot(rows) @ by_source, breadth - usual_breadth),
         "source": hot(rows) - hot(known).mean(axis=0),
         "remainder": REMAINDER_SCALE * trust * (remainders(rows) - remainders(known).mean(axis=0)),
     }

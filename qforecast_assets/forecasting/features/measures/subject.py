@@ -10,6 +10,7 @@ from qforecast_assets.common.text.search import blocks, row_means, top
 from qforecast_assets.common.text.subject import ASKING_STEMS, is_asked, spellings, subjects
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.forecasting.features.feature import Asked, Feature
+from qforecast_assets.forecasting.features.long_forms import in_full
 from qforecast_assets.forecasting.features.measures.coverage import credits, mean_of_best
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import as_matrix, embed, unit
@@ -107,7 +108,7 @@ def compute(asked: Asked) -> pl.DataFrame:
 
     def measure(questions: pl.DataFrame, window: Window) -> pl.DataFrame:
         about = subjects(questions["question"])
-        vectors = as_matrix(embed(space.embedder, about.to_list(), "questions")).astype(float)
+        vectors = as_matrix(embed(space.embedder, in_full(about, window), "questions")).astype(float)
         table = search(about, vectors, window, space, asked.past.rarity)
         cited = window.papers.select(pl.format("“{}” ({})", "title", pl.col("published").dt.year())).to_series()
         lists = {"texts": window.texts, "cited": cited}
