@@ -98,7 +98,8 @@ def print_placebo(rows: pl.DataFrame) -> None:
     """Labels shuffled within each cohort and source leave nothing to learn but the source."""
     values = []
     for seed in range(20):
-        shuffled = rows.with_columns(pl.col("addressed").shuffle(seed).over("train_cutoff", "source"))
+        rows = rows.with_columns(draw=np.random.default_rng(seed).permutation(len(rows)))
+        shuffled = rows.with_columns(pl.col("addressed").sort_by("draw").over("train_cutoff", "source"))
         folds = [(shuffled.remove(train_cutoff=day), shuffled.filter(train_cutoff=day)) for day in cutoffs_of(rows)]
         table = pl.concat(
             test.select(

@@ -243,20 +243,26 @@ class Study:
         found = results_to_evaluate(self._open(), None, with_unforecast=True)
         return uptake_table(select_results(found, as_list(cohorts), instrument), versus)
 
-    def agreement(self, judge: str | None = None, *, instrument: str | None = None, sample: int = 120) -> pl.DataFrame:
-        """Cohen's kappa between the study's instruments, or with another judge (or "same") on a sample."""
-        from qforecast_assets.evaluation.metrics.agreement import agreement_between
-        from qforecast_assets.evaluation.metrics.stage import study_agreement
+    def agreement(
+        self,
+        judge: str | None = None,
+        *,
+        instrument: str | None = None,
+        sample: int | None = None,
+        against: Literal["published"] | None = None,
+    ) -> pl.DataFrame:
+        """Cohen's kappa between the study's instruments, or with another judge (or "same") on a sample.
+
+        With `against`, the judge sits an exam: it is compared with gpt-4o on the published questions.
+        """
+        from qforecast_assets.evaluation.judge_agreement import agreement_asked_for
         from qforecast_assets.orchestration.choices import validate_judge
-        from qforecast_assets.outcomes.second_opinion import judge_again
 
         study = self._open()
-        if judge:
-            choice = study.settings.judge if judge == "same" else validate_judge(study.settings, judge)
-            return agreement_between(judge_again(study, labelled_instrument(study, instrument), choice, sample))
-        if (rows := study_agreement(study)).is_empty():
-            raise QforecastError("No two raters share a question. `--judge` gets a second opinion on a sample.")
-        return rows
+        choice = study.settings.judge if judge == "same" or (against and not judge) else judge
+        if choice:
+            validate_judge(study.settings, choice)
+        return agreement_asked_for(study, choice, instrument, sample, against)
 
     def register(self, hypotheses: Location) -> pl.DataFrame:
         """Enter a file of hypotheses, or "published", in the ledger. Returns every verdict so far."""

@@ -54,19 +54,17 @@ def evaluate(
 
 @click.command()
 @click.argument("file", type=Path, required=False)
-@click.option("--judge", metavar="local|openai:MODEL|same", help="Judge a sample again. `same` bypasses the cache.")
+@click.option("--judge", metavar="NAME|openai:MODEL|same", help="Judge a sample again. `same` bypasses the cache.")
+@click.option("--against", type=click.Choice(["published"]), help="Examine the judge on gpt-4o's published labels.")
 @click.option("--instrument", help="Whose labels to sample. Default: the settings' retrieval label.")
-@click.option("--sample", "size", type=click.IntRange(2, 5000), default=120, show_default=True)
+@click.option("--sample", type=click.IntRange(2, 5000), help="How many questions. Default: 120, or 400 in an exam.")
 @format_option
-def agreement(file: Path | None, judge: str | None, instrument: str | None, size: int, style: str) -> None:
-    """Cohen's kappa between the study's instruments, with a second judge, or between the raters of FILE.
+def agreement(file: Path | None, style: str, **options: Any) -> None:
+    """Cohen's kappa between the study's instruments, with a second judge or gpt-4o, or between the raters of FILE.
 
     FILE has the column item_id, and one column of true and false per rater.
     """
-    rows = (
-        qforecast.rater_agreement(file) if file else open_study().agreement(judge, instrument=instrument, sample=size)
-    )
-    print_frame(rows, style)
+    print_frame(qforecast.rater_agreement(file) if file else open_study().agreement(**options), style)
 
 
 @click.command()
