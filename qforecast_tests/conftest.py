@@ -1,11 +1,10 @@
-import os
 import shutil
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers, qf
+from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers, qf, shared_folder
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,8 +21,7 @@ def private_environment(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def template(tmp_path_factory, tmp_path):
     """Copies a study that is built once for all test processes."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    shared = shared_folder(tmp_path_factory)
 
     def copy(name, build):
         with FileLock(shared / f"{name}.lock"):

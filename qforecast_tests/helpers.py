@@ -48,6 +48,12 @@ def real_data(name):
     return Path(os.environ["QFORECAST_TEST_DATA"]) / name
 
 
+def shared_folder(tmp_path_factory):
+    """The same for all test processes."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
 def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
     services = OFFLINE | choices.pop("services", {})
     choices = {"horizon_years": 3, "embedder": "lsa", "attention": False, "services": services} | choices

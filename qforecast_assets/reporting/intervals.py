@@ -13,3 +13,8 @@ def with_interval(row: Mapping[str, Any] | None, sign: str = "") -> str:
     if row["low"] is not None:
         return f"{value} [{row['low']:.3f}, {row['high']:.3f}]"
     return f"{value} (too few for an interval)" if TOO_FEW in (row.get("note") or "") else value
+
+
+def as_chance(probability: float) -> str:
+    """A forecast is never certain, so it never reads 0.00 or 1.00."""
+    return "<0.01" if probability < 0.01 else ">0.99" if probability > 0.99 else f"{probability:.2f}"

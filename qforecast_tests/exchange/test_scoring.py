@@ -2,11 +2,15 @@ import csv
 import io
 from datetime import date
 
+import numpy as np
 import polars as pl
 import pytest
+from scipy.special import expit
 
 from qforecast_assets import QforecastError, score
-from qforecast_assets.forecasting.predictions.model import MODELS
+from qforecast_assets.exchange.scoring.intervals import with_interval
+from qforecast_assets.forecasting.predictions.model import MODELS, Training
+from qforecast_assets.forecasting.predictions.reasons import with_odds
 from qforecast_tests.helpers import (
     LAST,
     SECOND,
@@ -29,9 +33,11 @@ def sealed_questions(root, model):
 
 @pytest.mark.parametrize("model", ["v3", "v4"])
 def test_score_gives_what_the_pipeline_sealed_whatever_else_is_in_the_batch(finished, model):
-    sealed = sealed_questions(finished, model)
+    sealed = sealed_questions(finished, model).filter(pl.col("source") != "control")
     for rows in (sealed, sealed[7]):
-        assert score(rows, finished, as_of=SECOND, model=model)["probability"].equals(rows["probability"])
+        assert score(rows, finished, as_of=SECOND, model=model)["probability"].equals(
+            rows["probability"].clip(0.01, 0.99)
+        )
 
 
 def test_a_question_with_no_known_source_gets_a_model_without_one(finished):
@@ -46,9 +52,10 @@ def test_a_question_with_no_known_source_gets_a_model_without_one(finished):
 
 
 def test_every_model_scores_and_explains(finished):
-    for model in MODELS.names:
+    for model in MODELS.names - {"v5", "persistence_v2"}:
         row = score("Why do ember stars flicker?", finished, model=model).row(0, named=True)
-        assert 0 < row["probability"] < 1
+        assert 0.01 <= row["probability_low"] <= row["probability"] <= row["probability_high"] <= 0.99
+        assert row["probability_low"] < row["probability_high"] and row["doubt"] is None
         assert row["reasons"] and row["subfield"] == "ember_stars" and row["as_of"] == LAST
 
 
@@ -87,3 +94,51 @@ def test_the_csv_is_flat_and_safe_and_a_missing_file_is_not_a_question(finished)
     assert (row["question_id"], row["question"][:3]) == ("'=A1", "'=H")
     assert 0 < float(row["probability"]) < 1
     assert "There is no file" in refusal(finished, "score", "absent.csv")
+
+
+DOUBTFUL = {
+    "qzx vbnm plok wuv": "uses most of its words",
+    "ember stars, flicker, period, amplitude": "list of keywords",
+    "What is ember star flicker period amplitude mass radius age spin lifetime?": "list of keywords",
+    "the of ember why star the is": "do not make a sentence",
+    "What is it, and why?": "names no subject",
+    "Are ember stars made of marzipan?": "key term 'marzipan'",
+}
+
+
+def test_nonsense_gets_no_confident_score_and_is_told_why(finished):
+    words = ["ember", "star", "flicker", "period", "amplitude", "mass", "radius", "age", "spin", "lifetime", "made"]
+    paper = papers()[-1].with_columns(id=pl.lit("words"), abstract=pl.col("abstract") + " ".join(["", *words]))
+    add_papers(finished, paper, LAST)
+    sound = ["Why do ember stars flicker?", "The mass of ember stars remains unclear", "why do ember stars flicker"]
+    scores = score([*DOUBTFUL, *sound], finished)
+    for row, reason in zip(scores.to_dicts(), [*DOUBTFUL.values(), None, None, None], strict=True):
+        assert reason in row["doubt"] if reason else row["doubt"] is None
+        assert ((row["probability_low"], row["probability_high"]) == (0.01, 0.99)) == bool(reason)
+    rate = score(sound, finished, model="constant")["probability"][0]
+    assert scores.drop_nulls("doubt")["probability"].max() <= rate
+    card = qf(finished, "score", "Are ember stars made of marzipan?")
+    assert "No confident score" in card and "Probability" not in card
+
+
+def test_an_interval_holds_the_true_probability_about_as_often_as_it_says():
+    chance, points = np.random.default_rng(0), pl.DataFrame({"persistence": [-1.5, 0.0, 1.5]})
+
+    def rows_of(frame):
+        return frame.with_columns(question=pl.lit("why"), source=pl.lit("a"), embedding=pl.lit(None, pl.Binary))
+
+    held, widths = [], []
+    for _ in range(30):
+        x = chance.normal(size=200)
+        known = rows_of(pl.DataFrame({"persistence": x, "addressed": chance.random(200) < expit(x)}))
+        found = with_interval(MODELS["persistence"], Training(known), rows_of(points))
+        truth = pl.Series(expit(points["persistence"].to_numpy()))
+        held += ((found["probability_low"] < truth) & (truth < found["probability_high"])).to_list()
+        widths += (found["probability_high"] - found["probability_low"]).to_list()
+    assert np.mean(held) >= 0.9 and np.mean(widths) < 0.25
+
+
+def test_a_factor_too_large_to_mean_anything_is_not_spelt_out():
+    assert [with_odds("It", effect) for effect in (18, 0.7, -18)] == [
+        "It (odds over ×20)", "It (odds ×2.01)", "It (odds under ×0.05)"
+    ]  # fmt: skip

@@ -21,7 +21,7 @@ from qforecast_assets.forecasting.features.measures.momentum import momentum_fea
 from qforecast_assets.forecasting.features.measures.wording import wording_features
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import unit
-from qforecast_assets.literature.relevance.local_judge import COEFFICIENTS_FILE
+from qforecast_assets.literature.relevance.local_judge import coefficients_file
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_tests.helpers import FIRST, SECOND, sql
 
@@ -93,7 +93,7 @@ def test_persistence_against_scikit_learn_and_the_judges_coefficients(finished):
     recent = [paper for paper in past if paper["subfield"] == "ember_stars" and paper["published"] > FIRST]
     texts = [f"{paper['title']}. {paper['abstract']}" for paper in recent]
     search = TfidfVectorizer(stop_words=STOP_WORDS, sublinear_tf=True).fit(texts)
-    weights = json.loads(COEFFICIENTS_FILE.read_text())
+    weights = json.loads(coefficients_file("local-v1").read_text())
     sealed = f"""SELECT question, persistence, list(paper_id) FROM questions JOIN features USING (cutoff, question_id)
         JOIN evidence USING (cutoff, question_id) WHERE cutoff = '{SECOND}' AND subfield = 'ember_stars' GROUP BY ALL"""
     rows = sql(finished, sealed).rows()

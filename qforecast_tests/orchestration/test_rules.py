@@ -52,7 +52,7 @@ def test_1_papers_after_the_cutoff_do_not_reach_its_predictions(finished, tmp_pa
     assert materialize(root, [*FORECAST, "seal", "labels"], FIRST).success
     assert materialize(root, [*FORECAST, "seal"], SECOND).success
     ours = prediction_digests(root)
-    assert len(ours) == len(MODELS.names)
+    assert len(ours) == len(MODELS.names - {"v5", "persistence_v2"})
     assert ours.items() <= prediction_digests(finished).items()
 
 

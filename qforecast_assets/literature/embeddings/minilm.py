@@ -3,28 +3,18 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.literature.embeddings.hub import download
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MAX_TOKENS = 256
-
-
-def download(file: str) -> str:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return hf_hub_download(REPOSITORY, file, revision=REVISION)
-    except Exception as error:
-        raise ServiceError(
-            f"{REPOSITORY} could not be downloaded ({type(error).__name__}). "
-            'Try again online, or set embedder = "lsa" in qforecast.toml, which needs no download.'
-        ) from None
+WITHOUT_IT = 'set embedder = "lsa" and judge = "local-v1", and take v5 out of `models`,'
+fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
 
 @cache
@@ -33,11 +23,11 @@ def load() -> tuple[Any, Any]:
     from tokenizers import Tokenizer, Truncation
 
     onnxruntime.disable_telemetry_events()
-    tokenizer = Tokenizer.from_file(download("tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
     tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return tokenizer.compile(), onnxruntime.InferenceSession(download("onnx/model_quantized.onnx"), options)
+    return tokenizer.compile(), onnxruntime.InferenceSession(fetch("onnx/model_quantized.onnx"), options)
 
 
 class MiniLM:

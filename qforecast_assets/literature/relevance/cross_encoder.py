@@ -4,8 +4,7 @@ import os
 import struct
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.literature.embeddings.hub import download
 
 REPOSITORY = "cross-encoder/ms-marco-MiniLM-L6-v2"
 REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
@@ -21,19 +20,9 @@ NAME = f"ms-marco-minilm-l6-v2-int8-{REVISION[:7]}"
 MAX_TOKENS = 256
 PAIRS_BETWEEN_SAVES = 256
 SCORE = struct.Struct("<f")
+WITHOUT_IT = 'set judge = "local-v1" and take v5 out of `models`'
 Pair = tuple[str, str]
-
-
-def download(file: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(REPOSITORY, file, revision=REVISION))
-    except Exception as error:
-        raise ServiceError(
-            f"{REPOSITORY} could not be downloaded ({type(error).__name__}). Try again online. To do without it, "
-            'set judge = "local-v1" and take v5 out of `models` in qforecast.toml, or give `score` --model v4.'
-        ) from None
+fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
 
 def model_files() -> dict[str, bytes]:
@@ -44,8 +33,8 @@ def model_files() -> dict[str, bytes]:
 
         from qforecast_assets.literature.relevance.bert import classifier_graph
 
-        graph = classifier_graph(load_file(download("model.safetensors")))
-        kept.put_many(files := {"tokenizer": download("tokenizer.json").read_bytes(), "graph": graph})
+        graph = classifier_graph(load_file(fetch("model.safetensors")))
+        kept.put_many(files := {"tokenizer": fetch("tokenizer.json").read_bytes(), "graph": graph})
     return files
 
 

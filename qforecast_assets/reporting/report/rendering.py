@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from qforecast_assets.reporting.intervals import with_interval
+from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.latex import readable
 
 
@@ -13,5 +13,5 @@ def render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"latex": readable, "interval": with_interval}
+    environment.filters |= {"latex": readable, "interval": with_interval, "chance": as_chance}
     return environment.get_template(template).render(values)
