@@ -9,12 +9,17 @@ import pytest
 from qforecast_assets import Study, create_study, score
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.text.terms import count_terms
+from qforecast_assets.forecasting.features.feature import FEATURES, Asked
+from qforecast_assets.forecasting.features.featurise import featurise
 from qforecast_assets.forecasting.features.long_forms import in_full
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings import minilm
+from qforecast_assets.literature.embeddings.space import Space
 from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.tables import EVIDENCE
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -152,3 +157,13 @@ def test_abbreviations_are_spelt_out_as_most_papers_spell_them():
     window = Window(abstracts.to_frame(), count_terms(abstracts), date.max)
     found = in_full(pl.Series(["Do FRBs such as FRB 121102 need an AGN"]), window)
     assert found == ["Do fast radio bursts such as FRB 121102 need an AGN"]
+
+
+def test_a_subfield_without_papers_is_far_from_every_question(downloaded, ingested):
+    study = StudyFolder(ingested)
+    past = Literature(study).past(date(1990, 12, 31))
+    questions = pl.DataFrame({"question_id": ["a", "b"], "question": [QUESTION, "Why?"], "subfield": "ember_stars"})
+    asked = Asked(questions, EVIDENCE.empty(), past, Space(minilm.MiniLM(), 0.56, 0.63))
+    rows = featurise(asked, [FEATURES["subject"], FEATURES["persistence_v2"]])
+    found = rows.select("subject_coverage", "subject_relevance", "subject_breadth", "subject_paper", "persistence_v2")
+    assert found.rows() == [(0, -11, 0, None, -5)] * 2
