@@ -1,6 +1,6 @@
 """Each stage beside its baseline, in one run on real abstracts, with a check that both give the same answer.
 
-Usage: stages.py [subfields] [embedding] [search] [bootstrap]
+Usage: stages.py [subfields] [embedding] [cross_encoder] [search] [bootstrap]
 """
 
 import json
@@ -33,6 +33,7 @@ from qforecast_assets.literature.corpus.window import paper_text
 from qforecast_assets.literature.embeddings.embedder import unit
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.relevance.cross_encoder import read_pairs
 from qforecast_assets.literature.retrieval import nearest_pairs
 from qforecast_assets.study.storage.tables import VERSION_SUBFIELDS
 
@@ -40,6 +41,12 @@ from qforecast_assets.study.storage.tables import VERSION_SUBFIELDS
 def timed(work):
     started = time.perf_counter()
     return work(), time.perf_counter() - started
+
+
+def with_sentence_transformers(items):
+    here = Path(__file__).parent
+    baseline = [here.parent / ".venv-bench/bin/python", here / "pretrained_baseline.py"]
+    return json.loads(subprocess.check_output(baseline, input=json.dumps(items), text=True))
 
 
 def subfields(study):
@@ -55,13 +62,26 @@ def embedding(study):
     texts = query_versions(study, "FROM stored ORDER BY version_id LIMIT 1000").select(paper_text())["text"].to_list()
     MiniLM().encode(texts[:8])
     ours, our_time = timed(lambda: unit(MiniLM().encode(texts)))
-    here = Path(__file__).parent
-    baseline = [here.parent / ".venv-bench/bin/python", here / "embedding_baseline.py"]
-    theirs, their_time = json.loads(subprocess.check_output(baseline, input=json.dumps(texts), text=True))
+    theirs, their_time = with_sentence_transformers(texts)
     cosines = (ours * theirs).sum(axis=1)
     assert cosines.mean() >= 0.98
     agreement = f"cosine {cosines.mean():.3f}, lowest {cosines.min():.3f}"
     return f"MiniLM, {len(texts):,} abstracts", their_time, our_time, agreement
+
+
+def cross_encoder(study):
+    """On the candidates that the published study's judge saw. Both sides read at most 256 tokens of a pair."""
+    verdicts = pl.read_csv(data_file("reference/judge_verdicts.csv"), schema_overrides={"paper_id": pl.String})
+    questions = pl.read_ndjson(data_file("reference/labelled_questions.jsonl"), infer_schema_length=None)
+    judged = query_versions(study, "FROM stored JOIN verdicts USING (paper_id)", verdicts=verdicts)
+    rows = judged.join(questions, on="question_id").sort("question_id", "rank").head(1000)
+    pairs = rows.select("question", paper_text()).rows()
+    alone = [read_pairs([pair])[0] for pair in pairs[:8]]
+    ours, our_time = timed(lambda: read_pairs(pairs))
+    theirs, their_time = with_sentence_transformers(pairs)
+    correlation, gap = np.corrcoef(ours, theirs)[0, 1], np.abs(np.subtract(ours, theirs)).mean()
+    assert ours[:8] == alone and correlation >= 0.99
+    return f"Cross-encoder, {len(pairs):,} pairs", their_time, our_time, f"correlation {correlation:.3f}, gap {gap:.2f}"
 
 
 def search(study):
@@ -129,7 +149,7 @@ def bootstrap(study):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         study = astro_study(scratch)
-        for stage in (subfields, embedding, search, bootstrap):
+        for stage in (subfields, embedding, cross_encoder, search, bootstrap):
             if stage.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 name, baseline, ours, agreement = stage(study)
                 print(
