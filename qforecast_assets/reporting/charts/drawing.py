@@ -26,9 +26,16 @@ def as_svg(chart: alt.LayerChart | alt.Chart) -> str:
     return vl_convert.vegalite_to_svg(styled(chart), allowed_base_urls=[])
 
 
+def as_png(chart: alt.LayerChart | alt.Chart, scale: float) -> bytes:
+    return vl_convert.vegalite_to_png(styled(chart), scale=scale, allowed_base_urls=[])
+
+
+def as_pdf(chart: alt.LayerChart | alt.Chart) -> bytes:
+    return vl_convert.vegalite_to_pdf(styled(chart), allowed_base_urls=[])
+
+
 def as_markdown(chart: alt.LayerChart | alt.Chart) -> str:
-    png = vl_convert.vegalite_to_png(styled(chart), scale=1.5, allowed_base_urls=[])
-    return f"![chart](data:image/png;base64,{base64.b64encode(png).decode()})"
+    return f"![chart](data:image/png;base64,{base64.b64encode(as_png(chart, 1.5)).decode()})"
 
 
 def data(rows: pl.DataFrame) -> alt.Chart:

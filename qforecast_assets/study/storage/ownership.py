@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.files import write_atomically
 from qforecast_assets.study.storage.tables import TABLES
 
 STUDY_NAMES = [
@@ -21,6 +22,7 @@ FILE_SUFFIXES = {
     *(".7z", ".rar", ".tgz", ".zst", ".db", ".ddb", ".duckdb", ".sql", ".sqlite", ".sqlite3", ".arrow", ".feather"),
     *(".parquet", ".jsonl", ".ndjson", ".xlsx", ".ods", ".docx", ".md", ".toml", ".yaml", ".yml"),
 }
+CLAIMED_FILES = ".qforecast-files"
 # Every release's pages begin with these, so the templates must keep them.
 PAGE_HEAD = rb'<!doctype html>.*?<meta http-equiv="Content-Security-Policy" content="default-src \'none\';.*?'
 PAGE_MARKS = {
@@ -35,6 +37,17 @@ def require_page_or_nothing(path: Path, kind: str) -> None:
         return
     if not (path.is_file() and re.match(PAGE_HEAD + PAGE_MARKS[kind], path.read_bytes(), re.DOTALL)):
         raise QforecastError(f"{path} is not a qforecast {kind}, and would be overwritten. Move or rename it.")
+
+
+def claim_files(folder: Path, names: list[str]) -> None:
+    """A PDF or a CSV file bears no mark of ours, so the folder keeps a list of those that may be replaced."""
+    require_folder_name(folder)
+    listing = folder / CLAIMED_FILES
+    ours = set(listing.read_text().splitlines()) if listing.is_file() else set()
+    for name in names:
+        if name not in ours and os.path.lexists(folder / name):
+            raise QforecastError(f"{folder / name} is not qforecast's, and would be overwritten. Move or rename it.")
+    write_atomically(listing, "\n".join(sorted(ours.union(names))).encode())
 
 
 def holds_schema(path: Path, schema: pl.Schema) -> bool:
