@@ -337,7 +337,10 @@ class Study:
 def create_study(
     folder: Location, *, field: Location = "astro-ph", cutoffs: Day | Sequence[Day] = (), **settings: Any
 ) -> Study:
-    """Make a study folder. `settings` are any keys of qforecast.toml, with a dict for each of its tables."""
+    """Make a study folder. `settings` are any keys of qforecast.toml, with a dict for each of its tables.
+
+    `field` is a file, a built-in name, "auto", "arxiv:CATEGORY" or "openalex:ID".
+    """
     from qforecast_assets.orchestration.choices import new_study_folder
 
     return Study(new_study_folder(Path(folder), str(field), list(map(as_day, as_list(cutoffs))), settings).root)

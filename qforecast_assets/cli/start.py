@@ -28,9 +28,14 @@ def demo(folder: Path) -> None:
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--field", default="astro-ph", metavar="NAME|FILE", help="A built-in field, or a field file.")
+@click.option(
+    "--field",
+    default="astro-ph",
+    metavar="auto|arxiv:CATEGORY|openalex:ID|NAME|FILE",
+    help="The first three find their subfields in the papers. Default: astro-ph.",
+)
 @click.option("--cutoff", "cutoffs", multiple=True, metavar="DATE", help="Repeat for each cutoff.")
-@click.option("--horizon-years", type=int, help="Length of the outcome window. Default: 5.")
+@click.option("--horizon-years", type=int, help="Length of the outcome window. Default: 5, or by the papers' span.")
 @click.option("--embedder", metavar="lsa|minilm|openai[:MODEL]", help="Default: minilm.")
 @click.option("--judge", metavar="local-v2|local-v1|openai:MODEL", help="Default: local-v2, or local-v1 with lsa.")
 @click.option("--generator", metavar="template-v2|template|openai:MODEL", help="Default: template-v2.")
@@ -40,13 +45,22 @@ def demo(folder: Path) -> None:
 )
 def init(folder: Path, **choices: Any) -> None:
     """Make a study folder with a commented qforecast.toml."""
+    from qforecast_assets.study.field import load_field
+    from qforecast_assets.study.folder import FIELD_FILE
+
     given = {name: value for name, value in choices.items() if value is not None}
-    settings, here = qforecast.create_study(folder, **given).settings, f"qforecast -C {shlex.quote(str(folder))}"
+    study, here = qforecast.create_study(folder, **given), f"qforecast -C {shlex.quote(str(folder))}"
+    settings, field = study.settings, load_field(study.path / FIELD_FILE)
+    design = f"{len(settings['cutoffs'])} cutoff(s), {settings['horizon_years']}-year horizon"
+    if field.find_subfields:
+        design = "with what you have not given to be chosen from the papers"
+    following = f"`{here} ingest FILE` reads your papers"
+    if field.categories or field.openalex:
+        service = "OpenAlex" if field.openalex else "arXiv"
+        following = f"`{here} run` fetches papers from {service}, or `{here} ingest FILE` reads yours"
     say(
-        f"Made {folder / 'qforecast.toml'}: {settings['field']}, {len(settings['cutoffs'])} cutoff(s), "
-        f"{settings['horizon_years']}-year horizon, embedder {settings['embedder']}, "
-        f"training on {settings['train_on']} labels.\n"
-        f"Next: `{here} run` fetches papers from arXiv, or `{here} ingest FILE` reads yours."
+        f"Made {folder / 'qforecast.toml'}: {field.name}, {design}, embedder {settings['embedder']}, "
+        f"training on {settings['train_on']} labels.\nNext: {following}."
     )
 
 

@@ -14,6 +14,7 @@ from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.verdicts import JUDGES
 from qforecast_assets.study.cohort import CENSUS, TWINS
 from qforecast_assets.study.create import create_folder
+from qforecast_assets.study.field_text import new_field
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.ledger.entries import is_attention
@@ -72,6 +73,10 @@ def defaults_for(choices: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: Mapping[str, Any]) -> StudyFolder:
+    if ids := new_field(field)[0].openalex:
+        from qforecast_assets.literature.papers.openalex.client import filter_for
+
+        filter_for(ids)
     study = create_folder(root, field, cutoffs, {**defaults_for(choices), **choices}, require_known_choices)
     refresh_warehouse(study.store)
     return study

@@ -15,9 +15,11 @@ from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError
 from qforecast_assets.literature.papers.stage import harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
+from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.orchestration.freshness import mend, results_due
+from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
@@ -61,8 +63,10 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
         log.info(
             "The study holds %s papers, complete through %s.", f"{done['dagster/row_count']:,}", study.complete_through
         )
+    mend(study)
+    for warning in admit_cutoffs(study, named_cutoffs(study, cutoffs)):
+        log.warning("One kind of forecast will be missing. %s", warning)
     for cutoff in named_cutoffs(study, cutoffs):
-        require_forecastable(study, cutoff)
         study.add_cutoff(cutoff)
     run_steps(study.root, goal)
     study = StudyFolder(study.root)
@@ -92,6 +96,7 @@ def dry_run(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relab
         require_forecastable(study, cutoff)
     study.settings = study.settings.model_copy(update={"cutoffs": [*study.settings.cutoffs, *added]})
     goal = goal_of(until, relabel)
+    require_prospects(study)
     for step in agenda(study, goal):
         if not step.is_blocked:
             log.info("Would run %s for %s.", step.job, step.cutoff or "the published labels")

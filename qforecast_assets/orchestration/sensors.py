@@ -19,9 +19,11 @@ from qforecast_assets.orchestration.agenda import (
     agenda,
     describe_waits,
 )
+from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.freshness import results_due, results_inputs
 from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
 from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
@@ -67,6 +69,8 @@ def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs:
 
 def forecast_when_ready(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
     """Forecasts and seals a cutoff once the corpus reaches it and its training cohorts are labelled."""
+    settle_design(study)
+    require_prospects(study)
     return request_steps(context, study, FORECAST_JOBS)
 
 

@@ -10,10 +10,11 @@ from typing import Any
 
 import tomlkit
 
+from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.toml_files import validate
-from qforecast_assets.study.field import load_field, locate_field
+from qforecast_assets.study.field_text import new_field
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import judge_name
 from qforecast_assets.study.ledger.chain import Ledger
@@ -48,13 +49,12 @@ def create_folder(
     require_folder_name(root)
     require_folder_name(root / "data")
     require_room(root, STUDY_NAMES)
-    field_file = locate_field(field)
-    load_field(field_file)
-    if (root / FIELD_FILE).exists() and (root / FIELD_FILE).read_bytes() != field_file.read_bytes():
+    chosen_field, field_file = new_field(field)
+    if (root / FIELD_FILE).exists() and (root / FIELD_FILE).read_bytes() != field_file:
         raise QforecastError(f"{root / FIELD_FILE} would be overwritten. Pass it as --field, or move it.")
 
     document: Any = tomlkit.parse(TEMPLATE.read_text(encoding="utf-8"))
-    document.update(cutoffs=sorted(set(cutoffs or PUBLISHED_CUTOFFS)))
+    document.update(cutoffs=sorted(set(cutoffs or ([] if chosen_field.find_subfields else PUBLISHED_CUTOFFS))))
     if choices.get("embedder") == "openai":
         choices["embedder"] = f"openai:{PUBLISHED_EMBEDDER}"
     citation_file = None
@@ -78,12 +78,16 @@ def create_folder(
     if "feature_coder" not in choices and openai_model(settings.generator):
         document["feature_coder"] = settings.generator
 
-    write_atomically(root / FIELD_FILE, field_file.read_bytes())
+    write_atomically(root / FIELD_FILE, field_file)
     if citation_file and not (root / citation_file.name).exists():
         shutil.copyfile(citation_file, root / citation_file.name)
     Ledger(root).create()
     write_atomically(root / SETTINGS_FILE, tomlkit.dumps(document).encode())
-    return StudyFolder(root)
+    study = StudyFolder(root)
+    if chosen_field.find_subfields and "horizon_years" not in choices:
+        given = {"given_cutoffs": digest_of(settings.cutoffs)} if cutoffs else {}
+        study.update_corpus_state(chosen=given | {"horizon_years": digest_of(settings.horizon_years)})
+    return study
 
 
 def matches_published_study(settings: Settings) -> bool:

@@ -1,9 +1,10 @@
 """A field file: arXiv categories, subfield phrases and lexicons."""
 
 import re
+from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import pydantic
 from pydantic import AfterValidator
@@ -66,7 +67,17 @@ class Field(Section):
     quantities: list[Phrase] = []
     planned_facilities: list[Annotated[str, pydantic.Field(min_length=1)]] = []
     facilities: dict[Annotated[str, pydantic.Field(min_length=1)], int] = {}
-    subfields: dict[Name, Subfield] = pydantic.Field(min_length=1, max_length=200)
+    english_only: bool = False
+    find_subfields: bool = False
+    # The last day of the papers that the subfields were found in.
+    found_through: date | None = None
+    subfields: dict[Name, Subfield] = pydantic.Field(default={}, max_length=200)
+
+    @pydantic.model_validator(mode="after")
+    def require_subfields(self) -> Self:
+        if not (self.subfields or self.find_subfields):
+            raise ValueError("it has no subfields. Write some, or set find_subfields = true")
+        return self
 
     @cached_property
     def digest(self) -> str:
@@ -83,7 +94,8 @@ def locate_field(name_or_file: str) -> Path:
     path = built_in.get(name_or_file, Path(name_or_file))
     if not path.is_file():
         raise QforecastError(
-            f"No field is called {name_or_file!r}. Give a field file, or one of {', '.join(sorted(built_in))}."
+            f"No field is called {name_or_file!r}. Give a field file, arxiv:CATEGORY, openalex:ID, "
+            f"or one of {', '.join(sorted(built_in))}."
         )
     return path
 

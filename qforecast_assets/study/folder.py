@@ -49,6 +49,8 @@ class CorpusState(BaseModel):
 
     complete_through: date | None = None
     earliest_paper: date = date.max
+    # Digests of the settings and the field file as they were last chosen from the papers.
+    chosen: dict[str, str] = {}
     declared: date | None = None
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None
@@ -79,10 +81,13 @@ class StudyFolder:
                 f"{self.root} is not a study: it has no {SETTINGS_FILE}. "
                 "Name one with `qforecast -C DIR`, or make one with `qforecast init DIR`."
             )
-        self.settings = load_settings(self.root / SETTINGS_FILE)
-        self.field = load_field(self.root / FIELD_FILE)
+        self.reload()
         self.ledger = Ledger(self.root)
         self._connection = connection
+
+    def reload(self) -> None:
+        self.settings = load_settings(self.root / SETTINGS_FILE)
+        self.field = load_field(self.root / FIELD_FILE)
 
     @cached_property
     def store(self) -> Store:
@@ -207,7 +212,9 @@ class StudyFolder:
         return date.fromisoformat(day) if day else None
 
     def too_early(self, cutoff: date) -> bool:
-        """It has no papers before it, or an embedder fitted in this study has seen its future."""
+        """It has no papers before it, or subfields or an embedder fitted in this study have seen its future."""
+        if cutoff < (self.field.found_through or date.min):
+            return True
         if self.complete_through and cutoff < self.corpus_state.earliest_paper:
             return True
         if self.ledger.fixed_parts():
@@ -221,17 +228,27 @@ class StudyFolder:
         self.add_to_setting("cutoffs", cutoff)
 
     def add_to_setting(self, name: str, value: date | str) -> None:
-        """One more item in a list of qforecast.toml, whose comments stay."""
+        """One more item in a list of qforecast.toml."""
+        with self.lock("settings"):
+            self.settings = load_settings(self.root / SETTINGS_FILE)
+            if value not in (values := getattr(self.settings, name)):
+                self.update_settings(**{name: sorted([*values, value])})
+
+    def update_settings(self, **changes: object) -> None:
+        """In qforecast.toml, whose comments stay."""
         import tomlkit
 
         path = self.root / SETTINGS_FILE
         with self.lock("settings"):
-            values = getattr(load_settings(path), name)
-            if value not in values:
-                document = tomlkit.parse(read_text(path, MAX_BYTES))
-                document[name] = sorted([*values, value])
-                write_atomically(path, tomlkit.dumps(document).encode())
+            document = tomlkit.parse(read_text(path, MAX_BYTES))
+            document.update(changes)
+            write_atomically(path, tomlkit.dumps(document).encode())
             self.settings = load_settings(path)
+
+    def require_same_basis(self) -> None:
+        """A seal of a field that its file no longer holds could never be verified."""
+        if StudyFolder(self.root).basis != self.basis:
+            raise QforecastError(f"{FIELD_FILE} or {SETTINGS_FILE} changed during the forecast. Run it again.")
 
     def require_sealed_settings(self) -> None:
         """Refuse to go on with settings other than those that the seals were made with."""

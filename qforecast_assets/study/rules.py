@@ -5,7 +5,7 @@ from datetime import date
 from qforecast_assets.common.dates import share_elapsed
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.cohort import CENSUS, Cohort
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.storage import tables
 
@@ -34,6 +34,16 @@ def has_final_questions(study: StudyFolder, cohort: Cohort) -> bool:
     return cohort.question_set == CENSUS or study.store.is_frozen(tables.QUESTIONS, cohort.key)
 
 
+def subfields_obstacle(study: StudyFolder, day: date) -> str | None:
+    found = study.field.found_through
+    if found is None or found <= day:
+        return None
+    remedy = "use a new study for it"
+    if not study.ledger.holds_cohorts():
+        remedy = f"choose a later day, or delete the subfields in {FIELD_FILE} to have them found again"
+    return f"the subfields were found in papers up to {found} and have seen this day's future; {remedy}"
+
+
 def cutoff_obstacle(study: StudyFolder, cutoff: date, with_embedder: bool = True) -> str | None:
     complete = study.complete_through
     if cutoff in study.ledger.withdrawn_cutoffs():
@@ -45,7 +55,7 @@ def cutoff_obstacle(study: StudyFolder, cutoff: date, with_embedder: bool = True
     if cutoff < study.corpus_state.earliest_paper:
         return f"the earliest paper is of {study.corpus_state.earliest_paper}; ingest earlier ones"
     if with_embedder and study.too_early(cutoff):
-        return (
+        return subfields_obstacle(study, cutoff) or (
             f"{study.settings.embedder} was fitted on papers up to {study.fitted_through or study.first_day} "
             "and has seen this cutoff's future; use a new study for it"
         )

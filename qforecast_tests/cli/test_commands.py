@@ -40,6 +40,9 @@ def test_init_trains_on_the_published_labels_only_for_the_published_design(tmp_p
         (["--horizon-years", "0"], "horizon_years"),
         (["--judge", "openai"], "openai:MODEL"),
         (["--field", "botany"], "No field is called"),
+        (["--field", "arxiv:"], "what to harvest"),
+        (["--field", "arxiv:cs/CL"], "categories"),
+        (["--field", "openalex:botany"], "not an OpenAlex topic"),
     ],
 )
 def test_init_refuses_bad_choices_and_leaves_nothing(tmp_path, options, cause):

@@ -3,6 +3,8 @@ from datetime import date
 import polars as pl
 import pytest
 
+from qforecast_assets.forecasting.questions.stage import record_questions
+from qforecast_assets.literature.corpus.stage import record_past
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, SECOND, add_papers, column, edit_settings, new_study, qf, sql
 
@@ -34,7 +36,9 @@ def drawn(root, papers, **choices):
     frame = pl.DataFrame(papers + FILLER, ["title", "abstract"], orient="row").with_columns(
         id=pl.format("sim/{}", pl.int_range(pl.len())), categories=pl.lit("sim"), published=date(2004, 6, 1)
     )
-    qf(add_papers(new_study(root, [FIRST], **choices), frame, SECOND), "run")
+    study = StudyFolder(add_papers(new_study(root, [FIRST], **choices), frame, SECOND))
+    record_past(study, FIRST)
+    record_questions(study, FIRST)
     return root
 
 
@@ -63,6 +67,9 @@ def test_the_first_template_keeps_its_wording_and_its_cutoffs(tmp_path):
     quoted = f'How can this be explained: "{VAGUE[:-1]}"?'
     assert quoted in questions(root, "evidence_tension")
 
+    # So few questions are sealed only for cutoffs that are still to come.
+    edit_settings(root, cutoffs=[FIRST, date(2020, 12, 31), date(2023, 12, 31)])
+    qf(root, "run")
     edit_settings(root, generator="template-v2")
     later = date(2006, 12, 31)
     qf(root, "run", "--cutoff", later)

@@ -219,7 +219,7 @@ def test_attention_costs_nothing_and_leaves_the_embedder_open(tmp_path):
 
 
 def test_a_cutoff_with_too_short_a_past_is_sealed_without_a_forecast(tmp_path):
-    root = alone(tmp_path, [date(2003, 12, 31)])
+    root = alone(tmp_path, [date(2003, 12, 31), date(2020, 12, 31)])
     assert "needs 5 years of papers" in " ".join(qf(root, "run").split())
     assert sql(root, "FROM predictions").is_empty() and len(sql(root, "FROM attention"))
     assert "No forecast" in qf(root, "questions")

@@ -44,6 +44,8 @@ def read_question_rows(path: Path) -> pl.DataFrame:
 
 def validated_questions(table: pl.DataFrame, field: Field, origin: Path | str) -> pl.DataFrame:
     """With ids, and with subfields and sources in our spelling. A subfield that is not given stays null."""
+    if not field.subfields:
+        raise QforecastError("The field has no subfields yet. They are found once enough papers are ingested.")
     if table["question"].count() == 0:
         raise QforecastError(f"{origin} has no questions. In a file, their column is called `question`.")
     text = pl.col("question")

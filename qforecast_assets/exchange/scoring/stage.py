@@ -31,6 +31,7 @@ from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.predictions.stage import kept_training, open_model
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.forecasting.training.eligibility import needs_published_labels
+from qforecast_assets.forecasting.training.shortfall import why_too_few
 from qforecast_assets.forecasting.training.stage import too_few, training_rows, with_features_added
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
@@ -39,7 +40,7 @@ from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
+from qforecast_assets.study.rules import subfields_obstacle
 from qforecast_assets.study.settings import Settings
 
 log = logging.getLogger("qforecast")
@@ -71,6 +72,8 @@ def score_questions(
     table = with_days(validated_questions(as_table(questions, **defaults), study.field, origin), "cutoff", origin)
     refuse_repeated_ids(table, origin)
     day, past_end = choose_day(study.complete_through, table, as_of, allow_stale)
+    if obstacle := subfields_obstacle(study, day):
+        raise QforecastError(f"No question can be scored as of {day}: {obstacle}.")
 
     fetch_earlier_versions(study, past_end)
     literature = Literature(study)
@@ -162,14 +165,5 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
         log.info("\n".join(import_published(study)))
     training = training_rows(study, day, space, wanted)
     if too_few(training):
-        instrument = training_instrument(study.settings)
-        ends = [e.window_end for (_, name), e in study.ledger.labellings().items() if name == instrument and e.closed]
-        remedy = "Add an earlier cutoff and `run`."
-        if later := min((end for end in ends if end > day), default=None):
-            options = f"--as-of {later}" if study.covers(later) else f"--as-of {later} --allow-stale"
-            remedy = f"More have by `{options}`."
-        raise NoTrainingError(
-            f"Only {len(training)} {instrument} labels had closed by {day}, and a model needs "
-            f"{MIN_OF_EACH_OUTCOME} of each outcome. {remedy}"
-        )
+        raise NoTrainingError(why_too_few(study, training, day))
     return with_features_added(study, training, wanted)

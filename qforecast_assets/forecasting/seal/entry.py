@@ -21,6 +21,7 @@ def make_seal(
     digests: Mapping[str, str],
     fixed_parts: Mapping[str, str],
 ) -> Seal:
+    study.require_same_basis()
     window_end, complete = study.window_end(cohort.cutoff), study.complete_through
     own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
     settings = study.settings.model_dump(mode="json", exclude={"services", "schedules", "cluster", "citations"})

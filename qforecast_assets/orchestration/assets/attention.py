@@ -5,11 +5,11 @@ from functools import partial
 import polars as pl
 
 from qforecast_assets.forecasting.attention.stage import open_pipeline, record_census, seal_attention
+from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
 from qforecast_assets.orchestration.assets.metadata import Metadata, describe
 from qforecast_assets.study.cohort import CENSUS, Cohort
-from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
@@ -21,10 +21,7 @@ attention_asset = partial(cutoff_asset, job=FORECAST_ATTENTION, group="attention
 def census(request: Request) -> Metadata:
     """Every distinct open question that the past window's abstracts state, with the sentences that state it."""
     study, cohort = request.study, Cohort(request.cutoff, CENSUS)
-    study.require_sealed_settings()
-    require_forecastable(study, cohort.cutoff)
-    if cohort.cutoff not in study.cutoffs:
-        study.add_cutoff(cohort.cutoff)
+    admit_cutoffs(study, [cohort.cutoff])
     if cohort not in study.attention_cohorts(cohort.cutoff):
         return describe(no_census_because="The settings ask for none at this cutoff.")
     record_census(study, open_pipeline(study, cohort.cutoff), cohort)
@@ -35,8 +32,7 @@ def census(request: Request) -> Metadata:
 def attention_forecast(request: Request) -> Metadata:
     """Each question's radius and probability of rising, sealed with the term weights and the training rows."""
     study, cutoff = request.study, request.cutoff
-    study.require_sealed_settings()
-    require_forecastable(study, cutoff)
+    admit_cutoffs(study, [cutoff])
     seal_attention(study, cutoff)
     seals = [seal for seal in study.ledger.attention_seals() if (seal.cutoff, seal.model) == (cutoff, GROWTH)]
     frames = [read_sealed(study, tables.PREDICTIONS, seal.cohort, seal.trained_on, GROWTH) for seal in seals]

@@ -15,10 +15,10 @@ from qforecast_assets.forecasting.training.stage import record_training_set
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.stage import record_past
 from qforecast_assets.literature.embeddings.stage import embed_cutoff
+from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, preview
-from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.study.rules import require_forecastable, unsealed_models
 from qforecast_assets.study.storage import tables
 
@@ -38,11 +38,7 @@ closed_outcomes = dg.AssetSpec(
 def corpus(request: Request) -> Metadata:
     """The papers of each subfield in the past window, each in the version that was current at the cutoff."""
     study, cutoff = request.study, request.cutoff
-    study.require_sealed_settings()
-    require_known_choices(study.settings)
-    require_forecastable(study, cutoff)
-    if cutoff not in study.cutoffs:
-        study.add_cutoff(cutoff)
+    admit_cutoffs(study, [cutoff])
     members = record_past(study, cutoff)
     return describe(members, preview=preview(members.group_by("subfield", maintain_order=True).len("papers"), 50))
 

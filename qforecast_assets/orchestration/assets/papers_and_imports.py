@@ -15,6 +15,7 @@ from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.orchestration.assets.metadata import column_schema, describe, preview
+from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.storage import tables
@@ -36,6 +37,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
         declared = parse_cutoff(config.complete_through) if config.complete_through else None
         source = config.source or (None if config.files or declared else study.corpus_state.source) or "files"
         tally = ingest_papers(study, [Path(file) for file in config.files], declared, source, config.columns)
+        settle_design(study)
         refresh_subfields(study)
     total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
     return dg.MaterializeResult(

@@ -139,6 +139,10 @@ class Ledger:
         """Those that must exist before this instrument labels the cohort."""
         return self.attention_seals(cohort) if is_attention(instrument) else self.seals(cohort)
 
+    def holds_cohorts(self) -> bool:
+        """Whether anything has been sealed or imported."""
+        return bool(self.entries(CohortEntry))
+
     def fixed_parts(self) -> dict[str, str]:
         """The embedder and thresholds that the study's first own forecast fixed."""
         return next((seal.fixed_parts for seal in self.seals() if seal.fixed_parts and not seal.origin), {})

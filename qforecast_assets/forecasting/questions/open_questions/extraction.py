@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.language import is_english
 from qforecast_assets.common.text.sentences import ABBREVIATION, LONGEST
 from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.asking import READERS, quoted, reworded
@@ -88,6 +89,8 @@ def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     A title that asks something counts as a sentence, at position -1.
     """
     marked = pl.concat([asking_titles(papers), marked_sentences(papers, field)], how="diagonal")
+    if field.english_only:
+        marked = marked.filter(is_english(pl.col("abstract")))
     objects = re.compile(rf"(?:{'|'.join(map(phrase_pattern, field.objects)) or '(?!)'})[\w.+-]*(?<![.-])", re.I)
     asked, abbreviated = list[str | None](), list[str | None]()
     for row in marked.iter_rows(named=True):

@@ -1,0 +1,44 @@
+"""The field files that qforecast writes for the user."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+import tomlkit
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.reading.decoding import read_text
+from qforecast_assets.common.toml_files import MAX_BYTES, validate
+from qforecast_assets.study.field import Field, Subfield, load_field, locate_field
+
+
+def new_field(choice: str) -> tuple[Field, bytes]:
+    """The field that `--field` names, and its file."""
+    service, colon, selection = choice.partition(":")
+    service = service.lower()
+    if not colon or service not in ("arxiv", "openalex"):
+        path = locate_field(choice)
+        return load_field(path), path.read_bytes()
+    if not selection.strip(", "):
+        raise QforecastError(f"{choice!r} does not say what to harvest. Write arxiv:cs.CL or openalex:T10028.")
+    document = tomlkit.parse(locate_field("auto").read_text(encoding="utf-8"))
+    document["name"] = re.sub(r"[^a-z0-9]+", "-", choice.lower())[:64].strip("-")
+    if service == "arxiv":
+        document["categories"] = selection.replace(",", " ").split()
+    else:
+        document["openalex"] = selection
+    return validate(Field, document.unwrap(), choice), tomlkit.dumps(document).encode()
+
+
+def with_subfields(path: Path, subfields: Mapping[str, Subfield], found_through: date) -> str:
+    """The file's text, with these in place of its own."""
+    document = tomlkit.parse(read_text(path, MAX_BYTES))
+    document.pop("subfields", None)
+    document["found_through"] = tomlkit.item(found_through).comment("no earlier cutoff can use these subfields")
+    lines = [tomlkit.dumps(document).rstrip()]
+    for name, subfield in subfields.items():
+        lines += ["", f"[subfields.{name}]", f'topic = "{subfield.topic}"']
+        for weight, phrases in subfield.phrases.items():
+            lines += [f"phrases.{weight} = [", *(f"    '{phrase}'," for phrase in phrases), "]"]
+    return "\n".join([*lines, ""])
