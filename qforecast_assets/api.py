@@ -303,14 +303,14 @@ class Study:
 
     def write_packet(self, out: Location = "packet", *, size: int = 90, instrument: str | None = None) -> int:
         """Write a blinded packet for human raters. Returns its number of items."""
-        from qforecast_assets.reporting.packets import write_packet
+        from qforecast_assets.reporting.packets.page import write_packet
 
         study = self._open()
         return write_packet(study, labelled_instrument(study, instrument), size, Path(out))
 
     def read_sheet(self, sheet: Location, rater: str) -> tuple[int, int]:
         """Read a rater's answers. Returns how many items were answered, and how many left blank."""
-        from qforecast_assets.reporting.packets import read_sheet
+        from qforecast_assets.reporting.packets.sheets import read_sheet
 
         return read_sheet(self._open(), Path(sheet), rater)
 

@@ -33,7 +33,7 @@ def export(target: Path, cohort: str | None) -> None:
 
 @click.command()
 @click.option("--out", type=Path, default="packet", show_default=True, help="Folder for packet.html and sheet.csv.")
-@click.option("--size", type=click.IntRange(2, 5000), default=90, show_default=True)
+@click.option("--size", type=click.IntRange(2, 5000), default=90, show_default=True, help="The most items.")
 @click.option("--instrument", help="Whose candidates to show. Default: the settings' retrieval label.")
 @click.option("--read", "sheet", type=Path, help="Read this filled-in sheet instead.")
 @click.option("--rater", help="Who filled it in.")
@@ -41,7 +41,8 @@ def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rat
     """Write a blinded packet for human raters, or read a rater's sheet back."""
     if sheet is None:
         count = open_study().write_packet(out, size=size, instrument=instrument)
-        click.echo(f"Wrote {count} items to {out}. Read each rater's sheet with `packet --read SHEET --rater NAME`.")
+        click.echo(f"Wrote {count} items to {out}. Send each rater packet.html, which saves their answers as a sheet.")
+        click.echo("Read each sheet with `packet --read SHEET --rater NAME`.")
     elif not rater:
         raise click.UsageError("Say whose sheet it is with --rater NAME.")
     else:

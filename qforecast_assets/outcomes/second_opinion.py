@@ -1,5 +1,6 @@
 """Judging a sample again, to measure how much a label depends on its judge."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -18,9 +19,12 @@ from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
 
 
-def sample_judged(study: StudyFolder, instrument: str, size: int) -> pl.DataFrame:
+def sample_judged(
+    study: StudyFolder, instrument: str, size: int, eligible: Callable[[pl.DataFrame], pl.DataFrame] = pl.DataFrame
+) -> pl.DataFrame:
     """The candidates of a sample of judged questions, stratified by cohort, source and label.
 
+    `eligible` narrows the questions, which it gets in random order.
     `question_id` is made unique across cohorts; `original_id` keeps the cohort's own.
     """
     entries = [e for (_, name), e in sorted(study.ledger.labellings().items()) if name == instrument and not e.imported]
@@ -33,7 +37,7 @@ def sample_judged(study: StudyFolder, instrument: str, size: int) -> pl.DataFram
     judged = questions.join(candidates, on=keys, how="semi").sort(keys)
     if judged.is_empty():
         raise QforecastError(f"No question had a candidate worth judging under {instrument}.")
-    shuffled = judged[np.random.default_rng(study.settings.seed).permutation(len(judged))]
+    shuffled = eligible(judged[np.random.default_rng(study.settings.seed).permutation(len(judged))])
     # Even steps through the sorted strata give each its share.
     ordered = shuffled.sort("cutoff", "question_set", "source", "addressed", maintain_order=True)
     chosen = ordered[np.unique(np.linspace(0, len(ordered) - 1, min(size, len(ordered))).round().astype(int))]

@@ -1,59 +1,26 @@
-"""Human judgment: a blinded packet goes out, and each rater's sheet comes back as an instrument."""
+"""The raters' sheets, each read back as an instrument."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
 from qforecast_assets.common.reading.values import yes_no
 from qforecast_assets.common.spreadsheets import as_csv
-from qforecast_assets.literature.papers.versions import fetch_versions
-from qforecast_assets.outcomes.second_opinion import sample_judged
-from qforecast_assets.reporting.report.rendering import render
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import HUMAN, given_instrument
 from qforecast_assets.study.rounds import read_round, record_round
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.ownership import (
-    require_folder_name,
-    require_outside_storage,
-    require_page_or_nothing,
-)
 
 SHEET = Layout({"item_id": ["item"], "addressed": [], "notes": []}, required=["item_id", "addressed"])
 
 
-def write_packet(study: StudyFolder, instrument: str, size: int, folder: Path) -> int:
-    """Raters see the question and the judge's candidates, both shuffled. Which item is which stays in the study."""
-    require_folder_name(folder)
-    require_outside_storage(study.root, folder)
-    if (folder / "sheet.csv").exists():
-        raise QforecastError(f"{folder / 'sheet.csv'} exists, and may hold someone's answers. Give another --out.")
-    require_page_or_nothing(folder / "packet.html", "packet")
-    sample = sample_judged(study, instrument, size)
-    sample = sample.join(
-        fetch_versions(study, sample["version_id"], ["version_id", "title", "abstract"]),
-        on="version_id",
-        maintain_order="left",
-    )
-    name = digest_of([instrument, sample["question_id", "round"].rows()])[:6]
-    cases = sample[np.random.default_rng(int(name, 16)).permutation(len(sample))].partition_by("question_id")
-    items = {f"item-{name}-{number:03d}": case for number, case in enumerate(cases, start=1)}
-    key = pl.concat(
-        case.head(1).with_columns(item_id=pl.lit(item), question_id="original_id") for item, case in items.items()
-    )
-    study.store.write(tables.PACKET_ITEMS, [name], key)
-    page = render("packet.html", items={item: case.to_dicts() for item, case in items.items()})
-    write_atomically(folder / "packet.html", page.encode())
-    blank = [{"item_id": item, "addressed": None, "notes": None} for item in items]
-    write_atomically(folder / "sheet.csv", as_csv(list(SHEET.columns), blank).encode())
-    return len(items)
+def blank_sheet(items: Iterable[str]) -> str:
+    return as_csv(list(SHEET.columns), [{"item_id": item, "addressed": None, "notes": None} for item in items])
 
 
 def read_sheet(study: StudyFolder, path: Path, rater: str) -> tuple[int, int]:
@@ -73,7 +40,9 @@ def read_sheet(study: StudyFolder, path: Path, rater: str) -> tuple[int, int]:
         raise QforecastError(
             f"{path} has no answers yet. Write yes or no under `addressed`. `withdraw rater` takes all of them back."
         )
-    rows = rows.with_columns(rationale="notes", status="item_id", supporting_ids=pl.lit([], pl.List(pl.String)))
+    # The page puts an apostrophe before a note that a spreadsheet would run.
+    notes = pl.col("notes").str.replace(r"^'\s*([-=+@＝＋－＠])", "${1}")
+    rows = rows.with_columns(rationale=notes, status="item_id", supporting_ids=pl.lit([], pl.List(pl.String)))
     with study.store.transaction():
         for (cutoff, name), part in rows.sort("cutoff").group_by("cutoff", "question_set", maintain_order=True):
             if not study.ledger.is_withdrawn(cohort := Cohort(cutoff, name)):
