@@ -25,6 +25,7 @@ from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
+from qforecast_assets.study.settings import openai_model
 
 log = logging.getLogger("qforecast")
 
@@ -78,6 +79,10 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
         log.warning(
             "`run --relabel` would send %s requests, for about $%.2f.", bill["requests"].sum(), bill["dollars"].sum()
         )
+    # A found field's study is whole after one run. With a paid judge, the report's checks wait to be asked for.
+    is_free = not openai_model(study.settings.judge)
+    if study.field.find_subfields and is_free and not goal.until_seal and results_due(study, "report"):
+        log.info("The report is %s", launcher_for(study).run("publish")["path"])
     return study
 
 

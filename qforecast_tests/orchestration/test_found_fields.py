@@ -59,14 +59,15 @@ def by_year(frame):
 
 def test_papers_after_a_cutoff_change_neither_its_subfields_nor_its_forecasts(tmp_path):
     whole, cut = (found_study(tmp_path / name, "--cutoff", FIRST, "--cutoff", SECOND) for name in ("whole", "cut"))
-    for root, last in ((whole, LAST), (cut, SECOND)):
+    for root, last, options in ((whole, LAST, []), (cut, SECOND, ["--until", "seal"])):
         Study(root).ingest(by_year(papers(last)), complete_through=last)
-        qf(root, "run", "--until", "seal")
+        qf(root, "run", *options)
+    assert [(root / "report.html").exists() for root in (whole, cut)] == [True, False]
     assert (whole / "field.toml").read_text() == (cut / "field.toml").read_text()
     assert set(StudyFolder(whole).field.subfields) >= HOSTS
     ours, theirs = (StudyFolder(root).ledger.frozen_parts() for root in (whole, cut))
     # Labels hold the time at which they were made.
-    assert [part for part in ours if ours[part] != theirs[part] and not part.startswith("labels/")] == []
+    assert [part for part in theirs if ours[part] != theirs[part] and not part.startswith("labels/")] == []
     assert {"v4", "growth"} <= set(column(cut, f"SELECT model FROM predictions WHERE cutoff = '{SECOND}'"))
 
     for command in (["run", "--cutoff", EARLY], ["score", "Why do ember stars flicker?", "--as-of", EARLY]):
