@@ -10,6 +10,7 @@ retention:
   sensor:
     purge_after_days:
       skipped: 1
+      failure: 1
 python_logs:
   python_log_level: INFO
   managed_python_loggers:

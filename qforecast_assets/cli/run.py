@@ -34,5 +34,5 @@ def ui(port: int) -> None:
     from qforecast_assets.orchestration.home import serve_ui
 
     path = open_study().path
-    say(f"Starting the UI at http://127.0.0.1:{port} (Ctrl-C stops it).")
+    say(f"Starting the UI. Open http://127.0.0.1:{port}/asset-groups in a few seconds. Ctrl-C stops it.")
     serve_ui(path, port)

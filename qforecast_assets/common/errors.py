@@ -18,6 +18,10 @@ class NoTrainingError(QforecastError):
     """The labels that a model would learn from are too few, or not made yet."""
 
 
+class NotYetError(QforecastError):
+    """Nothing is wrong, but an earlier step or more papers must come first."""
+
+
 class ServiceError(QforecastError):
     """An outside service cannot go on for now. It says nothing about any one question."""
 

@@ -8,7 +8,7 @@ import dagster as dg
 from qforecast_assets.orchestration.asset_checks import CHECKS
 from qforecast_assets.orchestration.assets import attention, forecast, outcomes, papers_and_imports, results
 from qforecast_assets.orchestration.cluster_connection import celery_executor
-from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.jobs import JOBS, withdraw_cutoff
 from qforecast_assets.orchestration.resources import resources_for
 from qforecast_assets.orchestration.schedules import schedules_for
 from qforecast_assets.orchestration.sensors import sensors_for
@@ -16,23 +16,29 @@ from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.settings import Schedules
 
 
+def marked_simulated(spec: dg.AssetSpec) -> dg.AssetSpec:
+    return spec.replace_attributes(description=f"SIMULATED. {spec.description}")
+
+
 @cache
 def build_definitions(root: Path) -> dg.Definitions:
     # Without a study the definitions still load, and the sensors say what is missing.
-    settings = StudyFolder(root).settings if (root / SETTINGS_FILE).exists() else None
+    study = StudyFolder(root) if (root / SETTINGS_FILE).exists() else None
+    settings = study.settings if study else None
     on_celery = settings is not None and settings.cluster.executor == "celery"
-    return dg.Definitions(
+    definitions = dg.Definitions(
         assets=dg.load_assets_from_modules(
             [papers_and_imports, forecast, attention, outcomes, results], include_specs=True
         ),
         asset_checks=CHECKS,
-        jobs=list(JOBS.values()),
+        jobs=[*JOBS.values(), withdraw_cutoff],
         sensors=sensors_for(root),
         schedules=schedules_for(root, settings.schedules if settings else Schedules()),
         resources=resources_for(root),
         # Steps are short, and a process for each would take longer than the work.
         executor=celery_executor(root) if on_celery else dg.in_process_executor,
     )
+    return definitions.map_asset_specs(func=marked_simulated) if study and study.field.simulated else definitions
 
 
 def job_for(root: str, name: str) -> dg.JobDefinition:

@@ -1,19 +1,22 @@
 """Asset checks. The rules are enforced where data is written; these show that they held."""
 
-import warnings
 from collections.abc import Callable
 from datetime import date
 
 import dagster as dg
 
-from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.orchestration import audits
-from qforecast_assets.orchestration.assets.by_cutoff import CUTOFFS
+from qforecast_assets.orchestration.failures import plain_failures
+from qforecast_assets.orchestration.partitions import CUTOFFS
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
 
-# Checks with partitions are a preview feature of the pinned Dagster.
-warnings.filterwarnings("ignore", category=dg.PreviewWarning)
+
+def cutoffs_of(context: dg.AssetCheckExecutionContext, study: StudyFolder) -> list[date]:
+    """The run's cutoff or, as when the UI executes the checks alone, every one."""
+    keys = [context.partition_key] if context.has_partition_key else None
+    known = {*study.cutoffs, *study.ledger.withdrawn_cutoffs()}
+    return [cutoff for cutoff in sorted(known) if keys is None or str(cutoff) in keys]
 
 
 def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[str]]) -> dg.AssetChecksDefinition:
@@ -25,8 +28,11 @@ def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[st
         blocking=True,
     )
     def check(context: dg.AssetCheckExecutionContext, study: OpenStudy) -> dg.AssetCheckResult:
-        offenders = find_offenders(study, parse_cutoff(context.partition_key))
-        return dg.AssetCheckResult(passed=not offenders, metadata={"offenders": offenders[:50]})
+        cutoffs = cutoffs_of(context, study)
+        with plain_failures():
+            offenders = [f"{cutoff}: {offender}" for cutoff in cutoffs for offender in find_offenders(study, cutoff)]
+        metadata = {"cutoffs": ", ".join(map(str, cutoffs)), "offenders": offenders[:50]}
+        return dg.AssetCheckResult(passed=not offenders, metadata=metadata)
 
     return check
 
@@ -34,7 +40,8 @@ def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[st
 @dg.asset_check(asset="corpus", partitions_def=CUTOFFS)
 def revised_after_cutoff(context: dg.AssetCheckExecutionContext, study: OpenStudy) -> dg.AssetCheckResult:
     """No abstract of the past window is known to have been revised after the cutoff. Some may have no date."""
-    revised, unknown = audits.revised_share(study, parse_cutoff(context.partition_key))
+    shares = [audits.revised_share(study, cutoff) for cutoff in cutoffs_of(context, study)]
+    revised, unknown = (max((share[part] for share in shares), default=0.0) for part in (0, 1))
     return dg.AssetCheckResult(
         passed=revised == 0,
         severity=dg.AssetCheckSeverity.WARN,

@@ -29,27 +29,30 @@ def past_window(study: StudyFolder, cutoff: date) -> pl.DataFrame:
 
 
 def papers_precede_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
-    """Rules 1 and 6: the corpus is complete through the cutoff, and no paper of the past window is later."""
-    late = past_window(study, cutoff).filter(pl.col("published") > cutoff)["paper_id"].to_list()
-    return late + ([] if study.covers(cutoff) else [f"complete only through {study.complete_through}"])
+    """The corpus is complete through the cutoff, and no paper of the past window is later."""
+    papers = past_window(study, cutoff)
+    late = papers.filter(pl.col("published") > cutoff)["paper_id"].to_list()
+    return late + (
+        [] if study.covers(cutoff) or papers.is_empty() else [f"complete only through {study.complete_through}"]
+    )
 
 
 def evidence_precedes_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
-    """Rule 1: no question quotes a paper from after the cutoff."""
+    """No question quotes a paper from after the cutoff."""
     forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)] + [CENSUS])
     late = rows_at(study, tables.EVIDENCE, cutoff).filter(forecast, pl.col("published") > cutoff)
     return late["question_id"].to_list()
 
 
 def training_windows_closed(study: StudyFolder, cutoff: date) -> list[str]:
-    """Rule 2: every training question's outcome window had ended by the cutoff."""
+    """Every training question's outcome window had ended by the cutoff."""
     both = tables.TRAINING_ROWS, tables.ATTENTION_TRAINING
     rows = pl.concat(rows_at(study, table, cutoff, "question_id, window_end") for table in both)
     return rows.filter(pl.col("window_end") > cutoff)["question_id"].to_list()
 
 
 def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
-    """Rules 3, 4 and 8: the chain is whole, the forecasts match it, and the baselines were sealed with them."""
+    """The ledger is whole, the forecasts are as they were sealed, and the baselines were sealed with them."""
     seals = [seal for seal in study.ledger.all_seals() if seal.cutoff == cutoff]
     sealed = {(seal.cohort, seal.trained_on, seal.model) for seal in seals}
     unmatched = {
@@ -65,7 +68,7 @@ def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
 
 
 def labels_follow_the_rules(study: StudyFolder, cutoff: date) -> list[str]:
-    """Rules 3, 5 and 7: labels came after the seal and any embargo, and at most 5% are missing."""
+    """Labels came after the seal and any embargo, and at most 5% are missing."""
     first_seals, sealed, offenders = dict[object, Seal](), set[object](), []
     for entry in study.ledger.entries(CohortEntry):
         if isinstance(entry, Seal):

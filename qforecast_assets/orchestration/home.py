@@ -14,11 +14,12 @@ from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.orchestration.cluster_connection import join_cluster
+from qforecast_assets.orchestration.partitions import mirror_cutoffs
+from qforecast_assets.orchestration.report_server import REPORT_URL, start_report_server
 from qforecast_assets.study.folder import StudyFolder
 
 TEMPLATES = Path(__file__).parent
 STARTED_AT = "QFORECAST_UI_STARTED_AT"
-MIRRORED = "qforecast/cutoffs"
 # The prefix hides the tag in the UI.
 OWNER_TAG = ".dagster/qforecast_process"
 
@@ -49,22 +50,6 @@ def create_home(home: Path) -> None:
         with dg.DagsterInstance.from_config(f"{scratch}/home") as instance:
             instance.run_storage, instance.event_log_storage, instance.schedule_storage  # noqa: B018
         Path(scratch, "home").rename(home)
-
-
-def mirror_cutoffs(instance: dg.DagsterInstance, study: StudyFolder) -> list[str]:
-    """Gives each cutoff a partition, and removes those of cutoffs that have left the settings.
-
-    Returns the other partitions, which someone has added in the UI.
-    """
-    with study.lock("dagster"):
-        memory, current = instance.daemon_cursor_storage, [str(cutoff) for cutoff in study.cutoffs]
-        mirrored = memory.get_cursor_values({MIRRORED}).get(MIRRORED, "").split()
-        for key in set(mirrored) - set(current):
-            instance.delete_dynamic_partition("cutoff", key)
-        instance.add_dynamic_partitions("cutoff", current)
-        if mirrored != current:
-            memory.set_cursor_values({MIRRORED: " ".join(current)})
-        return [key for key in instance.get_dynamic_partitions("cutoff") if key not in current]
 
 
 def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
@@ -110,8 +95,9 @@ def serve_ui(root: Path, port: int) -> None:
     except OSError:
         raise QforecastError(f"Port {port} is in use. Choose another with --port.") from None
     open_instance(study).dispose()
+    environment = environment_for(study) | {REPORT_URL: start_report_server(study.root, port + 1)}
     # Dagster ignores SIGTERM if it inherits an ignored SIGINT, as it does under a script's `&`.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(study.root / "dagster")
     options = ["-w", "workspace.yaml", "--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment_for(study))
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *options], environment)

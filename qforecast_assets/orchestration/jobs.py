@@ -1,9 +1,12 @@
-"""The selections of assets that commands, sensors and schedules run."""
+"""The selections of assets that commands, sensors and schedules run, and the one job that makes no asset."""
 
 import dagster as dg
 
 from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, IMPORT
+from qforecast_assets.orchestration.failures import plain_failures
+from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.study.withdrawing import withdraw
 
 JOBS = {
     name: dg.define_asset_job(name, selection, description=description)
@@ -24,3 +27,21 @@ JOBS = {
         ("evaluate", dg.AssetSelection.assets("metrics"), "Score every sealed forecast that has labels."),
     ]
 }
+
+
+class Withdrawing(dg.Config):
+    cutoff: str
+    reason: str = ""
+    undo: bool = False
+
+
+@dg.op
+def withdraw_it(context: dg.OpExecutionContext, config: Withdrawing, study: OpenStudy) -> None:
+    with plain_failures():
+        changed = withdraw(study, "cutoff", config.cutoff, None, None, config.reason, config.undo)
+    context.log.info(f"{'Restored' if config.undo else 'Withdrew'} {', '.join(changed) or 'nothing'}.")
+
+
+@dg.job(description="Take a sealed cutoff out of the results and of later training. The ledger keeps it, and says so.")
+def withdraw_cutoff() -> None:
+    withdraw_it()

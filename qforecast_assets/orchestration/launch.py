@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.orchestration.assemble import job_for
-from qforecast_assets.orchestration.assets.by_cutoff import RELABEL_TAG
+from qforecast_assets.orchestration.assets.by_cutoff import COMMAND_TAG, RELABEL_TAG
 from qforecast_assets.orchestration.failures import as_exception, raising_ctrl_c
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.study.folder import StudyFolder
@@ -18,7 +18,7 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 class Launcher:
     def __init__(self, study: StudyFolder, relabel: bool = False) -> None:
         self.study, self.instance = study, open_instance(study)
-        self.tags = {RELABEL_TAG: "true"} if relabel else {}
+        self.tags = {COMMAND_TAG: "true"} | ({RELABEL_TAG: "true"} if relabel else {})
 
     @raising_ctrl_c()
     def run(self, job: str, cutoff: date | None = None, **asset_config: Mapping[str, Any]) -> dict[str, Any]:

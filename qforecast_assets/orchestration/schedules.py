@@ -1,6 +1,8 @@
 """What keeps a study up to date for years: a daily harvest and a weekly citation backfill."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -10,18 +12,24 @@ from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 
-RUNNING = dg.DefaultScheduleStatus.RUNNING
+
+def running(cron: str, job: str) -> Callable[[Callable[..., Any]], dg.ScheduleDefinition]:
+    """A schedule that is on from the start, and described by its function's docstring."""
+    status = dg.DefaultScheduleStatus.RUNNING
+    return lambda tick: dg.schedule(
+        cron, job=JOBS[job], description=tick.__doc__, execution_timezone="UTC", default_status=status
+    )(tick)
 
 
 def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
-    @dg.schedule(cron_schedule=times.harvest, job=JOBS["ingest"], execution_timezone="UTC", default_status=RUNNING)
+    @running(times.harvest, "ingest")
     def daily_harvest() -> dg.RunRequest | dg.SkipReason:
         """Tops the corpus up from arXiv or OpenAlex. The sensors then finalise labels and start waiting cutoffs."""
         if not StudyFolder(root).corpus_state.source:
             return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
         return dg.RunRequest()
 
-    @dg.schedule(cron_schedule=times.citations, job=JOBS["cite"], execution_timezone="UTC", default_status=RUNNING)
+    @running(times.citations, "cite")
     def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
         study = StudyFolder(root)

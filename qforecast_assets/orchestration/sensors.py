@@ -7,8 +7,7 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.common.dates import now, parse_cutoff
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.orchestration.agenda import (
     FORECAST,
@@ -20,12 +19,15 @@ from qforecast_assets.orchestration.agenda import (
     describe_waits,
 )
 from qforecast_assets.orchestration.design import settle_design
+from qforecast_assets.orchestration.explanations import explain
+from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.freshness import results_due, results_inputs
-from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs, mirror_cutoffs
+from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs
 from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.outcomes.outcome import OUTCOMES
-from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
 
 FORECAST_JOBS = [FORECAST, FORECAST_ATTENTION, IMPORT]
@@ -34,15 +36,11 @@ Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 
 
 def watch_cutoffs(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
-    """Keeps the partitions and qforecast.toml in step, so that a cutoff added in either is taken up."""
-    problems = []
+    """Keeps the partitions and qforecast.toml in step, and shows on each asset what its empty partitions wait for."""
     with study.lock("dagster"):
-        for key in mirror_cutoffs(context.instance, StudyFolder(study.root)):
-            try:
-                study.add_cutoff(parse_cutoff(key))
-            except QforecastError as error:
-                problems.append(f"Ignoring a partition: {error}")
-    return dg.SensorResult(skip_reason=" ".join(problems) or "Every cutoff has its partition.")
+        notes = mirror_cutoffs(context.instance, study := StudyFolder(study.root))
+    explain(context.instance, study)
+    return dg.SensorResult(skip_reason=" ".join(notes) or "Every cutoff has its partition.")
 
 
 def attempt() -> str:
@@ -99,12 +97,13 @@ def study_sensor(root: Path, tick: Tick, jobs: Sequence[str], seconds: int = 5) 
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        try:
+        if not (root / SETTINGS_FILE).exists():
+            return dg.SensorResult(skip_reason=f"{root} is not a study. Set QFORECAST_STUDY, or run `make demo`.")
+        # Any other error needs the user, so the tick fails and shows red.
+        with plain_failures():
             study = StudyFolder(root)
             study.require_sealed_settings()
             return tick(context, study)
-        except QforecastError as error:
-            return dg.SensorResult(skip_reason=str(error))
 
     return sensor
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError, ServiceError
+from qforecast_assets.common.errors import NotYetError, QforecastError, ServiceError
 from qforecast_assets.literature.corpus.survey import citations_size
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import last_batch
@@ -28,7 +28,7 @@ def label_cohort(study: StudyFolder, cohort: Cohort, kind: str, relabel: bool = 
         raise QforecastError(f"{cohort} is {reason}.")
     if labels_due(study, cohort, instrument, patience_days=1):
         if not relabel and (reason := missing_consent(study, cohort, instrument)):
-            raise QforecastError(f"{cohort} keeps its labels: {reason}.")
+            raise NotYetError(f"{cohort} keeps its labels: {reason}.")
         make_round(study, cohort, OUTCOMES[kind], instrument)
     return study.ledger.labellings()[cohort, instrument]
 

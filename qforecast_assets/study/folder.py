@@ -1,6 +1,6 @@
 """A study folder, opened."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property
@@ -156,12 +156,15 @@ class StudyFolder:
         return digest_of([self.settings.fixed, self.field.digest])
 
     @property
-    def cutoffs(self) -> list[date]:
-        """Those of the settings, of seals, and of imported questions that are to be forecast."""
+    def recorded_cutoffs(self) -> set[date]:
+        """Those of seals, and of imported questions that are to be forecast. Only a withdrawal removes one."""
         imported = {cohort for cohort, entry in self.ledger.imports().items() if entry.purpose != "training"}
         recorded = imported | {seal.cohort for seal in self.ledger.all_seals()}
-        days = {*self.settings.cutoffs, *(cohort.cutoff for cohort in recorded if not self.ledger.is_withdrawn(cohort))}
-        return sorted(days - self.ledger.withdrawn_cutoffs())
+        return {cohort.cutoff for cohort in recorded if not self.ledger.is_withdrawn(cohort)}
+
+    @property
+    def cutoffs(self) -> list[date]:
+        return sorted({*self.settings.cutoffs, *self.recorded_cutoffs} - self.ledger.withdrawn_cutoffs())
 
     @property
     def has_twins(self) -> bool:
@@ -226,6 +229,11 @@ class StudyFolder:
         if cutoff in self.ledger.withdrawn_cutoffs():
             raise QforecastError(f"The cutoff {cutoff} was withdrawn. `withdraw cutoff {cutoff} --undo` restores it.")
         self.add_to_setting("cutoffs", cutoff)
+
+    def drop_cutoffs(self, cutoffs: Collection[date]) -> None:
+        with self.lock("settings"):
+            listed = load_settings(self.root / SETTINGS_FILE).cutoffs
+            self.update_settings(cutoffs=[cutoff for cutoff in listed if cutoff not in cutoffs])
 
     def add_to_setting(self, name: str, value: date | str) -> None:
         """One more item in a list of qforecast.toml."""

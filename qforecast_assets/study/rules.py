@@ -3,7 +3,7 @@
 from datetime import date
 
 from qforecast_assets.common.dates import share_elapsed
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NotYetError
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
 from qforecast_assets.study.instruments import training_instrument
@@ -64,7 +64,7 @@ def cutoff_obstacle(study: StudyFolder, cutoff: date, with_embedder: bool = True
 
 def require_forecastable(study: StudyFolder, cutoff: date, with_embedder: bool = True) -> None:
     if obstacle := cutoff_obstacle(study, cutoff, with_embedder):
-        raise QforecastError(f"No forecast can be made at {cutoff}: {obstacle}.")
+        raise NotYetError(f"No forecast can be made at {cutoff}: {obstacle}.")
 
 
 def would_be_embargoed(study: StudyFolder, cutoff: date) -> bool:

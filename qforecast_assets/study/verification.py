@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NotYetError, QforecastError
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
@@ -18,7 +18,7 @@ TEXTS_AT_ONCE = 200_000
 def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, everything: bool = False) -> None:
     seals = study.ledger.seals_before(instrument, cohort)
     if not seals:
-        raise QforecastError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
+        raise NotYetError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
     study.require_sealed_settings()
     for part in sorted({part for seal in seals for part in seal.digests}):
         if everything or table_of(part) in BEFORE_LABELLING:

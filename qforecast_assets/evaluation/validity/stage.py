@@ -28,6 +28,7 @@ from qforecast_assets.forecasting.predictions.stage import forecast_inputs
 from qforecast_assets.forecasting.questions.mining import TENSION
 from qforecast_assets.literature.embeddings.stage import lsa_space
 from qforecast_assets.literature.papers.versions import fetch_versions
+from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, attention_instrument
@@ -39,7 +40,14 @@ from qforecast_assets.study.storage import tables
 
 def citation_check(study: StudyFolder) -> list[Row]:
     """Skill under a label that finds its candidates by citation, not by text search."""
-    return under_citations(study_results(study), study_agreement(study))
+    outcome = OUTCOMES["citation"]
+    unset = outcome.off_because(study.settings) or outcome.missing_input(study)
+    waiting = "They wait for a forecast whose window can be read, and then for `qforecast run` or the weekly schedule."
+    return under_citations(
+        study_results(study),
+        study_agreement(study),
+        f"{unset[0].upper()}{unset[1:].rstrip('.')}." if unset else waiting,
+    )
 
 
 def human_check(study: StudyFolder) -> list[Row]:

@@ -1,4 +1,4 @@
-"""Assets with a partition per cutoff: their lock, their plain failures, and their place in a backfill."""
+"""Assets with a partition per cutoff: their lock, their waits and failures, and their place in a backfill."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,25 +10,28 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.common.dates import parse_cutoff
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NoTrainingError, NotYetError, QforecastError
 from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda, with_prerequisites
-from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, spend
+from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, spend
+from qforecast_assets.orchestration.assets.state import done_check, not_done, report_state, verdict, with_state
 from qforecast_assets.orchestration.failures import plain_failures
+from qforecast_assets.orchestration.partitions import CUTOFFS, take_up
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.rules import cutoff_obstacle
+from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.storage import tables
 
-CUTOFFS = dg.DynamicPartitionsDefinition(name="cutoff")
 # On a run, this tag agrees to a paid judge's labelling a changed window again.
 RELABEL_TAG = "qforecast/relabel"
+# A command asks only for what can be done, so in its runs having to wait is an error. The prefix hides the tag.
+COMMAND_TAG = ".dagster/qforecast_command"
+BACKFILL_TAG = "dagster/backfill"
 
 
 @dataclass(frozen=True)
 class Request:
     study: StudyFolder
     cutoff: date
-    backfill: bool
     relabel: bool
 
 
@@ -53,35 +56,51 @@ def cutoff_asset(
             partitions_def=CUTOFFS,
             kinds={"duckdb", "polars"},
             metadata=column_schema(table),
+            check_specs=[done_check(body.__name__, CUTOFFS)],
             output_required=False,
         )
-        def asset(context: dg.AssetExecutionContext, study: OpenStudy) -> Iterator[dg.MaterializeResult[Any]]:
-            backfill, relabel = "dagster/backfill" in context.run.tags, context.run.tags.get(RELABEL_TAG) == "true"
+        def asset(context: dg.AssetExecutionContext, study: OpenStudy) -> Iterator[Any]:
             with plain_failures():
-                if backfill and (reason := reason_to_skip(study, context.partition_key, job)):
-                    context.log.warning("Skipped: %s", reason)
+                try:
+                    metadata = attempt(context, study, body, job, trains)
+                except (NotYetError, NoTrainingError) as error:
+                    if COMMAND_TAG in context.run.tags:
+                        raise
+                    yield from waiting(context, str(error))
                     return
-                request = Request(study, parse_cutoff(context.partition_key), backfill, relabel)
-                with study.lock(request.cutoff):
-                    if backfill and trains and (reason := catch_up(context.instance, request, job)):
-                        context.log.warning("Skipped: %s", reason)
-                        return
-                    metadata = body(request)
-            yield dg.MaterializeResult(metadata=metadata | spend(study.dollars_spent))
+            yield from with_state(metadata | spend(study.dollars_spent))
 
         return asset
 
     return define
 
 
-def reason_to_skip(study: StudyFolder, key: str, job: str) -> str | None:
-    """A backfill asks for every partition. Those that have to wait are not failures."""
+def attempt(context: dg.AssetExecutionContext, study: StudyFolder, body: Body, job: str, trains: bool) -> Metadata:
+    backfill, relabel = BACKFILL_TAG in context.run.tags, context.run.tags.get(RELABEL_TAG) == "true"
     try:
-        cutoff = parse_cutoff(key)
+        request = Request(study, parse_cutoff(context.partition_key), relabel)
     except QforecastError as error:
-        return str(error)
-    sealed = any(seal.cutoff == cutoff for seal in study.ledger.all_seals())
-    return None if sealed and job not in (FORECAST, FORECAST_ATTENTION) else cutoff_obstacle(study, cutoff)
+        # A backfill asks for every partition, whatever someone has typed.
+        raise (NotYetError if backfill else QforecastError)(f"{error} Delete this partition.") from None
+    if COMMAND_TAG not in context.run.tags:
+        take_up(context.instance, study, request.cutoff)
+        is_sealed = any(seal.cutoff == request.cutoff for seal in study.ledger.all_seals())
+        if job in (FORECAST, FORECAST_ATTENTION) or not is_sealed:
+            require_forecastable(study, request.cutoff, with_embedder=job == FORECAST and is_sealed)
+    with study.lock(request.cutoff):
+        if backfill and trains and (reason := catch_up(context.instance, request, job)):
+            raise NotYetError(reason)
+        return body(request)
+
+
+def waiting(context: dg.AssetExecutionContext, reason: str) -> Iterator[Any]:
+    """Waiting is no failure. Dagster fails a backfill that leaves a partition unmade, so there it is made empty."""
+    context.log.warning("Not done: %s", reason)
+    if BACKFILL_TAG in context.run.tags:
+        yield from with_state(not_done(reason) | describe())
+    else:
+        context.log_event(dg.AssetObservation(context.asset_key, None, context.partition_key, not_done(reason)))
+        yield dg.AssetCheckResult(**verdict(not_done(reason)))
 
 
 def catch_up(instance: dg.DagsterInstance, request: Request, job: str) -> str | None:
@@ -108,5 +127,4 @@ def materialise_here(instance: dg.DagsterInstance, request: Request, job: str) -
     bodies = BODIES[job]
     for name in TopologicalSorter({name: deps for name, (_, deps) in bodies.items()}).static_order():
         if name in bodies:
-            made = dg.AssetMaterialization(name, partition=str(request.cutoff), metadata=bodies[name][0](request))
-            instance.report_runless_asset_event(made)
+            report_state(instance, name, str(request.cutoff), bodies[name][0](request))

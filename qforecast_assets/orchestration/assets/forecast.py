@@ -7,6 +7,7 @@ import polars as pl
 
 from qforecast_assets.exchange.imports.published import import_published
 from qforecast_assets.forecasting.features.added import record_features
+from qforecast_assets.forecasting.predictions.model import by_rank, headline_model
 from qforecast_assets.forecasting.predictions.stage import record_predictions
 from qforecast_assets.forecasting.questions.stage import record_questions
 from qforecast_assets.forecasting.seal.stage import seal_cohort
@@ -18,8 +19,12 @@ from qforecast_assets.literature.embeddings.stage import embed_cutoff
 from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
-from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, preview
-from qforecast_assets.study.rules import require_forecastable, unsealed_models
+from qforecast_assets.orchestration.assets.headlines import forecast_in_words
+from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, whole
+from qforecast_assets.orchestration.assets.state import not_done
+from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, require_forecastable, unsealed_models
 from qforecast_assets.study.storage import tables
 
 forecast_asset = partial(cutoff_asset, job=FORECAST, group="forecast")
@@ -40,7 +45,7 @@ def corpus(request: Request) -> Metadata:
     study, cutoff = request.study, request.cutoff
     admit_cutoffs(study, [cutoff])
     members = record_past(study, cutoff)
-    return describe(members, preview=preview(members.group_by("subfield", maintain_order=True).len("papers"), 50))
+    return whole(members.group_by("subfield", maintain_order=True).len("papers"), len(members))
 
 
 @forecast_asset(tables.EMBEDDINGS, ["corpus"])
@@ -52,7 +57,7 @@ def embeddings(request: Request) -> Metadata:
 
         share_embedding(study, cutoff)
     counts = study.store.write(tables.EMBEDDINGS, [cutoff], embed_cutoff(study, cutoff), cutoff=cutoff)
-    return describe(counts) | {"dagster/row_count": counts["papers"].sum()}
+    return whole(counts, int(counts["papers"].sum()))
 
 
 @forecast_asset(tables.QUESTIONS, ["corpus", "imports"])
@@ -80,7 +85,10 @@ def training_set(request: Request) -> Metadata:
     frames = [record_training_set(study, cohort) for cohort in study.forecast_cohorts(cutoff)]
     rows = pl.concat([tables.TRAINING_ROWS.empty(), *frames])
     cohorts = rows.group_by("question_set", "train_cutoff", "train_set", "instrument", maintain_order=True)
-    return describe(cohorts.agg(questions=pl.len(), rate=pl.col("addressed").mean())) | {"dagster/row_count": len(rows)}
+    summary = cohorts.agg(questions=pl.len(), rate=pl.col("addressed").mean())
+    return (not_done("no outcome window had closed by this cutoff") if rows.is_empty() else {}) | whole(
+        summary, len(rows)
+    )
 
 
 @forecast_asset(tables.PREDICTIONS, ["features", "training_set"])
@@ -91,7 +99,14 @@ def predictions(request: Request) -> Metadata:
         record_predictions(study, cohort)
     parts = [part for part in study.store.parts(tables.PREDICTIONS) if f"/{cutoff}," in part]
     rows = study.store.read_parts(tables.PREDICTIONS, parts)
-    return describe(rows.sort("probability", descending=True))
+    rows = rows.filter(~pl.col("trained_on").str.starts_with(f"{ATTENTION}/"))
+    if rows.is_empty():
+        why = f"no forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed by this cutoff"
+        return not_done(f"{why}. Its questions are sealed all the same, and train later cutoffs") | describe()
+    model = headline_model(set(rows["model"]))
+    own = rows.filter(model=model).sort(pl.col("trained_on") != training_instrument(study.settings))
+    words = forecast_in_words(study, own.unique(["question_set", "question_id"], keep="first"), "be taken up")
+    return words | {"dagster/row_count": len(rows), "models": ", ".join(by_rank(set(rows["model"])))}
 
 
 @forecast_asset(tables.SEAL_ENTRIES, ["predictions"])
@@ -104,4 +119,4 @@ def seal(request: Request) -> Metadata:
             seal_cohort(study, cohort)
     columns = set(tables.SEAL_ENTRIES.columns)
     seals = [entry.model_dump(include=columns) for entry in study.ledger.seals() if entry.cutoff == cutoff]
-    return describe(pl.DataFrame(seals, schema=tables.SEAL_ENTRIES.schema), ledger_head=study.ledger.head)
+    return whole(pl.DataFrame(seals, schema=tables.SEAL_ENTRIES.schema)) | {"ledger_head": study.ledger.head}

@@ -16,19 +16,35 @@ def column_schema(table: Table) -> Metadata:
     return {"dagster/column_schema": dg.TableSchema(columns)}
 
 
-def preview(frame: pl.DataFrame, rows: int = PREVIEW_ROWS) -> dg.MetadataValue[Any]:
-    """A table, not Markdown, so that text from papers stays text."""
-    shown = frame.head(rows).drop("cutoff", strict=False).select(pl.exclude(pl.Binary, pl.List(pl.String)))
-    shown = shown[:, :PREVIEW_COLUMNS].with_columns(
-        pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String)
-    )
+def as_table(frame: pl.DataFrame) -> dg.MetadataValue[Any]:
+    """All of it. A table, not Markdown, so that text from papers stays text."""
+    shown = frame.with_columns(pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String))
     schema = dg.TableSchema([dg.TableColumn(name) for name in shown.columns]) if shown.is_empty() else None
     return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()], schema)
 
 
+def preview(frame: pl.DataFrame) -> Metadata:
+    """The table's corner, and how much is cut from it."""
+    plain = frame.select(pl.exclude(pl.Binary, pl.List(pl.String), "cutoff"))
+    shown = plain[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    cuts = [
+        f"{part:,} of {whole:,} {noun}"
+        for part, whole, noun in zip(shown.shape, plain.shape, ("rows", "columns"), strict=True)
+        if part < whole
+    ]
+    note = {"preview_is_cut": f"It has the first {' and '.join(cuts)}. `qforecast sql` has them all."} if cuts else {}
+    return {"preview": as_table(shown)} | note
+
+
 def describe(*frames: pl.DataFrame, **more: object) -> Metadata:
     frame = pl.concat(frames) if frames else pl.DataFrame()
-    return {"dagster/row_count": len(frame)} | ({"preview": preview(frame)} if len(frame) else {}) | more
+    return {"dagster/row_count": len(frame)} | (preview(frame) if len(frame) else {}) | more
+
+
+def whole(frame: pl.DataFrame, rows: int | None = None) -> Metadata:
+    """For a table that is small, or that sums up one of `rows` rows, and in which any row may be the main one."""
+    shown = {"summary": as_table(frame.drop("cutoff", strict=False))} if len(frame) else {}
+    return {"dagster/row_count": len(frame) if rows is None else rows} | shown
 
 
 def spend(dollars: float) -> Metadata:

@@ -2,13 +2,13 @@
 
 import dagster as dg
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.errors import NotYetError
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
 from qforecast_assets.orchestration.assets.metadata import Metadata, describe
+from qforecast_assets.orchestration.assets.state import not_done
 from qforecast_assets.outcomes.outcome import OUTCOMES, Outcome
 from qforecast_assets.outcomes.readiness import window_obstacle
 from qforecast_assets.outcomes.stage import label_cohort
-from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.instruments import own_instrument
 from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rounds import read_round
@@ -17,28 +17,29 @@ from qforecast_assets.study.rounds import read_round
 def label_cutoff(request: Request, kind: str) -> Metadata:
     study, cutoff = request.study, request.cutoff
     if reason := OUTCOMES[kind].off_because(study.settings) or OUTCOMES[kind].missing_input(study):
-        return describe(no_labels_because=reason)
+        return not_done(reason) | describe()
     if cutoff in study.ledger.withdrawn_cutoffs():
-        return describe(no_labels_because=f"{cutoff} was withdrawn.")
+        return not_done(f"{cutoff} was withdrawn") | describe()
     instrument = own_instrument(study.settings, kind)
-    cohorts = study.cohorts_under(instrument, cutoff) or [Cohort(cutoff)]
+    cohorts = study.cohorts_under(instrument, cutoff)
+    if not cohorts:
+        return not_done("the study has no questions to be judged at this cutoff") | describe()
     sealed = [cohort for cohort in cohorts if study.ledger.seals_before(instrument, cohort)]
     ready = [cohort for cohort in sealed if not window_obstacle(study, cohort)]
     if sealed and not ready:
-        message = f"{cutoff} is {window_obstacle(study, sealed[0])}."
-        if not request.backfill:
-            raise QforecastError(message)
-        # Dagster counts a partition that a backfill leaves unmade as failed, so it is made with no rows.
-        return describe(no_labels_because=message)
+        raise NotYetError(f"{cutoff} is {window_obstacle(study, sealed[0])}.")
     entries = [label_cohort(study, cohort, kind, request.relabel) for cohort in ready or cohorts]
     frames = [read_round(study, entry, OUTCOMES[kind].table) for entry in entries]
     outcome = "rising" if kind == ATTENTION else "addressed"
-    return describe(
-        *frames,
-        instrument=instrument,
-        **{outcome: sum(int(frame[outcome].sum()) for frame in frames)},
-        unlabelled=sum(entry.unlabelled for entry in entries),
-        final=all(entry.closed for entry in entries),
+    counts = {outcome: sum(int(frame[outcome].sum()) for frame in frames)}
+    open_entry = next((entry for entry in entries if not entry.closed), None)
+    state = {}
+    if open_entry:
+        state = not_done(
+            f"provisional: seen through {open_entry.observed_through}, and final on {open_entry.window_end}"
+        )
+    return state | describe(
+        *frames, instrument=instrument, **counts, unlabelled=sum(entry.unlabelled for entry in entries)
     )
 
 

@@ -14,7 +14,7 @@ from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import read_history
-from qforecast_assets.orchestration.assets.metadata import column_schema, describe, preview
+from qforecast_assets.orchestration.assets.metadata import PREVIEW_ROWS, as_table, column_schema, describe
 from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
@@ -56,7 +56,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
             "latest_paper": str(latest),
             "complete_through": str(study.complete_through),
         }
-        | ({"rejected_rows": preview(tally.faulty)} if len(tally.faulty) else {})
+        | ({"rejected_rows": as_table(tally.faulty.head(PREVIEW_ROWS))} if len(tally.faulty) else {})
     )
 
 

@@ -11,7 +11,7 @@ import duckdb
 import polars as pl
 
 from qforecast_assets.common.canonical import canonical_rows, sha256
-from qforecast_assets.common.errors import DiskFullError, QforecastError
+from qforecast_assets.common.errors import DiskFullError, NotYetError, QforecastError
 from qforecast_assets.common.files import publishing
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.storage.tables import RECORDS, TABLES, Table
@@ -83,7 +83,7 @@ class Store:
 
     def read(self, table: Table, key: Key) -> pl.DataFrame:
         if not self.has(table, key):
-            raise QforecastError(
+            raise NotYetError(
                 f"There is no {table.name} table for {' '.join(map(str, key))} yet. "
                 "Materialise the assets before this one first, or use `qforecast run`."
             )

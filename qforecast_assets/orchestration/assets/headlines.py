@@ -1,0 +1,93 @@
+"""Forecasts and results in words, for the UI."""
+
+import dagster as dg
+import polars as pl
+
+from qforecast_assets.evaluation.metrics.results import Results
+from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
+from qforecast_assets.reporting.attention.summary import attention_sentences, estimate_of
+from qforecast_assets.reporting.intervals import as_chance, with_interval
+from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.storage import tables
+
+AT_EACH_END = 5
+WITHIN = "auc_within_no_controls"
+
+
+def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str) -> Metadata:
+    """One model's, at one cutoff. Controls are weak on purpose, and are left out."""
+    cohorts, model = predictions["cutoff", "question_set"].unique().rows(), predictions["model"][0]
+    questions = pl.concat(study.store.read(tables.QUESTIONS, Cohort(*cohort).key) for cohort in cohorts)
+    rows = predictions.join(questions, on=["question_set", "question_id"]).sort("question_set", "question_id")
+    ranked = rows.filter(pl.col("source").ne_missing("control")).sort(
+        "probability", descending=True, maintain_order=True
+    )
+    if ranked.is_empty():
+        return {}
+    shown = ranked.select(
+        pl.Series("chance", [as_chance(value) for value in ranked["probability"]]), "question", "question_set"
+    )
+    first, last = shown.row(0, named=True), shown.row(-1, named=True)
+    words = (
+        f"Of {len(shown):,} questions, {model} finds this one likeliest to {event} ({first['chance']}): "
+        f"“{first['question']}” And this one least likely ({last['chance']}): “{last['question']}”"
+    )
+    ends = {"likeliest": shown.head(AT_EACH_END), "least_likely": shown.tail(AT_EACH_END).reverse()}
+    return {"forecast": words} | {name: as_table(end) for name, end in ends.items()}
+
+
+def uptake_in_words(metrics: pl.DataFrame, model: str, baseline: str | None) -> str:
+    auc, gain = estimate_of(metrics, WITHIN, model), estimate_of(metrics, WITHIN, model, baseline)
+    if not auc:
+        return "The labelled questions of each source all went the same way, so nothing can be ranked."
+    words = (
+        f"Of two questions that arose the same way, one of them taken up, {model} had ranked them the right way "
+        f"{auc['value']:.0%} of the time. Chance is 50%."
+    )
+    if baseline and gain:
+        words += f" Its gain over {baseline} is {with_interval(gain, '+')}."
+    return f"{words} {auc['n']:,} questions, labelled by {auc['instrument']}; {auc['standing']}."
+
+
+def skill_table(metrics: pl.DataFrame) -> pl.DataFrame:
+    """A row for every model of every instrument and set."""
+    overall = metrics.filter(pl.col("cutoff").is_null())
+    counted = pl.col("instrument").str.starts_with(f"{ATTENTION}/")
+    main = pl.col("metric") == pl.when(counted).then(pl.lit("auc")).otherwise(pl.lit(WITHIN))
+    rows = []
+    for (instrument, question_set, model), part in overall.filter(main).group_by(
+        "instrument", "question_set", "model", maintain_order=True
+    ):
+        by_baseline = {row["versus"]: row for row in part.to_dicts()}
+        own, baseline = by_baseline.pop(None), next(iter(by_baseline), None)
+        gain = f"{with_interval(by_baseline[baseline], '+')} over {baseline}" if baseline else ""
+        figures = {"AUC": with_interval(own), "gain": gain, "n": own["n"], "standing": own["standing"]}
+        rows.append({"model": model, **figures, "question_set": question_set, "instrument": instrument})
+    return pl.DataFrame(rows)
+
+
+def plot(metrics: pl.DataFrame, metric: str, title: str) -> dg.MetadataValue[str]:
+    # The chart libraries are slow to load, and most runs draw nothing.
+    from qforecast_assets.reporting.charts.drawing import as_markdown
+    from qforecast_assets.reporting.charts.skill import forest
+
+    rows = metrics.filter(pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric=metric).drop_nulls("value")
+    return dg.MetadataValue.md(as_markdown(forest(rows, "model", title)))
+
+
+def results_in_words(metrics: pl.DataFrame, uptake: Results | None, attention: Results | None) -> Metadata:
+    def rows_of(results: Results) -> pl.DataFrame:
+        return metrics.filter(instrument=results.instrument, question_set=results.question_set)
+
+    found: Metadata = {}
+    if attention:
+        found["attention"] = " ".join(attention_sentences(rows_of(attention)))
+        found["attention_plot"] = plot(rows_of(attention), "auc", "AUC for rising")
+    if uptake:
+        model = headline_model({str(seal.model) for seal in uptake.seals})
+        found["uptake"] = uptake_in_words(rows_of(uptake), model, uptake.baseline)
+        found["uptake_plot"] = plot(rows_of(uptake), WITHIN, "Within-source AUC, without controls")
+    return found | ({"skill": as_table(skill_table(metrics))} if len(metrics) else {})

@@ -1,0 +1,67 @@
+"""Telling the UI about what no run has touched: why a partition is empty, and what training may draw on."""
+
+import json
+from datetime import date
+
+import dagster as dg
+import polars as pl
+
+from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, agenda
+from qforecast_assets.orchestration.assets.by_cutoff import BODIES
+from qforecast_assets.orchestration.assets.metadata import describe, whole
+from qforecast_assets.orchestration.assets.state import DONE, STATE, not_done, report_state
+from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.study.folder import StudyFolder
+
+EXPLAINED = "qforecast/explained"
+
+
+def idle_jobs(study: StudyFolder, cutoff: date) -> dict[str, str | None]:
+    """Each job, and why the study has no use for it at a cutoff, if it has none."""
+    unjudged = None if study.cohorts(cutoff) else "the study has no questions to be judged at this cutoff"
+    jobs = {
+        outcome.job: outcome.off_because(study.settings) or outcome.missing_input(study)
+        for outcome in OUTCOMES.all().values()
+    }
+    judged = [outcome.job for outcome in OUTCOMES.all().values() if outcome.sealed_by == "seal"]
+    jobs |= {job: jobs.get(job) or unjudged for job in (FORECAST, *judged)}
+    return jobs | {FORECAST_ATTENTION: None if study.attention_cohorts(cutoff) else "the settings have attention off"}
+
+
+def reasons(study: StudyFolder) -> dict[tuple[str, date], str]:
+    """By job and cutoff, for what will not be done until something changes."""
+    found = {(job, day): why for day in study.cutoffs for job, why in idle_jobs(study, day).items() if why}
+    for step in agenda(study):
+        if step.cutoff and step.is_blocked:
+            found[step.job, step.cutoff] = f"waiting: {step.waits_for}"
+    return found
+
+
+def closed_labels(study: StudyFolder) -> list[dict[str, object]]:
+    return [
+        {"cohort": str(cohort), "instrument": name, "labels": entry.labelled, "can_train_from": str(entry.window_end)}
+        for (cohort, name), entry in sorted(study.ledger.judged_labellings().items())
+        if entry.closed
+    ]
+
+
+def explain(instance: dg.DagsterInstance, study: StudyFolder) -> None:
+    """Reports only what has changed since it last looked."""
+    memory, sealed = instance.daemon_cursor_storage, {seal.cutoff for seal in study.ledger.all_seals()}
+    before = json.loads(memory.get_cursor_values({EXPLAINED}).get(EXPLAINED, "{}"))
+    now: dict[str, object] = {"closed_outcomes": (closed := closed_labels(study))}
+    if not study.ledger.imports() and not instance.get_latest_materialization_event(dg.AssetKey("imports")):
+        nothing = {STATE: DONE} | describe(report="Nothing has been imported.")
+        instance.report_runless_asset_event(dg.AssetMaterialization("imports", metadata=nothing))
+    if closed != before.get("closed_outcomes"):
+        instance.report_runless_asset_event(
+            dg.AssetMaterialization("closed_outcomes", metadata=whole(pl.DataFrame(closed)))
+        )
+    for (job, cutoff), reason in reasons(study).items():
+        now[key := f"{job} {cutoff}"] = reason
+        for asset in BODIES[job] if before.get(key) != reason else ():
+            # A sealed cutoff has done all that it can, so its empty partitions do not count as missing.
+            is_missing = str(cutoff) not in instance.get_materialized_partitions(dg.AssetKey(asset))
+            report_state(instance, asset, str(cutoff), not_done(reason), is_missing and cutoff in sealed)
+    if now != before:
+        memory.set_cursor_values({EXPLAINED: json.dumps(now)})
