@@ -2,14 +2,17 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import cache
 from pathlib import Path
 
 import dagster as dg
+import httpx
 import polars as pl
 import pytest
 import tomlkit
@@ -131,6 +134,13 @@ def materialize(root, assets, cutoff, **tags):
         return job.execute_in_process(QUIET, instance, str(cutoff), False, asset_selection=selection, tags=tags)
 
 
+def wait_of(result):
+    """Why a run that ended green left an asset undone."""
+    assert result.success
+    checks = result.get_asset_check_evaluations()
+    return [check.description for check in checks if check.check_name == "done" and not check.passed][-1]
+
+
 def failure_of(result):
     assert not result.success
     return next(event for event in result.all_events if event.is_step_failure).event_specific_data.error.to_string()
@@ -197,3 +207,22 @@ above = 0
 def register(root, cohort, bar=0.5):
     (root / "claims.toml").write_text(CLAIMS.format(cohort=cohort, bar=bar))
     qf(root, "register", root / "claims.toml")
+
+
+@contextmanager
+def serving(root):
+    """The real UI. Yields a function that asks its GraphQL API."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def ask(query, **variables):
+        with suppress(httpx.TransportError):
+            body = {"query": query, "variables": variables}
+            return httpx.post(f"http://127.0.0.1:{port}/graphql", json=body, timeout=60).json()["data"]
+
+    with (root / "ui.log").open("w") as output, spawn(root, "ui", "--port", port, stdout=output) as ui:
+        try:
+            wait_until(lambda: (ask("{ assetNodes { id } }") or {}).get("assetNodes"))
+            yield ask
+        finally:
+            ui.terminate()

@@ -31,8 +31,8 @@ def run(cutoffs: Sequence[str], dry_run: bool, style: str, **options: Any) -> No
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 def ui(port: int) -> None:
     """Serve the Dagster UI on loopback, with the sensors and schedules running."""
-    from qforecast_assets.orchestration.home import serve_ui
+    from qforecast_assets.orchestration.home import lineage_url, serve_ui
 
     path = open_study().path
-    say(f"Starting the UI. Open http://127.0.0.1:{port}/asset-groups in a few seconds. Ctrl-C stops it.")
+    say(f"Starting the UI, which takes a few seconds. Ctrl-C stops it. Begin at the lineage:\n  {lineage_url(port)}")
     serve_ui(path, port)

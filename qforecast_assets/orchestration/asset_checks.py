@@ -6,6 +6,7 @@ from datetime import date
 import dagster as dg
 
 from qforecast_assets.orchestration import audits
+from qforecast_assets.orchestration.assets.metadata import Metadata
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.partitions import CUTOFFS
 from qforecast_assets.orchestration.resources import OpenStudy
@@ -31,7 +32,7 @@ def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[st
         cutoffs = cutoffs_of(context, study)
         with plain_failures():
             offenders = [f"{cutoff}: {offender}" for cutoff in cutoffs for offender in find_offenders(study, cutoff)]
-        metadata = {"cutoffs": ", ".join(map(str, cutoffs)), "offenders": offenders[:50]}
+        metadata: Metadata = {"cutoffs": ", ".join(map(str, cutoffs)), "offenders": offenders[:50]}
         return dg.AssetCheckResult(passed=not offenders, metadata=metadata)
 
     return check

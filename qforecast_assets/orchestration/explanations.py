@@ -13,7 +13,7 @@ from qforecast_assets.orchestration.assets.state import DONE, STATE, not_done, r
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 
-EXPLAINED = "qforecast/explained"
+EXPLAINED, WAITING = "qforecast/explained", "waiting"
 
 
 def idle_jobs(study: StudyFolder, cutoff: date) -> dict[str, str | None]:
@@ -33,7 +33,7 @@ def reasons(study: StudyFolder) -> dict[tuple[str, date], str]:
     found = {(job, day): why for day in study.cutoffs for job, why in idle_jobs(study, day).items() if why}
     for step in agenda(study):
         if step.cutoff and step.is_blocked:
-            found[step.job, step.cutoff] = f"waiting: {step.waits_for}"
+            found[step.job, step.cutoff] = f"{WAITING}: {step.waits_for}"
     return found
 
 
@@ -60,8 +60,14 @@ def explain(instance: dg.DagsterInstance, study: StudyFolder) -> None:
     for (job, cutoff), reason in reasons(study).items():
         now[key := f"{job} {cutoff}"] = reason
         for asset in BODIES[job] if before.get(key) != reason else ():
-            # A sealed cutoff has done all that it can, so its empty partitions do not count as missing.
+            # A forecast that waits for its window has done all that it can, and should not look like a gap.
             is_missing = str(cutoff) not in instance.get_materialized_partitions(dg.AssetKey(asset))
-            report_state(instance, asset, str(cutoff), not_done(reason), is_missing and cutoff in sealed)
+            report_state(
+                instance,
+                asset,
+                str(cutoff),
+                not_done(reason),
+                is_missing and cutoff in sealed and reason.startswith(WAITING),
+            )
     if now != before:
         memory.set_cursor_values({EXPLAINED: json.dumps(now)})

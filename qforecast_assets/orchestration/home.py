@@ -87,6 +87,12 @@ def environment_for(study: StudyFolder) -> dict[str, str]:
     }
 
 
+def lineage_url(port: int) -> str:
+    """With every group unfolded."""
+    groups = ",".join(f"global@global:{name}" for name in ("inputs", "forecast", "attention", "outcomes", "results"))
+    return f"http://127.0.0.1:{port}/asset-groups?expanded={groups}"
+
+
 def serve_ui(root: Path, port: int) -> None:
     """Replaces this process with the web server and the daemon."""
     study = StudyFolder(root)

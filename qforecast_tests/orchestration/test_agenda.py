@@ -2,12 +2,9 @@
 
 import re
 import shutil
-import socket
-from contextlib import suppress
 from functools import partial
 
 import dagster as dg
-import httpx
 import pytest
 
 from qforecast_assets.orchestration.home import open_instance
@@ -25,8 +22,8 @@ from qforecast_tests.helpers import (
     prediction_digests,
     qf,
     refusal,
+    serving,
     simulated_citations,
-    spawn,
     wait_until,
 )
 
@@ -79,32 +76,22 @@ BACKFILL = """mutation($params: LaunchBackfillParams!) {
 def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_citations, tmp_path):
     edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def ask(query, **variables):
-        with suppress(httpx.TransportError):
-            body = {"query": query, "variables": variables}
-            return httpx.post(f"http://127.0.0.1:{port}/graphql", json=body, timeout=60).json()["data"]
 
     assets = [{"path": [name]} for name in [*FORECAST, "seal", "labels", "census", "attention_forecast", "attention"]]
     # With no papers known to be complete, the sensors find nothing to do until they have been stopped.
     StudyFolder(root).update_corpus_state(complete_through=None)
-    with (root / "ui.log").open("w") as output, spawn(root, "ui", "--port", port, stdout=output) as ui:
-        try:
-            sensors = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
-            for sensor in sensors:
-                ask("mutation($id: String) { stopSensor(id: $id) { __typename } }", id=sensor["sensorState"]["id"])
-            StudyFolder(root).update_corpus_state(complete_through=LAST)
-            launched = ask(BACKFILL, params={"assetSelection": assets, "partitionNames": [str(SECOND), str(FIRST)]})
-            qf(by_command, "run", "--until", "seal")
-            with open_instance(StudyFolder(root)) as instance:
-                backfill = partial(instance.get_backfill, launched["launchPartitionBackfill"]["backfillId"])
-                wait_until(lambda: backfill().status.name != "REQUESTED")
-                assert backfill().status.name == "COMPLETED_SUCCESS"
-                assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
-                assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
-                assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
-        finally:
-            ui.terminate()
+    with serving(root) as ask:
+        sensors = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
+        for sensor in sensors:
+            ask("mutation($id: String) { stopSensor(id: $id) { __typename } }", id=sensor["sensorState"]["id"])
+        StudyFolder(root).update_corpus_state(complete_through=LAST)
+        launched = ask(BACKFILL, params={"assetSelection": assets, "partitionNames": [str(SECOND), str(FIRST)]})
+        qf(by_command, "run", "--until", "seal")
+        with open_instance(StudyFolder(root)) as instance:
+            backfill = partial(instance.get_backfill, launched["launchPartitionBackfill"]["backfillId"])
+            wait_until(lambda: backfill().status.name != "REQUESTED")
+            assert backfill().status.name == "COMPLETED_SUCCESS"
+            assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
+            assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
+            assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
     assert len(prediction_digests(root)) == 11 + 4 * 3 and prediction_digests(root) == prediction_digests(by_command)

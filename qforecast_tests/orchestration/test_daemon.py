@@ -15,11 +15,13 @@ from qforecast_tests.helpers import (
     SECOND,
     column,
     edit_settings,
+    materialize,
     qf,
     refusal,
     simulated_citations,
     spawn,
     sql,
+    wait_of,
     wait_until,
 )
 from qforecast_tests.standins.semantic_scholar import SemanticScholar
@@ -36,7 +38,8 @@ def test_the_daemon_finishes_a_new_cutoff_and_backfills_citations_beside_a_run(f
         server.allowance = 60
         assert "limiting our rate" in refusal(finished, "run")
         server.allowance = float("inf")
-        instance.add_dynamic_partitions("cutoff", ["2026-13-45", str(ADDED_IN_UI)])
+        instance.add_dynamic_partitions("cutoff", ["2026-13-45", "2010-12-13"])
+        assert "There is no" in wait_of(materialize(finished, ["features"], ADDED_IN_UI))
 
         def runs(tag):
             return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.SUCCESS], tags=tag))
@@ -70,9 +73,7 @@ def test_sensors_say_what_they_wait_for(finished):
     edit_settings(finished, cutoffs=[date(2030, 1, 1)])
     with dg.build_sensor_context(open_instance(StudyFolder(finished))) as context:
         context.instance.add_dynamic_partitions("cutoff", ["2026-13-45"])
-        assert (
-            "'2026-13-45' is not a valid date" in watch_cutoffs(context, StudyFolder(finished)).skip_reason.skip_message
-        )
+        assert "of the study: 2026-13-45" in watch_cutoffs(context, StudyFolder(finished)).skip_reason.skip_message
         waiting = forecast_when_ready(context, StudyFolder(finished)).skip_reason.skip_message
     assert f"2030-01-01 waits: the corpus is complete only through {LAST}" in waiting
 

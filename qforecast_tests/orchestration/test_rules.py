@@ -35,6 +35,7 @@ from qforecast_tests.helpers import (
     refusal,
     sql,
     tamper,
+    wait_of,
 )
 
 
@@ -57,12 +58,12 @@ def test_1_papers_after_the_cutoff_do_not_reach_its_predictions(finished, tmp_pa
 
 
 def test_1_a_cutoff_before_lsa_was_fitted_is_refused(finished):
-    assert "has seen this cutoff's future" in failure_of(materialize(finished, ["corpus"], date(2004, 6, 30)))
+    assert "has seen this cutoff's future" in wait_of(materialize(finished, ["corpus"], date(2004, 6, 30)))
     assert "has seen this cutoff's future" in refusal(finished, "run", "--cutoff", "2004-06-30")
 
 
 def test_2_training_fails_rather_than_shrink(ingested):
-    assert f"needs the final labels of {FIRST}" in failure_of(materialize(ingested, FORECAST, SECOND))
+    assert f"needs the final labels of {FIRST}" in wait_of(materialize(ingested, FORECAST, SECOND))
     assert sql(ingested, "FROM predictions").is_empty()
 
 
@@ -82,7 +83,7 @@ def test_2_a_cutoff_added_later_leaves_seals_alone_and_a_day_decides_eligibility
 
 def test_3_labels_before_the_seal_are_refused(ingested):
     assert materialize(ingested, FORECAST, FIRST).success
-    assert "is not sealed" in failure_of(materialize(ingested, ["labels"], FIRST))
+    assert "is not sealed" in wait_of(materialize(ingested, ["labels"], FIRST))
     assert sql(ingested, "FROM labels").is_empty()
 
 
@@ -132,7 +133,7 @@ def test_3_a_seal_never_mixes_old_and_new_work(ingested):
     assert materialize(ingested, FORECAST, FIRST).success
     add_papers(ingested, papers().with_columns(pl.col("id") + "b", pl.col("title") + " again"), LAST)
     assert materialize(ingested, ["corpus"], FIRST).success
-    assert "There is no" in failure_of(materialize(ingested, ["seal"], FIRST))
+    assert "There is no" in wait_of(materialize(ingested, ["seal"], FIRST))
 
 
 def test_4_a_model_added_after_the_labels_is_appended_as_dev(ingested):
@@ -160,7 +161,7 @@ def test_4_any_edit_removal_or_reordering_of_the_ledger_is_caught(finished):
 
 def test_5_a_forecast_is_embargoed_until_its_window_closes(finished):
     add_papers(finished, papers(date(2014, 12, 30)), date(2014, 12, 30))
-    assert "embargoed until" in failure_of(materialize(finished, ["labels"], LAST))
+    assert "embargoed until" in wait_of(materialize(finished, ["labels"], LAST))
     add_papers(finished, papers(date(2014, 12, 31)), date(2014, 12, 31))
     assert materialize(finished, ["labels"], LAST).success
     assert column(finished, f"SELECT DISTINCT closed FROM labels WHERE cutoff = '{LAST}'") == [True]
@@ -170,14 +171,14 @@ def test_5_provisional_labels_are_shown_never_trained_on_and_kept(finished):
     cutoff = date(2009, 12, 31)
     assert f"{cutoff} provisional (2.0 y)" in qf(finished, "run", "--cutoff", cutoff)
     add_papers(finished, papers(date(2012, 12, 31)), date(2012, 12, 31))
-    assert f"final labels of {cutoff}" in failure_of(materialize(finished, FORECAST, date(2012, 12, 31)))
+    assert f"final labels of {cutoff}" in wait_of(materialize(finished, FORECAST, date(2012, 12, 31)))
     assert materialize(finished, ["labels"], cutoff).success
     history = f"SELECT DISTINCT round, closed, in_force FROM label_history WHERE cutoff = '{cutoff}' ORDER BY 1"
     assert sql(finished, history).rows() == [(1, False, False), (2, True, True)]
 
 
 def test_6_a_cutoff_beyond_the_corpus_waits_and_is_refused_by_name(finished):
-    assert f"complete only through {LAST}" in failure_of(materialize(finished, ["corpus"], date(2012, 1, 1)))
+    assert f"complete only through {LAST}" in wait_of(materialize(finished, ["corpus"], date(2012, 1, 1)))
     assert f"complete only through {LAST}" in refusal(finished, "run", "--cutoff", "2012-01-01")
     edit_settings(finished, cutoffs=[FIRST, SECOND, LAST, date(2012, 1, 1)])
     assert "waiting" in qf(finished, "status")

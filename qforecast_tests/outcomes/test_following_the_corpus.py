@@ -13,7 +13,6 @@ from qforecast_tests.helpers import (
     attempt,
     column,
     edit_settings,
-    failure_of,
     materialize,
     new_study,
     papers,
@@ -22,6 +21,7 @@ from qforecast_tests.helpers import (
     qf_rows,
     simulated_citations,
     sql,
+    wait_of,
 )
 from qforecast_tests.standins.language_model import LanguageModel
 
@@ -75,7 +75,7 @@ def test_a_paid_judge_shows_the_cost_and_waits_for_consent(tmp_path, monkeypatch
         endpoint.requests.clear()
         said = attempt(add_papers(root, papers(), LAST), "run", "--cutoff", SECOND).stderr
         assert "`run --relabel` would send" in said and "for about $0." in said and "$0.00" not in said
-        assert "costs money" in failure_of(materialize(root, ["labels"], FIRST))
+        assert "costs money" in wait_of(materialize(root, ["labels"], FIRST))
         assert endpoint.requests == [] and sql(root, "FROM predictions").is_empty()
         qf(root, "run", "--relabel", "--until", "seal")
     assert column(root, ROUNDS.format(FIRST, "")) == [1, 2] and len(sql(root, "FROM predictions"))
@@ -89,7 +89,7 @@ def test_no_declared_day_lets_a_holed_window_yield_labels(tmp_path, missing):
         assert "--complete-through" not in first
     assert "hole from 200" in qf(root, "ingest", "--complete-through", LAST)
     assert "lacks the papers from 200" in attempt(root, "run").stderr
-    assert "lacks the papers" in failure_of(materialize(root, ["labels"], FIRST))
+    assert "lacks the papers" in wait_of(materialize(root, ["labels"], FIRST))
     assert sql(root, "FROM labels").is_empty()
     qf(add_papers(root, papers(), LAST), "run")
     assert column(root, "SELECT DISTINCT closed FROM labels") == [True]

@@ -12,8 +12,8 @@ import dagster as dg
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import NoTrainingError, NotYetError, QforecastError
 from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda, with_prerequisites
-from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, spend
-from qforecast_assets.orchestration.assets.state import done_check, not_done, report_state, verdict, with_state
+from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, spend
+from qforecast_assets.orchestration.assets.state import BACKFILL_TAG, done_check, made, report_state, unmade
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.partitions import CUTOFFS, take_up
 from qforecast_assets.orchestration.resources import OpenStudy
@@ -25,7 +25,6 @@ from qforecast_assets.study.storage import tables
 RELABEL_TAG = "qforecast/relabel"
 # A command asks only for what can be done, so in its runs having to wait is an error. The prefix hides the tag.
 COMMAND_TAG = ".dagster/qforecast_command"
-BACKFILL_TAG = "dagster/backfill"
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,10 @@ def cutoff_asset(
                 except (NotYetError, NoTrainingError) as error:
                     if COMMAND_TAG in context.run.tags:
                         raise
-                    yield from waiting(context, str(error))
+                    context.log.warning("Not done: %s", error)
+                    yield from unmade(context, body.__name__, str(error))
                     return
-            yield from with_state(metadata | spend(study.dollars_spent))
+            yield from made(body.__name__, metadata | spend(study.dollars_spent))
 
         return asset
 
@@ -91,16 +91,6 @@ def attempt(context: dg.AssetExecutionContext, study: StudyFolder, body: Body, j
         if backfill and trains and (reason := catch_up(context.instance, request, job)):
             raise NotYetError(reason)
         return body(request)
-
-
-def waiting(context: dg.AssetExecutionContext, reason: str) -> Iterator[Any]:
-    """Waiting is no failure. Dagster fails a backfill that leaves a partition unmade, so there it is made empty."""
-    context.log.warning("Not done: %s", reason)
-    if BACKFILL_TAG in context.run.tags:
-        yield from with_state(not_done(reason) | describe())
-    else:
-        context.log_event(dg.AssetObservation(context.asset_key, None, context.partition_key, not_done(reason)))
-        yield dg.AssetCheckResult(**verdict(not_done(reason)))
 
 
 def catch_up(instance: dg.DagsterInstance, request: Request, job: str) -> str | None:

@@ -10,7 +10,8 @@ from qforecast_assets.reporting.attention.summary import attention_sentences, es
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.entries import is_attention
+from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 
 AT_EACH_END = 5
@@ -52,21 +53,30 @@ def uptake_in_words(metrics: pl.DataFrame, model: str, baseline: str | None) -> 
     return f"{words} {auc['n']:,} questions, labelled by {auc['instrument']}; {auc['standing']}."
 
 
-def skill_table(metrics: pl.DataFrame) -> pl.DataFrame:
-    """A row for every model of every instrument and set."""
-    overall = metrics.filter(pl.col("cutoff").is_null())
-    counted = pl.col("instrument").str.starts_with(f"{ATTENTION}/")
-    main = pl.col("metric") == pl.when(counted).then(pl.lit("auc")).otherwise(pl.lit(WITHIN))
-    rows = []
-    for (instrument, question_set, model), part in overall.filter(main).group_by(
-        "instrument", "question_set", "model", maintain_order=True
-    ):
-        by_baseline = {row["versus"]: row for row in part.to_dicts()}
-        own, baseline = by_baseline.pop(None), next(iter(by_baseline), None)
-        gain = f"{with_interval(by_baseline[baseline], '+')} over {baseline}" if baseline else ""
-        figures = {"AUC": with_interval(own), "gain": gain, "n": own["n"], "standing": own["standing"]}
-        rows.append({"model": model, **figures, "question_set": question_set, "instrument": instrument})
-    return pl.DataFrame(rows)
+def main_first(rows: pl.DataFrame) -> pl.DataFrame:
+    """The UI may fold all but a table's first rows. Those with no model, such as kappas, and the headline's lead."""
+    names = set(rows["model"].drop_nulls())
+    main = GROWTH if GROWTH in names else headline_model(names) if names else None
+    return rows.sort(pl.col("model").ne(main).fill_null(False), maintain_order=True)
+
+
+def skill_tables(metrics: pl.DataFrame) -> Metadata:
+    """One for each set and instrument, with every model."""
+    found, overall = {}, metrics.filter(pl.col("cutoff").is_null())
+    for (question_set, instrument), part in overall.group_by("question_set", "instrument", maintain_order=True):
+        metric, title = ("auc", "AUC") if is_attention(str(instrument)) else (WITHIN, "within-source AUC")
+        own, baselines = part.filter(pl.col("versus").is_null(), metric=metric), part["versus"].drop_nulls().unique()
+        rows = [
+            {"model": row["model"], title: with_interval(row)}
+            | {
+                f"gain over {name}": with_interval(estimate_of(part, metric, row["model"], name), "+")
+                for name in baselines
+            }
+            | {"n": row["n"], "standing": row["standing"]}
+            for row in main_first(own).to_dicts()
+        ]
+        found[f"{question_set} by {instrument}"] = as_table(pl.DataFrame(rows))
+    return found
 
 
 def plot(metrics: pl.DataFrame, metric: str, title: str) -> dg.MetadataValue[str]:
@@ -90,4 +100,4 @@ def results_in_words(metrics: pl.DataFrame, uptake: Results | None, attention: R
         model = headline_model({str(seal.model) for seal in uptake.seals})
         found["uptake"] = uptake_in_words(rows_of(uptake), model, uptake.baseline)
         found["uptake_plot"] = plot(rows_of(uptake), WITHIN, "Within-source AUC, without controls")
-    return found | ({"skill": as_table(skill_table(metrics))} if len(metrics) else {})
+    return found | skill_tables(metrics)

@@ -5,6 +5,7 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from qforecast_assets.reporting.intervals import with_interval
 from qforecast_assets.study.storage.tables import Table
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 10, 12
@@ -18,6 +19,11 @@ def column_schema(table: Table) -> Metadata:
 
 def as_table(frame: pl.DataFrame) -> dg.MetadataValue[Any]:
     """All of it. A table, not Markdown, so that text from papers stays text."""
+    if {"value", "low", "high"} <= set(frame.columns):
+        frame = frame.with_columns(
+            value=pl.Series([with_interval(row) for row in frame.to_dicts()], dtype=pl.String)
+        ).drop("low", "high")
+    frame = frame.select(column for column in frame if column.count() or frame.is_empty())
     shown = frame.with_columns(pl.col(pl.Float64).round(3), pl.col(pl.Date, pl.Datetime).cast(pl.String))
     schema = dg.TableSchema([dg.TableColumn(name) for name in shown.columns]) if shown.is_empty() else None
     return dg.MetadataValue.table([dg.TableRecord(row) for row in shown.to_dicts()], schema)
@@ -25,7 +31,7 @@ def as_table(frame: pl.DataFrame) -> dg.MetadataValue[Any]:
 
 def preview(frame: pl.DataFrame) -> Metadata:
     """The table's corner, and how much is cut from it."""
-    plain = frame.select(pl.exclude(pl.Binary, pl.List(pl.String), "cutoff"))
+    plain = frame.drop("cutoff", strict=False).select(pl.exclude(pl.Binary, pl.List(pl.String)))
     shown = plain[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     cuts = [
         f"{part:,} of {whole:,} {noun}"

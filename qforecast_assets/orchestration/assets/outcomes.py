@@ -17,13 +17,13 @@ from qforecast_assets.study.rounds import read_round
 def label_cutoff(request: Request, kind: str) -> Metadata:
     study, cutoff = request.study, request.cutoff
     if reason := OUTCOMES[kind].off_because(study.settings) or OUTCOMES[kind].missing_input(study):
-        return not_done(reason) | describe()
+        raise NotYetError(reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
-        return not_done(f"{cutoff} was withdrawn") | describe()
+        raise NotYetError(f"{cutoff} was withdrawn.")
     instrument = own_instrument(study.settings, kind)
     cohorts = study.cohorts_under(instrument, cutoff)
     if not cohorts:
-        return not_done("the study has no questions to be judged at this cutoff") | describe()
+        raise NotYetError("The study has no questions to be judged at this cutoff.")
     sealed = [cohort for cohort in cohorts if study.ledger.seals_before(instrument, cohort)]
     ready = [cohort for cohort in sealed if not window_obstacle(study, cohort)]
     if sealed and not ready:

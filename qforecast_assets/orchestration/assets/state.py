@@ -1,13 +1,17 @@
-"""Whether an asset is done. Dagster paints every materialisation green, so a check says when one is empty, and why."""
+"""Whether an asset is done. What is not is left unmade where it can be, and its check `done` says why."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import (
+    AssetCheckEvaluationTargetMaterializationData as CheckTarget,
+)
 
-from qforecast_assets.orchestration.assets.metadata import Metadata
+from qforecast_assets.orchestration.assets.metadata import Metadata, describe
 
 STATE, DONE = "state", "done"
+BACKFILL_TAG = "dagster/backfill"
 
 
 def not_done(reason: str) -> Metadata:
@@ -25,16 +29,29 @@ def verdict(metadata: Metadata) -> dict[str, Any]:
     return {"check_name": DONE, "passed": state == DONE, "severity": severity, "description": state}
 
 
-def with_state(metadata: Metadata) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
-    yield dg.MaterializeResult(metadata={STATE: DONE} | metadata)
-    yield dg.AssetCheckResult(**verdict(metadata))
+def made(asset: str, metadata: Metadata) -> Iterator[Any]:
+    yield dg.MaterializeResult(asset_key=asset, metadata={STATE: DONE} | metadata)
+    yield dg.AssetCheckResult(asset_key=asset, **verdict(metadata))
+
+
+def unmade(context: dg.AssetExecutionContext, asset: str, reason: str) -> Iterator[Any]:
+    """Dagster fails a backfill that leaves anything unmade, so there the asset is made with no rows."""
+    metadata, partition = not_done(reason), context.partition_key if context.has_partition_key else None
+    if BACKFILL_TAG in context.run.tags:
+        yield from made(asset, metadata | describe())
+    else:
+        context.log_event(dg.AssetObservation(asset, partition=partition, metadata=metadata))
+        yield dg.AssetCheckResult(asset_key=asset, **verdict(metadata))
 
 
 def report_state(
     instance: dg.DagsterInstance, asset: str, partition: str, metadata: Metadata, materialised: bool = True
 ) -> None:
     """For work that was done, or found to be waiting, outside the asset's own run."""
-    event = dg.AssetMaterialization if materialised else dg.AssetObservation
-    instance.report_runless_asset_event(event(asset, partition=partition, metadata={STATE: DONE} | metadata))
-    check = dg.AssetCheckEvaluation(dg.AssetKey(asset), partition=partition, **verdict(metadata))
+    event, key = dg.AssetMaterialization if materialised else dg.AssetObservation, dg.AssetKey(asset)
+    instance.report_runless_asset_event(event(key, partition=partition, metadata={STATE: DONE} | metadata))
+    # The UI counts only a check that names the latest materialisation.
+    records = instance.fetch_materializations(dg.AssetRecordsFilter(key, [partition]), limit=1).records
+    target = next((CheckTarget(r.storage_id, r.run_id, r.timestamp) for r in records), None)
+    check = dg.AssetCheckEvaluation(key, partition=partition, target_materialization_data=target, **verdict(metadata))
     instance.report_runless_asset_event(check)
