@@ -52,6 +52,6 @@ def report_state(
     instance.report_runless_asset_event(event(key, partition=partition, metadata={STATE: DONE} | metadata))
     # The UI counts only a check that names the latest materialisation.
     records = instance.fetch_materializations(dg.AssetRecordsFilter(key, [partition]), limit=1).records
-    target = next((CheckTarget(r.storage_id, r.run_id, r.timestamp) for r in records), None)
+    target = next((CheckTarget(storage_id=r.storage_id, run_id=r.run_id, timestamp=r.timestamp) for r in records), None)
     check = dg.AssetCheckEvaluation(key, partition=partition, target_materialization_data=target, **verdict(metadata))
     instance.report_runless_asset_event(check)
