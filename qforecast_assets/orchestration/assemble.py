@@ -6,7 +6,7 @@ from pathlib import Path
 import dagster as dg
 
 from qforecast_assets.orchestration.asset_checks import CHECKS
-from qforecast_assets.orchestration.assets import attention, forecast, outcomes, papers_and_imports, results
+from qforecast_assets.orchestration.assets import attention, forecast, outcomes, papers_and_imports, report, results
 from qforecast_assets.orchestration.cluster_connection import celery_executor
 from qforecast_assets.orchestration.jobs import JOBS, withdraw_cutoff
 from qforecast_assets.orchestration.resources import resources_for
@@ -28,7 +28,7 @@ def build_definitions(root: Path) -> dg.Definitions:
     on_celery = settings is not None and settings.cluster.executor == "celery"
     definitions = dg.Definitions(
         assets=dg.load_assets_from_modules(
-            [papers_and_imports, forecast, attention, outcomes, results], include_specs=True
+            [papers_and_imports, forecast, attention, outcomes, results, report], include_specs=True
         ),
         asset_checks=CHECKS,
         jobs=[*JOBS.values(), withdraw_cutoff],
