@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -26,10 +27,10 @@ def build_definitions(root: Path) -> dg.Definitions:
     study = StudyFolder(root) if (root / SETTINGS_FILE).exists() else None
     settings = study.settings if study else None
     on_celery = settings is not None and settings.cluster.executor == "celery"
-    definitions = dg.Definitions(
-        assets=dg.load_assets_from_modules(
-            [papers_and_imports, forecast, attention, outcomes, results, report], include_specs=True
-        ),
+    modules = [papers_and_imports, forecast, attention, outcomes, results, report]
+    assets: Any = dg.load_assets_from_modules(modules, include_specs=True)
+    return dg.Definitions(
+        assets=dg.map_asset_specs(marked_simulated, assets) if study and study.field.simulated else assets,
         asset_checks=CHECKS,
         jobs=[*JOBS.values(), withdraw_cutoff],
         sensors=sensors_for(root),
@@ -38,7 +39,6 @@ def build_definitions(root: Path) -> dg.Definitions:
         # Steps are short, and a process for each would take longer than the work.
         executor=celery_executor(root) if on_celery else dg.in_process_executor,
     )
-    return definitions.map_asset_specs(func=marked_simulated) if study and study.field.simulated else definitions
 
 
 def job_for(root: str, name: str) -> dg.JobDefinition:

@@ -8,16 +8,18 @@ import dagster as dg
 from qforecast_assets.orchestration import audits
 from qforecast_assets.orchestration.assets.metadata import Metadata
 from qforecast_assets.orchestration.failures import plain_failures
-from qforecast_assets.orchestration.partitions import CUTOFFS
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
 
 
 def cutoffs_of(context: dg.AssetCheckExecutionContext, study: StudyFolder) -> list[date]:
-    """The run's cutoff or, as when the UI executes the checks alone, every one."""
-    keys = [context.partition_key] if context.has_partition_key else None
+    """The run's cutoff or, as when the UI executes the checks alone, every one.
+
+    The checks have no partitions of their own, because Dagster cannot execute such a check alone.
+    """
+    key = context.run.tags.get("dagster/partition")
     known = {*study.cutoffs, *study.ledger.withdrawn_cutoffs()}
-    return [cutoff for cutoff in sorted(known) if keys is None or str(cutoff) in keys]
+    return [cutoff for cutoff in sorted(known) if key in (None, str(cutoff))]
 
 
 def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[str]]) -> dg.AssetChecksDefinition:
@@ -25,7 +27,6 @@ def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[st
         asset=asset,
         name=find_offenders.__name__,
         description=find_offenders.__doc__,
-        partitions_def=CUTOFFS,
         blocking=True,
     )
     def check(context: dg.AssetCheckExecutionContext, study: OpenStudy) -> dg.AssetCheckResult:
@@ -38,7 +39,7 @@ def rule_check(asset: str, find_offenders: Callable[[StudyFolder, date], list[st
     return check
 
 
-@dg.asset_check(asset="corpus", partitions_def=CUTOFFS)
+@dg.asset_check(asset="corpus")
 def revised_after_cutoff(context: dg.AssetCheckExecutionContext, study: OpenStudy) -> dg.AssetCheckResult:
     """No abstract of the past window is known to have been revised after the cutoff. Some may have no date."""
     shares = [audits.revised_share(study, cutoff) for cutoff in cutoffs_of(context, study)]

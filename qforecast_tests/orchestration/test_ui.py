@@ -49,8 +49,8 @@ def latest(instance, asset, cutoff=None, made=True):
     return {name: entry.value for name, entry in record.asset_event.metadata.items()}
 
 
-def tick(root):
-    with dg.build_sensor_context(open_instance(StudyFolder(root))) as context:
+def tick(root, instance):
+    with dg.build_sensor_context(instance) as context:
         return watch_cutoffs(context, StudyFolder(root)).skip_reason.skip_message
 
 
@@ -104,7 +104,7 @@ def test_checks_that_are_executed_alone_look_at_every_cutoff(finished):
 def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(finished):
     with open_instance(StudyFolder(finished)) as instance:
         instance.add_dynamic_partitions("cutoff", [TYPO])
-        assert f"Not cutoffs of the study: {TYPO}" in tick(finished)
+        assert f"Not cutoffs of the study: {TYPO}" in tick(finished, instance)
         assert StudyFolder(finished).cutoffs == [FIRST, SECOND, LAST]
         for asset in ("labels", "predictions", "attention_forecast"):
             assert wait_of(materialize(finished, [asset], TYPO))
@@ -112,10 +112,10 @@ def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(
 
         qf(finished, "run")
         instance.delete_dynamic_partition("cutoff", TYPO)
-        assert "withdraw_cutoff" in tick(finished)
+        assert "withdraw_cutoff" in tick(finished, instance)
         config = QUIET | {"ops": {"withdraw_it": {"config": {"cutoff": TYPO, "reason": "a typo"}}}}
         build_definitions(finished).resolve_job_def("withdraw_cutoff").execute_in_process(config, instance)
-        tick(finished)
+        tick(finished, instance)
         assert TYPO not in instance.get_dynamic_partitions("cutoff")
     assert "a typo" in column(finished, "SELECT reason FROM withdrawals")
 
@@ -124,10 +124,10 @@ def test_assets_say_their_result_in_words_or_why_they_are_empty(finished):
     simulated_citations().write_csv(finished / "pairs.csv")
     edit_settings(finished, citations="pairs.csv")
     qf(finished, "report")
-    tick(finished)
     joined = "predictions JOIN questions USING (cutoff, question_id)"
     top = f"SELECT question FROM {joined} WHERE cutoff = '{LAST}' AND model = 'v4' AND source <> 'control'"
     with open_instance(StudyFolder(finished)) as instance:
+        tick(finished, instance)
         forecast, metrics = latest(instance, "predictions", LAST), latest(instance, "metrics")
         assert forecast["state"] == "done"
         assert column(finished, f"{top} ORDER BY probability DESC, question_id")[0] in forecast["forecast"]
@@ -145,7 +145,7 @@ def test_assets_say_their_result_in_words_or_why_they_are_empty(finished):
         for (asset, cutoff), words in reasons.items():
             assert words in latest(instance, asset, cutoff, made=asset in ("predictions", "labels"))["state"]
         events = len(instance.fetch_observations(dg.AssetKey("labels"), 99).records)
-        tick(finished)
+        tick(finished, instance)
         assert len(instance.fetch_observations(dg.AssetKey("labels"), 99).records) == events
 
 

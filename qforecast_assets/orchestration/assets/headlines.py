@@ -56,7 +56,7 @@ def uptake_in_words(metrics: pl.DataFrame, model: str, baseline: str | None) -> 
 def main_first(rows: pl.DataFrame) -> pl.DataFrame:
     """The UI may fold all but a table's first rows. Those with no model, such as kappas, and the headline's lead."""
     names = set(rows["model"].drop_nulls())
-    main = GROWTH if GROWTH in names else headline_model(names) if names else None
+    main = GROWTH if GROWTH in names else headline_model(names) if names else ""
     return rows.sort(pl.col("model").ne(main).fill_null(False), maintain_order=True)
 
 
