@@ -59,6 +59,8 @@ def write_works(count: int, path: Path) -> None:
     """Abstracts are drawn from a pool, and each ends in a word of its own."""
     rng = random.Random(0)
     vocabulary = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 10))) for _ in range(50_000)]
+    # About two abstracts in five then hold a Greek letter, which is slower to tidy.
+    vocabulary[30] = "α-rich"
     weights = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
     abstracts = [inverted(rng.choices(vocabulary, cum_weights=weights, k=169)) for _ in range(ABSTRACTS)]
     authors, unread, size = [authorship(number) for number in range(20_000)], unread_fields(), 0

@@ -24,9 +24,9 @@ QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)" *(?![^\t\n])')
 Record = dict[str, Any]
 
 
-def batches(records: Iterable[Record]) -> Iterator[pl.DataFrame]:
+def batches(records: Iterable[Record], size: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
     records = iter(records)
-    while batch := list(itertools.islice(records, BATCH_ROWS)):
+    while batch := list(itertools.islice(records, size)):
         names = dict.fromkeys(name for record in batch for name in record)
         yield pl.DataFrame(batch, schema=dict.fromkeys(names, pl.String) | {"_row": pl.Int64})
 

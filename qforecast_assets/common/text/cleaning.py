@@ -40,6 +40,12 @@ def restore_latex(texts: pl.Series) -> pl.Series:
     return texts.clone().scatter(rows, [with_commands(text) for text in texts.gather(rows)])
 
 
+def composed(texts: pl.Series) -> pl.Series:
+    """In NFC, which is slow, and changes no text of only Latin letters, dashes and quotation marks."""
+    rows = texts.str.contains(r"[^\x00-\u02ff\u2010-\u2027]").arg_true()
+    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC")) if len(rows) else texts
+
+
 def tidy(text: pl.Expr, restores_latex: bool = True) -> pl.Expr:
     """Without `restores_latex`, white space is never taken for the start of a command."""
     # No prose has a backspace or a bell, so these are always \beta or \alpha.
@@ -48,7 +54,7 @@ def tidy(text: pl.Expr, restores_latex: bool = True) -> pl.Expr:
         text = text.map_batches(restore_latex, pl.String, is_elementwise=True)
     plain = text.str.replace_all(COLOUR_CODE, "")
     spaced = plain.str.replace_all(r"[[\s\p{Cc}]&&[^ ]]", " ").str.replace_all(r"  +", " ")
-    return spaced.str.strip_chars(" \ufeff\u200b").str.normalize("NFC")
+    return spaced.str.strip_chars(" \ufeff\u200b").map_batches(composed, pl.String, is_elementwise=True)
 
 
 def tidy_text(text: str) -> str:

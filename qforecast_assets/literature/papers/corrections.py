@@ -4,7 +4,14 @@ import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.papers.history import RECORD, resolve_records
-from qforecast_assets.literature.papers.versions import last_batch, log_rows, query_versions, record_key, store_versions
+from qforecast_assets.literature.papers.versions import (
+    fetch_papers,
+    last_batch,
+    log_rows,
+    query_versions,
+    record_key,
+    store_versions,
+)
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 from qforecast_assets.study.storage.version_ids import version_ids
@@ -25,10 +32,10 @@ def add_versions(study: StudyFolder, papers: pl.DataFrame, spellings: pl.DataFra
     """Returns each row's effect. A known row is stored again if it takes back a correction."""
     papers = papers.with_columns(version_ids(papers))
     aliases = spellings.join(papers, on="paper_id", how="semi")["spelling"]
-    wanted = pl.concat([papers["paper_id"], aliases]).to_frame("paper_id")
+    wanted = pl.concat([papers["paper_id"], aliases])
     with study.lock("papers"):
         papers = PAPER_VERSIONS.conform(papers, batch=last_batch(study) + 1)
-        stored = query_versions(study, "FROM stored SEMI JOIN wanted USING (paper_id)", wanted=wanted)
+        stored = fetch_papers(study, wanted)
         papers = as_held(papers, stored)
         effects = effects_of(papers, stored)
         is_new = ~papers["version_id"].is_in(stored["version_id"].implode())

@@ -38,9 +38,14 @@ def parted_authors() -> pl.Expr:
     return pl.when(is_exported()).then(pl.col("authors").str.replace_all(r" ?\| ?", "; ")).otherwise("authors")
 
 
+def plain_year() -> pl.Expr:
+    """A spreadsheet takes a year for a number, and may save it as 2,004 or 2004.0."""
+    return pl.col("year").str.replace(r"^([12])[,.' ]?(\d{3})(?:[.,]0+|0*[eE]\+?0?3)?$", "${1}${2}")
+
+
 def date_with_year() -> pl.Expr:
     """Web of Science and RIS give `SEP 22` in one field, and its year in another."""
-    day, year = pl.col("published"), pl.col("year")
+    day, year = pl.col("published"), plain_year()
     lacks_year = is_exported() & day.str.contains("[A-Za-z]") & ~day.str.contains(r"\d{4}")
     return pl.coalesce(pl.when(lacks_year).then(day + " " + year), day, year).alias("published")
 
@@ -57,7 +62,7 @@ def with_earliest_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
             published_from=chosen.then(start).otherwise("published_from"), published=chosen.then(end).otherwise(last)
         )
 
-    start, end = map(pl.lit, read_spans(rows["year"], dates))
+    start, end = map(pl.lit, read_spans(rows.select(plain_year()).to_series(), dates))
     rows = take(rows, start, end, last.is_null())
     is_padded = pl.col("pads_dates") & (last.dt.ordinal_day() == 1)
     rows = take(rows, last, last.dt.offset_by("1y").dt.offset_by("-1d"), is_padded)

@@ -12,6 +12,8 @@ from qforecast_assets.literature.papers.history import RECORD, resolve_history
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 
+BATCHES_AT_ONCE = 10
+
 
 def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
     return study.store.query(PAPER_VERSIONS, study.store.parts(PAPER_VERSIONS), sql, **frames)
@@ -21,6 +23,13 @@ def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = 
     """One row a version, although one that was corrected and then brought back is stored twice."""
     sql = f"SELECT {', '.join(columns)} FROM stored SEMI JOIN wanted USING (version_id) ORDER BY version_id, batch DESC"
     return query_versions(study, sql, wanted=ids.to_frame("version_id")).unique("version_id", maintain_order=True)
+
+
+def fetch_papers(study: StudyFolder, ids: pl.Series) -> pl.DataFrame:
+    """Every stored row of these papers. Texts are read only from the batches that hold one."""
+    rows, wanted = "FROM stored SEMI JOIN wanted USING (paper_id)", ids.to_frame("paper_id")
+    batches = query_versions(study, f"SELECT DISTINCT batch {rows}", wanted=wanted)["batch"]
+    return query_versions(study, f"{rows} WHERE batch IN ({', '.join(map(str, [0, *batches]))})", wanted=wanted)
 
 
 def last_batch(study: StudyFolder) -> int:
@@ -39,10 +48,13 @@ def record_key() -> pl.Expr:
     return pl.struct("paper_id", "origin", "date_only").hash().alias(RECORD)
 
 
+def text_key() -> pl.Expr:
+    """Sources differ in spacing, punctuation and how they spell TeX symbols."""
+    return pl.col("abstract").str.replace_all(r"\\[A-Za-z]+|[\W_]+", "").str.to_lowercase().hash().alias("text")
+
+
 def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
-    """Stored rows as `resolve_history` takes them. A row that comes without its text is like no other."""
-    # Sources differ in spacing, punctuation and how they spell TeX symbols.
-    words = pl.col("abstract").str.replace_all(r"\\[A-Za-z]+|[\W_]+", "").str.to_lowercase()
+    """Stored rows as `resolve_history` takes them."""
     return versions.with_columns(paper_ids(versions["paper_id"])).select(
         "version_id",
         "paper_id",
@@ -56,17 +68,20 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
         "batch",
         version=pl.coalesce(pl.col("version_dates").list.len(), "version").cast(pl.Int64),
         has_version_dates=pl.col("version_dates").is_not_null(),
-        text=pl.coalesce(words, "version_id").hash(),
+        text=text_key(),
     )
 
 
 def read_log(study: StudyFolder) -> pl.DataFrame:
-    """Every arrival of every version. Texts are read only where a paper has several to compare."""
-    rows = query_versions(
-        study, "SELECT * EXCLUDE (title, abstract, categories, authors, url, referenced_works) FROM stored"
-    )
-    several = rows["version_id"].filter(paper_ids(rows["paper_id"]).is_duplicated())
-    return log_rows(rows.join(fetch_versions(study, several, ["version_id", "abstract"]), "version_id", "left"))
+    """Every arrival of every version. Texts are read only where an id has several to compare."""
+    sql = "SELECT * EXCLUDE (title, abstract, categories, authors, url, referenced_works), '' AS abstract FROM stored"
+    parts = study.store.parts(PAPER_VERSIONS)
+    # A few batches at a time, since their ids take far more room than the hashes that the log keeps.
+    chunks = [parts[start : start + BATCHES_AT_ONCE] for start in range(0, len(parts), BATCHES_AT_ONCE)]
+    log = pl.concat(log_rows(study.store.query(PAPER_VERSIONS, chunk, sql)) for chunk in chunks or [[]])
+    several = log.filter(pl.col("paper_id_key").is_duplicated())["version_id"]
+    texts = fetch_versions(study, several, ["version_id", "abstract"]).select("version_id", text_key())
+    return log.with_columns(text=pl.col("version_id").hash()).update(texts, on="version_id")
 
 
 def refresh_history(study: StudyFolder) -> str:

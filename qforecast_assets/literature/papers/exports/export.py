@@ -18,6 +18,8 @@ from qforecast_assets.literature.papers.rows import LAYOUT
 Chosen = Mapping[str, str]
 Reader = Callable[[Path, Chosen], Iterator[pl.DataFrame]]
 Fields = dict[str, Any]
+# With its references, a record is three times the size of a plain row.
+BATCH_RECORDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -57,14 +59,16 @@ def record_rows(records: Iterable[Any], fields: Callable[[Any], Fields], chosen:
         if chosen and isinstance(record, Mapping):
             named = {squash(name): value for name, value in record.items()}
             found |= {ours: named[squash(name)] for ours, name in chosen.items() if squash(name) in named}
-        return {name: joined(value) for name, value in found.items()} | {"_row": number}
+        return {name: value if isinstance(value, str) else joined(value) for name, value in found.items()} | {
+            "_row": number
+        }
 
-    return batches(row(number, record) for number, record in enumerate(records, start=1))
+    return batches((row(number, record) for number, record in enumerate(records, start=1)), BATCH_RECORDS)
 
 
 def joined(value: object, separator: str = " ") -> str | None:
     if isinstance(value, list):
-        return separator.join([str(item) for item in value if item]) or None
+        return separator.join(map(str, filter(None, value))) or None
     return None if value is None else str(value)
 
 
