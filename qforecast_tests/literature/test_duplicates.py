@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.study.folder import StudyFolder
@@ -38,6 +39,7 @@ def test_records_linked_by_any_id_are_the_earliest_in_any_order(study, order):
     for name in order:
         ingest(study, name, RECORDS[name])
     assert sql(study, PAPERS).rows() == [("1503.00001", "First words.", date(2015, 3, 2))]
+    assert current_ids(StudyFolder(study), pl.Series(["pmid:7", "other"])).to_list() == ["1503.00001", "other"]
     stored = sorted((study / "data").rglob("*"))
     assert ingest_papers(StudyFolder(study), [study.parent / name for name in order]).unchanged == 3
     assert sorted((study / "data").rglob("*")) == stored

@@ -48,7 +48,7 @@ PUBMED_XML = f"""<?xml version="1.0"?>
 <ArticleIdList><ArticleId IdType="doi">10.5555/other</ArticleId></ArticleIdList></Reference></ReferenceList>
 </PubmedData></PubmedArticle></PubmedArticleSet>"""
 SAMPLES = {
-    "plain.csv": (table(DOI=DOI.upper(), Title=TITLE, Abstract=ABSTRACT, Year=2015), YEAR),
+    "plain.csv": (table(DOI=DOI.upper(), Title=TITLE, Abstract=ABSTRACT, Year="2015.0"), YEAR),
     "scopus.csv": (
         table(
             Authors="Ng A.",
@@ -105,7 +105,7 @@ SAMPLES = {
         MONTH,
     ),
     "padded.ris": (
-        f"TY  - JOUR\nT1  - {TITLE}\nN2  - {ABSTRACT}\nY1  - 2015/01/01/\nDO  - https://doi.org/{DOI}\nER  -",
+        f"TY  - JOUR\nT1  - {TITLE}\nN2\xa0 – {ABSTRACT}\nY1  - 2015/01/01/\nDO  - https://doi.org/{DOI}\nER  -",
         YEAR,
     ),
     "ris.txt": (

@@ -7,7 +7,6 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.papers.openalex.client import filter_for
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import attempt, column, new_study, papers, qf, schedule_tick, sql
 from qforecast_tests.standins.openalex import OpenAlex, as_work
@@ -26,8 +25,7 @@ def works():
 
 
 def study_of(tmp_path, server, topic="T1"):
-    (tmp_path / "topic.toml").write_text(f'openalex = "{topic}"\n{FIELD_FILE.read_text()}')
-    return new_study(tmp_path / "harvested", field=tmp_path / "topic.toml", services={"openalex_url": server.url})
+    return new_study(tmp_path / "harvested", field=f"openalex:{topic}", services={"openalex_url": server.url})
 
 
 def harvest(root):

@@ -27,7 +27,7 @@ class Opening:
 
     @cached_property
     def is_json(self) -> bool:
-        return self.has(r'\A[\s\[]*\{\s*"')
+        return self.has(r'\A(```.*|//.*)?[\s\[]*\{\s*"')
 
     @cached_property
     def headers(self) -> list[set[str]]:
@@ -50,5 +50,7 @@ def read_opening(path: Path) -> Opening:
         rows = [row for sheet in read_sheets(path, HEADER_SEARCH_ROWS).values() for row in sheet if any(row)]
     else:
         with xopen(path, "rb", threads=0) as file:
-            return Opening(decode(file.read(OPENING_BYTES)))
+            text = decode(file.read(OPENING_BYTES))
+        # A tar file, say, would otherwise pass for the first export in it.
+        return Opening("" if "\0" in text[:200] else text)
     return Opening("\n".join("\t".join(" ".join(str(cell).split()) for cell in row) for row in rows))

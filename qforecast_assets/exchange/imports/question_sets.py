@@ -126,8 +126,7 @@ def prepare(
     """The cohort's questions and evidence, or None if the study has them already."""
     if study.ledger.is_withdrawn(cohort):
         raise QforecastError(f"{cohort} was withdrawn. Give another --name or cutoff, or use `withdraw --undo`.")
-    dates = Literature(study).publication_dates
-    evidence = dated_sources(evidence_of(rows, path), dates, cohort.cutoff, path, "Remove it.")
+    evidence = dated_sources(evidence_of(rows, path), Literature(study), cohort.cutoff, path, "Remove it.")
     if cohort in study.ledger.imports():
         stored = (study.store.read(table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE))
         require_same_questions(cohort, rows, evidence, *stored)

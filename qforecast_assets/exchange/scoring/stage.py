@@ -78,7 +78,7 @@ def score_questions(
     fetch_earlier_versions(study, past_end)
     literature = Literature(study)
     past = literature.past(past_end)
-    evidence = dated_sources(evidence_of(table, origin), literature.publication_dates, day, origin, "Remove it.")
+    evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
     table = table.with_columns(doubts(table, past))
     attention = attention_scores(study, table, evidence, past_end) if study.settings.attention else None

@@ -41,7 +41,7 @@ def asked_at(study: StudyFolder, cohort: Cohort, past: Past, space: Space | None
     if cohort in study.ledger.imports():
         # Its source papers may have been ingested only after it was imported.
         remedy = f"Use `qforecast withdraw set {cohort.question_set}`, and import it again without that question."
-        evidence = dated_sources(evidence, Literature(study).publication_dates, cohort.cutoff, cohort, remedy)
+        evidence = dated_sources(evidence, Literature(study), cohort.cutoff, cohort, remedy)
     return Asked(questions, evidence, past, space, open_coder(study))
 
 

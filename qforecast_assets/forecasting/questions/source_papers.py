@@ -5,15 +5,20 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.reading.paper_ids import announced_month, paper_ids
+from qforecast_assets.common.reading.paper_ids import announced_month
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.dates import first_possible_day, straddles
 
 
 def dated_sources(
-    evidence: pl.DataFrame, dates: pl.DataFrame, cutoff: date, origin: object, remedy: str
+    evidence: pl.DataFrame, literature: Literature, cutoff: date, origin: object, remedy: str
 ) -> pl.DataFrame:
     """The evidence with each paper's date, where the corpus has it. Refuses a paper from after the cutoff."""
-    evidence = evidence.drop("published", strict=False).with_columns(paper_ids(evidence["paper_id"]))
+    evidence = evidence.drop("published", strict=False).with_columns(
+        current_ids(literature.study, evidence["paper_id"])
+    )
+    dates = literature.publication_dates
     dated = evidence.join(
         dates.select("paper_id", "published", first_possible_day()), on="paper_id", how="left", maintain_order="left"
     )

@@ -17,9 +17,9 @@ def read_aliases(study: StudyFolder) -> pl.DataFrame:
 
 
 def current_ids(study: StudyFolder, ids: pl.Series) -> pl.Series:
-    """A paper takes the id of an earlier record that is ingested later, while a seal keeps the id that it had."""
+    """From any id of a paper. A seal keeps the id that it had, though an earlier record may since have changed it."""
     ids = paper_ids(ids)
-    if ids.is_in(read_history(study)["paper_id"].implode()).all():
+    if ids.is_empty() or ids.is_in(read_history(study)["paper_id"].implode()).all():
         return ids
     aliases = read_aliases(study)
     return ids.replace(aliases["alias"], aliases["paper_id"])

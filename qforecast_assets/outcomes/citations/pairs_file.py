@@ -11,6 +11,8 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import lost_zeros, paper_ids
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.holes import find_holes, papers_per_day
 from qforecast_assets.outcomes.citations.citers import Citers
 
@@ -33,9 +35,10 @@ def read_pairs(path: Path) -> pl.DataFrame:
 
 
 def citers_from_file(
-    path: Path, corpus: pl.DataFrame, papers: Sequence[str], after: date, through: date
+    path: Path, literature: Literature, papers: Sequence[str], after: date, through: date
 ) -> Iterator[tuple[str, Citers]]:
-    pairs = read_pairs(path)
+    pairs, corpus = read_pairs(path), literature.publication_dates
+    pairs = pairs.with_columns(current_ids(literature.study, pairs[name]) for name in LAYOUT.columns)
     inside = pairs.join(corpus, left_on="cited", right_on="paper_id", how="semi")
     citing_papers = corpus.join(inside, left_on="paper_id", right_on="citing", how="semi")
     reach = citing_papers["published"].max()

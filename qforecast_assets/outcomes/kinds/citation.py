@@ -39,8 +39,8 @@ def gather_citers(
     elif study.settings.citations == "references":
         lookups = citers_from_references(study, papers, cohort.cutoff, through)
     else:
-        path, dates = study.root / study.settings.citations, Literature(study).publication_dates
-        lookups = citers_from_file(path, dates, papers, cohort.cutoff, through)
+        path = study.root / study.settings.citations
+        lookups = citers_from_file(path, Literature(study), papers, cohort.cutoff, through)
     known, interruption = {}, ""
     try:
         for paper, citers in lookups:

@@ -18,7 +18,9 @@ def unmarked_text(path: Path) -> str:
 
 def tagged_records(path: Path, parser: type[rispy.RisParser]) -> list[Tags]:
     """Each record's lines by their tag."""
-    text, start = unmarked_text(path), parser.START_TAG
+    # A word processor or a web page changes the spaces and the dash after a tag, and its field would be lost.
+    text = re.sub(r"(?m)^([A-Z][A-Z\d])[ \xa0]{2}[-–—][ \xa0]?", r"\1  - ", unmarked_text(path))
+    start = parser.START_TAG
     # With no other tag mapped, rispy keeps every line under its own tag.
     records = rispy.loads(text, implementation=parser, mapping={start: start, parser.UNKNOWN_TAG: "tags"})
     # It passes over a record that does not end.

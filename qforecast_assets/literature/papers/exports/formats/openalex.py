@@ -45,7 +45,7 @@ class SavedWork(Work, total=False):
 
 def abstract_of(index: dict[str, list[int]]) -> str:
     words = {place: word for word, places in index.items() for place in places}
-    return " ".join([words[place] for place in sorted(words)])
+    return " ".join([words[place] for place in sorted(words, key=int)])
 
 
 def fields(work: Any) -> Fields:
