@@ -290,15 +290,21 @@ class Study:
         """Take something out of the results, by a ledger entry that erases nothing. Returns what it changed."""
         return withdraw(self._open(), kind, str(name), as_day(cutoff) if cutoff else None, question_set, reason, undo)
 
-    def report(self, out: Location | None = None) -> Path:
-        """Run the validity checks, and write one HTML page. Returns its path."""
+    def report(self, out: Location | None = None, *, figures: Location | None = None) -> Path:
+        """Run the validity checks, and write one HTML page. Returns its path.
+
+        `figures` is a folder for the page's charts, as PDF, SVG and PNG, with their data as CSV.
+        """
         from qforecast_assets.orchestration.running import launcher_for
+        from qforecast_assets.reporting.report.page import write_figures
 
         target = Path(out) if out else None
-        require_report_target(self.path, target)
+        require_report_target(self.path, target, Path(figures) if figures else None)
         written = Path(launcher_for(self._open()).run("publish")["path"])
         if target:
             write_atomically(target.resolve(), written.read_bytes())
+        if figures:
+            write_figures(self._open(), Path(figures))
         return target or written
 
     def write_packet(self, out: Location = "packet", *, size: int = 90, instrument: str | None = None) -> int:

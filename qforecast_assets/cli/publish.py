@@ -52,6 +52,9 @@ def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rat
 
 @click.command()
 @click.option("--out", type=Path, help="Also write it to this .html file. It is always report.html in the study.")
-def report(out: Path | None) -> None:
+@click.option("--figures", type=Path, metavar="DIR", help="Also save every chart there as PDF, SVG, PNG and CSV.")
+def report(out: Path | None, figures: Path | None) -> None:
     """Run the validity checks and write one self-contained HTML page."""
-    click.echo(open_study().report(out))
+    click.echo(open_study().report(out, figures=figures))
+    if figures:
+        click.echo(f"Its charts are in {figures}.", err=True)

@@ -37,6 +37,7 @@ from qforecast_tests.helpers import (
     sql,
     tamper,
 )
+from qforecast_tests.reporting.pages import packed_data
 
 V2 = "retrieval/local-v2/3y"
 QUESTION = "What powers the radio emission of pulsars?"
@@ -89,7 +90,7 @@ def test_v5_is_the_headline_and_is_measured_against_its_judges_own_past(by_meani
     parts = {seal.model: seal.fixed_parts for seal in StudyFolder(by_meaning).ledger.seals()}
     assert parts["v5"]["cross_encoder"] == cross_encoder.NAME and "cross_encoder" not in parts["v4"]
     assert [parts[name]["local_judge"][:8] for name in ("persistence", "persistence_v2")] == ["local-v1", "local-v2"]
-    assert "the closest is “" in Study(by_meaning).report().read_text()
+    assert "the closest is “" in str(packed_data(Study(by_meaning).report()))
     assert "baseline" in refusal(by_meaning, "withdraw", "forecast", "persistence_v2")
 
 

@@ -15,6 +15,7 @@ from qforecast_tests.helpers import (
     simulated_citations,
     sql,
 )
+from qforecast_tests.reporting.pages import packed_data
 from qforecast_tests.standins.openalex import as_work
 
 LABELS = (
@@ -57,4 +58,5 @@ def test_references_give_the_labels_of_a_file_of_the_same_pairs_with_no_setting(
     assert sql(own, LABELS).equals(sql(filed, LABELS))
     assert set(sql(own, LABELS)["addressed"]) == {True, False}
     qf(own, "report")
-    assert 'href="https://doi.org/10.5555/w.' in (own / "report.html").read_text()
+    links = [url for *_, url in packed_data(own / "report.html")["papers"].values()]
+    assert links and all(url.startswith("https://doi.org/10.5555/w.") for url in links)

@@ -1,12 +1,6 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from qforecast_assets.reporting.report.latex import readable
-from qforecast_tests.helpers import LAST, LOCAL, qf
-
-HOSTILE = "Do ember stars </summary><script>document.title='pwned'</script> need $\\Lambda_{<b>}$?"
 
 
 @pytest.mark.parametrize(
@@ -34,42 +28,3 @@ HOSTILE = "Do ember stars </summary><script>document.title='pwned'</script> need
 )
 def test_latex_is_readable(latex, html):
     assert readable(latex) == html
-
-
-def test_the_report_in_a_browser(finished, tmp_path):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    (finished / "mine.csv").write_text(f"question,cutoff,p\n{HOSTILE},{LAST},0.5\n")
-    qf(finished, "import", finished / "mine.csv")
-    qf(finished, "report", "--out", tmp_path / "report.html")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 390, "height": 800})
-        trouble = []
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        page.goto((tmp_path / "report.html").as_uri())
-        text = page.inner_text("main")
-        assert all(words in text for words in ("Simulated", LOCAL, "Not run", "Human judgment"))
-        assert page.locator("svg.marks").count() >= 5
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
-
-        def probabilities():
-            return [float(cell) for cell in page.locator("#questions tbody td:first-child").all_inner_texts()]
-
-        page.select_option("#cohort", "")
-        highest = probabilities()
-        page.click("th[data-key=probability] button")
-        assert highest == sorted(highest, reverse=True) and probabilities() == sorted(probabilities())
-        assert probabilities()[-1] < highest[-1]
-
-        page.fill("#search", "PWNED ember")
-        (summary,) = page.locator("summary").all()
-        assert "<script>document.title='pwned'</script> need Λ<b>?" in summary.inner_text()
-        assert page.title() != "pwned" and not trouble
-
-        page.fill("#search", "evidence tension")
-        # Every match is shown, since the least likely may all be unaddressed.
-        page.click("#more")
-        page.locator("tr[data-outcome=yes] summary").first.click()
-        opened = page.inner_text("details[open]")
-        assert all(heading in opened for heading in ("Why", "Evidence", "Topic trend", "Taken up by"))

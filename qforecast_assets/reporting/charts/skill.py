@@ -7,8 +7,8 @@ from qforecast_assets.reporting.charts.drawing import ACCENT, INK, WIDTH, data
 
 
 def forest(rows: pl.DataFrame, label: str, title: str, reference: float | None = 0.5) -> alt.LayerChart:
-    """One interval per row, against a dashed reference line."""
-    scale = alt.Scale(zero=False, padding=8)
+    """One interval per row, against a dashed reference line. Without one, the values are shares."""
+    scale = alt.Scale(domain=[0, 1]) if reference is None else alt.Scale(zero=False, padding=8)
     base = data(rows.select("value", "low", "high", label=label)).encode(
         y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)),
         color=alt.value(ACCENT),

@@ -31,7 +31,7 @@ def auc_by_cutoff(rows: pl.DataFrame, models: list[str], title: str) -> alt.Laye
     return alt.LayerChart(layer=layers).properties(width=WIDTH, height=66 * rows["label"].n_unique())
 
 
-def calibration(bins: pl.DataFrame) -> alt.LayerChart:
+def calibration(bins: pl.DataFrame, share: str = "Share addressed") -> alt.LayerChart:
     """Rows of mean `forecast`, and the rate with its interval."""
     unit = alt.Scale(domain=[0, 1])
     base = data(bins).encode(
@@ -42,7 +42,7 @@ def calibration(bins: pl.DataFrame) -> alt.LayerChart:
         .mark_line(strokeDash=[4, 4], color=INK, strokeWidth=1)
         .encode(x="x:Q", y="x:Q"),
         base.mark_rule(color=ACCENT).encode(
-            y=alt.Y("low:Q", title="Share addressed", scale=unit, axis=alt.Axis(tickCount=5)), y2="high:Q"
+            y=alt.Y("low:Q", title=share, scale=unit, axis=alt.Axis(tickCount=5)), y2="high:Q"
         ),
         base.mark_point(filled=True, size=60, opacity=1, color=ACCENT).encode(y="value:Q"),
     ]

@@ -1,42 +1,95 @@
 """The report, put together."""
 
+import tomllib
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.evaluation.metrics.stage import main_results
-from qforecast_assets.reporting.report.attention import attention_result, latest_census
-from qforecast_assets.reporting.report.findings import findings, validity
-from qforecast_assets.reporting.report.record import cohort_forecast, seal_record, sealed_cohorts
+from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.reporting.charts.saving import save_figures
+from qforecast_assets.reporting.report.attention import attention_findings
+from qforecast_assets.reporting.report.checks import validity
+from qforecast_assets.reporting.report.cohorts import list_cohort, listed_cohorts
+from qforecast_assets.reporting.report.explorer import explorer_data, pack
+from qforecast_assets.reporting.report.figures import Captions
+from qforecast_assets.reporting.report.findings import uptake_findings
+from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
+from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import render
+from qforecast_assets.reporting.report.trust import UNTESTED, corpus_cautions
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import is_local
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
 from qforecast_assets.study.withdrawing import describe_withdrawals
+
+TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding="utf-8"))
+
+
+def opening_of(study: StudyFolder) -> Opening | None:
+    cohort = leading_cohort(study)
+    return open_with(list_cohort(study, cohort, whole_field(study))) if cohort else None
+
+
+def evidence_of(study: StudyFolder) -> dict[str, Any]:
+    """The sections that have `figures`. One with nothing to show is None."""
+    metrics, checked, uptake = (study.store.read_all(t) for t in (tables.METRICS, tables.VALIDITY, tables.UPTAKE))
+    captions, results = Captions(study.field), main_results(study)
+    found = uptake_findings(captions, results, metrics, uptake) if results else None
+    return {
+        "attention": attention_findings(study, metrics, checked),
+        "found": found,
+        "validity": validity(captions, checked, found),
+        "seals": seal_record(study),
+    }
+
+
+def contents_of(study: StudyFolder) -> dict[str, Any]:
+    """All that the page shows of a study, beyond its settings."""
+    opening, listings = opening_of(study), []
+    if opening:
+        papers, leading = whole_field(study), opening.listing
+        listings = [leading if c == leading.cohort else list_cohort(study, c, papers) for c in listed_cohorts(study)]
+    return evidence_of(study) | {
+        "opening": opening,
+        "listings": listings,
+        "packed": pack(explorer_data(study, listings, opening)) if opening else "",
+        "remarks": [*describe_withdrawals(study), *describe_texts(study)],
+        "verdicts": study.store.read_all(tables.VERDICTS).to_dicts(),
+    }
+
+
+def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
+    opening, captions = contents["opening"], Captions(study.field)
+    # Only a sample can change in what it covers.
+    sampled = opening and not study.field.simulated and study.corpus_state.source != "arxiv"
+    return render(
+        "report.html",
+        **contents,
+        study=study,
+        picture=opening and field_figure(opening, captions),
+        small_picture=opening and field_figure(opening, captions, for_phone=True),
+        corpus_cautions=corpus_cautions(opening.listing.years, opening.listing.cohort.cutoff) if sampled else [],
+        untested=UNTESTED,
+        terms=TERMS,
+        version=version("qforecast"),
+        today=today(),
+    )
 
 
 def write_report(study: StudyFolder) -> Path:
     path = study.root / "report.html"
     require_page_or_nothing(path, "report")
-    results, metrics = main_results(study), study.store.read_all(tables.METRICS)
-    found = findings(results, metrics, study.store.read_all(tables.UPTAKE)) if results else None
-    page = render(
-        "report.html",
-        study=study,
-        attention=attention_result(study, metrics),
-        census=latest_census(study),
-        found=found,
-        remarks=[*describe_withdrawals(study), *describe_texts(study)],
-        by_local_judge=results is not None and is_local(results.instrument),
-        verdicts=study.store.read_all(tables.VERDICTS).to_dicts(),
-        validity=validity(study.store.read_all(tables.VALIDITY), found),
-        seals=seal_record(study),
-        forecasts=list(filter(None, (cohort_forecast(study, cohort) for cohort in reversed(sealed_cohorts(study))))),
-        version=version("qforecast"),
-        today=today(),
-    )
-    write_atomically(path, page.encode())
+    write_atomically(path, render_report(study, contents_of(study)).encode())
     return path
+
+
+def write_figures(study: StudyFolder, folder: Path) -> list[Path]:
+    """The page's charts, from the results as they are stored."""
+    opening = opening_of(study)
+    picture = field_figure(opening, Captions(study.field)) if opening else None
+    others = [figure for section in evidence_of(study).values() if section for figure in section["figures"]]
+    return save_figures([picture, *others] if picture else others, folder)

@@ -1,11 +1,38 @@
 """Templates, with every value escaped."""
 
+import html
+import re
+from datetime import date, timedelta
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
+from qforecast_assets.reporting.charts.drawing import as_svg
+from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.latex import readable
+
+
+def plain(latex: str) -> str:
+    """For a chart or a spreadsheet, which have no subscripts."""
+    return html.unescape(re.sub("</?su[bp]>", "", str(readable(latex)).replace("<sup>", "^")))
+
+
+def spaced(name: str | None) -> str:
+    return (name or "").replace("_", " ")
+
+
+def years_between(after: date, through: date) -> str:
+    first = after + timedelta(days=1)
+    if (through.month, through.day) != (12, 31):
+        return f"{first:%b %Y} to {through:%b %Y}"
+    return f"{first.year} to {through.year}" if first.year < through.year else str(through.year)
+
+
+def svg(figure: Figure) -> Markup:
+    """Vega escapes the text that it draws."""
+    return Markup(as_svg(figure.chart))
 
 
 def render(template: str, **values: object) -> str:
@@ -13,5 +40,6 @@ def render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"latex": readable, "interval": with_interval, "chance": as_chance}
+    environment.filters |= {"latex": readable, "interval": with_interval, "chance": as_chance, "svg": svg}
+    environment.filters |= {"spaced": spaced, "thousands": "{:,}".format}
     return environment.get_template(template).render(values)

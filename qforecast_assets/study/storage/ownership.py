@@ -78,7 +78,10 @@ def require_outside_storage(root: Path, path: Path) -> None:
         raise QforecastError(f"The study keeps {own} for itself. Give a name outside it.")
 
 
-def require_report_target(root: Path, out: Path | None) -> None:
+def require_report_target(root: Path, out: Path | None, figures: Path | None = None) -> None:
+    if figures:
+        require_folder_name(figures)
+        require_outside_storage(root, figures)
     own = root / "report.html"
     require_page_or_nothing(own, "report")
     if out and out.resolve() != own.resolve():

@@ -1,0 +1,51 @@
+"""The validity checks that bear on the headline."""
+
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.reporting.charts.skill import forest
+from qforecast_assets.reporting.report.figures import Captions, provenance
+from qforecast_assets.study.storage import tables
+
+CHECK_TITLES = {
+    "placebo_check": "Attention with shuffled dates",
+    "citation_check": "Citation label",
+    "twin_check": "Template twins",
+    "lsa_check": "An embedder that has not seen the future",
+    "human_check": "Human judgment",
+    "planner_check": "Evidence planner",
+}
+
+
+def validity(captions: Captions, checked: pl.DataFrame, found: dict[str, Any] | None) -> dict[str, Any]:
+    rows = checked.with_columns(title=pl.col("check").replace(CHECK_TITLES))
+    measured, figures = rows.drop_nulls("measure"), []
+    if found:
+        # v4 has no embedder, so the lsa check speaks of v3.
+        about_embedder = (pl.col("check") == "lsa_check") & (pl.col("model") == "v3")
+        placebo = measured.filter(check="placebo_check")
+        measured = measured.filter(pl.col("model").is_null() | (pl.col("model") == found["model"]) | about_embedder)
+        sealed = [
+            found["estimates"][name]["auc_no_controls"]
+            for name in dict.fromkeys([found["model"], *measured["model"]])
+            if "auc_no_controls" in found["estimates"].get(name, {})
+        ]
+        main = pl.DataFrame(sealed, schema=tables.METRICS.schema).with_columns(measure=pl.lit("As sealed"))
+        both = pl.concat([main, measured.filter(metric="auc")], how="diagonal").drop_nulls("value")
+        label = pl.concat_str("measure", "model", separator=": ", ignore_nulls=True).str.replace(
+            " (negative control)", "", literal=True
+        )
+        if len(both):
+            figure = captions.figure(
+                "validity",
+                "Does the skill at uptake survive the checks?",
+                forest(both.with_columns(label=label), "label", "Pooled AUC"),
+                both["measure", "model", "value", "low", "high", "n", "note"],
+                "With 95% intervals. The dashed line is chance. Each check's instrument is in its data.",
+                provenance(found["results"].instrument, found["results"].standing(found["model"])),
+            )
+            figures.append(figure)
+        measured = pl.concat([placebo, measured])
+    not_run = rows.filter(pl.col("measure").is_null())
+    return {"figures": figures, "rows": measured.to_dicts(), "not_run": not_run.to_dicts()}

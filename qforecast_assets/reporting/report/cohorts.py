@@ -1,0 +1,154 @@
+"""A sealed cohort's questions, each with its forecasts, its evidence and what became of it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.evaluation.caveats import describe_standing
+from qforecast_assets.evaluation.metrics.skill import is_control
+from qforecast_assets.exchange.scoring.surroundings import with_surroundings
+from qforecast_assets.forecasting.predictions.model import MODELS, headline_model
+from qforecast_assets.forecasting.predictions.stage import forecast_inputs, kept_training
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.whole_field import WholeField
+from qforecast_assets.reporting.attention.listing import open_questions
+from qforecast_assets.reporting.report.trends import measure_trends, year_ends
+from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
+from qforecast_assets.study.ledger.entries import Labelling, Seal
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.rules import embargo
+from qforecast_assets.study.sealed import (
+    attention_forecasts,
+    current_seals,
+    read_cohort,
+    read_sealed,
+    sealed_forecast,
+)
+from qforecast_assets.study.settings import GROWTH
+from qforecast_assets.study.storage import tables
+
+
+@dataclass(frozen=True)
+class Track:
+    """A cohort's forecast of one outcome, and the labels that it is held against. It may lack either."""
+
+    model: str | None
+    instrument: str
+    standing: str
+    labelling: Labelling | None
+
+    @property
+    def provisional(self) -> bool:
+        return self.labelling is not None and not self.labelling.closed
+
+
+@dataclass
+class Listing:
+    cohort: Cohort
+    first_seal: Seal
+    embargoed: bool
+    rows: pl.DataFrame
+    attention: Track | None = None
+    uptake: Track | None = None
+    years: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+    def add(self, columns: pl.DataFrame) -> None:
+        self.rows = self.rows.join(columns, on="question_id", how="left", maintain_order="left")
+
+    def outcomes(self, row: dict[str, Any]) -> list[dict[str, Any]]:
+        """What became of one of its questions, in words that a provisional label cannot pass for final in."""
+        found = []
+        for track, column, final, so_far in (
+            (self.attention, "rose", ("did not rise", "rose"), ("not rising so far", "rising so far")),
+            (self.uptake, "addressed", ("not taken up", "taken up"), ("not taken up so far", "taken up so far")),
+        ):
+            if track and (happened := row.get(column)) is not None:
+                words = (so_far if track.provisional else final)[happened]
+                found.append({"words": words, "happened": happened, "provisional": track.provisional})
+        return found
+
+
+def sealed_cohorts(study: StudyFolder) -> list[Cohort]:
+    return sorted({seal.cohort for seal in study.ledger.all_seals()})
+
+
+def listed_cohorts(study: StudyFolder) -> list[Cohort]:
+    """Those in force. The latest come first, and at each cutoff the study's own sets."""
+    in_force = [cohort for cohort in sealed_cohorts(study) if not study.ledger.is_withdrawn(cohort)]
+    return sorted(
+        in_force, key=lambda c: (c.cutoff, c.question_set == CENSUS, c.question_set == GENERATED), reverse=True
+    )
+
+
+def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
+    """Under the study's own judge, or else whichever the cohort has."""
+    entries = [entry for (other, _), entry in study.ledger.judged_labellings().items() if other == cohort]
+    return min(entries, key=lambda entry: entry.instrument != retrieval_instrument(study.settings), default=None)
+
+
+def growth_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
+    return next((seal for seal in attention_forecasts(study, cohort) if seal.model == GROWTH), None)
+
+
+def headline_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
+    seals = {str(seal.model): seal for seal in current_seals(study, cohort)}
+    return seals[headline_model(seals)] if seals else None
+
+
+def track_of(study: StudyFolder, seal: Seal | None, labelling: Labelling | None, intended: str) -> Track:
+    standing = describe_standing(study, [seal] if seal else [], [labelling] if labelling else [])
+    return Track(seal.model if seal else None, labelling.instrument if labelling else intended, standing, labelling)
+
+
+def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listing:
+    """Nothing after the cutoff is looked at beyond what the ledger's labels saw, so an embargo stands."""
+    questions, evidence = read_cohort(study, cohort)
+    rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
+    listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
+    listing.add(evidence.sort("position").group_by("question_id").agg(evidence=pl.struct("paper_id", "sentence")))
+    if study.ledger.attention_seals(cohort):
+        add_attention(study, listing, papers, evidence)
+    if study.ledger.seals(cohort):
+        add_uptake(study, listing)
+    return listing
+
+
+def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evidence: pl.DataFrame) -> None:
+    cohort = listing.cohort
+    seal = study.ledger.attention_seals(cohort)[0]
+    labelling = study.ledger.labellings().get((cohort, seal.trained_on))
+    listing.attention = track_of(study, growth_seal(study, cohort), labelling, seal.trained_on)
+    kept = ["question_id", "ratio", "ratio_low", "ratio_high", "seen_ratio", "outlook", "neglected", "groups"]
+    listing.add(open_questions(study, cohort).select(*kept, rise="probability", rise_reasons="reasons"))
+    if labelling:
+        listing.add(read_round(study, labelling, tables.ATTENTION_COUNTS).select("question_id", rose="rising"))
+    radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
+    listing.add(radii.select("question_id", past_share=pl.col("near_before") / pl.col("papers_before")))
+    through = labelling.observed_through if labelling else cohort.cutoff
+    ends = year_ends(cohort.cutoff, seal.settings["past_years"], through)
+    trends = measure_trends(papers, radii, weights, evidence, cohort.cutoff, ends)
+    listing.years = trends.years
+    listing.add(trends.questions)
+
+
+def add_uptake(study: StudyFolder, listing: Listing) -> None:
+    cohort = listing.cohort
+    seal, labelling = headline_seal(study, cohort), labelling_of(study, cohort)
+    listing.uptake = track_of(study, seal, labelling, study.ledger.seals(cohort)[0].intended_instrument)
+    if labelling:
+        listing.add(read_round(study, labelling)["question_id", "addressed", "rationale", "supporting_ids"])
+    if seal:
+        listing.add(sealed_forecast(study, cohort, [seal]).select("question_id", uptake=str(seal.model)))
+    if seal and seal.trained_on != OUTSIDE and seal.model in MODELS.names:
+        model = MODELS[str(seal.model)]
+        rows, training = forecast_inputs(study, cohort, seal.trained_on, model.inputs)
+        listing.add(rows.select("question_id", uptake_reasons=model.fit(kept_training(study, training)).reasons(rows)))
+    if not listing.attention and len(listing.rows):
+        # Without a sealed radius, the trend is that of the question's subfield.
+        past = Literature(study).known_past(cohort.cutoff)
+        listing.years = pl.DataFrame({"end": year_ends(cohort.cutoff, past.years, cohort.cutoff)})
+        around = with_surroundings(listing.rows["question_id", "question", "subfield"], past)
+        listing.add(around.select("question_id", "trend", near="near_per_year", shares="share_per_year"))

@@ -1,0 +1,114 @@
+"""Every listed question, packed for the page's script."""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.papers.aliases import current_ids
+from qforecast_assets.literature.papers.links import paper_link
+from qforecast_assets.reporting.intervals import as_chance
+from qforecast_assets.reporting.report.cohorts import Listing, Track
+from qforecast_assets.reporting.report.latex import readable
+from qforecast_assets.reporting.report.opening import Opening
+from qforecast_assets.reporting.report.rendering import spaced, years_between
+from qforecast_assets.study.folder import StudyFolder
+
+AUTHORS_CHARACTERS = 90
+COPIED = ["control", "outlook", "neglected", "groups", "near", "trend", "later_papers", "supporting_ids", "shares"]
+ROUNDED = {"rise": 5, "uptake": 5, "ratio": 3, "ratio_low": 3, "ratio_high": 3, "seen_ratio": 3, "past_share": 8}
+
+
+def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Opening) -> dict[str, Any]:
+    """What came from papers, users or models is plain text, or else `readable`'s escaped text with its scripts."""
+    topics = dict(opening.rows["question_id", "topic"].rows()) if opening.of_attention else {}
+    typeset = cache(lambda text: str(readable(text)))
+
+    def question(listing: Listing, row: dict[str, Any]) -> dict[str, Any]:
+        packed = {
+            "id": row["question_id"],
+            "question": typeset(row["question"]),
+            "subfield": spaced(row["subfield"]),
+            "kind": spaced(row["source"]),
+            "topic": topics.get(row["question_id"]) if listing is opening.listing else None,
+            "evidence": [(quote["paper_id"], typeset(quote["sentence"])) for quote in row["evidence"] or []],
+            "rationale": typeset(row.get("rationale")),
+            "outcomes": listing.outcomes(row),
+            **{name: row.get(name) for name in COPIED},
+            **{name: round(row[name], places) for name, places in ROUNDED.items() if row.get(name) is not None},
+        }
+        for name in ("rise", "uptake"):
+            if name in packed:
+                packed[f"{name}_text"] = as_chance(row[name])
+                packed[f"{name}_reasons"] = list(map(typeset, row.get(f"{name}_reasons") or []))
+        return {name: value for name, value in packed.items() if value not in (None, "", [])}
+
+    cohorts = [
+        about(listing) | {"questions": [question(listing, row) for row in listing.rows.to_dicts()]}
+        for listing in listings
+    ]
+    return {
+        "simulated": study.field.simulated,
+        "leading": str(opening.listing.cohort),
+        "cohorts": cohorts,
+        "papers": papers_of(study, [row for cohort in cohorts for row in cohort["questions"]]),
+    }
+
+
+def about(listing: Listing) -> dict[str, Any]:
+    def described(track: Track) -> dict[str, Any]:
+        seen = track.labelling and track.labelling.observed_through
+        kept = {name: getattr(track, name) for name in ("model", "instrument", "standing", "provisional")}
+        return kept | {"seen_through": seen}
+
+    cohort, end = listing.cohort, listing.first_seal.window_end
+    return {
+        "name": str(cohort),
+        "set": cohort.question_set,
+        "cutoff": cohort.cutoff,
+        "window_end": end,
+        "window": years_between(cohort.cutoff, end),
+        "embargoed": listing.embargoed,
+        "years": listing.years.to_dicts(),
+        "attention": listing.attention and described(listing.attention),
+        "uptake": listing.uptake and described(listing.uptake),
+    }
+
+
+def papers_of(study: StudyFolder, questions: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+    """Title, authors, year and link, by the id that the questions know a paper by."""
+    named = {paper for row in questions for paper, _ in row.get("evidence", [])}
+    named |= {paper for row in questions for name in ("later_papers", "supporting_ids") for paper in row.get(name, [])}
+    ids = pl.Series("named", sorted(filter(None, named)), pl.String)
+    if ids.is_empty():
+        return {}
+    links, literature = pl.DataFrame({"named": ids, "paper_id": current_ids(study, ids)}), Literature(study)
+    latest = literature.history.filter(pl.col("valid_until") == date.max).join(links, on="paper_id", how="semi")
+    texts = literature.texts_of(latest)["paper_id", "title", "authors", "published", "url"]
+    rows = links.join(texts, on="paper_id", how="left", maintain_order="left").select(
+        "named", "title", "authors", pl.col("published").dt.year(), paper_link(study.field.simulated)
+    )
+    return {
+        name: [readable(title or name), readable(first_authors(authors)), year, url]
+        for name, title, authors, year, url in rows.rows()
+    }
+
+
+def first_authors(authors: str | None) -> str:
+    names = " ".join((authors or "").split())
+    if len(names) <= AUTHORS_CHARACTERS:
+        return names
+    start = names[:AUTHORS_CHARACTERS]
+    return f"{start.rpartition(';' if ';' in start else ',')[0] or start} et al."
+
+
+def pack(data: dict[str, Any]) -> str:
+    """Compressed, so that the page stays small enough to mail. Nor can any text in it end its script element."""
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

@@ -1,0 +1,125 @@
+"""The forecast that the report leads with: its ends, and its picture."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.reporting.charts.field import field_picture
+from qforecast_assets.reporting.charts.saving import Figure
+from qforecast_assets.reporting.report.cohorts import Listing, Track, growth_seal, headline_seal, listed_cohorts
+from qforecast_assets.reporting.report.figures import Captions, provenance
+from qforecast_assets.reporting.report.rendering import plain, spaced, years_between
+from qforecast_assets.reporting.report.topics import find_topics
+from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
+from qforecast_assets.study.folder import StudyFolder
+
+LISTED = 5
+# An example that is longer does not fit beside its topic.
+EXAMPLE_CHARACTERS = 75
+
+
+@dataclass(frozen=True)
+class Opening:
+    listing: Listing
+    # Whether it forecasts attention. If not, it forecasts uptake.
+    of_attention: bool
+    track: Track | None
+    # The questions less the controls, likeliest first, with a `probability` and a `topic` where they have one.
+    rows: pl.DataFrame
+
+    @property
+    def past(self) -> str:
+        cutoff = self.listing.cohort.cutoff
+        return years_between(add_years(cutoff, -self.listing.first_seal.settings["past_years"]), cutoff)
+
+    @property
+    def window(self) -> str:
+        return years_between(self.listing.cohort.cutoff, self.listing.first_seal.window_end)
+
+    @property
+    def forecast(self) -> pl.DataFrame:
+        return self.rows.drop_nulls("probability")
+
+    def lists(self) -> list[dict[str, Any]]:
+        """Each with the explorer's filter that gives the rest of it."""
+        rows = self.forecast
+        if not self.of_attention:
+            return [
+                listed("Likeliest to be taken up", "up", "sort=uptake", rows),
+                listed("Least likely", "down", "sort=no-uptake", rows.reverse()),
+            ]
+        neglected = self.rows.filter("neglected").sort("groups", descending=True, maintain_order=True)
+        return [
+            listed("Likeliest to rise", "up", "outlook=rising", rows.filter(outlook="rising")),
+            listed("Likeliest to fade", "down", "outlook=fading&sort=fade", rows.filter(outlook="fading").reverse()),
+            listed("Neglected", "", "outlook=neglected&sort=raised", neglected),
+        ]
+
+
+def listed(title: str, tone: str, rest: str, rows: pl.DataFrame) -> dict[str, Any]:
+    """The first of each topic, since one hot topic would fill the list. With few topics, the next ones too."""
+    numbered = rows.with_row_index("place").with_columns(turn=pl.int_range(pl.len()).over("topic"))
+    shown = numbered.sort("turn", "place").head(LISTED).sort("place").to_dicts()
+    return {"title": title, "tone": tone, "filter": rest, "total": len(rows), "rows": shown}
+
+
+def leading_cohort(study: StudyFolder) -> Cohort | None:
+    """The latest with a forecast, the study's own before an imported one. Failing that, the latest."""
+
+    def rank(cohort: Cohort) -> tuple[bool, bool, bool]:
+        has_forecast = bool(growth_seal(study, cohort) or headline_seal(study, cohort))
+        return has_forecast, cohort.question_set == CENSUS, cohort.question_set == GENERATED
+
+    return max((cohort for cohort in listed_cohorts(study) if cohort.question_set != TWINS), key=rank, default=None)
+
+
+def open_with(listing: Listing) -> Opening:
+    columns = listing.rows.columns
+    of_attention = bool(listing.attention and (listing.attention.model or "uptake" not in columns))
+    chance = "rise" if of_attention else "uptake"
+    rows = listing.rows.filter(~pl.col("control")).with_columns(
+        probability=pl.col(chance) if chance in columns else pl.lit(None, pl.Float64)
+    )
+    if of_attention and "near_titles" in columns and len(placed := rows.drop_nulls("near_titles")):
+        rows = rows.join(find_topics(placed), on="question_id", how="left")
+    else:
+        topic = pl.Series([spaced(name) or "other" for name in rows["subfield"]], dtype=pl.String)
+        rows = rows.with_columns(topic=topic, typical=pl.col("probability"))
+    if not of_attention:
+        rows = rows.with_columns(outlook=pl.lit(None, pl.String), groups=1)
+    rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
+    return Opening(listing, of_attention, listing.attention if of_attention else listing.uptake, rows)
+
+
+def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) -> Figure | None:
+    rows, track = opening.forecast.drop_nulls("topic"), opening.track
+    if rows.is_empty() or track is None:
+        return None
+    rows = rows.with_columns(question=pl.Series(map(plain, rows["question"])))
+    if opening.of_attention:
+        title, axis = f"Where attention is forecast to go in {opening.window}", "Chance of rising"
+        meaning = "A question rises if papers near it become a larger share of the field."
+        grouped = "in topics found from their words"
+    else:
+        title, axis = f"What is forecast to be taken up in {opening.window}", "Chance of being taken up"
+        meaning = "A question is taken up if a later paper addresses it."
+        grouped = "by subfield"
+    marks = "A bar holds the middle half of a topic's questions" if for_phone else "Each dot is a question"
+    key = (
+        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {grouped}. {marks}, and the black mark is the "
+        f"median. {meaning}"
+    )
+    origin = f"Model {track.model}. {provenance(track.instrument, track.standing)}"
+    chart = field_picture(rows.with_columns(example=example_of_topic()), axis, for_phone)
+    forecast = ["outlook", "ratio", "ratio_low", "ratio_high"] if opening.of_attention else []
+    table = rows.select("topic", "question_id", "question", "probability", *forecast)
+    return captions.figure("field", title, chart, table, key, origin, width=58 if for_phone else 200)
+
+
+def example_of_topic() -> pl.Expr:
+    """The most raised of its more typical questions, if that fits."""
+    fits = pl.col("question").str.len_chars() <= EXAMPLE_CHARACTERS
+    belongs = pl.col("typical") >= pl.col("typical").median()
+    return pl.col("question").sort_by(belongs, fits, "groups", "typical", descending=True).first().over("topic")

@@ -1,0 +1,55 @@
+"""The papers near each question, year by year, on both sides of its cutoff."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.literature.corpus.whole_field import WholeField
+from qforecast_assets.literature.nearness import near_papers
+
+CLOSEST_BEFORE, CLOSEST_SINCE = 12, 5
+
+
+@dataclass(frozen=True)
+class Trends:
+    # The last day of each year, counted from the cutoff, and the field's papers in it.
+    years: pl.DataFrame
+    # For each question: `near` papers in each year, `near_titles` from before the cutoff and `later_papers`.
+    questions: pl.DataFrame
+
+
+def year_ends(cutoff: date, past_years: int, through: date) -> list[date]:
+    """The last year is cut short if the papers were counted only so far."""
+    ends = [add_years(cutoff, offset) for offset in range(1 - past_years, 1)]
+    while ends[-1] < through:
+        ends.append(min(through, add_years(cutoff, len(ends) - past_years + 1)))
+    return ends
+
+
+def measure_trends(
+    field: WholeField, radii: pl.DataFrame, weights: pl.DataFrame, sources: pl.DataFrame, cutoff: date, ends: list[date]
+) -> Trends:
+    """By the sealed radii and without a question's sources, as the attention count is."""
+    start = add_years(cutoff, -sum(end <= cutoff for end in ends))
+    windows = [field.between(start, cutoff), field.between(cutoff, ends[-1])]
+    papers = pl.concat(window.papers["paper_id", "title", "published"] for window in windows)
+    papers = papers.with_columns(year=pl.Series(ends).search_sorted(papers["published"]))
+    found = [near_papers(radii, weights, window) for window in windows if len(window)]
+    if not found:
+        return Trends(pl.DataFrame(), radii.select("question_id"))
+    near = pl.concat(found).join(sources, on=["question_id", "paper_id"], how="anti").join(papers, on="paper_id")
+    before = pl.col("published") <= cutoff
+    questions = (
+        near.sort("similarity", "paper_id", descending=True)
+        .group_by("question_id")
+        .agg(
+            near=pl.concat_list((pl.col("year") == year).sum() for year in range(len(ends))),
+            near_titles=pl.col("title").filter(before).head(CLOSEST_BEFORE),
+            later_papers=pl.col("paper_id").filter(~before).head(CLOSEST_SINCE),
+        )
+    )
+    totals = np.bincount(papers["year"].to_numpy(), minlength=len(ends))
+    return Trends(pl.DataFrame({"end": ends, "papers": totals}), questions)

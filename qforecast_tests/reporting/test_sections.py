@@ -1,0 +1,154 @@
+import csv
+import re
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+from bs4 import BeautifulSoup
+
+from qforecast_assets.forecasting.predictions.model import MODELS
+from qforecast_assets.reporting.intervals import with_interval
+from qforecast_assets.reporting.report.page import TERMS
+from qforecast_assets.reporting.report.topics import find_topics
+from qforecast_assets.reporting.report.trust import decide, doubt_about_dates
+from qforecast_assets.study.storage import tables
+from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql
+from qforecast_tests.reporting.pages import in_browser
+
+
+def read(root):
+    return BeautifulSoup((root / "report.html").read_text(), "lxml")
+
+
+def words(node):
+    return " ".join(node.get_text(" ").split())
+
+
+def rows_of(section):
+    return [[words(cell) for cell in row.select("td")] for row in section.select("tr:has(td)")]
+
+
+def test_the_opening_gives_the_questions_then_the_forecast_then_the_verdict(everything):
+    page = read(everything)
+    census = f"FROM predictions WHERE cutoff = '{LAST}' AND question_set = 'census' AND model = 'growth'"
+    likeliest = column(everything, f"SELECT question_id {census} ORDER BY probability DESC, question_id")[0]
+    assert page.h1.text == "Which embers questions will gain attention in 2012 to 2014?"
+    assert re.search(r"abstracts of 2004 to 2011 state \d+ open questions", words(page.header))
+    assert likeliest in page.select_one(".ends a")["href"]
+    sections = [section["id"] for section in page.select("section")]
+    assert sections[:3] == ["forecast", "trust", "explore"]
+    assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
+    assert all(page.find(id=link["href"][1:]) for link in page.select("a.term"))
+    where = "question_set = 'census' AND model = 'growth' AND metric = 'auc' AND versus = 'persistence'"
+    (gain,) = column(everything, f"SELECT value FROM metrics WHERE {where}")
+    assert f"The figure to go by: gain over the rule {gain:+.2f}" in words(page.select_one("#trust .figures div"))
+
+
+def test_a_language_model_judge_is_named_with_its_own_baseline_and_its_exposure(everything):
+    verdict = words(read(everything).select(".verdict")[1])
+    expected = ("retrieval/judge@r1/3y", "source_prior", "exposed to judge", "has read papers", "are provisional")
+    assert all(part in verdict for part in expected) and "gpt-4o" not in verdict
+
+
+@pytest.mark.parametrize("check", ["citation_check", "twin_check"])
+def test_citation_labels_and_twins_are_shown_as_they_were_measured(everything, check):
+    measured = sql(everything, f"FROM validity WHERE \"check\" = '{check}' AND coalesce(model, 'v4') = 'v4'")
+    shown = rows_of(read(everything).find(id="checks"))
+    assert len(measured) >= 2
+    for row in measured.to_dicts():
+        assert any(cells[0] == row["measure"] and cells[2].endswith(with_interval(row)) for cells in shown)
+    assert measured["measure"][0] in (everything / "figures" / "validity.svg").read_text()
+
+
+def test_a_timestamp_is_shown_only_for_the_seals_that_it_covers(everything):
+    stamps = {cells[0]: cells[-1] for cells in rows_of(read(everything).find(id="seals"))}
+    assert stamps[f"{LAST}/census"] == stamps[str(SECOND)] == "yes"
+    assert stamps[f"{SECOND}/mine"].startswith("none for")
+
+
+def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
+    names = [figure["data-name"] for figure in read(everything).select("figure")]
+    saved = {path.name for path in (everything / "figures").glob("[!.]*")}
+    assert len(names) == 9 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
+    for name in set(names) - {"seals"}:
+        about = next(csv.DictReader((everything / "figures" / f"{name}.csv").read_text().splitlines()))["about"]
+        assert all(
+            "Instrument" in t and "standing" in t for t in (about, (everything / f"figures/{name}.svg").read_text())
+        )
+    with in_browser(everything / "report.html") as page:
+
+        def download(file):
+            with page.expect_download() as started:
+                page.get_by_label(f"Save {file}").click()
+            assert started.value.suggested_filename == file
+            return started.value.path().read_bytes()
+
+        assert download("field.csv") == (everything / "figures" / "field.csv").read_bytes()
+        assert ElementTree.fromstring(download("validity.svg")).tag == "{http://www.w3.org/2000/svg}svg"
+        assert download("field.png").startswith(b"\x89PNG")
+        page.locator("[data-name=field] .topic").first.click()
+        assert page.input_value("[name=topic]")
+    assert "keeps" in refusal(everything, "report", "--figures", everything / "derived")
+    assert "would be a folder" in refusal(everything, "report", "--figures", everything / "field.pdf")
+
+
+def test_a_simulated_study_without_attention_leads_with_uptake_and_fits_a_phone(finished):
+    qf(finished, "report")
+    with in_browser(finished / "report.html", width=390) as page:
+        text = page.inner_text("main")
+        assert all(
+            part in text for part in ("Simulated", "Likeliest to be taken up", LOCAL, "Not run", "Human judgment")
+        )
+        assert all("Simulated data" in chart for chart in page.locator("figure svg").all_text_contents())
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        page.goto(f"{page.url}#explore?cohort={SECOND}&outcome=taken-up&kind=evidence+tension")
+        page.locator("#questions tbody a").first.click()
+        assert all(part in page.inner_text("dialog") for part in ("Why", "Raised by", "topic's trend", "Taken up by"))
+
+
+def estimate(value, low=None, high=None):
+    return {"value": value, "low": low, "high": high, "n": 9}
+
+
+@pytest.mark.parametrize(
+    ("auc", "gain", "headline"),
+    [
+        (None, None, "Untested"),
+        (estimate(None), None, "Cannot be scored"),
+        (estimate(0.99), estimate(0.4), "Too early to tell"),
+        (estimate(0.7, 0.5, 0.9), estimate(0.2, 0.1, 0.3), "Not shown to beat chance"),
+        (estimate(0.98, 0.9, 1), estimate(0.03), "Too early to tell"),
+        (estimate(0.98, 0.9, 1), estimate(0.03, 0, 0.1), "No clear gain over a simple rule"),
+        (estimate(0.8, 0.7, 0.9), estimate(-0.1, -0.2, -0.01), "Worse than a simple rule"),
+        (estimate(0.75, 0.65, 0.85), estimate(0.1, 0.01, 0.2), "A rough guide"),
+        (estimate(0.9, 0.85, 0.95), estimate(0.1, 0.01, 0.2), "A strong guide"),
+    ],
+)
+def test_the_verdict_goes_by_the_intervals(auc, gain, headline):
+    verdict = decide(auc, gain, "the rule")
+    assert verdict.headline == headline and verdict.earned == headline.endswith("guide")
+
+
+def test_skill_that_needs_no_dates_is_doubted():
+    auc, gain, unchecked = estimate(0.8, 0.75, 0.85), estimate(0.1, 0.05, 0.15), tables.VALIDITY.empty()
+    failed = pl.DataFrame({"check": ["placebo_check"], "metric": "difference", "low": 0.01})
+    assert doubt_about_dates(auc, estimate(0.6), unchecked) is None
+    for doubt in (doubt_about_dates(auc, estimate(0.78), unchecked), doubt_about_dates(auc, estimate(0.6), failed)):
+        assert decide(auc, gain, "the rule", doubt).headline == "In doubt"
+
+
+def test_every_built_in_model_is_explained():
+    assert set(TERMS["uptake_models"]) == set(MODELS.names)
+
+
+def test_topics_are_named_by_their_papers():
+    subjects = ["Type Ia supernovae", "dark matter"] * 13
+    rows = pl.DataFrame(
+        {
+            "question_id": [str(number) for number in range(len(subjects))],
+            "question": [f"Why q{number}?" for number in range(len(subjects))],
+            "near_titles": [[f"On {subject} at ${n}$" for n in range(5)] for subject in subjects],
+        }
+    )
+    assert find_topics(rows)["topic"].to_list() == subjects
+    assert find_topics(rows.head(1).with_columns(question=pl.lit("?"), near_titles=[""]))["topic"].item() == "other"
