@@ -16,22 +16,22 @@ from pathlib import Path
 from markupsafe import Markup, escape
 from pylatexenc.latex2text import fmt_math_text_style, get_default_latex_context_db
 
+from qforecast_assets.reporting.report.latex_repairs import FORMULA, repaired
+
 TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 FORMATTING, PROSE = set(TABLES["formatting"].split()), set(TABLES["prose"].split())
 FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac", "slantfrac", "case")
 ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 ROMAN = [tens + units for tens in ("", "X", "XX") for units in ROMAN_UNITS]
 
-# The first of two amounts: "$5 or $10", "$5-$10", "5$ or 10$".
-WORDS = r"(?:[^$\\^_{=<>]|\\[$%])*"
-MONEY = rf"\$\d{WORDS}(?:\$\d|(?:[A-Za-z]{{2}}|[,.;]) \(?(?:US)?\$)|(?<=\d)\$[,.;]? [a-z]{{2}}{WORDS}\d\$"
-FORMULA = rf"\$\$(.+?)\$\$|(?!{MONEY})\$((?:\\.|[^$\\])+)\$|\\\((.+?)\\\)|\\\[(.+?)\\\]"
 # TeX would raise only the first character of 10^-12, which no author means.
 TOKEN = re.compile(r"\\[A-Za-z]+|\\.|(?<=10\^)[-+]?\d+|\s+|.", re.DOTALL)
 FORMULA_OR_TOKEN = re.compile(f"{FORMULA}|{TOKEN.pattern}", re.DOTALL)
 # In "$z~2$" the tilde is meant to be seen.
 TILDE_FOR_ABOUT = re.compile(r"^([a-z]?)~(?=\d)")
-SET_OR_INDICES = re.compile(r"\d+|[^\\]*\w[^\\]*[,;|][^\\]*\w[^\\]*")
+ARCSECONDS = re.compile(r"(?<=\d)''")
+SET_OR_INDICES = re.compile(r"\d+|(?=.{,80}$)[^\\]*\w[^\\]*[,;|][^\\]*\w[^\\.]*")
+SIGN_OF_TEX = re.compile(r"[\\${}^_~`]|--|''")
 SCRIPT = re.compile(r"<(su[bp])>.*?</\1>")
 FACTOR = re.compile(r"[\d.]+|[^\W\d]|√?\([^()]*\)")
 PRODUCT = re.compile(r"-?(?:[\w.⊙]|\([^()]*\))+")
@@ -50,6 +50,10 @@ class Fraction(str):
     """Gets brackets if a neighbour could be read as part of it."""
 
 
+class Name(str):
+    """Gets a space where it would run into its neighbour."""
+
+
 @cache
 def macros() -> dict[str, str]:
     specs = get_default_latex_context_db().iter_macro_specs()
@@ -64,13 +68,13 @@ def tokens(text: str) -> Iterator[str | Group]:
     for token in FORMULA_OR_TOKEN.finditer(text):
         if token.lastindex:
             formula = TILDE_FOR_ABOUT.sub(r"\1\\textasciitilde{}", token[token.lastindex])
-            yield Group(grouped(tokens(formula)), is_formula=True)
+            yield Group(grouped(tokens(ARCSECONDS.sub("″", formula))), is_formula=True)
         else:
             yield token[0]
 
 
 def grouped(flat: Iterable[str | Group]) -> list[str | Group]:
-    """A brace without its partner stays a character."""
+    """A brace whose partner was cut off is dropped."""
     nodes: list[str | Group] = []
     opened: list[int] = []
     for token in flat:
@@ -81,7 +85,7 @@ def grouped(flat: Iterable[str | Group]) -> list[str | Group]:
         if token == "{":
             opened.append(len(nodes))
         nodes.append(token)
-    return nodes
+    return [node for node in nodes if node not in ("{", "}")]
 
 
 def skip_space(rest: Nodes) -> None:
@@ -113,6 +117,9 @@ def joined(pieces: list[str], math: bool) -> str:
                 before, after = before.rstrip(), after.lstrip()
             if re.match(r"[\w/)>]", before[-1:]) or re.match(r"[\w/(\[<\\√⟨∫∑∂∇!]", after):
                 pieces[place] = f"({piece})"
+        elif isinstance(piece, Name) and len(piece) > 1:
+            before, after = "".join(pieces[place - 1 : place]), "".join(pieces[place + 1 : place + 2])
+            pieces[place] = " " * before[-1:].isalnum() + piece + " " * after[:1].isalpha()
     return "".join(pieces)
 
 
@@ -127,7 +134,7 @@ def take(rest: Nodes, math: bool) -> str:
         return text
     if node[0] == "\\" and len(node) > 1:
         return macro(node[1:], rest, math)
-    # Prose has file_names and 10^-3, so a script there needs braces or a macro.
+    # Prose has file_names, so a script there needs braces or a macro.
     if node in ("_", "^") and rest and (math or isinstance(rest[0], Group) or next_token(rest)[:1] == "\\"):
         return script(node, argument(rest, math=True))
     return "\xa0" if node == "~" and math else str(escape(node))
@@ -194,10 +201,12 @@ def expanded(template: str, rest: Nodes, math: bool) -> str:
 
 
 def unknown(name: str, rest: Nodes, math: bool) -> str:
-    text = str(escape(f"\\{name}"))
+    """An author's own macro, such as \\chandra or \\Tr, is best read as its name."""
+    text = Name(name) if name.isalpha() else str(escape(f"\\{name}"))
+    arguments = []
     while rest and isinstance(rest[0], Group) and not rest[0].is_formula:
-        text += f"{{{argument(rest, math)}}}"
-    return text
+        arguments.append(argument(rest, math))
+    return Name(f"{text}({', '.join(arguments)})") if any(arguments) else text
 
 
 def fraction(above: str, below: str) -> Fraction:
@@ -219,7 +228,7 @@ def root(rest: Nodes) -> str:
 
 def negated(text: str) -> str:
     if len(sign := html.unescape(text.strip())) != 1:
-        return rf"\not {text}"
+        return f"not {text}"
     return str(escape(unicodedata.normalize("NFC", sign + "\u0338")))
 
 
@@ -236,18 +245,20 @@ def accented(name: str, rest: Nodes, math: bool) -> str:
     text = argument(rest, math)
     marked = each_character(text.replace("ı", "i"), lambda one: one + TABLES["accents"][name])
     if marked == text:
-        return (f"\\{name}" if name.isalpha() else str(escape(name))) + text
+        return str(escape(name)) + text
     return unicodedata.normalize("NFC", marked)
 
 
 def each_character(text: str, change: Callable[[str], str]) -> str:
-    """Letters and digits only, and none that is in a script, an entity or the name of a macro."""
-    pattern = r"<(su[bp])>.*?</\1>|</su[bp]>|&#?\w+;|\\[A-Za-z]+|(?P<one>[\w∂∇])"
+    """Letters and digits only, and none that is in a script or an entity."""
+    pattern = r"<(su[bp])>.*?</\1>|</su[bp]>|&#?\w+;|(?P<one>[\w∂∇])"
     return re.sub(pattern, lambda found: change(found[0]) if found["one"] else found[0], text)
 
 
 def readable(text: str | None) -> Markup:
+    if not text or not SIGN_OF_TEX.search(text):
+        return escape(text or "")
     try:
-        return Markup(render(grouped(tokens(text or "")), math=False))
+        return Markup(render(grouped(tokens(repaired(text))), math=False))
     except RecursionError:  # braces hundreds deep are shown as they are
         return escape(text)
