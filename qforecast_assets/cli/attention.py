@@ -8,7 +8,7 @@ from qforecast_assets.cli.options import format_option, open_study
 from qforecast_assets.cli.printing import print_frame
 
 limit_option = click.option(
-    "--limit", type=click.IntRange(1), help="Questions in each list. Default: 10, or all in csv and json."
+    "--limit", type=click.IntRange(1), help="Questions in each list. Default: 10, or all with --format."
 )
 
 

@@ -9,7 +9,11 @@ import click
 import qforecast_assets as qforecast
 
 format_option = click.option(
-    "--format", "style", type=click.Choice(["text", "csv", "json"]), default="text", help="How to print tables."
+    "--format",
+    "style",
+    type=click.Choice(["text", "csv", "json", "latex", "markdown"]),
+    default="text",
+    help="How to print tables.",
 )
 
 

@@ -28,6 +28,10 @@ def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], sty
         click.echo(json.dumps(rows, indent=1, default=str, ensure_ascii=False))
     elif style == "csv":
         click.echo(as_csv(columns, rows), nl=False)
+    elif columns and style in ("latex", "markdown"):
+        from qforecast_assets.common.typeset_tables import as_latex, as_markdown
+
+        click.echo((as_latex if style == "latex" else as_markdown)(columns, rows))
     elif columns:
         click.echo(as_text(columns, rows))
 
