@@ -7,13 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from qforecast_assets.api import Study, compare, create_study, demo, evaluate_scores, rater_agreement, score, verify
+    from qforecast_assets.api import (
+        Study,
+        compare,
+        create_study,
+        demo,
+        evaluate_scores,
+        rater_agreement,
+        report_scores,
+        score,
+        verify,
+    )
     from qforecast_assets.common.errors import PluginError, QforecastError, ServiceError
     from qforecast_assets.forecasting.predictions.plugin import Classifier
 
 __all__ = [
     "Classifier", "PluginError", "QforecastError", "ServiceError", "Study", "compare", "create_study", "demo",
-    "evaluate_scores", "rater_agreement", "score", "verify",
+    "evaluate_scores", "rater_agreement", "report_scores", "score", "verify",
 ]  # fmt: skip
 
 

@@ -403,6 +403,16 @@ def evaluate_scores(
     return evaluate_table(table, as_list(cohorts), by, versus)
 
 
+def report_scores(
+    scores: Location | pl.DataFrame, out: Location | None = None, *, figures: Location | None = None
+) -> Path:
+    """The tables and the skill-by-cutoff figure of what `evaluate_scores` reads, as one page. Returns its path."""
+    from qforecast_assets.reporting.scores.page import write_scores_report
+
+    with as_files([scores]) as (path,):
+        return write_scores_report(Path(path), Path(out or "scores.html"), Path(figures) if figures else None)
+
+
 def rater_agreement(ratings: Location | pl.DataFrame) -> pl.DataFrame:
     """Cohen's kappa for each pair of raters, from `item_id` and a column of yes and no for each."""
     from qforecast_assets.evaluation.metrics.agreement import file_agreement

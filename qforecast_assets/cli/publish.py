@@ -1,18 +1,21 @@
 """Making a result fit to publish: register, timestamp, export, packet and report."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
-from qforecast_assets.cli.options import ca_option, open_study
+import qforecast_assets as qforecast
+from qforecast_assets.cli.options import ca_option, format_option, open_study
 from qforecast_assets.cli.printing import print_frame
 
 
 @click.command()
 @click.argument("file", metavar="FILE|published")
-def register(file: str) -> None:
+@format_option
+def register(file: str, style: str) -> None:
     """Enter hypotheses in the ledger. Registering a changed one again appends an amendment."""
-    print_frame(open_study().register(file).select("hypothesis", "kind", "verdict", "claim", "deviation"))
+    print_frame(open_study().register(file).select("hypothesis", "kind", "verdict", "claim", "deviation"), style)
 
 
 @click.command()
@@ -53,8 +56,10 @@ def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rat
 @click.command()
 @click.option("--out", type=Path, help="Also write it to this .html file. It is always report.html in the study.")
 @click.option("--figures", type=Path, metavar="DIR", help="Also save every chart there as PDF, SVG, PNG and CSV.")
-def report(out: Path | None, figures: Path | None) -> None:
+@click.option("--scores", type=Path, metavar="FILE", help="Report on this file of scores instead, in scores.html.")
+def report(out: Path | None, figures: Path | None, scores: Path | None) -> None:
     """Run the validity checks and write one self-contained HTML page."""
-    click.echo(open_study().report(out, figures=figures))
+    write = partial(qforecast.report_scores, scores) if scores else open_study().report
+    click.echo(write(out, figures=figures))
     if figures:
         click.echo(f"Its charts are in {figures}.", err=True)

@@ -26,6 +26,7 @@ CLAIMED_FILES = ".qforecast-files"
 # Every release's pages begin with these, so the templates must keep them.
 PAGE_HEAD = rb'<!doctype html>.*?<meta http-equiv="Content-Security-Policy" content="default-src \'none\';.*?'
 PAGE_MARKS = {
+    "page of scores": rb'<meta name="generator" content="qforecast scores">',
     "report": rb'<div class="soft">qforecast report ',
     "packet": rb"<title>Did later papers take up these questions\?</title>",
 }
