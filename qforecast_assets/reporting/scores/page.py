@@ -10,7 +10,6 @@ from qforecast_assets.common.spreadsheets import as_csv
 from qforecast_assets.common.typeset_tables import as_latex, as_markdown, rounded
 from qforecast_assets.evaluation.metrics.score_file import read_scores
 from qforecast_assets.evaluation.metrics.skill import models_in, skill_by
-from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import save_files
 from qforecast_assets.reporting.report.rendering import render
 from qforecast_assets.reporting.scores.figure import skill_by_cutoff
@@ -38,7 +37,6 @@ def write_scores_report(path: Path, out: Path, folder: Path | None) -> Path:
                 f"{table.name}.{ending}": (write(*cells).rstrip() + "\n").encode() for ending, write in WRITERS.items()
             }
         save_files(files, folder)
-    charts = [as_svg(figure.chart) for figure in figures]
-    page = render("scores.html", name=path.name, questions=len(scores), tables=tables, charts=charts, rounded=rounded)
+    page = render("scores.html", name=path.name, questions=len(scores), tables=tables, figures=figures, rounded=rounded)
     write_atomically(out, page.encode())
     return out
