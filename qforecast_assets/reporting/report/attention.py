@@ -16,7 +16,7 @@ from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
 
 def attention_findings(study: StudyFolder, metrics: pl.DataFrame, checked: pl.DataFrame) -> dict[str, Any] | None:
     """The verdict and the charts are the census's, if it has been counted."""
-    instrument, captions = attention_instrument(study.settings), Captions(study.field)
+    instrument, captions = attention_instrument(study.settings), Captions(study)
     counted = (r for r in attention_results(study) if r.instrument == instrument and GROWTH in r.table.columns)
     metrics, results = metrics.filter(instrument=instrument), next(counted, None)
     if results is None or (main := metrics.filter(question_set=results.question_set)).is_empty():

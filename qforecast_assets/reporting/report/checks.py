@@ -42,8 +42,8 @@ def validity(captions: Captions, checked: pl.DataFrame, found: dict[str, Any] | 
                 "Does the skill at uptake survive the checks?",
                 forest(both.with_columns(label=label), "label", "Pooled AUC"),
                 both["measure", "model", "value", "low", "high", "n", "note"],
-                "With 95% intervals. The dashed line is chance. Each check's instrument is in its data.",
-                provenance(found["results"].instrument, found["results"].standing(found["model"])),
+                "With 95% intervals. The dashed line is chance. The data gives each check's instrument and standing.",
+                "As sealed: " + provenance(found["results"].instrument, found["results"].standing(found["model"])),
             )
             figures.append(figure)
         measured = pl.concat([placebo, measured])

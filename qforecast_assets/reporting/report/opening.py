@@ -101,7 +101,7 @@ def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) 
     if opening.of_attention:
         title, axis = f"Where attention is forecast to go in {opening.window}", "Chance of rising"
         meaning = "A question rises if papers near it become a larger share of the field."
-        grouped = "in topics found from their words"
+        grouped = "in topics grouped by their words"
     else:
         title, axis = f"What is forecast to be taken up in {opening.window}", "Chance of being taken up"
         meaning = "A question is taken up if a later paper addresses it."

@@ -15,7 +15,7 @@ from qforecast_assets.reporting.report.attention import attention_findings
 from qforecast_assets.reporting.report.checks import validity
 from qforecast_assets.reporting.report.cohorts import list_cohort, listed_cohorts
 from qforecast_assets.reporting.report.explorer import explorer_data, pack
-from qforecast_assets.reporting.report.figures import Captions
+from qforecast_assets.reporting.report.figures import Captions, field_name
 from qforecast_assets.reporting.report.findings import uptake_findings
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
@@ -37,7 +37,7 @@ def opening_of(study: StudyFolder) -> Opening | None:
 def evidence_of(study: StudyFolder) -> dict[str, Any]:
     """The sections that have `figures`. One with nothing to show is None."""
     metrics, checked, uptake = (study.store.read_all(t) for t in (tables.METRICS, tables.VALIDITY, tables.UPTAKE))
-    captions, results = Captions(study.field), main_results(study)
+    captions, results = Captions(study), main_results(study)
     found = uptake_findings(captions, results, metrics, uptake) if results else None
     return {
         "attention": attention_findings(study, metrics, checked),
@@ -63,13 +63,14 @@ def contents_of(study: StudyFolder) -> dict[str, Any]:
 
 
 def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
-    opening, captions = contents["opening"], Captions(study.field)
+    opening, captions = contents["opening"], Captions(study)
     # Only a sample can change in what it covers.
     sampled = opening and not study.field.simulated and study.corpus_state.source != "arxiv"
     return render(
         "report.html",
         **contents,
         study=study,
+        field=field_name(study),
         picture=opening and field_figure(opening, captions),
         small_picture=opening and field_figure(opening, captions, for_phone=True),
         corpus_cautions=corpus_cautions(opening.listing.years, opening.listing.cohort.cutoff) if sampled else [],
@@ -90,6 +91,6 @@ def write_report(study: StudyFolder) -> Path:
 def write_figures(study: StudyFolder, folder: Path) -> list[Path]:
     """The page's charts, from the results as they are stored."""
     opening = opening_of(study)
-    picture = field_figure(opening, Captions(study.field)) if opening else None
+    picture = field_figure(opening, Captions(study)) if opening else None
     others = [figure for section in evidence_of(study).values() if section for figure in section["figures"]]
     return save_figures([picture, *others] if picture else others, folder)

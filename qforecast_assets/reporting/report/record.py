@@ -42,5 +42,5 @@ def seal_record(study: StudyFolder) -> dict[str, Any]:
         return {"rows": [], "figures": []}
     bars, marks = pl.DataFrame(spans), pl.DataFrame(rows)
     table = bars.join(marks.select("cohort", "standing", sealed="day"), on="cohort", maintain_order="left")
-    figure = Captions(study.field).figure("seals", "When each cohort was sealed", timeline(bars, marks), table, "", "")
+    figure = Captions(study).figure("seals", "When each cohort was sealed", timeline(bars, marks), table, "", "")
     return {"rows": rows, "figures": [figure]}

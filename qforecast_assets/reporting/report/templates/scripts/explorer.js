@@ -35,7 +35,10 @@ async function unpack() {
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
   const rows = data.cohorts.flatMap((cohort) => cohort.questions.map((row) => Object.assign(row, { cohort })));
-  const papers = Object.entries(data.papers).map(([id, [title, authors, year, url]]) => [id, { title, authors, year, url }]);
+  const papers = Object.entries(data.papers).map(([id, [title, authors, year, url]]) => [
+    id,
+    { title, authors, year, url },
+  ]);
   return { ...data, rows, papers: new Map(papers) };
 }
 
@@ -53,14 +56,21 @@ function offer(name, options, chosen) {
   const select = form.elements[name];
   if (chosen && !options.some(([value]) => value === chosen)) options.push([chosen, `${chosen} (none here)`]);
   const drawn = JSON.stringify(options);
-  if (select.drawn !== drawn) fill(select, options.map(([value, words]) => element("option", { value }, words)));
+  if (select.drawn !== drawn)
+    fill(
+      select,
+      options.map(([value, words]) => element("option", { value }, words)),
+    );
   Object.assign(select, { drawn, value: chosen });
 }
 
 function showFacet(name, rows, chosen = "") {
   const counts = new Map();
   for (const value of present(rows.map(FACETS[name]))) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const values = name === "outcome" ? Object.keys(OUTCOMES).filter((value) => counts.has(value)) : [...counts.keys()].sort(Intl.Collator("en").compare);
+  const values =
+    name === "outcome"
+      ? Object.keys(OUTCOMES).filter((value) => counts.has(value))
+      : [...counts.keys()].sort(Intl.Collator("en").compare);
   const words = (value) => `${name === "outcome" ? OUTCOMES[value][0] : value} (${thousands(counts.get(value))})`;
   offer(name, [["", "Any"], ...values.map((value) => [value, words(value)])], chosen);
   form.elements[name].parentNode.hidden = !values.length && !chosen;
@@ -71,17 +81,35 @@ function showRows(matches, withCohort) {
   const about = (row, via) =>
     via
       ? ["Found in ", element("cite", {}, typeset(data.papers.get(via).title))]
-      : [row.subfield, row.kind, row.groups > 1 && `raised by ${row.groups} groups`, row.neglected && "neglected"].filter(Boolean).join(" · ");
+      : [row.subfield, row.kind, row.groups > 1 && `raised by ${row.groups} groups`, row.neglected && "neglected"]
+          .filter(Boolean)
+          .join(" · ");
   const columns = [
-    ["Question", "question", (row, via) => [linkTo(row, typeset(row.question)), element("div", { class: "soft" }, about(row, via))], true],
+    [
+      "Question",
+      "question",
+      (row, via) => [linkTo(row, typeset(row.question)), element("div", { class: "soft" }, about(row, via))],
+      true,
+    ],
     ["Cohort", "figure", (row) => row.cohort.name, withCohort],
     column("rise_text", "Chance of rising"),
     column("uptake_text", "Chance of uptake"),
     ["Outcome", "outcome", outcomeTags, true],
   ].filter(([, , , shown]) => shown);
-  const cells = ({ row, via }) => columns.map(([heading, kind, of]) => element("td", { class: kind, "data-heading": heading }, of(row, via)));
-  fill(table.tHead, element("tr", {}, columns.map(([heading, kind]) => element("th", { scope: "col", class: kind }, heading))));
-  fill(table.tBodies[0], matches.map((match) => element("tr", {}, cells(match))));
+  const cells = ({ row, via }) =>
+    columns.map(([heading, kind, of]) => element("td", { class: kind, "data-heading": heading }, of(row, via)));
+  fill(
+    table.tHead,
+    element(
+      "tr",
+      {},
+      columns.map(([heading, kind]) => element("th", { scope: "col", class: kind }, heading)),
+    ),
+  );
+  fill(
+    table.tBodies[0],
+    matches.map((match) => element("tr", {}, cells(match))),
+  );
   table.hidden = !matches.length;
 }
 
@@ -99,7 +127,9 @@ function showList(state) {
   const everything = cohort?.questions ?? data.rows;
   const visible = (row) => !row.control || state.controls;
   const rows = everything.filter(visible);
-  const orders = Object.entries(ORDERS).filter(([name, [, of]]) => name === "raised" || rows.some((row) => Number.isFinite(of(row))));
+  const orders = Object.entries(ORDERS).filter(
+    ([name, [, of]]) => name === "raised" || rows.some((row) => Number.isFinite(of(row))),
+  );
   const [order, [, valueOf]] = orders.find(([name]) => name === state.sort) ?? orders[0];
   const key = ({ row }) => (Number.isFinite(valueOf(row)) ? valueOf(row) : -Number.MAX_VALUE);
   const found = matching(everything, state);
@@ -109,7 +139,11 @@ function showList(state) {
   if (form.elements.q.value !== (state.q ?? "")) form.elements.q.value = state.q ?? "";
   const cohorts = data.cohorts.map(({ name, cutoff, set }) => [name, `${cutoff}, ${set}`]);
   offer("cohort", [...cohorts, [ALL, "All cohorts"]], cohort?.name ?? ALL);
-  offer("sort", orders.map(([name, [words]]) => [name, words]), order);
+  offer(
+    "sort",
+    orders.map(([name, [words]]) => [name, words]),
+    order,
+  );
   for (const name in FACETS) showFacet(name, rows, state[name]);
   form.elements.controls.checked = Boolean(state.controls);
   form.elements.controls.parentNode.hidden = !state.controls && rows.length === everything.length;
@@ -212,5 +246,6 @@ for (const name of document.querySelectorAll("[data-name=field] .role-axis-label
 }
 
 form.hidden = false;
-form.querySelector("details").open = matchMedia("(min-width: 40rem)").matches || ["cohort", ...Object.keys(FACETS)].some((name) => here().state[name]);
+form.querySelector("details").open =
+  matchMedia("(min-width: 40rem)").matches || ["cohort", ...Object.keys(FACETS)].some((name) => here().state[name]);
 arrive();

@@ -1,14 +1,17 @@
 // One question, opened.
 
 const QUOTED = 3;
-const linkTo = (row, ...children) => element("a", { href: address("", { open: row.id, of: row.cohort.name }) }, children);
+const linkTo = (row, ...children) =>
+  element("a", { href: address("", { open: row.id, of: row.cohort.name }) }, children);
 const soft = (...children) => element("p", { class: "soft" }, children);
 const multiple = (ratio) => ratio.toFixed(ratio < 0.1 || Math.abs(ratio - 1) < 0.1 ? 2 : 1);
 
 function outcomeTags(row) {
   const tag = (words, kind) => [element("span", { class: `tag ${kind}` }, words), " "];
   if (!row.outcomes) return tag(row.cohort.embargoed ? "embargoed" : "no label", "unknown");
-  return row.outcomes.map((one) => tag(one.words, `${one.happened ? "yes" : "no"}${one.provisional ? " provisional" : ""}`));
+  return row.outcomes.map((one) =>
+    tag(one.words, `${one.happened ? "yes" : "no"}${one.provisional ? " provisional" : ""}`),
+  );
 }
 
 function provenance(track) {
@@ -32,13 +35,22 @@ function part(heading, ...children) {
   return present(children).length > 0 && [element("h3", {}, heading), children];
 }
 
-const bullets = (items = [], make) => items.length > 0 && element("ul", {}, items.map((item) => make(item)));
+const bullets = (items = [], make) =>
+  items.length > 0 &&
+  element(
+    "ul",
+    {},
+    items.map((item) => make(item)),
+  );
 const reasons = (lines) => bullets(lines, (line) => element("li", {}, typeset(line)));
-const chance = (text, ...words) => element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words));
-const soFar = (track) => (track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "");
+const chance = (text, ...words) =>
+  element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words));
+const soFar = (track) =>
+  track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "";
 
 function attentionForecast(row) {
-  if (row.rise === undefined) return row.cohort.attention.model && soft("Too few papers are near it for a forecast of attention.");
+  if (row.rise === undefined)
+    return row.cohort.attention.model && soft("Too few papers are near it for a forecast of attention.");
   const range = `${multiple(row.ratio_low)} to ${multiple(row.ratio_high)}`;
   return chance(
     row.rise_text,
@@ -48,12 +60,19 @@ function attentionForecast(row) {
 
 function papersSince(row, cite) {
   const { attention, embargoed, window_end } = row.cohort;
-  if (embargoed) return soft(`The outcome is embargoed until the papers reach ${window_end}, so this page shows none from after the cutoff. Whoever has the study can list them with “qforecast watch”.`);
+  if (embargoed)
+    return soft(
+      `The outcome is embargoed until the papers reach ${window_end}, so this page shows none from after the cutoff. Whoever has the study can list them with “qforecast watch”.`,
+    );
   if (row.seen_ratio === undefined) return null;
   const count = yearsOf(row).reduce((sum, year) => sum + (year.later ? year.near : 0), 0);
   const closest = count > row.later_papers?.length ? " The closest:" : "";
   return [
-    element("p", {}, `${counted(count, "near paper")}, or ${multiple(row.seen_ratio)} times its earlier share.${soFar(attention)}${closest}`),
+    element(
+      "p",
+      {},
+      `${counted(count, "near paper")}, or ${multiple(row.seen_ratio)} times its earlier share.${soFar(attention)}${closest}`,
+    ),
     bullets(row.later_papers, cite),
   ];
 }
@@ -66,20 +85,26 @@ function questionView(row, data, width) {
   const others = data.rows.filter((other) => other.id === row.id && other !== row);
   const judged = row.outcomes?.find((one) => one.words.includes("taken up"));
   return [
-    soft([data.simulated && "Simulated", row.cohort.name, row.subfield, row.kind, row.neglected && "neglected"].filter(Boolean).join(" · ")),
+    soft(
+      [data.simulated && "Simulated", row.cohort.name, row.subfield, row.kind, row.neglected && "neglected"]
+        .filter(Boolean)
+        .join(" · "),
+    ),
     element("h2", { id: "opened-title" }, typeset(row.question)),
     row.control && element("p", { class: "banner" }, "A control: this question was made weak on purpose."),
     attention && attentionForecast(row),
     row.uptake_text && chance(row.uptake_text, `chance that a paper of ${window} takes it up.`),
     element("p", {}, "Outcome: ", outcomeTags(row)),
     row.near && trendFigure(row, data.simulated, width),
-    row.trend && element("p", {}, `The topic's trend is ${row.trend}.`.replace("is too few", "is unknown, with too few")),
+    row.trend &&
+      element("p", {}, `The topic's trend is ${row.trend}.`.replace("is too few", "is unknown, with too few")),
     part(row.uptake_reasons ? "Why it may rise or fade" : "Why", reasons(row.rise_reasons)),
     part(row.rise_reasons ? "Why it may be taken up, or not" : "Why", reasons(row.uptake_reasons)),
     part(
       `Raised by ${counted(raisers, "paper")}${raisers > 1 && row.groups ? `, from ${counted(row.groups, "group")}` : ""}`,
       quotes(row.evidence?.slice(0, QUOTED)),
-      row.evidence?.length > QUOTED && element("details", {}, element("summary", {}, "Show the rest"), quotes(row.evidence.slice(QUOTED))),
+      row.evidence?.length > QUOTED &&
+        element("details", {}, element("summary", {}, "Show the rest"), quotes(row.evidence.slice(QUOTED))),
     ),
     part("Papers since", papersSince(row, cite)),
     judged &&
@@ -91,9 +116,22 @@ function questionView(row, data, width) {
     part(
       "In other cohorts",
       bullets(others, (other) =>
-        element("li", {}, linkTo(other, other.cohort.name), other.rise_text && `: ${other.rise_text} chance of rising`, " ", outcomeTags(other)),
+        element(
+          "li",
+          {},
+          linkTo(other, other.cohort.name),
+          other.rise_text && `: ${other.rise_text} chance of rising`,
+          " ",
+          outcomeTags(other),
+        ),
       ),
     ),
-    element("footer", {}, [row.id, attention && `Attention: ${provenance(attention)}`, uptake && `Uptake: ${provenance(uptake)}`].map((line) => line && element("div", {}, line))),
+    element(
+      "footer",
+      {},
+      [row.id, attention && `Attention: ${provenance(attention)}`, uptake && `Uptake: ${provenance(uptake)}`].map(
+        (line) => line && element("div", {}, line),
+      ),
+    ),
   ];
 }

@@ -2,7 +2,12 @@
 
 // Each word has a space before it, so a term is found only at the start of one.
 const searchable = (text) =>
-  ` ${text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
+  ` ${text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim()}`;
 
 // What is in quotes is one term. So is "gamma-ray" or an id, and a paper's address stands for its id.
 function termsOf(query) {

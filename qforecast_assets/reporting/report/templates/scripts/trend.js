@@ -4,13 +4,11 @@ const [INK, SOFT, PAST, SINCE, FORECAST] = ["#1f2933", "#596675", "#a9b8c9", "#1
 const PER = 1000;
 
 function yearsOf(row) {
-  return row.cohort.years.map(({ end, papers }, index) => ({
-    end,
-    near: row.near[index],
-    papers,
-    share: PER * (row.shares?.[index] ?? (papers ? row.near[index] / papers : 0)),
-    later: end > row.cohort.cutoff,
-  }));
+  return row.cohort.years.map(({ end, papers }, index) => {
+    const near = row.near?.[index] ?? 0;
+    const share = row.shares?.[index] ?? (papers ? near / papers : 0);
+    return { end, near, papers, share: PER * share, later: end > row.cohort.cutoff };
+  });
 }
 
 function roundStep(top) {
@@ -50,7 +48,11 @@ function trendChart(row, years, levels, notes, width) {
   const hollow = { fill: "white", stroke: SINCE, "stroke-dasharray": "3 2" };
   const since = cohort.attention?.provisional ? hollow : { fill: SINCE };
   const bars = years.map((year, slot) => {
-    const title = shape("title", {}, `${counted(year.near, "near paper")}${year.papers ? ` of ${thousands(year.papers)}` : ""} in the year to ${year.end}`);
+    const title = shape(
+      "title",
+      {},
+      `${counted(year.near, "near paper")}${year.papers ? ` of ${thousands(year.papers)}` : ""} in the year to ${year.end}`,
+    );
     return box(slot + 0.2, slot + 0.8, 0, year.share, year.later ? since : { fill: PAST }, title);
   });
   const band = { fill: FORECAST, opacity: 0.18 };
@@ -59,10 +61,16 @@ function trendChart(row, years, levels, notes, width) {
   const keys = present([
     levels.past && [{ mark: key(dashed), text: "Average before the cutoff" }],
     levels.high && [
-      { mark: [key({ stroke: FORECAST, "stroke-width": 2 }), key({ ...band, stroke: FORECAST, "stroke-width": 12 })], text: "Forecast average, with its 80% interval" },
+      {
+        mark: [key({ stroke: FORECAST, "stroke-width": 2 }), key({ ...band, stroke: FORECAST, "stroke-width": 12 })],
+        text: "Forecast average, with its 80% interval",
+      },
     ],
     levels.seen !== undefined && [
-      { mark: key({ stroke: INK, "stroke-width": 2 }), text: `Average since${cohort.attention.provisional ? ", so far (provisional)" : ""}` },
+      {
+        mark: key({ stroke: INK, "stroke-width": 2 }),
+        text: `Average since${cohort.attention.provisional ? ", so far (provisional)" : ""}`,
+      },
     ],
   ]);
   const lines = [...keys, ...wrapped(notes, Math.floor(width / 6.2)).map((text) => ({ text }))];
@@ -70,7 +78,15 @@ function trendChart(row, years, levels, notes, width) {
   const title = `Near papers per ${thousands(PER)} of the ${row.shares ? "subfield" : "field"}`;
   return shape(
     "svg",
-    { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${title}, by year`, "font-size": 12, "font-family": "Liberation Sans, Helvetica, Arial, sans-serif" },
+    {
+      width,
+      height,
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": `${title}, by year`,
+      "font-size": 12,
+      "font-family": "Liberation Sans, Helvetica, Arial, sans-serif",
+    },
     shape("rect", { width, height, fill: "white" }),
     label(0, 14, title, { fill: INK, "font-weight": "bold" }),
     grid,
@@ -90,7 +106,13 @@ function trendFigure(row, simulated, width) {
   const { attention, cutoff } = row.cohort;
   const times = (ratio) => (ratio === undefined ? undefined : PER * row.past_share * ratio);
   const levels = row.past_share
-    ? { past: times(1), forecast: times(row.ratio), low: times(row.ratio_low), high: times(row.ratio_high), seen: times(row.seen_ratio) }
+    ? {
+        past: times(1),
+        forecast: times(row.ratio),
+        low: times(row.ratio_low),
+        high: times(row.ratio_high),
+        seen: times(row.seen_ratio),
+      }
     : {};
   const notes = present([
     simulated && "Simulated data.",
@@ -102,7 +124,14 @@ function trendFigure(row, simulated, width) {
   // No cell begins with anyone else's text, so none can be taken for a formula.
   const constants = [...Object.values(levels).map((share) => share?.toFixed(4)), `"${notes.replaceAll('"', '""')}"`];
   const csv = [
-    ["year_end", "near_papers", "papers", "per_1000", ...Object.keys(levels).map((name) => `${name}_per_1000`), "about"],
+    [
+      "year_end",
+      "near_papers",
+      "papers",
+      "per_1000",
+      ...Object.keys(levels).map((name) => `${name}_per_1000`),
+      "about",
+    ],
     ...years.map((year) => [year.end, year.near, year.papers, year.share.toFixed(4), ...constants]),
   ];
   const saved = { "data-name": `trend_${row.id.replace(/[^\w-]/g, "_")}`, "data-csv": `${csv.join("\n")}\n` };
