@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import date
 from functools import cached_property, partial
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -19,6 +20,9 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
 
+# One command may load many windows of an open study, and each needs its history.
+HISTORIES = WeakKeyDictionary[StudyFolder, tuple[list[str], pl.DataFrame]]()
+
 
 class Literature:
     def __init__(self, study: StudyFolder) -> None:
@@ -28,7 +32,9 @@ class Literature:
 
     @cached_property
     def history(self) -> pl.DataFrame:
-        return self.study.store.read_all(PAPER_HISTORY).drop("state")
+        if self.study not in HISTORIES or HISTORIES[self.study][0] != self.state:
+            HISTORIES[self.study] = self.state, self.study.store.read_all(PAPER_HISTORY).drop("state")
+        return HISTORIES[self.study][1]
 
     @property
     def publication_dates(self) -> pl.DataFrame:

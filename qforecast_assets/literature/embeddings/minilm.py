@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from qforecast_assets.literature.embeddings.hub import download
+from qforecast_assets.literature.embeddings.hub import download, open_model
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -17,17 +17,13 @@ WITHOUT_IT = 'set embedder = "lsa" and judge = "local-v1", and take v5 out of `m
 fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
 
+def model_files() -> dict[str, bytes]:
+    return {"tokenizer": fetch("tokenizer.json").read_bytes(), "graph": fetch("onnx/model_quantized.onnx").read_bytes()}
+
+
 @cache
 def load() -> tuple[Any, Any]:
-    import onnxruntime
-    from tokenizers import Tokenizer, Truncation
-
-    onnxruntime.disable_telemetry_events()
-    tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
-    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return tokenizer.compile(), onnxruntime.InferenceSession(fetch("onnx/model_quantized.onnx"), options)
+    return open_model(MiniLM.name, model_files, MAX_TOKENS)
 
 
 class MiniLM:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.literature.embeddings.hub import download
+from qforecast_assets.literature.embeddings.hub import download, open_model
 
 REPOSITORY = "cross-encoder/ms-marco-MiniLM-L6-v2"
 REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
@@ -26,30 +26,17 @@ fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
 
 def model_files() -> dict[str, bytes]:
-    """Converted once, and kept in the shared cache."""
-    kept = Cache(f"model-{NAME}")
-    if len(files := kept.get_many(["tokenizer", "graph"])) < 2:
-        from safetensors.numpy import load_file
+    from safetensors.numpy import load_file
 
-        from qforecast_assets.literature.relevance.bert import classifier_graph
+    from qforecast_assets.literature.relevance.bert import classifier_graph
 
-        graph = classifier_graph(load_file(fetch("model.safetensors")))
-        kept.put_many(files := {"tokenizer": fetch("tokenizer.json").read_bytes(), "graph": graph})
-    return files
+    graph = classifier_graph(load_file(fetch("model.safetensors")))
+    return {"tokenizer": fetch("tokenizer.json").read_bytes(), "graph": graph}
 
 
 @cache
 def load() -> tuple[Any, Any]:
-    import onnxruntime
-    from tokenizers import Tokenizer, Truncation
-
-    onnxruntime.disable_telemetry_events()
-    files = model_files()
-    tokenizer = Tokenizer.from_str(files["tokenizer"].decode())
-    tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return tokenizer.compile(), onnxruntime.InferenceSession(files["graph"], options)
+    return open_model(NAME, model_files, MAX_TOKENS)
 
 
 def read_pairs(pairs: Sequence[Pair]) -> list[float]:
