@@ -12,6 +12,7 @@ from qforecast_assets.reporting.report.cohorts import Listing, Track, growth_sea
 from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.report.rendering import plain, spaced, years_between
 from qforecast_assets.reporting.report.topics import find_topics
+from qforecast_assets.reporting.report.trust import corpus_cautions
 from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 
@@ -28,6 +29,7 @@ class Opening:
     track: Track | None
     # The questions less the controls, likeliest first, with a `probability` and a `topic` where they have one.
     rows: pl.DataFrame
+    cautions: list[str]
 
     @property
     def past(self) -> str:
@@ -75,7 +77,7 @@ def leading_cohort(study: StudyFolder) -> Cohort | None:
     return max((cohort for cohort in listed_cohorts(study) if cohort.question_set != TWINS), key=rank, default=None)
 
 
-def open_with(listing: Listing) -> Opening:
+def open_with(study: StudyFolder, listing: Listing) -> Opening:
     columns = listing.rows.columns
     of_attention = bool(listing.attention and (listing.attention.model or "uptake" not in columns))
     chance = "rise" if of_attention else "uptake"
@@ -90,7 +92,8 @@ def open_with(listing: Listing) -> Opening:
     if not of_attention:
         rows = rows.with_columns(outlook=pl.lit(None, pl.String), groups=1)
     rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
-    return Opening(listing, of_attention, listing.attention if of_attention else listing.uptake, rows)
+    cautions = corpus_cautions(study, listing.years, listing.cohort.cutoff) if of_attention else []
+    return Opening(listing, of_attention, listing.attention if of_attention else listing.uptake, rows, cautions)
 
 
 def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) -> Figure | None:
@@ -109,7 +112,7 @@ def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) 
     marks = "A bar holds the middle half of a topic's questions" if for_phone else "Each dot is a question"
     key = (
         f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {grouped}. {marks}, and the black mark is the "
-        f"median. {meaning}"
+        f"median. {meaning} {' '.join(opening.cautions)}"
     )
     origin = f"Model {track.model}. {provenance(track.instrument, track.standing)}"
     chart = field_picture(rows.with_columns(example=example_of_topic()), axis, for_phone)

@@ -20,7 +20,7 @@ from qforecast_assets.reporting.report.findings import uptake_findings
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import render
-from qforecast_assets.reporting.report.trust import UNTESTED, corpus_cautions
+from qforecast_assets.reporting.report.trust import UNTESTED
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
@@ -31,7 +31,7 @@ TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding=
 
 def opening_of(study: StudyFolder) -> Opening | None:
     cohort = leading_cohort(study)
-    return open_with(list_cohort(study, cohort, whole_field(study))) if cohort else None
+    return open_with(study, list_cohort(study, cohort, whole_field(study))) if cohort else None
 
 
 def evidence_of(study: StudyFolder) -> dict[str, Any]:
@@ -64,8 +64,6 @@ def contents_of(study: StudyFolder) -> dict[str, Any]:
 
 def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
     opening, captions = contents["opening"], Captions(study)
-    # Only a sample can change in what it covers.
-    sampled = opening and not study.field.simulated and study.corpus_state.source != "arxiv"
     return render(
         "report.html",
         **contents,
@@ -73,7 +71,6 @@ def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
         field=field_name(study),
         picture=opening and field_figure(opening, captions),
         small_picture=opening and field_figure(opening, captions, for_phone=True),
-        corpus_cautions=corpus_cautions(opening.listing.years, opening.listing.cohort.cutoff) if sampled else [],
         untested=UNTESTED,
         terms=TERMS,
         version=version("qforecast"),

@@ -7,6 +7,8 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.study.folder import StudyFolder
+
 Estimate = Mapping[str, Any]
 # The word is chosen by the lower end of the AUC's interval.
 GUIDES = {0.8: "A strong guide", 0.7: "A useful guide", 0.5: "A rough guide"}
@@ -83,8 +85,9 @@ def coverage_cautions(coverage: Estimate) -> list[str]:
     return [f"Its intervals are too narrow: meant to hold 80% of the outcomes, they held {coverage['value']:.0%}."]
 
 
-def corpus_cautions(years: pl.DataFrame, cutoff: date) -> list[str]:
-    if "papers" not in years.columns:
+def corpus_cautions(study: StudyFolder, years: pl.DataFrame, cutoff: date) -> list[str]:
+    """From the field's papers in each year. A harvest of arXiv is no sample, so its growth is the field's."""
+    if study.field.simulated or study.corpus_state.source == "arxiv" or "papers" not in years.columns:
         return []
     past = years.filter(pl.col("end") <= cutoff, pl.col("papers") > 0).sort("papers").rows()
     if not past or past[-1][1] < UNEVEN_YEARS * past[0][1]:
