@@ -12,6 +12,7 @@ from qforecast_assets.orchestration.assets.metadata import describe, whole
 from qforecast_assets.orchestration.assets.state import DONE, STATE, not_done, report_state
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rules import cutoff_obstacle
 
 EXPLAINED, WAITING = "qforecast/explained", "waiting"
 
@@ -33,7 +34,9 @@ def reasons(study: StudyFolder) -> dict[tuple[str, date], str]:
     found = {(job, day): why for day in study.cutoffs for job, why in idle_jobs(study, day).items() if why}
     for step in agenda(study):
         if step.cutoff and step.is_blocked:
-            found[step.job, step.cutoff] = f"{WAITING}: {step.waits_for}"
+            # The labels of a cutoff that the corpus has not reached wait for that, before any embargo.
+            unreached = None if study.covers(step.cutoff) else cutoff_obstacle(study, step.cutoff)
+            found[step.job, step.cutoff] = f"{WAITING}: {unreached or step.waits_for}"
     return found
 
 

@@ -25,6 +25,8 @@ from qforecast_assets.study.storage import tables
 RELABEL_TAG = "qforecast/relabel"
 # A command asks only for what can be done, so in its runs having to wait is an error. The prefix hides the tag.
 COMMAND_TAG = ".dagster/qforecast_command"
+# A partition's own page shows no observation until it has been materialised.
+WHERE_TO_LOOK = "A grey partition's historical events say what it waits for."
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def cutoff_asset(
 
         @dg.asset(
             name=body.__name__,
-            description=body.__doc__,
+            description=f"{body.__doc__} {WHERE_TO_LOOK}",
             deps=deps,
             group_name=group,
             partitions_def=CUTOFFS,

@@ -27,7 +27,7 @@ from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.storage import tables
 
 # Left to `qforecast sql`, because a wide table pushes the sentences above it off the screen.
-DETAILS = ["with_forecast", "past_predicted", "beyond_low", "beyond_high", "beyond_n", "claim", "deviation"]
+DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$", "claim", "deviation"]
 
 
 @dg.asset(
