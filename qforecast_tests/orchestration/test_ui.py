@@ -156,3 +156,12 @@ def test_a_typo_in_the_settings_fails_the_sensors(ingested):
         edit_settings(ingested, horizon_yaers=3)
         with pytest.raises(dg.Failure, match="horizon_yaers"):
             definitions.resolve_sensor_def("watch_cutoffs").evaluate_tick(context)
+
+
+def test_a_reason_that_changes_is_shown_again(ingested):
+    edit_settings(ingested, cutoffs=[FAR])
+    with open_instance(StudyFolder(ingested)) as instance:
+        for day in (SECOND, LAST):
+            StudyFolder(ingested).update_corpus_state(complete_through=day)
+            tick(ingested, instance)
+            assert f"complete only through {day}" in latest(instance, "labels", FAR, made=False)["state"]

@@ -12,6 +12,7 @@ from qforecast_assets.orchestration.assets.metadata import Metadata, describe
 
 STATE, DONE = "state", "done"
 BACKFILL_TAG = "dagster/backfill"
+MOST_CHECKS = 1_000_000
 
 
 def not_done(reason: str) -> Metadata:
@@ -50,6 +51,10 @@ def report_state(
     """For work that was done, or found to be waiting, outside the asset's own run."""
     event, key = dg.AssetMaterialization if materialised else dg.AssetObservation, dg.AssetKey(asset)
     instance.report_runless_asset_event(event(key, partition=partition, metadata={STATE: DONE} | metadata))
+    # Dagster takes one check a partition from outside a run. Later reasons are in the asset's events.
+    history = instance.event_log_storage.get_asset_check_execution_history(dg.AssetCheckKey(key, DONE), MOST_CHECKS)
+    if any((check.run_id, check.partition) == ("", partition) for check in history):
+        return
     # The UI counts only a check that names the latest materialisation.
     records = instance.fetch_materializations(dg.AssetRecordsFilter(key, [partition]), limit=1).records
     target = next((CheckTarget(storage_id=r.storage_id, run_id=r.run_id, timestamp=r.timestamp) for r in records), None)
