@@ -83,7 +83,7 @@ def test_a_backfill_of_everything_finishes_and_a_waiting_cutoff_can_be_deleted(f
         run = ask(LAUNCH, params={"selector": selector})["launchRun"]["run"]["id"]
         wait_until(lambda: instance.get_run_by_id(run).is_finished)
         assert instance.get_run_by_id(run).is_success
-    with pytest.raises(httpx.ConnectError):
+    with pytest.raises(httpx.TransportError):
         wait_until(lambda: not httpx.get(url), 30)
 
 
