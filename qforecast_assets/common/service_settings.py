@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock
 from pydantic import Field
@@ -22,16 +23,25 @@ class Price(Section):
     output: float = Field(default=0, ge=0)
 
 
+Effort = Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+
 class LanguageModels(Section):
     budget_dollars: float = Field(default=5, ge=0)
     concurrency: int = Field(default=24, ge=1, le=256)
-    requests_per_minute: int = Field(default=500, ge=1)
-    tokens_per_minute: int = Field(default=2_000_000, ge=1000)
+    # 0 leaves these two to the server.
+    requests_per_minute: int = Field(default=0, ge=0)
+    tokens_per_minute: int = Field(default=0, ge=0)
     max_reply_tokens: int = Field(default=2000, ge=16)
+    reasoning_effort: Effort | dict[str, Effort] = ""
     abstract_characters: int = Field(default=0, ge=0)
     template_twins: bool = False
     prices: dict[str, Price] = {}
     knowledge_cutoffs: dict[str, date] = {}
+
+    def effort_of(self, model: str) -> str:
+        effort = self.reasoning_effort
+        return effort.get(model, "") if isinstance(effort, dict) else effort
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.llm.chat import Chat
+from qforecast_assets.common.llm.endpoint import BYTES_PER_TOKEN
 from qforecast_assets.common.llm.prices import cost, price_of
 from qforecast_assets.common.llm.prompts import Prompt
 from qforecast_assets.forecasting.features.measures.coded import coding_prompt
@@ -35,7 +36,6 @@ from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
 
-BYTES_PER_TOKEN = 4
 REPLY_TOKENS = {"generator": 70, "feature_coder": 30, "judge": 130, "embedder": 0}
 COLUMNS = {
     "role": pl.String,

@@ -19,8 +19,8 @@ def judge_name(settings: Settings) -> str:
     model = openai_model(settings.judge)
     if model is None:
         return LOCAL_V1 if settings.judge == "local" else settings.judge
-    limit = settings.llm.abstract_characters
-    return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "")
+    limit, effort = settings.llm.abstract_characters, settings.llm.effort_of(model)
+    return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "") + (f"-{effort}" if effort else "")
 
 
 def own_instrument(settings: Settings, outcome: str) -> str:

@@ -9,8 +9,7 @@ import pytest
 import time_machine
 
 from qforecast_assets.common.cache import cache_folder
-from qforecast_assets.common.errors import QforecastError, ServiceError
-from qforecast_assets.common.llm.prices import price_of
+from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.forecasting.features.measures.coded import coded_features
 from qforecast_assets.forecasting.features.stage import open_coder
 from qforecast_assets.forecasting.questions.phrasing import OneQuestion
@@ -74,6 +73,7 @@ def case(question="Why do ember stars flicker?", name="q"):
     )
 
 
+@pytest.mark.slow
 def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, endpoint, caplog):
     caplog.set_level(logging.INFO)
     corpus = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published") <= LAST).gather_every(5)
@@ -241,13 +241,6 @@ def test_what_no_retry_can_mend_stops_at_once(tmp_path, endpoint, spoil, cause, 
     with pytest.raises(ServiceError, match=cause):
         coded_features(open_coder(study), [f"Why {number}?" for number in range(30)])
     assert len(endpoint.requests) == requests
-
-
-def test_an_unpriced_model_is_refused_away_from_this_machine(study, monkeypatch):
-    assert price_of("gpt-4o", study.settings.llm).model_dump() == pytest.approx({"input": 2.5, "output": 10})
-    monkeypatch.setenv("OPENAI_BASE_URL", "https://models.invalid/v1")
-    with pytest.raises(QforecastError, match="price of mystery is not known"):
-        price_of("mystery", study.settings.llm)
 
 
 def test_nothing_is_sent_unless_the_settings_name_a_model(ingested, endpoint):

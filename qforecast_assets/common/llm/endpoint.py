@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,25 +11,34 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.http import Transient, is_loopback, pace_for, with_retries
 from qforecast_assets.common.llm.prices import base_url, cost, price_of
+from qforecast_assets.common.llm.rates import rate_of
 from qforecast_assets.common.llm.spending import Budget
 from qforecast_assets.common.service_settings import ModelAccess
 
 log = logging.getLogger("qforecast")
-LIMITER = MovingWindowRateLimiter(MemoryStorage())
 QUOTA_SIGNS = ("insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_exceeded")
-TOKENS_PER_UNIT = 100
+BYTES_PER_TOKEN = 4
+# Beyond the account's tokens a minute, or the model's longest reply or context.
+TOO_LARGE = re.compile(r"(request|tokens\W*)( is)? too large|maximum context length", re.IGNORECASE)
 
 
 class Rejected(Exception):
     """This request failed, though others may not."""
+
+
+class TooLarge(Rejected):
+    """No wait helps, but a smaller request may pass. `excess` is in tokens, and 0 if the server does not say."""
+
+    def __init__(self, detail: str, for_account: bool) -> None:
+        super().__init__(f"the request is too large for this {'account' if for_account else 'model'} ({detail})")
+        self.for_account = for_account
+        figures = re.search(r"Limit:? (\d+), Requested:? (\d+)", detail)
+        self.excess = max(0, int(figures[2]) - int(figures[1])) if figures else 0
 
 
 class ServerFailure(Transient):
@@ -39,7 +49,15 @@ def tokens_used(reply: Any) -> tuple[int, int] | None:
     """Not every server says."""
     usage = getattr(reply, "usage", None)
     sent = getattr(usage, "prompt_tokens", None)
-    return None if sent is None else (sent, getattr(usage, "completion_tokens", None) or 0)
+    if not isinstance(sent, int):
+        return None
+    # Some servers count hidden reasoning only in the total.
+    return sent, max(getattr(usage, "completion_tokens", None) or 0, (getattr(usage, "total_tokens", None) or 0) - sent)
+
+
+def most_tokens_in(size: int) -> int:
+    """No tokeniser makes much more than one token of two bytes of prose."""
+    return size // 2 + 50
 
 
 class Endpoint:
@@ -47,7 +65,7 @@ class Endpoint:
         self.access, self.model, self.purpose = access, model, purpose
         self.settings = access.settings
         self.key = os.environ.get("OPENAI_API_KEY", "").strip()
-        self.stopped = threading.Event()
+        self.rate, self.stopped = rate_of(base_url(), model), threading.Event()
 
     @cached_property
     def client(self) -> openai.OpenAI:
@@ -94,32 +112,30 @@ class Endpoint:
     def without_key(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
 
-    def wait_for_rate(self, tokens: int) -> None:
-        units = self.settings.tokens_per_minute // TOKENS_PER_UNIT
-        limits = [
-            ("requests", self.settings.requests_per_minute, 1),
-            ("tokens", units, min(units, tokens // TOKENS_PER_UNIT + 1)),
-        ]
-        for name, limit, amount in limits:
-            while not LIMITER.hit(RateLimitItemPerMinute(limit), base_url(), self.model, name, cost=amount):
-                if self.stopped.wait(0.2):
-                    return
+    def affordable_reply(self, input_bytes: int) -> float:
+        """The most output tokens that the budget still covers."""
+        left = self.budget.limit - self.budget.spent - cost(self.price, most_tokens_in(input_bytes), 0)
+        return left / cost(self.price, 0, 1) - 1 if self.price.output else float("inf")
 
     def send(self, request: Callable[[], Any], input_bytes: int, most_output_tokens: int) -> Any:
-        """Raises Rejected if this request cannot succeed, and ServiceError if none can."""
-        # No tokeniser makes much more than one token of two bytes of prose.
-        most_input_tokens = input_bytes // 2 + 50
+        """`request` gives a raw response. Raises Rejected if it cannot succeed, and ServiceError if none can."""
+        most_input_tokens = most_tokens_in(input_bytes)
+        caps = {"requests": self.settings.requests_per_minute, "tokens": self.settings.tokens_per_minute}
 
         def attempt() -> Any:
-            self.wait_for_rate(input_bytes // 4 + most_output_tokens)
+            turn = self.rate.take_turn(input_bytes // BYTES_PER_TOKEN + most_output_tokens, caps, self.stopped)
             with self.budget.reserve(cost(self.price, most_input_tokens, most_output_tokens)):
                 if self.stopped.is_set():
                     raise ServiceError("Stopped.")
                 try:
-                    reply = request()
+                    response = request()
+                    self.rate.note(turn, response.headers)
+                    reply = response.parse()
                 except (openai.OpenAIError, ValueError) as error:
                     # Raised outside this block, so that the SDK's error, which may quote the key, is not chained.
                     failure = self.classify(error)
+                    if isinstance(error, openai.APIStatusError):
+                        self.rate.note(turn, error.response.headers, refused=True)
                     if isinstance(error, openai.APITimeoutError):
                         self.charge(most_input_tokens, most_output_tokens)
                 else:
@@ -132,8 +148,7 @@ class Endpoint:
         except ServerFailure as error:
             raise Rejected(f"{urlsplit(base_url()).hostname} {error}") from None
         except Transient as error:
-            remedy = "Check OPENAI_BASE_URL, or run again later."
-            raise ServiceError(f"{urlsplit(base_url()).hostname} {error}. {remedy}") from None
+            raise ServiceError(f"{urlsplit(base_url()).hostname} {error}.") from None
 
     def charge(self, input_tokens: int, output_tokens: int) -> None:
         tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
@@ -141,10 +156,12 @@ class Endpoint:
 
     def classify(self, error: Exception) -> Exception:
         if isinstance(error, openai.APIConnectionError):
-            return Transient("does not answer", tries=3)
+            return Transient("does not answer. Check OPENAI_BASE_URL, or run again later", tries=3)
         if not isinstance(error, openai.APIStatusError):
             return Rejected("the reply is not JSON")
-        status, detail = error.status_code, " ".join(self.without_key(str(error.body)).split())[:300]
+        said = error.body.get("message") if isinstance(error.body, dict) else None
+        said = f"{said} ({error.param})" if said and error.param else said or error.body
+        status, detail = error.status_code, " ".join(self.without_key(str(said)).split())[:300].rstrip(".")
         if status == 402 or any(sign in f"{error.code} {error.type}" for sign in QUOTA_SIGNS):
             return ServiceError("The account's quota is exhausted. Add credit or raise its limit, then run again.")
         if status in (401, 403):
@@ -154,6 +171,11 @@ class Endpoint:
         problem, retry_after = f"keeps answering HTTP {status}", error.response.headers.get("Retry-After")
         if status >= 500:
             return ServerFailure(problem, retry_after, tries=4)
-        if status in (408, 409, 429):
-            return Transient(problem, retry_after)
+        if status == 413 or TOO_LARGE.search(detail):
+            return TooLarge(detail, for_account=status in (413, 429))
+        if status == 429:
+            remedy = "Run again later, or lower requests_per_minute or tokens_per_minute under [llm]"
+            return Transient(f"is limiting our rate (HTTP 429: {detail}). {remedy}", retry_after)
+        if status in (408, 409):
+            return Transient(f"{problem}. Run again later", retry_after)
         return Rejected(f"the request was rejected: {detail}")

@@ -49,5 +49,8 @@ class NoReply:
 
 
 class Asker(Protocol):
+    # How hard the model is told to reason. Empty if it is not told.
+    effort: str
+
     def ask_nearly_all(self, prompts: Sequence[Prompt]) -> list[Any]:
         """A reply for each prompt, or None for the few that never came right."""

@@ -33,8 +33,8 @@ class Budget:
             self.changed.wait_for(lambda: not self.in_flight or self.spent + self.reserved + dollars <= self.limit)
             if dollars and self.spent + dollars > self.limit:
                 raise ServiceError(
-                    f"The study's budget of ${self.limit:g} is used up (${self.spent:.2f} spent). "
-                    "Raise budget_dollars in qforecast.toml to go on."
+                    f"The study's budget of ${self.limit:g} is used up (${self.spent:.2f} spent, and the next "
+                    f"request could cost ${dollars:.2g}). Raise budget_dollars in qforecast.toml to go on."
                 )
             self.reserved, self.in_flight = self.reserved + dollars, self.in_flight + 1
         try:

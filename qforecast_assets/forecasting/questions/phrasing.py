@@ -52,7 +52,8 @@ class ModelGenerator:
     is_language_model = True
 
     def __init__(self, name: str, chat: Asker, field: Field) -> None:
-        self.name, self.chat, self.field = name, chat, field
+        self.name = f"{name}@{chat.effort}" if chat.effort else name
+        self.chat, self.field = chat, field
 
     def prompt(self, brief: Brief, cutoff: date) -> Prompt:
         setting = SETTING.format(cutoff=cutoff, topic=self.field.subfields[brief.subfield].topic)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.common.llm.endpoint import Endpoint, Rejected
+from qforecast_assets.common.llm.endpoint import Endpoint, Rejected, TooLarge
 from qforecast_assets.common.llm.prices import base_url
 from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.study.settings import PUBLISHED_EMBEDDER
@@ -29,22 +29,29 @@ class OpenAIEmbedder:
             return self.request([text.encode()[:TEXT_BYTES].decode(errors="ignore") for text in texts])
 
     def request(self, texts: list[str]) -> np.ndarray:
-        endpoint = self.endpoint
+        endpoint, size = self.endpoint, sum(len(text.encode()) for text in texts)
+        if size > self.batch_bytes and len(texts) > 1:
+            return self.in_halves(texts)
+        create = endpoint.client.embeddings.with_raw_response.create
         try:
-            reply = endpoint.send(
-                lambda: endpoint.client.embeddings.create(model=endpoint.model, input=texts),
-                sum(len(text.encode()) for text in texts),
-                0,
-            )
+            reply = endpoint.send(lambda: create(model=endpoint.model, input=texts), size, 0)
         except Rejected as error:
             if len(texts) == 1:
                 raise ServiceError(f"{endpoint.model} cannot embed the text {texts[0][:60]!r}: {error}.") from None
-            return np.vstack([self.request(texts[: len(texts) // 2]), self.request(texts[len(texts) // 2 :])])
+            if isinstance(error, TooLarge):
+                # So that later batches are not refused in their turn.
+                self.batch_bytes = size * 2 // 3
+            return self.in_halves(texts)
         try:
-            by_index = {item.index: item.embedding for item in reply.data}
+            # Gemini leaves out an index of 0. With no index at all, the order is all there is to go by.
+            indexed = any(item.index is not None for item in reply.data)
+            by_index = {(item.index or 0) if indexed else n: item.embedding for n, item in enumerate(reply.data)}
             vectors = np.array([by_index[position] for position in range(len(texts))], float)
             if vectors.ndim == 2 and vectors.size and np.isfinite(vectors).all():
                 return vectors
         except (ValueError, TypeError, LookupError, AttributeError):
             pass
         raise ServiceError(f"{endpoint.model} did not return one vector for each text. Check OPENAI_BASE_URL.")
+
+    def in_halves(self, texts: list[str]) -> np.ndarray:
+        return np.vstack([self.request(texts[: len(texts) // 2]), self.request(texts[len(texts) // 2 :])])
