@@ -17,22 +17,28 @@ digests = sha256
 ess_cert_id_alg = sha256
 [signer]
 extendedKeyUsage = critical,timeStamping
+[middle]
+basicConstraints = critical,CA:true
 """
 NEW_KEY = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
 
 
 class Authority(StandIn):
-    def __init__(self, folder):
+    """`encloses` names the certificates that follow the signer's in a token. Like DigiCert, it sorts none."""
+
+    def __init__(self, folder, encloses=("middle", "root")):
         super().__init__()
         folder.mkdir()
         self.folder, self.root = folder, folder / "root.pem"
         (folder / "tsa.cnf").write_text(CONFIG)
         (folder / "serial").write_text("01")
         self.openssl(f"req -x509 {NEW_KEY} -keyout root.key -out root.pem -subj /CN=Stand-in-root -days 30")
-        self.openssl(f"req {NEW_KEY} -keyout signer.key -out signer.csr -subj /CN=Stand-in-signer")
-        self.openssl(
-            "x509 -req -in signer.csr -CA root.pem -CAkey root.key -out signer.pem -extfile tsa.cnf -extensions signer"
-        )
+        for name, issuer in (("middle", "root"), ("signer", "middle")):
+            self.openssl(f"req {NEW_KEY} -keyout {name}.key -out {name}.csr -subj /CN=Stand-in-{name}")
+            signed_by = f"-CA {issuer}.pem -CAkey {issuer}.key"
+            self.openssl(f"x509 -req -in {name}.csr {signed_by} -out {name}.pem -extfile tsa.cnf -extensions {name}")
+        (folder / "chain.pem").write_bytes(b"".join((folder / f"{name}.pem").read_bytes() for name in encloses))
+        self.chain = "-chain chain.pem" if encloses else ""
 
     def openssl(self, arguments):
         return subprocess.run(["openssl", *arguments.split()], cwd=self.folder, check=True, capture_output=True).stdout
@@ -41,4 +47,4 @@ class Authority(StandIn):
         if request.headers["Content-Type"] != "application/timestamp-query":
             return 415, ""
         (self.folder / "query.tsq").write_bytes(request.body)
-        return self.openssl("ts -reply -config tsa.cnf -queryfile query.tsq")
+        return self.openssl(f"ts -reply -config tsa.cnf -queryfile query.tsq {self.chain}")

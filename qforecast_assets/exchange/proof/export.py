@@ -11,6 +11,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, WORDS, Bundle, bundled_parts, judge_of
 from qforecast_assets.exchange.proof.freeze import file_digest
+from qforecast_assets.exchange.proof.timestamps import keep_public_roots
 from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
@@ -36,6 +37,7 @@ To check it without qforecast:
 2. The ledger holds the digest of every sealed table (this prints nothing if it does):
      sha256sum data/*/* | while read sum file; do grep -q "$sum" ledger.jsonl || echo "$file"; done
 3. The ledger is as old as it claims. ROOT.pem is the authority's root certificate: get it from them.
+   The .pem beside each token is the author's copy, and proves nothing until you have compared the two.
    If their certificate has since expired, add -attime with the token's time in seconds since 1970.
 {stamps}
 
@@ -63,6 +65,7 @@ def export_bundle(study: StudyFolder, cohort: Cohort, target: Path) -> None:
 
 
 def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
+    keep_public_roots(study.ledger)
     with study.ledger.lock():
         seals = current_seals(study, cohort) or study.ledger.seals(cohort)[:1]
         attention = attention_forecasts(study, cohort) or study.ledger.attention_seals(cohort)[:1]
