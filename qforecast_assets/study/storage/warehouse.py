@@ -19,6 +19,8 @@ from qforecast_assets.study.storage.store import DUCKDB_CONFIG, Store, table_of
 from qforecast_assets.study.storage.tables import TABLES
 
 VIEWS = Path(__file__).parent / "sql"
+# DuckDB 2 writes files that 1.x cannot open, unless it is told otherwise.
+STORAGE_VERSION = "v1.0.0"
 
 log = logging.getLogger("qforecast")
 
@@ -34,21 +36,27 @@ def home_statements(path: Path) -> list[str]:
         f"The views of {path} are open in a copy of that file. "
         'Run `qforecast sql "SELECT 1"` in the copied study while its warehouse is closed, or use `qforecast export`.'
     )
+    # CASE, because 1.x cannot read an `if` that DuckDB 2 has stored.
     # A view cannot ask which database it is in. The comment finds it, even with the original attached beside it.
     return [
-        f"CREATE VIEW stored.home AS SELECT if(bool_and(path = {home}), true, error({message})) AS here "
+        "CREATE VIEW stored.home AS "
+        f"SELECT CASE WHEN bool_and(path = {home}) THEN true ELSE error({message}) END AS here "
         f"FROM duckdb_databases() SEMI JOIN (FROM duckdb_views() WHERE comment = {home}) USING (database_oid);",
         f"COMMENT ON VIEW stored.home IS {home};",
     ]
 
 
-def view_statements(root: Path, file: Path | None = None) -> str:
-    """Schema `stored` has one view per table; the files in sql/ build on it. Views for a file work only there."""
+def view_statements(root: Path, file: Path | None = None, deferred: bool = True) -> str:
+    """Schema `stored` has one view per table; the files in sql/ build on it. Views for a file work only there.
+
+    Deferred views are bound when read, so a damaged part fails only the queries that need it. 1.x cannot read them.
+    """
     folder, guard = glob.escape(str(root)), " WHERE (FROM stored.home)" if file else ""
     views = {}
     for name in TABLES:
-        files = literal(f"{folder}/data/{name}/*.parquet")
-        views[name] = f"FROM read_parquet({files}, hive_partitioning = false, union_by_name = true)"
+        # The seed comes first and fixes the order of the columns: 1.x refuses a view whose columns have changed.
+        files = ", ".join(literal(f"{folder}/data/{name}/{part}.parquet") for part in ("_empty", "*"))
+        views[name] = f"FROM read_parquet([{files}], hive_partitioning = false, union_by_name = true)"
     for name in ("ledger", "spend"):
         lines = literal(f"{folder}/{name}.jsonl")
         views[name] = f"SELECT string_split(content, chr(10)) AS lines FROM read_text({lines})"
@@ -57,10 +65,9 @@ def view_statements(root: Path, file: Path | None = None) -> str:
         *(f"CREATE VIEW stored.{name} AS {query}{guard};" for name, query in views.items()),
         *(path.read_text(encoding="utf-8") for path in sorted(VIEWS.glob("*.sql"))),
     ]
-    # Bound when read, so that a damaged part fails only the queries that need it.
-    deferred = r"CREATE OR REPLACE VIEW \1 WITH (defer_binding) AS"
+    creation = r"CREATE OR REPLACE VIEW \1" + (" WITH (defer_binding) AS" if deferred else " AS")
     return "CREATE SCHEMA IF NOT EXISTS stored;\n" + re.sub(
-        r"(?m)^CREATE VIEW (\S+) AS", deferred, "\n".join(statements)
+        r"(?m)^CREATE VIEW (\S+) AS", creation, "\n".join(statements)
     )
 
 
@@ -78,31 +85,74 @@ def is_our_warehouse(path: Path) -> bool:
     return {("ledger",), ("paper_versions",)} <= set(views)
 
 
+def attach_new(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
+    connection.execute(f"ATTACH {literal(str(path))} AS {name} (TYPE duckdb, STORAGE_VERSION '{STORAGE_VERSION}')")
+
+
+def write_views(warehouse: duckdb.DuckDBPyConnection, path: Path) -> bool:
+    """False if a damaged part kept them from being bound, so that only DuckDB 2 can read them for now."""
+    try:
+        warehouse.execute(f"BEGIN; {view_statements(path.parent, path, deferred=False)} COMMIT;")
+    except duckdb.InterruptException:
+        raise
+    except duckdb.Error:
+        warehouse.execute(f"ROLLBACK; BEGIN; {view_statements(path.parent, path)} COMMIT;")
+        return False
+    return True
+
+
+def write_anew(connection: duckdb.DuckDBPyConnection, path: Path, copy_of: str | None = None) -> bool:
+    with publishing(path.resolve()) as scratch:
+        attach_new(connection, scratch, "fresh")
+        try:
+            if copy_of:
+                connection.execute(f"CHECKPOINT {copy_of}; COPY FROM DATABASE {copy_of} TO fresh")
+            return write_views(connection.execute("USE fresh"), path)
+        finally:
+            connection.execute("USE memory; DETACH fresh")
+
+
+def update_warehouse(connection: duckdb.DuckDBPyConnection, path: Path) -> bool:
+    """A file cannot go back to an earlier storage version, so a later one is copied, with the user's own tables."""
+    connection.execute(f"ATTACH {literal(str(path))} AS ours (TYPE duckdb)")
+    stored_as = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 'ours'"
+    if connection.execute(stored_as).fetchall() != [(f"{STORAGE_VERSION}+",)]:
+        try:
+            return write_anew(connection, path, copy_of="ours")
+        except duckdb.InterruptException:
+            raise
+        except duckdb.Error as error:
+            cause = str(error).partition("\n")[0]
+            log.warning("%s cannot be rewritten for DuckDB 1.x, and keeps its format: %s", path, cause)
+    return write_views(connection.execute("USE ours"), path)
+
+
 def refresh_warehouse(store: Store) -> None:
     """Rebuild the views if the study is new or has moved, or if they have changed. All else in the file stays."""
     root = store.folder.parent
     path, stamp = root / "warehouse.duckdb", root / "derived" / "warehouse.stamp"
-    statements = view_statements(root, path)
+    design = [view_statements(root, path, deferred=False), [str(table.schema) for table in TABLES.values()]]
     refresh_seeds(store)
     (root / "spend.jsonl").touch()
-    if stamp.exists() and stamp.read_bytes() == digest_of([statements, signature(path)]).encode():
+    if stamp.exists() and stamp.read_bytes() == digest_of([design, signature(path)]).encode():
         return
-    if not os.path.lexists(path):
-        with publishing(path) as scratch, duckdb.connect(scratch) as warehouse:
-            warehouse.execute(f"BEGIN; {statements} COMMIT;")
-    else:
-        try:
-            if is_our_warehouse(path):
-                with duckdb.connect(path, config=DUCKDB_CONFIG) as warehouse:
-                    warehouse.execute(f"BEGIN; {statements} COMMIT;")
-            else:
-                log.warning("%s is not qforecast's, and is left alone. Move it to get the study's views there.", path)
-        except duckdb.InterruptException:
-            raise
-        except duckdb.Error:
-            # It is held open, or is no database. No run needs it, and the next command tries again.
-            return
-    write_atomically(stamp, digest_of([statements, signature(path)]).encode())
+    with duckdb.connect(config=DUCKDB_CONFIG) as connection:
+        if not os.path.lexists(path):
+            done = write_anew(connection, path)
+        else:
+            try:
+                if is_our_warehouse(path):
+                    done = update_warehouse(connection, path)
+                else:
+                    log.warning("%s is not qforecast's, and is left alone. Move it to get the views there.", path)
+                    done = True
+            except duckdb.InterruptException:
+                raise
+            except duckdb.Error:
+                # It is held open, or is no database. No run needs it, and the next command tries again.
+                done = False
+    if done:
+        write_atomically(stamp, digest_of([design, signature(path)]).encode())
 
 
 def connect_to_views(store: Store) -> duckdb.DuckDBPyConnection:
@@ -149,7 +199,7 @@ def export_warehouse(store: Store, path: Path) -> None:
         views = connection.execute(
             "SELECT view_name FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal"
         ).fetchall()
-        connection.execute(f"ATTACH {literal(str(scratch))} AS exported (TYPE duckdb)")
+        attach_new(connection, scratch, "exported")
         for (view,) in views:
             try:
                 connection.execute(f"CREATE TABLE exported.{view} AS FROM {view}")
