@@ -32,6 +32,7 @@ def authority(tmp_path):
         yield server
 
 
+@pytest.mark.slow
 def test_the_life_of_a_forecast(ingested, tmp_path, authority):
     with time_machine.travel(datetime(2012, 1, 20, tzinfo=UTC)):
         register(ingested, LAST)
