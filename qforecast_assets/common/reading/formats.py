@@ -1,4 +1,4 @@
-"""Each file format as batches of text cells, with a `_row` number and any `_problem` with the row."""
+"""Each file format as batches of cells, with a `_row` number and any `_problem` with the row."""
 
 import csv
 import io
@@ -171,13 +171,11 @@ def read_parquet(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
     from pyarrow.parquet import ParquetFile
 
     try:
-        file, done = ParquetFile(path), 0
+        file, done = ParquetFile(path, pre_buffer=False), 0
         layout.require_columns(file.schema_arrow.names, path)
         renamed = layout.rename(file.schema_arrow.names)
         for batch in file.iter_batches(BATCH_ROWS, columns=list(renamed)):
-            frame = pl.DataFrame(
-                [as_text_column(column).rename(renamed[column.name]) for column in pl.DataFrame(batch)]
-            )
+            frame = pl.DataFrame(batch).rename(renamed)
             yield frame.with_columns(_row=pl.int_range(pl.len()) + done + 1)
             done += len(frame)
     except pyarrow.ArrowException as error:

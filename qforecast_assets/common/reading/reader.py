@@ -3,7 +3,7 @@
 import gzip
 import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,8 @@ READERS = {
 }
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 BLANKS = ["", "na", "n/a", "#n/a", "nan", "null"]
+# Given cells as the file has them, it returns the rows that are worth reading.
+Sieve = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def format_of(path: Path) -> str:
@@ -40,20 +42,40 @@ def naming_damage(path: Path) -> Iterator[None]:
         raise QforecastError(f"{path} is cut short or damaged: {error}. Download it again.") from None
 
 
-def read_batches(path: Path, layout: Layout) -> Iterator[pl.DataFrame]:
+def read_batches(path: Path, layout: Layout, sieve: Sieve | None = None) -> Iterator[pl.DataFrame]:
     """Every column of the layout, null where absent or blank. Empty rows are left out."""
     require_file(path, layout.max_bytes)
     if format_of(path) not in READERS:
         raise WrongKindError(f"{path} is not a kind of file that can be read. Use one of {' '.join(READERS)}.")
     rows = 0
+
+    def sifted(batch: pl.DataFrame) -> pl.DataFrame:
+        nonlocal rows
+        kept = sieve(batch) if sieve else batch
+        rows += len(batch) - len(kept)
+        return kept
+
     with naming_damage(path):
-        for batch in READERS[format_of(path)](path, layout):
-            batch = clean(batch, layout)
+        for batch in regrouped(map(sifted, READERS[format_of(path)](path, layout))):
+            texts = {column.name: formats.as_text_column(column) for column in batch.drop("_row")}
+            batch = clean(pl.DataFrame(texts | {"_row": batch["_row"]}), layout)
             if (rows := rows + len(batch)) > layout.max_rows:
                 raise QforecastError(f"{path} has more than the limit of {layout.max_rows:,} rows. Split it.")
             yield batch
     if rows == 0:
         raise WrongKindError(f"{path} has no rows.")
+
+
+def regrouped(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Thinned batches are joined, since storing one costs much the same however few its rows."""
+    held: list[pl.DataFrame] = []
+    for batch in batches:
+        held += [batch] if len(batch) else []
+        if sum(map(len, held)) >= formats.BATCH_ROWS:
+            yield pl.concat(held, how="diagonal", rechunk=True)
+            held = []
+    if held:
+        yield pl.concat(held, how="diagonal", rechunk=True)
 
 
 def clean(batch: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -63,11 +85,11 @@ def clean(batch: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         return pl.when(~blank).then(text).alias(name)
 
     absent = [name for name in [*layout.columns, "_problem"] if name not in batch.columns]
-    batch = batch.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     names = [name for name in batch.columns if name != "_row"]
     tidied = batch.lazy().with_columns(tidy(pl.col(name), layout.restores_latex) for name in names)
     cleaned = tidied.with_columns(map(cell, names))
-    return cleaned.filter(pl.any_horizontal(pl.col(name).is_not_null() for name in names)).collect()
+    filled = cleaned.filter(pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in names)))
+    return filled.with_columns(pl.lit(None, pl.String).alias(name) for name in absent).collect()
 
 
 def read_table(path: Path, layout: Layout) -> pl.DataFrame:

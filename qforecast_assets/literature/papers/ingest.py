@@ -53,6 +53,9 @@ class Tally:
     def no_abstract(self) -> int:
         return len(self.rejected) - len(self.faulty)
 
+    def note_edit(self, day: date | None) -> None:
+        self.last_edit = max(filter(None, [self.last_edit, day]), default=None)
+
 
 def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str, tally: Tally) -> None:
     """Commit each batch as it comes, so that an interruption loses nothing."""
@@ -73,7 +76,7 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
         tally.outside_field += batch.outside_field
         tally.rejected = pl.concat([tally.rejected, rejected])
         tally.newest = max([tally.newest, *papers["published"].top_k(1)])
-        tally.last_edit = max(filter(None, [tally.last_edit, batch.last_edit]), default=None)
+        tally.note_edit(batch.last_edit)
 
 
 def split_repeats(papers: pl.DataFrame, seen: set[int]) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -77,12 +77,25 @@ def in_categories(categories: list[str]) -> pl.Expr:
     return pl.col("categories").str.contains(rf"(?i)(^| )({names})([. ]|$)")
 
 
+def listed_categories() -> pl.Expr:
+    return pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
+
+
+def is_outside(field: Field) -> pl.Expr:
+    """A row that names no category is taken to belong."""
+    return ~(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
+
+
+def latest_edit(rows: pl.DataFrame, dates: DateReader) -> date | None:
+    """Not one in the future, which would pass a snapshot off as newer than it is."""
+    days = dates(rows["last_edit"])
+    return max(days.filter(days <= today()).top_k(1), default=None)
+
+
 def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     defaults = {"origin": pl.lit(None, pl.String), "pads_dates": pl.lit(False)}
     rows = rows.with_columns(**{name: value for name, value in defaults.items() if name not in rows.columns})
-    listed = pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
-    rows, last_edit = rows.with_columns(listed), dates(rows["last_edit"]).max()
-    inside = rows.filter(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
+    inside = rows.with_columns(listed_categories()).filter(~is_outside(field))
     number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
     inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
     named = with_ids(with_plain_text(inside).with_columns(bare_abstract(), parted_authors(), date_with_year()))
@@ -98,7 +111,7 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
         dates_only=bare.filter(reason_to_reject().is_null()).with_columns(title=pl.lit(""), date_only=True),
         rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
         outside_field=len(rows) - len(inside),
-        last_edit=last_edit if isinstance(last_edit, date) else None,
+        last_edit=latest_edit(rows, dates),
     )
 
 

@@ -9,7 +9,7 @@ from xopen import xopen
 from qforecast_assets.common.errors import QforecastError, WrongKindError
 from qforecast_assets.common.reading.decoding import require_file
 from qforecast_assets.common.reading.opening import Opening, read_opening
-from qforecast_assets.common.reading.reader import READERS, clean, format_of, naming_damage, read_batches
+from qforecast_assets.common.reading.reader import READERS, Sieve, clean, format_of, naming_damage, read_batches
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.exports.export import EXPORTS, Chosen, Export
 from qforecast_assets.literature.papers.rows import LAYOUT
@@ -39,7 +39,7 @@ def export_of(opening: Opening) -> Export | None:
     return next((export for export in EXPORTS.all().values() if export.recognises(opening)), None)
 
 
-def file_rows(path: Path, chosen: Chosen, origin: str) -> Iterator[pl.DataFrame]:
+def file_rows(path: Path, chosen: Chosen, origin: str, sieve: Sieve) -> Iterator[pl.DataFrame]:
     """`origin` names the file, among all that the study will ever be given."""
     require_file(path, LAYOUT.max_bytes)
     with naming_damage(path):
@@ -49,7 +49,7 @@ def file_rows(path: Path, chosen: Chosen, origin: str) -> Iterator[pl.DataFrame]
         elif format_of(path) == ".xml":
             yield oai_rows(path, opening)
         elif format_of(path) in READERS:
-            yield from table_rows(path, chosen, origin)
+            yield from table_rows(path, chosen, origin, sieve)
         else:
             raise WrongKindError(f"{path} is not a kind of file that can be read: a table, or a service's export.")
 
@@ -69,7 +69,7 @@ def oai_rows(path: Path, opening: Opening) -> pl.DataFrame:
         raise QforecastError(f"{path} cannot be read: {error}.") from None
 
 
-def table_rows(path: Path, chosen: Chosen, origin: str) -> Iterator[pl.DataFrame]:
+def table_rows(path: Path, chosen: Chosen, origin: str, sieve: Sieve) -> Iterator[pl.DataFrame]:
     """A table without ids of the user's own is some service's export."""
-    for rows in read_batches(path, LAYOUT.choosing(chosen)):
+    for rows in read_batches(path, LAYOUT.choosing(chosen), sieve):
         yield rows.with_columns(origin=pl.when(pl.col("paper_id").is_null().all()).then(pl.lit(origin)))

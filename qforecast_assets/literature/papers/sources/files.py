@@ -14,6 +14,7 @@ from qforecast_assets.common.reading.reader import format_of
 from qforecast_assets.literature.papers.exports.export import Chosen
 from qforecast_assets.literature.papers.exports.reading import ENDINGS, chosen_columns, file_rows
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
+from qforecast_assets.literature.papers.sieve import field_sieve
 from qforecast_assets.literature.papers.source import Files, PaperSource
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.storage.ownership import storage_holding
@@ -71,7 +72,8 @@ def report_passed_over(refusals: Sequence[str], others: int) -> None:
 
 def ingest_file(study: StudyFolder, member: Member, name: str, chosen: Chosen, tally: Tally) -> None:
     with member.open() as path, tqdm(desc=f"Reading {name}", unit=" rows", disable=None, leave=False) as bar:
-        ingest_rows(study, counted(file_rows(path, chosen, digest_of(str(member.path))[:12]), bar), name, tally)
+        rows = file_rows(path, chosen, digest_of(str(member.path))[:12], field_sieve(study.field, tally, name))
+        ingest_rows(study, counted(rows, bar), name, tally)
 
 
 def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:
