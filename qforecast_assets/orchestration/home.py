@@ -13,6 +13,7 @@ import dagster as dg
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
+from qforecast_assets.orchestration.abandoned_runs import close_abandoned_runs
 from qforecast_assets.orchestration.cluster_connection import join_cluster
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.report_server import REPORT_URL, start_report_server
@@ -20,8 +21,6 @@ from qforecast_assets.study.folder import StudyFolder
 
 TEMPLATES = Path(__file__).parent
 STARTED_AT = "QFORECAST_UI_STARTED_AT"
-# The prefix hides the tag in the UI.
-OWNER_TAG = ".dagster/qforecast_process"
 
 
 def open_instance(study: StudyFolder) -> dg.DagsterInstance:
@@ -34,12 +33,13 @@ def open_instance(study: StudyFolder) -> dg.DagsterInstance:
             create_home(home)
         elif any(home.iterdir()) and not any((home / name).exists() for name in ("history", "postgres.log")):
             raise QforecastError(f"{home} is not the folder that qforecast keeps under that name. Rename it.")
-        storage = join_cluster(study.root) if study.settings.cluster.executor == "celery" else ""
+        on_cluster = study.settings.cluster.executor == "celery"
+        storage = join_cluster(study.root) if on_cluster else ""
         write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
         write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
         instance = dg.DagsterInstance.from_config(str(home))
         mirror_cutoffs(instance, StudyFolder(study.root))
-        close_abandoned_runs(instance)
+        close_abandoned_runs(instance, on_cluster)
     return instance
 
 
@@ -50,29 +50,6 @@ def create_home(home: Path) -> None:
         with dg.DagsterInstance.from_config(f"{scratch}/home") as instance:
             instance.run_storage, instance.event_log_storage, instance.schedule_storage  # noqa: B018
         Path(scratch, "home").rename(home)
-
-
-def claim_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
-    if instance.has_run(run.run_id):
-        instance.add_run_tags(run.run_id, {OWNER_TAG: f"{os.getpid()}@{socket.gethostname()}"})
-
-
-def is_running(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass  # It is another user's.
-    return True
-
-
-def close_abandoned_runs(instance: dg.DagsterInstance) -> None:
-    """A killed process leaves its run marked as started, where it would hold a place in the queue for ever."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
-        process, _, host = run.tags.get(OWNER_TAG, "").partition("@")
-        if host == socket.gethostname() and not is_running(int(process)):
-            instance.report_run_failed(run, "The process that ran this was killed.")
 
 
 def environment_for(study: StudyFolder) -> dict[str, str]:

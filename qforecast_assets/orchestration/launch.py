@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from qforecast_assets.orchestration.abandoned_runs import announce_process
 from qforecast_assets.orchestration.assemble import job_for
 from qforecast_assets.orchestration.assets.by_cutoff import COMMAND_TAG, RELABEL_TAG
 from qforecast_assets.orchestration.failures import as_exception, raising_ctrl_c
@@ -18,6 +19,7 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 class Launcher:
     def __init__(self, study: StudyFolder, relabel: bool = False) -> None:
         self.study, self.instance = study, open_instance(study)
+        announce_process(self.instance.root_directory)
         self.tags = {COMMAND_TAG: "true"} | ({RELABEL_TAG: "true"} if relabel else {})
 
     @raising_ctrl_c()

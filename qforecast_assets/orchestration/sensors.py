@@ -9,6 +9,7 @@ import dagster as dg
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
+from qforecast_assets.orchestration.abandoned_runs import close_abandoned_runs
 from qforecast_assets.orchestration.agenda import (
     FORECAST,
     FORECAST_ATTENTION,
@@ -22,7 +23,7 @@ from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.explanations import explain
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.freshness import results_due, results_inputs
-from qforecast_assets.orchestration.home import STARTED_AT, close_abandoned_runs
+from qforecast_assets.orchestration.home import STARTED_AT
 from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.prospects import require_prospects

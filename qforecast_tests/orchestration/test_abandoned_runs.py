@@ -1,0 +1,72 @@
+import subprocess
+import sys
+import uuid
+from datetime import timedelta
+
+import dagster as dg
+import pytest
+import time_machine
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
+
+from qforecast_assets.common.dates import now
+from qforecast_assets.orchestration.abandoned_runs import OWNER_TAG, announce_process, close_abandoned_runs
+from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.helpers import new_study
+
+Status = dg.DagsterRunStatus
+ORIGIN = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("here"), "repository"), "forecast")
+# It claims a run under another host name, and stays.
+CLAIM = """
+import socket, sys, dagster
+from qforecast_assets.orchestration.abandoned_runs import claim_run
+socket.gethostname = lambda: "on-another-network"
+instance = dagster.DagsterInstance.from_config(sys.argv[1])
+claim_run(instance, instance.get_run_by_id(sys.argv[2]))
+print(flush=True)
+input()
+"""
+
+
+@pytest.fixture
+def instance(tmp_path):
+    with open_instance(StudyFolder(new_study(tmp_path))) as instance:
+        yield instance
+
+
+def add_run(instance, status, tags=None):
+    run = dg.DagsterRun("forecast", str(uuid.uuid4()), status=status, tags=tags, remote_job_origin=ORIGIN)
+    return instance.add_run(run).run_id
+
+
+def statuses(instance, *runs):
+    close_abandoned_runs(instance)
+    return [instance.get_run_by_id(run).status for run in runs]
+
+
+@pytest.mark.slow
+def test_a_run_lives_as_long_as_its_process_whatever_the_host_is_called(instance):
+    announce_process(instance.root_directory)
+    run = add_run(instance, Status.STARTED)
+    command = [sys.executable, "-c", CLAIM, instance.root_directory, run]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        with time_machine.travel(now() + timedelta(days=1)):
+            assert statuses(instance, run) == [Status.STARTED]
+        process.kill()
+    assert statuses(instance, run) == [Status.FAILURE]
+
+
+def test_with_no_process_left_every_open_run_is_closed_and_the_queue_stays(instance):
+    runs = [add_run(instance, status) for status in (Status.NOT_STARTED, Status.STARTING, Status.CANCELING)]
+    as_released = add_run(instance, Status.STARTED, {OWNER_TAG: "1@an-old-name"})
+    assert statuses(instance, *runs, as_released) == [Status.FAILURE] * 4
+    assert statuses(instance, add_run(instance, Status.QUEUED)) == [Status.QUEUED]
+
+
+def test_beside_a_live_process_a_run_gets_time_to_start(instance):
+    announce_process(instance.root_directory)
+    run = add_run(instance, Status.STARTING, {OWNER_TAG: "the-run-that-it-repeats a-dead-process"})
+    assert statuses(instance, run) == [Status.STARTING]
+    with time_machine.travel(now() + timedelta(minutes=4)):
+        assert statuses(instance, run) == [Status.FAILURE]
