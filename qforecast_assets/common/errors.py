@@ -26,6 +26,10 @@ class ServiceError(QforecastError):
     """An outside service cannot go on for now. It says nothing about any one question."""
 
 
+class UnavailableError(ServiceError):
+    """A source of papers, citations or data gives no answer. Work that does not need it can go on."""
+
+
 class PluginError(QforecastError):
     """A user's own model, feature, question source or judge has failed."""
 
@@ -67,5 +71,5 @@ def as_user_error(error: BaseException) -> QforecastError | None:
     return QforecastError(str(error)) if isinstance(error, OSError) else None
 
 
-KINDS: list[type[QforecastError]] = [QforecastError, *QforecastError.__subclasses__()]
+KINDS: list[type[QforecastError]] = [QforecastError, *QforecastError.__subclasses__(), UnavailableError]
 BY_NAME = {kind.__name__: kind for kind in KINDS}

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from qforecast_assets.common.dates import parse_cutoff
-from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError
-from qforecast_assets.literature.papers.stage import harvested_source
+from qforecast_assets.common.dates import parse_cutoff, today
+from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError, UnavailableError
+from qforecast_assets.literature.papers.stage import harvest_waits, harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.orchestration.freshness import mend, results_due
 from qforecast_assets.orchestration.prospects import require_prospects
+from qforecast_assets.orchestration.status import service_waits
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
@@ -28,6 +29,8 @@ from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.settings import openai_model
 
 log = logging.getLogger("qforecast")
+# By job and cutoff.
+Failures = dict[tuple[str, date | None], QforecastError]
 
 if TYPE_CHECKING:
     from qforecast_assets.orchestration.launch import Launcher
@@ -59,21 +62,23 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     # A mistyped day is refused before any harvest.
     named_cutoffs(study, cutoffs)
     source = study.corpus_state.source
-    if study.complete_through is None and (source or not last_batch(study)):
-        done = launcher_for(study).run("ingest", papers={"source": harvested_source(study)})
-        log.info(
-            "The study holds %s papers, complete through %s.", f"{done['dagster/row_count']:,}", study.complete_through
-        )
+    if harvest_waits(study) or (study.complete_through is None and (source or not last_batch(study))):
+        harvest(study)
     mend(study)
-    for warning in admit_cutoffs(study, named_cutoffs(study, cutoffs)):
+    # A cutoff that the rest of the harvest may reach waits for it.
+    named = named_cutoffs(study, cutoffs)
+    reached = [day for day in named if study.covers(day) or day > today() or not harvest_waits(study)]
+    for warning in admit_cutoffs(study, reached):
         log.warning("One kind of forecast will be missing. %s", warning)
-    for cutoff in named_cutoffs(study, cutoffs):
+    for cutoff in named:
         study.add_cutoff(cutoff)
     run_steps(study.root, goal)
     study = StudyFolder(study.root)
     steps = agenda(study)
     for line in describe_waits(steps):
         log.info(line)
+    for line in service_waits(study):
+        log.warning(line)
     if any(step.obstacle == NEEDS_CONSENT for step in steps):
         bill = estimate(study, replace(goal, relabel=True))
         log.warning(
@@ -84,6 +89,19 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     if study.field.find_subfields and is_free and not goal.until_seal and results_due(study, "report"):
         log.info("The report is %s", launcher_for(study).run("publish")["path"])
     return study
+
+
+def harvest(study: StudyFolder) -> None:
+    """A refusal ends the run only if the corpus is not yet complete through any day."""
+    try:
+        done = launcher_for(study).run("ingest", papers={"source": harvested_source(study)})
+    except UnavailableError as error:
+        if study.complete_through is None:
+            raise
+        log.warning("%s\nGoing on with the papers through %s.", error, study.complete_through)
+    else:
+        papers = f"{done['dagster/row_count']:,}"
+        log.info("The study holds %s papers, complete through %s.", papers, study.complete_through)
 
 
 def estimate(study: StudyFolder, goal: Goal) -> pl.DataFrame:
@@ -113,33 +131,63 @@ def dry_run(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relab
 
 
 def run_steps(root: Path, goal: Goal) -> None:
-    """A cutoff that fails holds up only what depends on it. A service that fails stops the run."""
-    study = StudyFolder(root)
-    mend(study)
+    """A step that fails holds up only what depends on it. What a service refused is tried again after the rest."""
+    mend(study := StudyFolder(root))
     launcher = cache(partial(launcher_for, study, goal.relabel))
-    failures: dict[tuple[str, date | None], QforecastError] = {}
-    # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
-    while step := next_step(study := StudyFolder(root), goal, failures):
-        started = time.monotonic()
-        try:
-            done = launcher().run(step.job, step.cutoff)
-        except QforecastError as error:
-            failures[step.job, step.cutoff] = error
-            if isinstance(error, ServiceError | DiskFullError):
-                break
-        else:
-            seconds = time.monotonic() - started
-            log.info(
-                done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
-            )
+    failures: Failures = {}
+    before = progress(root)
+    while take_steps(root, goal, launcher, failures) and progress(root) != before:
+        before = progress(root)
+        failures = {key: error for key, error in failures.items() if not isinstance(error, UnavailableError)}
+        if harvest_waits(study):
+            harvest(StudyFolder(root))
+    study = StudyFolder(root)
     if results_due(study, "metrics") and (study.ledger.labellings() or not failures):
         try:
             launcher().run("evaluate")
         except QforecastError:
             if not failures:
                 raise
-    if errors := list(failures.values()):
-        raise type(errors[0])("\n".join(dict.fromkeys(map(str, errors))))
+    if failures:
+        raise type(next(iter(failures.values())))(describe_failures(study, failures))
+
+
+def progress(root: Path) -> object:
+    study = StudyFolder(root)
+    return study.ledger.head, last_batch(study)
+
+
+def take_steps(root: Path, goal: Goal, launcher: Callable[[], "Launcher"], failures: Failures) -> bool:
+    """False if it met what would stop every step: a full disk, or a model that cannot be had."""
+    # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
+    while step := next_step(StudyFolder(root), goal, failures):
+        started = time.monotonic()
+        try:
+            done = launcher().run(step.job, step.cutoff)
+        except QforecastError as error:
+            failures[step.job, step.cutoff] = error
+            if isinstance(error, UnavailableError):
+                log.info("Put off for now: %s.", step_name(step.job, step.cutoff))
+            elif isinstance(error, DiskFullError) or (isinstance(error, ServiceError) and not step.slow):
+                return False
+        else:
+            seconds = time.monotonic() - started
+            log.info(
+                done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
+            )
+    return True
+
+
+def step_name(job: str, cutoff: date | None) -> str:
+    return f"{job} {cutoff}" if cutoff else job
+
+
+def describe_failures(study: StudyFolder, failures: Failures) -> str:
+    lines = [str(error) for error in failures.values()]
+    if refused := [step_name(*key) for key, error in failures.items() if isinstance(error, UnavailableError)]:
+        waiting = ", ".join(["the harvest"] * harvest_waits(study) + refused)
+        lines.append(f"Waiting, with whatever needs them: {waiting}. The next `run`, or the UI, goes on from there.")
+    return "\n".join(dict.fromkeys(lines))
 
 
 def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date | None]]) -> Step | None:

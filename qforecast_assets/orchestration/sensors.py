@@ -9,6 +9,7 @@ import dagster as dg
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
+from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import close_abandoned_runs
 from qforecast_assets.orchestration.agenda import (
     FORECAST,
@@ -27,6 +28,7 @@ from qforecast_assets.orchestration.home import STARTED_AT
 from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.prospects import require_prospects
+from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
 from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
@@ -48,13 +50,16 @@ def attempt() -> str:
     return f"{now():%F} {os.environ.get(STARTED_AT, '')}"
 
 
-def run_request(study: StudyFolder, step: Step) -> dg.RunRequest:
-    """Asked for once, and after a failure again when something changes, the UI restarts, or a day passes."""
+def run_request(instance: dg.DagsterInstance, study: StudyFolder, step: Step) -> dg.RunRequest:
+    """Asked for once, and after a failure again when something changes, the UI restarts, or a day passes.
+
+    What a service refused is also asked for after a rest.
+    """
     entries = sum(entry.cutoff == step.cutoff for entry in study.ledger.entries(CohortEntry))
     imported = sum(entry.imported for entry in study.ledger.labellings().values())
     settings = study.settings.model_dump(mode="json", exclude={"cutoffs"})
     state = digest_of([entries, imported, len(study.ledger.entries(Withdrawal)), state_of(study), settings])
-    key = f"{step.job} {step.cutoff} {attempt()} {state[:12]}"
+    key = f"{step.job} {step.cutoff} {attempt()} {state[:12]} {refused_run(instance, study, step.job, step.cutoff)}"
     return dg.RunRequest(key, job_name=step.job, partition_key=str(step.cutoff) if step.cutoff else None)
 
 
@@ -62,8 +67,18 @@ def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs:
     steps = [step for step in agenda(study, Goal(leave_slow=True)) if step.job in jobs]
     keys = context.instance.get_dynamic_partitions("cutoff")
     if ready := [step for step in steps if not step.waits_for and (step.cutoff is None or str(step.cutoff) in keys)]:
-        return dg.SensorResult([run_request(study, step) for step in ready])
+        return dg.SensorResult([run_request(context.instance, study, step) for step in ready])
     return dg.SensorResult(skip_reason=" ".join(describe_waits(steps)) or "No cutoff needs it.")
+
+
+def resume_harvest(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
+    """Goes on with a harvest that was refused or killed, without waiting for the next day's."""
+    if not harvest_waits(study):
+        return dg.SensorResult(skip_reason="No harvest is unfinished.")
+    last = last_run(context.instance, "ingest")
+    if last and not has_rested(study, last):
+        return dg.SensorResult(skip_reason=f"{HARVEST} waits. {study.corpus_state.waits.get(HARVEST, '')}")
+    return dg.SensorResult([dg.RunRequest(last.dagster_run.run_id if last else attempt())])
 
 
 def forecast_when_ready(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
@@ -80,7 +95,7 @@ def label_when_sealed(context: dg.SensorEvaluationContext, study: StudyFolder) -
 
 def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
     """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
-    close_abandoned_runs(context.instance)
+    close_abandoned_runs(context.instance, study.settings.cluster.executor == "celery")
     busy = context.instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.QUEUED]))
     if busy:
         return dg.SensorResult(skip_reason="Other runs are under way.")
@@ -112,6 +127,7 @@ def study_sensor(root: Path, tick: Tick, jobs: Sequence[str], seconds: int = 5) 
 def sensors_for(root: Path) -> list[dg.SensorDefinition]:
     return [
         study_sensor(root, watch_cutoffs, []),
+        study_sensor(root, resume_harvest, ["ingest"], seconds=10),
         study_sensor(root, forecast_when_ready, FORECAST_JOBS),
         study_sensor(root, label_when_sealed, LABEL_JOBS),
         study_sensor(root, results_when_settled, ["publish"], seconds=10),

@@ -28,7 +28,12 @@ def headline(study: StudyFolder) -> str:
         notes.append(f"No {study.settings.train_on} labels to train on yet.")
     if spent := study.dollars_spent:
         notes.append(f"${spent:.2f} of ${study.settings.llm.budget_dollars:g} spent.")
-    return " ".join(notes)
+    return "\n".join([" ".join(notes), *service_waits(study)])
+
+
+def service_waits(study: StudyFolder) -> list[str]:
+    state = study.corpus_state
+    return [f"{work} waits for the next `run`, or the UI. {why}" for work, why in state.waits.items() if state.source]
 
 
 def describe_labels(study: StudyFolder, entry: Labelling) -> str:

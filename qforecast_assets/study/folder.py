@@ -64,6 +64,8 @@ class CorpusState(BaseModel):
     snapshot_last_edit: date | None = None
     harvest_from: dict[str, date] = {}
     listing: Listing | None = None
+    # The work that a service has held up, and why.
+    waits: dict[str, str] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -119,6 +121,13 @@ class StudyFolder:
         with self.lock("papers"):
             state = self.corpus_state.model_copy(update=changes)
             write_atomically(self.root / "corpus.json", state.model_dump_json(indent=2).encode())
+
+    def note_wait(self, work: str, reason: str | None) -> None:
+        """None says that it waits no longer."""
+        if self.corpus_state.waits.get(work) != reason:
+            with self.lock("papers"):
+                waits = self.corpus_state.waits | {work: reason}
+                self.update_corpus_state(waits={name: why for name, why in waits.items() if why})
 
     @property
     def complete_through(self) -> date | None:

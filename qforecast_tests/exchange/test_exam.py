@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from qforecast_assets.exchange.imports.published import DATASET, FILE
+from qforecast_assets.exchange.imports.question_sets import Options, import_file
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import LAST, add_papers, attempt, labelled_questions, new_study, papers, refusal, sql
 from qforecast_tests.standins.language_model import LanguageModel, completion
-from qforecast_tests.standins.server import Files
 
 EXAM = "agreement", "--against", "published", "--format", "json"
 PUBLISHED = labelled_questions([date(2004, 12, 31), date(2008, 12, 31)])
@@ -20,9 +20,15 @@ PUBLISHED = labelled_questions([date(2004, 12, 31), date(2008, 12, 31)])
 @pytest.fixture
 def study_through(tmp_path):
     (tmp_path / "field.toml").write_text(FIELD_FILE.read_text().replace('name = "', 'name = "astro-ph"  # "', 1))
-    with Files({f"/datasets/{DATASET}/resolve/main/{FILE}": PUBLISHED.write_ndjson().encode()}) as hub:
-        root = new_study(tmp_path / "study", field=tmp_path / "field.toml", services={"hub_url": hub.url})
-        yield lambda day: add_papers(root, papers(day), day)
+    PUBLISHED.write_ndjson(tmp_path / "published.jsonl")
+    root = new_study(tmp_path / "study", field=tmp_path / "field.toml")
+
+    def through(day):
+        options = Options(instrument="gpt-4o", horizon_years=5)
+        import_file(StudyFolder(add_papers(root, papers(day), day)), tmp_path / "published.jsonl", options)
+        return root
+
+    return through
 
 
 def test_a_model_is_marked_on_the_windows_that_the_corpus_holds_whole(study_through, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.exchange.imports.any_source import import_source
-from qforecast_assets.exchange.imports.published import DATASET, FILE
+from qforecast_assets.exchange.imports.published import DATASETS, FILE
 from qforecast_assets.exchange.imports.question_sets import Options
 from qforecast_assets.exchange.proof.freeze import file_digest
 from qforecast_assets.study.folder import StudyFolder
@@ -25,7 +25,7 @@ from qforecast_tests.helpers import (
     refusal,
     sql,
 )
-from qforecast_tests.standins.server import Files
+from qforecast_tests.standins.hub import Hub
 
 ROWS = [
     ("q1", "Why do ember stars flicker; is it “dust”?", "ember_stars"),
@@ -150,9 +150,7 @@ def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tm
     root = add_papers(new_study(tmp_path, [cutoff], "astro-ph", horizon_years=5, train_on="gpt-4o"), corpus, cutoff)
     assert "qforecast import FILE --instrument gpt-4o" in refusal(root, "run")
     assert sql(root, "FROM seals").is_empty()
-    with Files(
-        {f"/datasets/{DATASET}/resolve/main/{FILE}": real_data("reference/labelled_questions.jsonl").read_bytes()}
-    ) as hub:
+    with Hub({DATASETS[0]: {FILE: real_data("reference/labelled_questions.jsonl").read_bytes()}}) as hub:
         edit_settings(root, services={"hub_url": hub.url})
         qf(root, "run")
     assert sql(root, "SELECT train_cutoff, questions FROM training_sets").rows() == [(date(2012, 12, 31), 186)]

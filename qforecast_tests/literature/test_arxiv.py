@@ -8,7 +8,7 @@ import pytest
 
 from qforecast_assets.common.errors import QforecastError, ServiceError
 from qforecast_assets.common.http import pace_for
-from qforecast_assets.literature.papers.arxiv.atom import parse_feed
+from qforecast_assets.literature.papers.arxiv.atom import Feed, parse_feed
 from qforecast_assets.literature.papers.arxiv.harvest import harvest
 from qforecast_assets.literature.papers.arxiv.oai import parse_page, set_of
 from qforecast_assets.literature.papers.stage import ingest_papers
@@ -82,10 +82,10 @@ def test_real_atom_replies():
     def feed(name):
         return parse_feed(real_data(f"formats/atom_{name}.xml").read_bytes())
 
-    assert "We derive the frequencies of hot Jupiters" in feed("2026_old_id")["astro-ph/0601001v1"]["abstract"]
-    assert feed("2026_empty") == {} and len(feed("2026_page")) > 1 and len(feed("legacy_page")) > 1
-    with pytest.raises(ValueError, match="incorrect id format"):
-        feed("2026_error_http400")
+    assert "We derive the frequencies of hot Jupiters" in feed("2026_old_id").texts["astro-ph/0601001v1"]["abstract"]
+    assert feed("2026_empty") == Feed({}) and len(feed("2026_page").texts) > 1 and len(feed("legacy_page").texts) > 1
+    assert feed("2026_page").is_partial and not feed("2026_old_id").is_partial
+    assert feed("2026_error_http400").malformed == "abc"
 
 
 def test_the_real_kaggle_layout_compressed(tmp_path):
@@ -109,6 +109,7 @@ def test_categories_translate_to_sets():
     ]
 
 
+@pytest.mark.slow
 def test_a_harvest_of_the_real_sample_survives_every_fault(tmp_path):
     sample = real_data("corpora/astro_ph.parquet")
     with Arxiv(as_records(pl.read_parquet(sample)), date(2017, 4, 13), page_size=5000) as server:
@@ -135,13 +136,15 @@ def test_the_snapshot_is_loaded_once_then_topped_up_from_its_last_edit(tmp_path,
     early = arxiv.records.filter(pl.col("edited") <= date(2010, 6, 30))
     arxiv.take_snapshot(pl.concat([early, early.with_columns(pl.col("id") + "x", categories=pl.lit("math.CO"))]))
     root = study_of(tmp_path, ["astro-ph"], arxiv.services)
-    arxiv.faults = dict.fromkeys(range(4, 11), (500, ""))
-    with pytest.raises(ServiceError, match="HTTP 500"):
+    arxiv.trouble = lambda request: "00001.parquet" in request.path and (403, "")
+    with pytest.raises(ServiceError, match="HTTP 403"):
         harvest(StudyFolder(root))
     assert StudyFolder(root).complete_through is None
+    arxiv.trouble = lambda request: None
     harvest(StudyFolder(root))
+    assert not list(root.rglob("train-*"))
     assert column(root, "SELECT paper_id FROM papers ORDER BY 1") == papers()["id"].to_list()
-    assert sum(request.path.endswith("00000.parquet") for request in arxiv.requests) == 2  # with its redirect
+    assert sum(request.path.endswith("00000.parquet") for request in arxiv.requests) == 1
     assert arxiv.requests[-1].query["from"] == str(early["edited"].max())
     assert StudyFolder(root).complete_through == LAST
 
@@ -157,6 +160,7 @@ def test_requests_keep_their_pace_and_a_real_service_cannot_be_hurried(tmp_path,
     assert pace_for(Services().oai_url, Services(pace=0)) == 1
 
 
+@pytest.mark.slow
 def test_run_harvests_an_empty_study_and_uses_the_versions_current_at_the_cutoff(tmp_path, arxiv, finished):
     quoted = sql(finished, f"SELECT DISTINCT paper_id, sentence FROM evidence WHERE cutoff = '{FIRST}' ORDER BY ALL")
     late, innocent, withdrawn = quoted.unique("paper_id", maintain_order=True).head(3).to_dicts()
@@ -171,10 +175,10 @@ def test_run_harvests_an_empty_study_and_uses_the_versions_current_at_the_cutoff
         f"{innocent['paper_id']}v1": abstracts[innocent["paper_id"]].replace(" ", "\n  "),
     }
     root = study_of(tmp_path / "study", ["astro-ph"], arxiv.services, cutoffs=[FIRST])
-    arxiv.faults = {4: '<feed xmlns="http://www.w3.org/2005/Atom"/>'}
+    arxiv.faults = {4: arxiv.feed([])}
     qf(root, "run")
     asked = [request.query["id_list"] for request in arxiv.requests if request.path == "/api/query"]
-    assert asked == [",".join(sorted(arxiv.old_texts))] * 2
+    assert len(asked) == 2 and asked[0] == ",".join(sorted(arxiv.old_texts))
     past = dict(sql(root, "SELECT corpus.paper_id, abstract FROM corpus JOIN paper_versions USING (version_id)").rows())
     assert late["sentence"] not in past[late["paper_id"]]
     assert past[innocent["paper_id"]] == abstracts[innocent["paper_id"]]

@@ -96,6 +96,19 @@ def test_a_top_up_finds_late_works_and_keeps_the_earliest_date(tmp_path, works):
     assert column(root, "SELECT published FROM papers WHERE title IN ('Moved', 'Late')") == [recent, recent]
 
 
+def test_an_empty_list_does_not_finish_a_top_up(tmp_path, works):
+    nothing = {"meta": {"count": 0, "next_cursor": None}, "results": []}
+    with OpenAlex([*works[:5], as_work(900, "Recent", "It is held.", today() - timedelta(days=100))]) as server:
+        server.faults = {1: nothing}
+        root = study_of(tmp_path, server)
+        assert harvest(root).added == 6
+        StudyFolder(root).update_corpus_state(complete_through=date(2020, 1, 1))
+        server.trouble = lambda request: nothing
+        with pytest.raises(QforecastError, match="lists no works since") as refused:
+            harvest(root)
+    assert StudyFolder(root).complete_through == date(2020, 1, 1) and "KEY" not in str(refused.value)
+
+
 @pytest.mark.parametrize(("topic", "key", "cause"), [("T2", None, "no works"), ("T1", "other", "HTTP 403")])
 def test_a_harvest_that_cannot_start_says_why(tmp_path, works, topic, key, cause):
     with OpenAlex(works, key) as server, pytest.raises(QforecastError, match=cause):

@@ -9,9 +9,11 @@ import time_machine
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import Services
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
+    OFFLINE,
     SECOND,
     column,
     edit_settings,
@@ -51,7 +53,7 @@ def test_no_citers_not_found_withheld_and_truncated_are_kept_apart(tmp_path, mon
         with pytest.raises(ServiceError, match=r"HTTP 403.*SEMANTIC_SCHOLAR_API_KEY"):
             list(citers_from_service(study.settings.services, asked, LAST))
         monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "right-key")
-        server.faults = {3: (429, {"code": "429"}), 5: (504, "")}
+        server.faults = {3: (429, {"code": "429"}), 7: (504, ""), 8: [], 9: {}}
         found = dict(citers_from_service(study.settings.services, asked, LAST))
         assert [citers.state for citers in found.values()] == [
             "found",
@@ -69,6 +71,28 @@ def test_no_citers_not_found_withheld_and_truncated_are_kept_apart(tmp_path, mon
         with time_machine.travel(date(2040, 1, 1)):
             list(citers_from_service(study.settings.services, ["uncited"], date(2039, 1, 1)))
         assert len(server.requests) == sent + 1
+
+
+def test_a_paper_is_unknown_only_if_every_batch_says_so(tmp_path):
+    with SemanticScholar(pl.DataFrame({"cited": ["a", "b"], "citing": ["x", "y"]})) as server:
+        server.unknown, server.faults = {"c", "d"}, {1: [None, {}, None]}
+        services = StudyFolder(use(new_study(tmp_path), server)).settings.services
+        found = citers_from_service(services, ["a", "b", "c"], LAST)
+        assert [citers.state for _, citers in found] == ["found", "found", "not_found"]
+        assert [citers.state for _, citers in citers_from_service(services, ["c", "d"], LAST)] == ["not_found"] * 2
+
+
+@pytest.mark.parametrize(
+    ("status", "key", "blamed"),
+    [(400, "k", False), (400, "", False), (500, "", False), (429, "k", False), (429, "", True), (403, "k", True)],
+)
+def test_the_key_is_named_only_where_it_matters(monkeypatch, status, key, blamed):
+    monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", key)
+    with SemanticScholar(pl.DataFrame({"cited": ["a"], "citing": ["b"]})) as server:
+        server.trouble = lambda request: (status, {"error": "No."})
+        with pytest.raises(ServiceError, match=f"HTTP {status}") as refused:
+            list(citers_from_service(Services(**OFFLINE | {"semantic_scholar_url": server.url}), ["a"], LAST))
+    assert ("API_KEY" in str(refused.value)) == blamed
 
 
 def test_a_real_page_of_citations_is_read(tmp_path):

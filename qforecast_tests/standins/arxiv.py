@@ -1,6 +1,5 @@
 """OAI-PMH, the Atom API and the Hugging Face snapshot."""
 
-import hashlib
 import io
 from datetime import date
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -8,9 +7,10 @@ from xml.sax.saxutils import escape
 
 import polars as pl
 
-from qforecast_tests.standins.server import StandIn
+from qforecast_tests.standins.hub import Hub
 
 SNAPSHOT = "librarian-bots/arxiv-metadata-snapshot"
+THROTTLED = 406, ""
 
 
 def stamp(day):
@@ -40,16 +40,16 @@ def record_xml(row):
     )
 
 
-class Arxiv(StandIn):
+class Arxiv(Hub):
     def __init__(self, records, today, page_size=2500, sets=("physics:astro-ph",)):
         super().__init__()
         self.records, self.today, self.page_size, self.sets = records, today, page_size, sets
-        self.snapshot, self.old_texts = {}, {}
+        self.old_texts = {}
 
     @property
     def services(self):
         urls = {"oai_url": f"{self.url}/oai", "atom_url": f"{self.url}/api/query", "hub_url": self.url}
-        return urls | {"use_snapshot": bool(self.snapshot)}
+        return urls | {"use_snapshot": SNAPSHOT in self.heads}
 
     def take_snapshot(self, records, files=2):
         rows = records.with_columns(
@@ -61,29 +61,32 @@ class Arxiv(StandIn):
             ),
             update_date=pl.col("edited").cast(pl.Datetime("ms")),
         ).select("id", "authors", "title", "categories", "abstract", "versions", "update_date")
+        snapshot = {"README.md": b"A simulated snapshot."}
         for number in range(files):
             rows.gather_every(files, number).write_parquet(content := io.BytesIO())
-            self.snapshot[f"data/train-{number:05d}.parquet"] = content.getvalue()
+            snapshot[f"data/train-{number:05d}.parquet"] = content.getvalue()
+        self.upload(SNAPSHOT, snapshot)
 
     def respond(self, request):
         if request.path == "/oai":
             return self.list_records(request.query)
         if request.path == "/api/query":
-            titles = dict(self.records["id", "title"].rows())
-            entries = "".join(
-                f"<entry><id>http://arxiv.org/abs/{name}</id><title>{escape(titles[name.rpartition('v')[0]])}</title>"
-                f"<summary>{escape(self.old_texts[name])}</summary></entry>"
-                for name in request.query["id_list"].split(",")
-                if name in self.old_texts
-            )
-            return f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'
-        if request.path == f"/api/datasets/{SNAPSHOT}/tree/main/data":
-            return [
-                {"type": "file", "path": path, "oid": hashlib.sha1(c).hexdigest()} for path, c in self.snapshot.items()
-            ]
-        if request.path.startswith(f"/datasets/{SNAPSHOT}/resolve/main/"):
-            return 302, "", {"Location": "/cdn/" + request.path.partition("/main/")[2]}
-        return self.snapshot.get(request.path.removeprefix("/cdn/"), (404, "Not found"))
+            return self.feed(request.query["id_list"].split(",")[: int(request.query.get("max_results", 10))])
+        return super().respond(request)
+
+    def feed(self, names, found=None):
+        """Of the versions that it has: each paper's latest, and `old_texts`. `found` is how many it claims."""
+        asked = self.records.filter(pl.col("id").is_in([name.rpartition("v")[0] for name in names]))
+        titles = dict(asked["id", "title"].rows())
+        texts = {f"{row['id']}v{len(row['dates'])}": row["abstract"] for row in asked.to_dicts()} | self.old_texts
+        entries = [
+            f"<entry><id>http://arxiv.org/abs/{name}</id><title>{escape(titles[name.rpartition('v')[0]])}</title>"
+            f"<summary>{escape(texts[name])}</summary></entry>"
+            for name in names
+            if name in texts
+        ]
+        total = f'<totalResults xmlns="http://a9.com/-/spec/opensearch/1.1/">{found or len(entries)}</totalResults>'
+        return f'<feed xmlns="http://www.w3.org/2005/Atom">{total}{"".join(entries)}</feed>'
 
     def page(self, content):
         namespace = "http://www.openarchives.org/OAI/2.0/"

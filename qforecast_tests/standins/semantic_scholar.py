@@ -22,6 +22,8 @@ class SemanticScholar(StandIn):
             papers = [name.removeprefix("ARXIV:") for name in json.loads(request.body)["ids"]]
             if len(papers) > 500:
                 return 400, {"error": "Too many ids"}
+            if self.unknown.issuperset(papers):
+                return 400, {"error": "No valid paper ids given"}
             return [None if p in self.unknown else {"citationCount": len(self.citers.get(p, []))} for p in papers]
         paper = request.path.removeprefix("/paper/ARXIV:").removesuffix("/citations")
         offset, limit = int(request.query["offset"]), int(request.query["limit"])

@@ -2,31 +2,68 @@
 
 import tempfile
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
-from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.http import Service
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError, UnavailableError
+from qforecast_assets.common.hub import Hub
+from qforecast_assets.common.reading.values import yes_no
+from qforecast_assets.exchange.imports.question_file import read_question_rows, with_days
 from qforecast_assets.exchange.imports.question_sets import Options, import_file, set_name
 from qforecast_assets.exchange.proof.freeze import freeze_faults, freeze_files
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT
+from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT, Services
 
-DATASET, FILE = "huiluckylucky/scientific-question-outcomes", "questions_v1.jsonl"
+# The study's own pages give its data set both names.
+DATASETS = ("huiluckylucky/scientific-question-outcomes", "dataclue-ai/scientific-question-outcomes")
+FILE = "questions_v1.jsonl"
+# The questions at each cutoff, and how many of them were addressed.
+COHORTS = {
+    date(2012, 12, 31): (186, 84),
+    date(2014, 12, 31): (192, 110),
+    date(2016, 12, 31): (195, 105),
+    date(2018, 12, 31): (197, 106),
+    date(2020, 12, 31): (210, 111),
+}
 REMEDY = (
-    f"Nothing was sealed. Get {FILE} from the data set {DATASET} and use "
+    f"Nothing has trained on it. Run again later, get {FILE} from the data set {DATASETS[0]} and use "
     f'`qforecast import FILE --instrument {PUBLISHED_INSTRUMENT}`, or set train_on = "own" in qforecast.toml.'
 )
 
 
 def import_published(study: StudyFolder) -> list[str]:
-    services = study.settings.services
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Service("Hugging Face", services.hub_url, services, 0, REMEDY) as hub,
-    ):
-        hub.download(f"/datasets/{DATASET}/resolve/main/{FILE}", Path(scratch) / FILE)
+    with tempfile.TemporaryDirectory() as scratch:
         options = Options("published", PUBLISHED_INSTRUMENT, horizon_years=PUBLISHED_HORIZON_YEARS)
-        return import_file(study, Path(scratch) / FILE, options)
+        return import_file(study, fetch_published(study.settings.services, Path(scratch)), options)
+
+
+def fetch_published(services: Services, folder: Path) -> Path:
+    """From the first of its names under which it is what the study published."""
+    hub, faults = Hub(services.hub_url, services), []
+    for number, name in enumerate(DATASETS):
+        try:
+            path = hub.download(hub.dataset(name), FILE, folder / str(number))
+            require_published_cohorts(path)
+            return path
+        except QforecastError as error:
+            faults.append(str(error).replace(str(folder.resolve() / str(number)), name))
+    raise UnavailableError(" ".join(["The published training set cannot be had.", *dict.fromkeys(faults), REMEDY]))
+
+
+def require_published_cohorts(path: Path) -> None:
+    """Anyone who gains the name can change the file, and every forecast would learn from it."""
+    table = yes_no(with_days(read_question_rows(path), "cutoff", path), "addressed", path)
+    if len(table) != (total := sum(questions for questions, _ in COHORTS.values())):
+        raise QforecastError(f"{path} has {len(table):,} rows, and the study published {total}.")
+    for cutoff, published in COHORTS.items():
+        labels = table.filter(pl.col("question").is_not_null(), cutoff=cutoff)["addressed"]
+        if (labels.count(), labels.sum()) != published:
+            raise QforecastError(
+                f"{path} has {labels.sum()} of {labels.count()} questions addressed at {cutoff}, "
+                f"and the study published {published[1]} of {published[0]}."
+            )
 
 
 def import_frozen_folder(study: StudyFolder, folder: Path, options: Options) -> list[str]:

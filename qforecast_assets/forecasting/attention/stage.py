@@ -31,7 +31,8 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
     """With the texts that a forecast on this day needs, if the study's source has to be asked for them."""
     settings = study.settings
     if day:
-        fetch_earlier_versions(study, day, *earlier_cutoffs(day, settings.horizon_years))
+        earlier = earlier_cutoffs(day, settings.horizon_years)
+        fetch_earlier_versions(study, day, *earlier, *map(study.window_end, earlier))
     return Pipeline(
         whole_field(study),
         stated=cache(lambda: stated_in_study(study)),

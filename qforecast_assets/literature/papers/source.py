@@ -23,8 +23,8 @@ class PaperSource:
     ingest: Callable[[StudyFolder, Files], Tally]
     # Whether it is asked again every day. It then moves the completeness day itself.
     keeps_current: bool = False
-    # Stores the texts that were current on these days.
-    fetch_earlier_versions: Callable[[StudyFolder, Collection[date]], None] | None = None
+    # Stores the texts that were current on the first days and, as far as it can, on the second.
+    fetch_earlier_versions: Callable[[StudyFolder, Collection[date], Collection[date]], None] | None = None
 
 
 PAPER_SOURCES = Registry[PaperSource]("qforecast_assets.literature.papers.sources", "PAPER_SOURCE")

@@ -1,9 +1,11 @@
 """Adding papers to a study from any source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 
+from qforecast_assets.common.errors import QforecastError, UnavailableError
 from qforecast_assets.literature.papers.completeness import (
     declare_complete_day,
     infer_after_files,
@@ -15,6 +17,8 @@ from qforecast_assets.literature.papers.ingest import Tally
 from qforecast_assets.literature.papers.source import PAPER_SOURCES, Files
 from qforecast_assets.literature.papers.versions import query_versions, read_history
 from qforecast_assets.study.folder import StudyFolder
+
+HARVEST = "The harvest"
 
 
 def ingest_papers(
@@ -29,7 +33,8 @@ def ingest_papers(
     chosen = PAPER_SOURCES[source]
     with study.lock("ingest"):
         duplicates = count_duplicates(study)
-        tally = chosen.ingest(study, Files(paths, columns or {}))
+        with noting_unfinished(study) if chosen.keeps_current else nullcontext():
+            tally = chosen.ingest(study, Files(paths, columns or {}))
         tally.merged = min(tally.added, max(0, count_duplicates(study) - duplicates))
         tally.added -= tally.merged
         record_earliest_paper(study)
@@ -41,6 +46,24 @@ def ingest_papers(
         elif tally.used and not chosen.keeps_current:
             infer_after_files(study, tally.newest, tally.last_edit)
     return tally
+
+
+@contextmanager
+def noting_unfinished(study: StudyFolder) -> Iterator[None]:
+    """Noted first, so that a harvest that is killed is taken up again too."""
+    study.note_wait(HARVEST, "It has not come to its end.")
+    try:
+        yield
+    except QforecastError as error:
+        can_go_on = isinstance(error, UnavailableError) and study.corpus_state.source
+        study.note_wait(HARVEST, str(error) if can_go_on else None)
+        raise
+    study.note_wait(HARVEST, None)
+
+
+def harvest_waits(study: StudyFolder) -> bool:
+    state = study.corpus_state
+    return bool(state.source) and HARVEST in state.waits
 
 
 def count_duplicates(study: StudyFolder) -> int:
@@ -61,7 +84,9 @@ def harvested_source(study: StudyFolder) -> str:
 
 
 def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:
-    """For these days and, so that the corpus changes once and not at every step, for each of the study's windows."""
+    """For these days and, so that the corpus changes once and not at every step, ahead for the study's windows."""
     source = study.corpus_state.source
     if source and (fetch := PAPER_SOURCES[source].fetch_earlier_versions):
-        fetch(study, {*days, *study.cutoffs, *map(study.window_end, study.cutoffs)})
+        # Subfields and embedders are fitted on the papers of the first day, and serve every cutoff.
+        first = study.fitted_through or study.first_day
+        fetch(study, {*days, first}, {*study.cutoffs, *map(study.window_end, study.cutoffs)})

@@ -1,16 +1,16 @@
 """Citers from Semantic Scholar. Each paper's list is cached as soon as it is whole."""
 
-import os
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any
 from urllib.parse import quote
 
+import httpx
 from tqdm import tqdm
 
 from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.dates import today
-from qforecast_assets.common.http import Service, json_body
+from qforecast_assets.common.http import Service, json_body, read_key
 from qforecast_assets.outcomes.citations.citers import Citers
 from qforecast_assets.study.settings import Services
 
@@ -23,6 +23,15 @@ LISTED_SHARE = 0.9
 TRIES = 3
 
 
+class SemanticScholar(Service):
+    key_variable = KEY_VARIABLE
+
+    def __init__(self, settings: Services) -> None:
+        headers = {"x-api-key": key} if (key := read_key(KEY_VARIABLE)) else None
+        remedy = "Run again later."
+        super().__init__("Semantic Scholar", settings.semantic_scholar_url, settings, PAUSE_SECONDS, remedy, headers)
+
+
 def citers_from_service(settings: Services, papers: Sequence[str], through: date) -> Iterator[tuple[str, Citers]]:
     """Cached papers first. A ServiceError part of the way leaves the rest for the next run."""
     cache = Cache(f"citers-{settings.semantic_scholar_url}")
@@ -31,36 +40,48 @@ def citers_from_service(settings: Services, papers: Sequence[str], through: date
     known = {paper: citers for paper, citers in known.items() if citers.whole and citers.fetched_on >= recent_enough}
     yield from known.items()
 
-    missing, key = [paper for paper in papers if paper not in known], os.environ.get(KEY_VARIABLE, "").strip()
-    remedy = f"Check {KEY_VARIABLE}, or try later." if key else f"Set {KEY_VARIABLE} for a rate of your own."
-    headers = {"x-api-key": key} if key else None
+    missing = [paper for paper in papers if paper not in known]
     with (
-        Service("Semantic Scholar", settings.semantic_scholar_url, settings, PAUSE_SECONDS, remedy, headers) as service,
+        SemanticScholar(settings) as service,
         tqdm(total=len(missing), desc="Fetching citers", disable=None, leave=False, delay=1) as bar,
     ):
         for start in range(0, len(missing), IDS_PER_BATCH):
             batch = missing[start : start + IDS_PER_BATCH]
-            for paper, count in zip(batch, citation_counts(service, batch), strict=True):
-                citers = look_up(service, paper, count)
+            counts = confirmed_counts(service, batch)
+            for paper in batch:
+                citers = look_up(service, paper, counts.get(paper))
                 cache.put(paper, citers.model_dump_json().encode())
                 bar.update()
                 yield paper, citers
 
 
-def citation_counts(service: Service, papers: Sequence[str]) -> list[int | None]:
-    """Null for a paper that is not found. Lists nested in a batch are capped, so only counts are asked for."""
+def confirmed_counts(service: Service, papers: Sequence[str]) -> dict[str, int]:
+    """A paper is unknown only if every try says so."""
+    counts: dict[str, int] = {}
+    for _ in range(TRIES):
+        if unknown := [paper for paper in papers if paper not in counts]:
+            counts |= citation_counts(service, unknown)
+    return counts
 
-    def read(response: Any) -> list[int | None]:
-        # With no count, the list has to speak for itself.
-        counts = [
-            item and (1 if item.get("citationCount") is None else item["citationCount"]) for item in json_body(response)
-        ]
-        if len(counts) != len(papers):
+
+def citation_counts(service: Service, papers: Sequence[str]) -> dict[str, int]:
+    """Of the papers that it finds. Lists nested in a batch are capped, so only counts are asked for."""
+
+    def read(response: httpx.Response) -> dict[str, int]:
+        if response.status_code == 400:
+            # Its answer to a batch of only unknown ids.
+            if b"no valid paper ids" in response.read().lower():
+                return {}
+            raise service.fail("refused the request (HTTP 400)")
+        items = json_body(response)
+        if not isinstance(items, list) or len(items) != len(papers):
             raise ValueError("wrong number of papers")
-        return counts
+        found = {paper: item.get("citationCount") for paper, item in zip(papers, items, strict=True) if item}
+        # With no count, the list has to speak for itself.
+        return {paper: 1 if count is None else count for paper, count in found.items()}
 
     ids = [f"ARXIV:{paper}" for paper in papers]
-    return service.request(read, "/paper/batch", "POST", params={"fields": "citationCount"}, json={"ids": ids})
+    return service.request(read, "/paper/batch", "POST", 400, params={"fields": "citationCount"}, json={"ids": ids})
 
 
 def look_up(service: Service, paper: str, count: int | None) -> Citers:
@@ -73,13 +94,20 @@ def look_up(service: Service, paper: str, count: int | None) -> Citers:
     return citers
 
 
+def read_page(response: httpx.Response) -> Any:
+    page = json_body(response)
+    if not isinstance(page, dict) or ("error" if response.status_code == 404 else "data") not in page:
+        raise ValueError("it is not a page of citations")
+    return page
+
+
 def page_through(service: Service, paper: str, count: int) -> Citers:
     citing: list[Any] = []
     offset: int | None = 0
     path = f"/paper/ARXIV:{quote(paper)}/citations"
     while offset is not None and offset < CEILING:
         query = {"fields": "externalIds", "offset": offset, "limit": min(PAGE, CEILING - offset)}
-        page = service.request(json_body, path, allow=404, params=query)
+        page = service.request(read_page, path, allow=404, params=query)
         if page.get("data") is None:
             return Citers(state="not_found" if "error" in page else "withheld", fetched_on=today())
         citing += [item.get("citingPaper") or {} for item in page["data"]]

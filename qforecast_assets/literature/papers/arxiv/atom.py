@@ -1,54 +1,128 @@
-"""The text of earlier versions, which only the Atom API serves."""
+"""The text of earlier versions, which only the Atom API serves.
+
+It may leave out of a feed a version that it has, and says nothing else of one that it lacks. So a version counts as
+lacking only after several feeds that answer for other versions, and that claim to be whole, have all left it out.
+"""
 
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 
 import httpx
 from tqdm import tqdm
 
 from qforecast_assets.common.cache import Cache
-from qforecast_assets.common.http import Service
-from qforecast_assets.literature.papers.arxiv.oai import parse_xml
-from qforecast_assets.study.settings import Services
+from qforecast_assets.common.dates import today
+from qforecast_assets.literature.papers.arxiv.service import Arxiv, parse_xml
 
-PAUSE_SECONDS = 3
+log = logging.getLogger("qforecast")
 IDS_PER_REQUEST = 100
-REMEDY = "A window needs the abstracts as they stood at its end. What was fetched is kept: run again later."
+OMISSIONS_TO_BELIEVE = 6
+BELIEVED_FOR = timedelta(days=30)
+# The cache's key for the name of a version that arXiv has served.
+SERVED = "served"
 Text = dict[str, str]
 
 
-def parse_feed(content: bytes) -> dict[str, Text]:
-    """Title, abstract and comments by versioned id."""
+@dataclass(frozen=True)
+class Feed:
+    # Title, abstract and comments by versioned id.
+    texts: dict[str, Text]
+    # Whether it has fewer entries than it says that it found.
+    is_partial: bool = False
+    # An id for whose form it refuses the whole request.
+    malformed: str | None = None
+
+
+def parse_feed(content: bytes) -> Feed:
     feed = parse_xml(content)
     if not feed.tag.endswith("}feed"):
         raise ValueError("it is not an Atom feed")
-    texts = {}
-    for entry in feed.iter("{*}entry"):
-        _, found, version = entry.findtext("{*}id", "").partition("/abs/")
-        if not found:
-            raise ValueError(f"arXiv reports: {entry.findtext('{*}summary')}")
+    texts, entries = {}, feed.findall("{*}entry")
+    for entry in entries:
+        address = entry.findtext("{*}id", "")
+        if malformed := address.partition("#incorrect_id_format_for_")[2]:
+            return Feed({}, malformed=malformed)
         tags = {"title": "{*}title", "abstract": "{*}summary", "comments": "{*}comment"}
-        texts[version] = {name: entry.findtext(tag, "") for name, tag in tags.items()}
-    return texts
+        text = {name: entry.findtext(tag, "") for name, tag in tags.items()}
+        if "/api/errors" in address:
+            raise ValueError(f"arXiv reports: {text['abstract']}")
+        if "/abs/" in address and text["abstract"].strip():
+            texts[address.partition("/abs/")[2].strip()] = text
+    return Feed(texts, is_partial=len(entries) < int(feed.findtext("{*}totalResults") or 0))
 
 
-def read_reply(response: httpx.Response) -> dict[str, Text]:
-    if texts := parse_feed(response.read()):
-        return texts
-    raise ValueError("the feed is empty")
+def ask(arxiv: Arxiv, versions: Sequence[str], witnesses: Sequence[str] = (), turn: int = 0) -> Feed:
+    """Witnesses are versions that arXiv has. A feed that shows nothing even with them is asked for again."""
+
+    def read(response: httpx.Response) -> Feed:
+        feed = parse_feed(response.read())
+        if feed.malformed in versions or not (witnesses or feed.malformed) or feed.texts.keys() & versions:
+            return feed
+        if feed.is_partial or feed.texts.keys().isdisjoint(witnesses):
+            raise ValueError("the feed is incomplete" if feed.texts else "the feed is empty")
+        return feed
+
+    # In both orders, in case it is one end of the feed that goes missing.
+    names = list(dict.fromkeys([*versions, *witnesses]))[:: -1 if turn % 2 else 1]
+    return arxiv.request(read, allow=400, params={"id_list": ",".join(names), "max_results": len(names)})
 
 
-def fetch_texts(settings: Services, versions: Sequence[str]) -> dict[str, Text]:
-    """Without the versions that arXiv leaves out of a feed. An empty feed is no answer, and is asked for again."""
-    cache = Cache(f"arxiv-texts-{settings.atom_url}")
-    texts = {version: json.loads(text) for version, text in cache.get_many(versions).items()}
-    missing = [version for version in versions if version not in texts]
-    starts = range(0, len(missing), IDS_PER_REQUEST)
-    with Service("arXiv", settings.atom_url, settings, PAUSE_SECONDS, REMEDY) as arxiv:
+class EarlierTexts:
+    """Each text is cached as it arrives, so an UnavailableError loses nothing."""
+
+    def __init__(self, arxiv: Arxiv, latest: Mapping[str, str]) -> None:
+        """`latest` has, for each version that may be wanted, the version of its paper that arXiv has listed."""
+        self.arxiv, self.latest, self.cache = arxiv, latest, Cache(f"arxiv-texts-{arxiv.url}")
+        # Earlier releases cached a null for whatever one feed left out.
+        known = {name: json.loads(entry) or {} for name, entry in self.cache.get_many(list(latest)).items()}
+        self.texts: dict[str, Text] = {name: entry for name, entry in known.items() if "abstract" in entry}
+        self.lacking = {name for name, entry in known.items() if entry.get("lacking_until", "") > str(today())}
+
+    def outstanding(self, versions: Sequence[str]) -> list[str]:
+        return [name for name in versions if name not in self.texts and name not in self.lacking]
+
+    def batches(self, versions: Sequence[str]) -> Iterator[list[str]]:
+        names = self.outstanding(versions)
+        starts = range(0, len(names), IDS_PER_REQUEST)
         for start in tqdm(starts, "Fetching earlier abstracts", disable=None, leave=False, delay=1):
-            batch = missing[start : start + IDS_PER_REQUEST]
-            feed = arxiv.request(read_reply, params={"id_list": ",".join(batch), "max_results": IDS_PER_REQUEST})
-            fetched = {version: feed.get(version) for version in batch}
-            cache.put_many({version: json.dumps(text).encode() for version, text in fetched.items()})
-            texts |= fetched
-    return {version: text for version, text in texts.items() if text}
+            yield names[start : start + IDS_PER_REQUEST]
+
+    def fetch(self, versions: Sequence[str]) -> None:
+        for batch in self.batches(versions):
+            if not self.keep(ask(self.arxiv, batch), batch):
+                self.settle(batch)
+        # What the feeds have left out is asked for together.
+        for batch in self.batches(versions):
+            self.settle(batch)
+
+    def settle(self, batch: Sequence[str]) -> None:
+        served = [name.decode() for name in self.cache.get_many([SERVED]).values()]
+        omissions = 0
+        while (left := self.outstanding(batch)) and omissions < OMISSIONS_TO_BELIEVE:
+            feed = ask(self.arxiv, left, [self.latest[left[0]], *served], omissions)
+            omissions += not self.keep(feed, left)
+        self.note_lacking(left)
+
+    def keep(self, feed: Feed, asked: Sequence[str]) -> bool:
+        """Whether it said anything of them."""
+        if feed.malformed in asked:
+            self.note_lacking([str(feed.malformed)])
+            return True
+        if found := {name: feed.texts[name] for name in asked if name in feed.texts}:
+            entries = {name: json.dumps(text).encode() for name, text in found.items()}
+            self.cache.put_many(entries | {SERVED: min(found).encode()})
+            self.texts |= found
+        return bool(found)
+
+    def note_lacking(self, versions: Sequence[str]) -> None:
+        if versions:
+            entry = json.dumps({"lacking_until": str(today() + BELIEVED_FOR)}).encode()
+            self.cache.put_many(dict.fromkeys(versions, entry))
+            self.lacking.update(versions)
+            log.warning(
+                "arXiv does not have %s earlier version(s), such as %s. Their windows leave those papers out.",
+                *(len(versions), versions[0]),
+            )

@@ -1,17 +1,22 @@
 """arXiv lists each abstract in its latest version. A window needs the one that was current at its end."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import date
 
 import polars as pl
 
+from qforecast_assets.common.errors import UnavailableError
 from qforecast_assets.common.reading.reader import clean
-from qforecast_assets.literature.papers.arxiv.atom import fetch_texts
+from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, Text
+from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.corrections import add_versions, stored_spellings
 from qforecast_assets.literature.papers.rows import LAYOUT, with_plain_text
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
 
+REMEDY = "A window needs the abstracts as they stood at its end. What was fetched is kept: run again later."
+WAITING = "Fetching earlier abstracts"
 REVISED_PAPERS = """
     SELECT paper_id, published_from, published, categories, authors, version_dates, batch FROM stored
     WHERE paper_id IN (SELECT paper_id FROM stored WHERE len(version_dates) > 1) AND version_dates IS NOT NULL
@@ -22,6 +27,7 @@ def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
     """The versions that were current on one of the days and are not held, each as its paper stood then."""
     held = held.with_columns(version=pl.col("version_dates").list.len().cast(pl.Int64))
     latest = held.sort("version", "batch").unique("paper_id", keep="last")
+    latest = latest.with_columns(latest=pl.format("{}v{}", "paper_id", "version"))
     current = pl.concat(
         latest.with_columns(version=pl.col("version_dates").list.eval(pl.element() <= day).list.sum().cast(pl.Int64))
         for day in days
@@ -35,9 +41,30 @@ def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
     )
 
 
-def fetch_versions_at(study: StudyFolder, days: Collection[date]) -> None:
-    wanted = wanted_versions(query_versions(study, REVISED_PAPERS), days)
-    texts = fetch_texts(study.settings.services, wanted["name"].to_list()) if len(wanted) else {}
+def fetch_versions_at(study: StudyFolder, days: Collection[date], later: Collection[date]) -> None:
+    """Raises only if arXiv keeps back a version of `days`. Those of `later` are fetched while it answers."""
+    held, settings = query_versions(study, REVISED_PAPERS), study.settings.services
+    wanted = wanted_versions(held, {*days, *later})
+    if wanted.is_empty():
+        study.note_wait(WAITING, None)
+        return
+    with Arxiv(settings.atom_url, settings, REMEDY) as arxiv:
+        earlier, names = EarlierTexts(arxiv, dict(wanted["name", "latest"].rows())), wanted["name"].to_list()
+        try:
+            earlier.fetch(wanted_versions(held, days)["name"].to_list())
+            if not arxiv.refused_lately:
+                with suppress(UnavailableError):
+                    earlier.fetch(names)
+        except UnavailableError as error:
+            study.note_wait(WAITING, str(error))
+            raise
+        finally:
+            store_texts(study, wanted, earlier.texts)
+    if not earlier.outstanding(names):
+        study.note_wait(WAITING, None)
+
+
+def store_texts(study: StudyFolder, wanted: pl.DataFrame, texts: Mapping[str, Text]) -> None:
     if texts:
         rows = pl.DataFrame([{"name": name} | text for name, text in texts.items()]).with_row_index("_row")
         rows = with_plain_text(clean(rows, LAYOUT)).select("name", "title", "abstract", "withdrawn")

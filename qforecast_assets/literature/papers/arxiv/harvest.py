@@ -3,14 +3,14 @@
 import logging
 from datetime import date, timedelta
 
+import httpx
 from tqdm import tqdm
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.http import Service
 from qforecast_assets.common.reading.reader import clean
-from qforecast_assets.literature.papers.arxiv.atom import PAUSE_SECONDS
 from qforecast_assets.literature.papers.arxiv.oai import Page, parse_page, set_of
+from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.arxiv.snapshot import load_snapshot
 from qforecast_assets.literature.papers.completeness import advance_complete_day
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
@@ -25,7 +25,7 @@ REMEDY = "What was harvested is kept. Run again later, or use `qforecast ingest 
 
 
 def harvest(study: StudyFolder) -> Tally:
-    """The completeness day moves only when every set has been read to its end."""
+    """The completeness day moves only when the snapshot, or every set, has been read to its end."""
     if study.field.simulated:
         raise QforecastError("A simulated field has no papers on arXiv. Use `qforecast ingest FILE`.")
     if not study.field.categories:
@@ -37,15 +37,27 @@ def harvest(study: StudyFolder) -> Tally:
     state = study.corpus_state
     if settings.use_snapshot and not (state.snapshot_last_edit or state.harvest_from):
         load_snapshot(study, tally)
-    with Service("arXiv", settings.oai_url, settings, PAUSE_SECONDS, REMEDY) as arxiv:
+    delay = timedelta(days=settings.announcement_delay_days)
+    if (edited := study.corpus_state.snapshot_last_edit) and study.store.parts(PAPER_VERSIONS):
+        # The snapshot is a finished harvest of its own day, whatever becomes of the top-up.
+        advance_complete_day(study, edited - delay)
+    with Arxiv(settings.oai_url, settings, REMEDY) as arxiv:
         began = min(harvest_set(study, arxiv, name, tally) for name in sets)
     if not study.store.parts(PAPER_VERSIONS):
         raise QforecastError(f"arXiv has no papers in {', '.join(sets)}. Check the field file's categories.")
-    advance_complete_day(study, min(began, today()) - timedelta(days=settings.announcement_delay_days))
+    advance_complete_day(study, min(began, today()) - delay)
     return tally
 
 
-def harvest_set(study: StudyFolder, arxiv: Service, name: str, tally: Tally) -> date:
+def read_page(response: httpx.Response) -> Page:
+    page = parse_page(response.read())
+    # A list that is truly empty is an error, noRecordsMatch.
+    if page.error is None and page.rows.is_empty():
+        raise ValueError("the page is empty")
+    return page
+
+
+def harvest_set(study: StudyFolder, arxiv: Arxiv, name: str, tally: Tally) -> date:
     """Returns the day up to which the set is known to be whole."""
 
     def resume_from() -> date | None:
@@ -55,28 +67,33 @@ def harvest_set(study: StudyFolder, arxiv: Service, name: str, tally: Tally) -> 
         study.update_corpus_state(source="arxiv", harvest_from=study.corpus_state.harvest_from | {name: day})
 
     def fetch(**query: object) -> Page:
-        return arxiv.request(lambda reply: parse_page(reply.read()), params={"verb": "ListRecords", **query})
+        return arxiv.request(read_page, params={"verb": "ListRecords", **query})
 
     starts: list[date | None] = []
+    empty_lists = 0
     with tqdm(desc=f"Harvesting {name}", unit=" records", disable=None, leave=False) as bar:
         # Records come in order of their last edit, so a dead token is survived by asking again from that day.
         while starts.count(start := resume_from()) < RESTARTS_WITHOUT_PROGRESS:
             starts.append(start)
-            log.info("Harvesting %s from %s", name, start or "its beginning")
+            if not empty_lists:
+                log.info("Harvesting %s from %s", name, start or "its beginning")
             since = {"from": str(max(start, EARLIEST_DATESTAMP))} if start else {}
             first = page = fetch(metadataPrefix="arXivRaw", set=name, **since)
             while page.error is None:
-                if len(page.rows):
-                    study.update_corpus_state(source="arxiv")
-                    ingest_rows(study, [clean(page.rows, LAYOUT)], f"arXiv {name}", tally)
-                    checkpoint(date.fromisoformat(page.rows["last_edit"][-1].strip()[:10]))
-                    bar.update(len(page.rows))
+                study.update_corpus_state(source="arxiv")
+                ingest_rows(study, [clean(page.rows, LAYOUT)], f"arXiv {name}", tally)
+                checkpoint(date.fromisoformat(page.rows["last_edit"][-1].strip()[:10]))
+                bar.update(len(page.rows))
                 if page.token is None:
                     break
                 page = fetch(resumptionToken=page.token)
-            if page.error is None or first.error == "noRecordsMatch":
+            if page.error is None:
                 checkpoint(first.responded_on)
                 return first.responded_on
-            if first.error:
+            if first.error == "noRecordsMatch":
+                # Believed only if it is repeated. Even then, the next harvest asks for these days again.
+                if (empty_lists := empty_lists + 1) == RESTARTS_WITHOUT_PROGRESS:
+                    return first.responded_on
+            elif first.error:
                 raise arxiv.fail(f"answered {first.error} for the set {name}")
     raise arxiv.fail("keeps rejecting its own resumption tokens")

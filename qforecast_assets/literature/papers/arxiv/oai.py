@@ -8,6 +8,7 @@ import polars as pl
 from lxml import etree
 
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.papers.arxiv.service import parse_xml
 
 # Since this day, the `arXiv` format's `created` is the latest version's date rather than the first's.
 NEW_SERVER = date(2025, 3, 1)
@@ -43,13 +44,6 @@ def set_of(category: str) -> str:
     """astro-ph.EP is the set physics:astro-ph:EP."""
     archive = category.partition(".")[0]
     return ":".join(["physics" if archive in PHYSICS else archive, *category.split(".")])
-
-
-def parse_xml(content: bytes) -> Any:
-    try:
-        return etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
-    except etree.XMLSyntaxError as error:
-        raise ValueError(f"it is not well-formed XML: {error}") from None
 
 
 def parse_page(content: bytes) -> Page:

@@ -1,7 +1,6 @@
 """Pages of works from OpenAlex's API, within its daily budget."""
 
 import math
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import httpx
 
 from qforecast_assets.common.errors import QforecastError, ServiceError
-from qforecast_assets.common.http import Service, json_body
+from qforecast_assets.common.http import Service, json_body, read_key
 from qforecast_assets.literature.papers.exports.formats.openalex import Work
 from qforecast_assets.study.settings import Services
 
@@ -18,6 +17,7 @@ PAUSE_SECONDS = 0.1
 PER_PAGE = 100
 # Works are merged and deleted while a list is read. Much fewer than it promised means that it was cut short.
 LISTED_SHARE = 0.99
+EARLY_ENDS_TO_BELIEVE = 3
 FILTERS = {
     r"(T\d+)": "primary_topic.id",
     r"(?:SUBFIELDS/)?(\d{4})": "primary_topic.subfield.id",
@@ -48,16 +48,12 @@ class Page:
 
 
 class OpenAlex(Service):
+    key_variable = KEY_VARIABLE
+
     def __init__(self, settings: Services) -> None:
-        self.key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not re.fullmatch(r"[!-~]*", self.key):
-            raise QforecastError(f"{KEY_VARIABLE} has spaces or other characters that no key has. Copy it again.")
-        advice = (
-            f", or check {KEY_VARIABLE}." if self.key else f". A free key in {KEY_VARIABLE} allows ten times as much."
-        )
         # In a header, the key is in no address that could be logged.
-        headers = {"Authorization": f"Bearer {self.key}"} if self.key else None
-        remedy = f"What was harvested is kept. Run again later{advice}"
+        headers = {"Authorization": f"Bearer {key}"} if (key := read_key(KEY_VARIABLE)) else None
+        remedy = "What was harvested is kept. Run again later."
         super().__init__("OpenAlex", settings.openalex_url, settings, PAUSE_SECONDS, remedy, headers)
         self.spent: ServiceError | None = None
 
@@ -66,7 +62,8 @@ class OpenAlex(Service):
         if re.fullmatch(r"0(\.0*)?|-.+", response.headers.get("X-RateLimit-Remaining", "")):
             seconds = response.headers.get("X-RateLimit-Reset", "")
             hours = f", in about {math.ceil(int(seconds) / 3600)} hour(s)" if seconds.isdecimal() else ""
-            self.spent = self.fail(f"says that today's budget is spent. It is renewed at midnight UTC{hours}")
+            problem = f"says that today's budget is spent. It is renewed at midnight UTC{hours}"
+            self.spent = self.fail(problem, self.advice_on_limits)
             if response.status_code == 429:
                 raise self.spent
         super().raise_for_status(response, allow)
@@ -87,7 +84,11 @@ class OpenAlex(Service):
                 raise ValueError("the list is cut short")
             return page
 
-        if self.spent:
-            raise self.spent
         query = {"filter": filters, "cursor": cursor, "per_page": PER_PAGE, "select": ",".join(Work.__annotations__)}
-        return self.request(read, "/works", allow=400, params=query)
+        for _ in range(EARLY_ENDS_TO_BELIEVE):
+            if self.spent:
+                raise self.spent
+            page = self.request(read, "/works", allow=400, params=query)
+            if page is None or page.works or seen >= (page.count or promised or 1):
+                break
+        return page

@@ -16,7 +16,7 @@ from qforecast_assets.literature.papers.exports.formats.openalex import EXPORT, 
 from qforecast_assets.literature.papers.exports.reading import as_exported
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
 from qforecast_assets.literature.papers.openalex.client import OpenAlex, filter_for
-from qforecast_assets.literature.papers.versions import last_batch
+from qforecast_assets.literature.papers.versions import last_batch, query_versions
 from qforecast_assets.study.folder import Listing, StudyFolder
 
 log = logging.getLogger("qforecast")
@@ -31,34 +31,43 @@ def harvest(study: StudyFolder) -> Tally:
             'field.toml names nothing to harvest from OpenAlex. Add a line such as openalex = "T10181".'
         )
     field, tally = filter_for(study.field.openalex), Tally()
-    filters = f"{field},has_abstract:true"
+    filters, first_day = f"{field},has_abstract:true", date.min
     if last := study.corpus_state.harvest_from.get(field):
         # Works arrive late, and asking for what has changed needs a paid plan. A bare year is filed under 1 January.
         since = last - timedelta(days=study.settings.services.openalex_look_back_days)
-        filters += f",from_publication_date:{date(since.year, 1, 1)}"
+        first_day = date(since.year, 1, 1)
+        filters += f",from_publication_date:{first_day}"
     with OpenAlex(study.settings.services) as service:
-        began = read_list(study, service, filters, tally)
-    if not last_batch(study):
+        listing = read_list(study, service, filters, tally)
+    began = listing.began
+    if not listing.seen and last and holds_works_since(study, first_day):
+        raise service.fail(f"lists no works since {first_day}, although it has before")
+    if not (last_batch(study) and (listing.seen or last)):
         raise QforecastError(f"OpenAlex has no works with abstracts for {study.field.openalex}. Check that id.")
     advance_complete_day(study, began - timedelta(days=study.settings.services.openalex_delay_days))
     study.update_corpus_state(harvest_from=study.corpus_state.harvest_from | {field: began}, listing=None)
     return tally
 
 
-def read_list(study: StudyFolder, service: OpenAlex, filters: str, tally: Tally) -> date:
-    """Returns the day on which the reading began. A cursor that is refused starts it again."""
+def holds_works_since(study: StudyFolder, day: date) -> bool:
+    newest = query_versions(study, "SELECT max(published) FROM stored WHERE origin LIKE 'openalex %'").item()
+    return newest is not None and newest >= day
+
+
+def read_list(study: StudyFolder, service: OpenAlex, filters: str, tally: Tally) -> Listing:
+    """To its end. A cursor that is refused starts it again."""
     for _ in range(STARTS):
         saved = study.corpus_state.listing
         listing = saved if saved and saved.filters == filters else Listing(filters=filters, began=today())
         log.info("Harvesting %s from OpenAlex, after %s works", study.field.openalex, f"{listing.seen:,}")
-        if read_on(study, service, listing, tally):
-            return listing.began
+        if not (listing := read_on(study, service, listing, tally)).cursor:
+            return listing
         study.update_corpus_state(listing=None)
     raise service.fail(f"keeps refusing our query or its own cursor (HTTP 400) for {study.field.openalex}")
 
 
-def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tally) -> bool:
-    """Whether it reached the end. The cursor is saved only after the works before it."""
+def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tally) -> Listing:
+    """Returns how far it got. The cursor is saved only after the works before it."""
     works: list[Any] = []
 
     def save() -> None:
@@ -85,7 +94,7 @@ def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tall
             if len(works) >= WORKS_PER_BATCH:
                 save()
     save()
-    return listing.cursor is None
+    return listing
 
 
 def ingest_works(study: StudyFolder, works: Sequence[Any], tally: Tally) -> None:
