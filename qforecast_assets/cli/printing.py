@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 LONGEST_WORD = 28
+# The columns whose text comes from papers, and so may hold TeX.
+PROSE = {"question", "title", "abstract", "sentence", "rationale", "reasons", "rising_reasons", "nearest_papers"}
 
 
 def print_frame(frame: pl.DataFrame, style: str = "text") -> None:
@@ -24,6 +26,9 @@ def print_frame(frame: pl.DataFrame, style: str = "text") -> None:
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], style: str = "text") -> None:
+    """JSON and CSV are read by programs, so they keep text as it is stored."""
+    if style not in ("json", "csv") and (prose := PROSE & set(columns)):
+        rows = [{**row, **{name: without_tex(row[name]) for name in prose}} for row in rows]
     if style == "json":
         click.echo(json.dumps(rows, indent=1, default=str, ensure_ascii=False))
     elif style == "csv":
@@ -34,6 +39,14 @@ def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], sty
         click.echo((as_latex if style == "latex" else as_markdown)(columns, rows))
     elif columns:
         click.echo(as_text(columns, rows))
+
+
+def without_tex(cell: object) -> object:
+    from qforecast_assets.reporting.report.latex import plain
+
+    if isinstance(cell, list):
+        return list(map(without_tex, cell))
+    return plain(cell) if isinstance(cell, str) else cell
 
 
 def as_text(columns: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:

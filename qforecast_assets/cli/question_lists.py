@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
+from qforecast_assets.reporting.report.latex import plain
 
 SHOWN_QUESTIONS, SHOWN_PAPERS = 10, 3
 HEADINGS = {
@@ -33,8 +34,8 @@ def question_lines(row: dict[str, Any], with_reasons: bool) -> list[str]:
         )
     if row["seen_ratio"] is not None:
         facts.append(f"it {'came to' if row['closed'] else 'stands so far at'} {row['seen_ratio']:.1f} times")
-    details = ["; ".join(facts), *(row["reasons"] or [])[: 2 * with_reasons]]
-    return [f"  {row['question']}", *(f"      {detail}" for detail in details if detail)]
+    details = ["; ".join(facts), *map(plain, (row["reasons"] or [])[: 2 * with_reasons])]
+    return [f"  {plain(row['question'])}", *(f"      {detail}" for detail in details if detail)]
 
 
 def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None) -> str:
@@ -77,9 +78,9 @@ def as_watch_list(rows: pl.DataFrame, limit: int | None) -> str:
     ]
     for row in active.head(limit).to_dicts():
         sealed = "" if row["probability"] is None else f"; sealed probability of rising {row['probability']:.2f}"
-        lines += ["", f"  {row['question']}", f"      {counted(row['new_papers'], 'paper')} since{sealed}"]
+        lines += ["", f"  {plain(row['question'])}", f"      {counted(row['new_papers'], 'paper')} since{sealed}"]
         newest = row["papers"][:SHOWN_PAPERS]
-        lines += [f"      {p['published']}  {p['title']}  {p['url'] or p['paper_id']}" for p in newest]
+        lines += [f"      {p['published']}  {plain(p['title'])}  {p['url'] or p['paper_id']}" for p in newest]
     if len(active) > limit:
         lines += ["", f"{len(active) - limit:,} more: use --limit, --topic or --format csv."]
     return wrapped(lines)

@@ -6,6 +6,7 @@ import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
 from qforecast_assets.cli.question_lists import forecast_words
+from qforecast_assets.reporting.report.latex import plain
 
 
 def heading(scores: pl.DataFrame) -> str:
@@ -35,7 +36,7 @@ def attention_lines(row: dict[str, Any]) -> list[str]:
     if row["rising_probability"] is None:
         return ["  Attention: no forecast, for want of similar past papers or of earlier years."]
     words = forecast_words(row["rising_probability"], row)
-    return [f"  Attention: {words}", *(f"    {reason}" for reason in row["rising_reasons"])]
+    return [f"  Attention: {words}", *(f"    {plain(reason)}" for reason in row["rising_reasons"])]
 
 
 def uptake_lines(row: dict[str, Any]) -> list[str]:
@@ -47,14 +48,14 @@ def uptake_lines(row: dict[str, Any]) -> list[str]:
     if row["unusual"]:
         lines.append(f"  Unlike the training set, so take this loosely: {row['unusual']}.")
     if row["reasons"]:
-        lines += ["  Why:", *(f"    {reason}" for reason in row["reasons"])]
+        lines += ["  Why:", *(f"    {plain(reason)}" for reason in row["reasons"])]
     return lines
 
 
 def as_cards(scores: pl.DataFrame) -> str:
     lines = []
     for row in scores.to_dicts():
-        lines += ["", row["question"], ""]
+        lines += ["", plain(row["question"]), ""]
         if row["doubt"]:
             lines.append(f"  No confident score: {row['doubt']}.")
             continue
@@ -63,5 +64,6 @@ def as_cards(scores: pl.DataFrame) -> str:
         if row["nearest_papers"]:
             lines.append("  Nearest past papers:")
         for paper in row["nearest_papers"]:
-            lines += [f"    {paper['title']} ({paper['published'].year})", f"      {paper['url'] or paper['paper_id']}"]
+            lines.append(f"    {plain(paper['title'])} ({paper['published'].year})")
+            lines.append(f"      {paper['url'] or paper['paper_id']}")
     return wrapped(lines)

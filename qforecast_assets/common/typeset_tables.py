@@ -12,10 +12,17 @@ Rows = Sequence[Mapping[str, object]]
 WIDEST = 40
 # Symbols and Greek need a macro in pdfLaTeX. Other scripts need a font, so they stay as they are.
 LATEX = {
-    code: f"{{{macro}}}"
+    code: f"{{{macro}}}".replace("mathscr", "mathcal").replace("boldsymbol", "mathbf")
     for code, macro in get_builtin_uni2latex_dict().items()
     if code < 128 or macro.startswith(r"\ensuremath")
 } | str.maketrans({"|": r"{\textbar}", '"': r"{\textquotedbl}", "`": r"{\textasciigrave}", "−": "$-$"})
+LATEX |= str.maketrans({"′": "$'$", "″": "$''$", "⅓": "1/3", "⅔": "2/3"} | {
+    small: rf"\text{place}script{{{sign}}}"
+    for place, numerals in (("super", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"), ("sub", "₀₁₂₃₄₅₆₇₈₉₊₋"))
+    for small, sign in zip(numerals, [*"0123456789+", "$-$"], strict=True)
+})  # fmt: skip
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot", "\u20d7": "vec"}
+ACCENTED = re.compile(rf"(\w|\{{\\ensuremath\{{\\\w+\}}\}})([{''.join(ACCENTS)}])")
 MARKDOWN = re.compile(r"[\\`*|~$<>&]|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -50,8 +57,9 @@ def as_markdown(columns: Sequence[str], rows: Rows) -> str:
 
 
 def latex_text(text: str) -> str:
+    escaped = ACCENTED.sub(lambda found: rf"$\{ACCENTS[found[2]]}{{{found[1]}}}$", text.translate(LATEX))
     # A row that began with [ or * would be read as an option of the line break before it.
-    return re.sub(r"^(?=[\[*])|(?<=-)(?=-)", "{}", text.translate(LATEX))
+    return re.sub(r"^(?=[\[*])|(?<=-)(?=-)", "{}", escaped)
 
 
 def as_latex(columns: Sequence[str], rows: Rows) -> str:

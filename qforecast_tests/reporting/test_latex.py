@@ -1,12 +1,15 @@
 """TeX as readable text."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qforecast_assets.reporting.report.latex import readable
+from qforecast_assets.cli.printing import print_rows
+from qforecast_assets.reporting.report.latex import plain, readable
 
 
 @pytest.mark.parametrize(
@@ -49,3 +52,25 @@ def test_latex_is_readable(latex, html):
 @given(st.lists(st.sampled_from([*"\\${}^_~`'\"-<>&\0 a1", r"\cite", r"\hat", r"\mine", "<script>"])).map("".join))
 def test_no_markup_comes_out_but_our_scripts(text):
     assert not re.search("[<>]", re.sub("</?su[bp]>", "", readable(text)))
+
+
+def test_plain_text_keeps_what_is_raised_apart_from_what_is_lowered():
+    tex = r"$H_0$, $10^{-3}$ $M_\odot$, $T_{\rm eff}$, $e^{-x^2}$, $x^{a+b}y$ <b>"
+    assert plain(tex) == "H₀, 10⁻³ M⊙, T_eff, e^-x², x^(a+b)y <b>"
+
+
+@pytest.mark.parametrize(("style", "cleaned"), [("text", True), ("markdown", True), ("csv", False), ("json", False)])
+def test_tables_for_people_lose_their_tex_and_those_for_programs_keep_it(capsys, style, cleaned):
+    print_rows(["question_id", "question"], [{"question_id": "a--b", "question": "Is {it Swift} at $H_0$?"}], style)
+    printed = capsys.readouterr().out
+    assert "a--b" in printed and ("Is Swift at H₀?" if cleaned else "Is {it Swift} at $H_0$?") in printed
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the PATH")
+def test_a_cleaned_formula_compiles(capsys, tmp_path):
+    title = r"$10^{-4} H_0$ $\mathcal{O}$ $\overline{x}$ $\bar\nu$ $\vec{B}$ $5^\prime$ 0.6'' wide"
+    print_rows(["title"], [{"title": title}], "latex")
+    preamble = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs,amssymb}"
+    (tmp_path / "t.tex").write_text(rf"{preamble}\begin{{document}}{capsys.readouterr().out}\end{{document}}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout

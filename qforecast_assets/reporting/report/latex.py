@@ -33,6 +33,11 @@ ARCSECONDS = re.compile(r"(?<=\d)''")
 SET_OR_INDICES = re.compile(r"\d+|(?=.{,80}$)[^\\]*\w[^\\]*[,;|][^\\]*\w[^\\.]*")
 SIGN_OF_TEX = re.compile(r"[\\${}^_~`]|--|''")
 SCRIPT = re.compile(r"<(su[bp])>.*?</\1>")
+INNERMOST_SCRIPT = re.compile(r"<(su[bp])>([^<]*)</\1>")
+NUMERALS = {
+    "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+    "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+}
 FACTOR = re.compile(r"[\d.]+|[^\W\d]|√?\([^()]*\)")
 PRODUCT = re.compile(r"-?(?:[\w.⊙]|\([^()]*\))+")
 
@@ -262,3 +267,20 @@ def readable(text: str | None) -> Markup:
         return Markup(render(grouped(tokens(repaired(text))), math=False))
     except RecursionError:  # braces hundreds deep are shown as they are
         return escape(text)
+
+
+def flat_script(found: re.Match[str]) -> str:
+    tag, text = found.groups()
+    if re.fullmatch("[-+−0-9]+", text):
+        return text.translate(NUMERALS[tag])
+    if text in ("⊙", "⊕", "*"):
+        return text
+    return {"sub": "_", "sup": "^"}[tag] + (text if re.fullmatch(r"[-−]?[\w.]+", text) else f"({text})")
+
+
+def plain(text: str | None) -> str:
+    """For a terminal, a table or a chart, where only numerals can be raised and lowered."""
+    flat, changes = str(readable(text)), 1
+    while changes:
+        flat, changes = INNERMOST_SCRIPT.subn(flat_script, flat)
+    return html.unescape(flat).replace("\xa0", " ")

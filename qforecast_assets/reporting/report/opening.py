@@ -10,7 +10,8 @@ from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.report.cohorts import Listing, Track, growth_seal, headline_seal, listed_cohorts
 from qforecast_assets.reporting.report.figures import Captions, provenance
-from qforecast_assets.reporting.report.rendering import plain, spaced, years_between
+from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.reporting.report.rendering import spaced, years_between
 from qforecast_assets.reporting.report.topics import find_topics
 from qforecast_assets.reporting.report.trust import corpus_cautions
 from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort

@@ -1,7 +1,5 @@
 """Templates, with every value escaped."""
 
-import html
-import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -12,11 +10,6 @@ from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.latex import readable
-
-
-def plain(latex: str) -> str:
-    """For a chart or a spreadsheet, which have no subscripts."""
-    return html.unescape(re.sub("</?su[bp]>", "", str(readable(latex)).replace("<sup>", "^")))
 
 
 def spaced(name: str | None) -> str:
