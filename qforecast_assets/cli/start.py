@@ -46,6 +46,7 @@ def demo(folder: Path) -> None:
 def init(folder: Path, **choices: Any) -> None:
     """Make a study folder with a commented qforecast.toml."""
     from qforecast_assets.study.field import load_field
+    from qforecast_assets.study.field_text import field_name
     from qforecast_assets.study.folder import FIELD_FILE
 
     given = {name: value for name, value in choices.items() if value is not None}
@@ -59,7 +60,7 @@ def init(folder: Path, **choices: Any) -> None:
         service = "OpenAlex" if field.openalex else "arXiv"
         following = f"`{here} run` fetches papers from {service}, or `{here} ingest FILE` reads yours"
     say(
-        f"Made {folder / 'qforecast.toml'}: {field.name}, {design}, embedder {settings['embedder']}, "
+        f"Made {folder / 'qforecast.toml'}: {field_name(field, folder)}, {design}, embedder {settings['embedder']}, "
         f"training on {settings['train_on']} labels.\nNext: {following}."
     )
 

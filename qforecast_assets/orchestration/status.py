@@ -9,6 +9,7 @@ from qforecast_assets.forecasting.training.eligibility import lacks_training_lab
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.orchestration.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
 from qforecast_assets.study.sealed import timestamp_state
@@ -20,7 +21,7 @@ COLUMNS = {
 
 
 def headline(study: StudyFolder) -> str:
-    field = f"{study.field.name} (simulated)" if study.field.simulated else study.field.name
+    field = field_name(study.field, study.root) + (" (simulated)" if study.field.simulated else "")
     notes = [
         f"{field}: complete through {study.complete_through}." if study.complete_through else f"{field}: no papers yet."
     ]

@@ -1,4 +1,4 @@
-"""The field files that qforecast writes for the user."""
+"""The field files that qforecast writes for the user, and what such a field is called."""
 
 import re
 from collections.abc import Mapping
@@ -29,6 +29,11 @@ def new_field(choice: str) -> tuple[Field, bytes]:
     else:
         document["openalex"] = selection
     return validate(Field, document.unwrap(), choice), tomlkit.dumps(document).encode()
+
+
+def field_name(field: Field, root: Path) -> str:
+    """For readers. A field that is found in the papers has no name but its study's, and seals keep "auto"."""
+    return root.resolve().name if field.name == "auto" else field.name
 
 
 def with_subfields(path: Path, subfields: Mapping[str, Subfield], found_through: date) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 
 from qforecast_assets.reporting.charts.drawing import INK
 from qforecast_assets.reporting.charts.saving import Figure
+from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 
 # Of a caption, in characters.
@@ -29,7 +30,8 @@ class Captions:
         width: int = WIDTH,
     ) -> Figure:
         """`key` says how to read it. Its `origin` stands under the title too, and in every row of the data."""
-        origin = f"{'Simulated data' if self.study.field.simulated else field_name(self.study)}. {origin}".strip()
+        field = self.study.field
+        origin = f"{'Simulated data' if field.simulated else field_name(field, self.study.root)}. {origin}".strip()
         heading = alt.Title(
             wrap(title, width * 3 // 4),
             subtitle=[*wrap(key, width), *wrap(origin, width)],
@@ -41,11 +43,6 @@ class Captions:
             offset=10,
         )
         return Figure(name, chart.properties(title=heading), rows.with_columns(about=pl.lit(origin)))
-
-
-def field_name(study: StudyFolder) -> str:
-    """A field that was found in the papers has no name but its study's."""
-    return study.root.resolve().name if study.field.name == "auto" else study.field.name
 
 
 def provenance(instrument: str, standing: str) -> str:

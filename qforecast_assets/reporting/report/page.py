@@ -15,12 +15,13 @@ from qforecast_assets.reporting.report.attention import attention_findings
 from qforecast_assets.reporting.report.checks import validity
 from qforecast_assets.reporting.report.cohorts import list_cohort, listed_cohorts
 from qforecast_assets.reporting.report.explorer import explorer_data, pack
-from qforecast_assets.reporting.report.figures import Captions, field_name
+from qforecast_assets.reporting.report.figures import Captions
 from qforecast_assets.reporting.report.findings import uptake_findings
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import render
 from qforecast_assets.reporting.report.trust import UNTESTED
+from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
@@ -68,7 +69,7 @@ def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
         "report.html",
         **contents,
         study=study,
-        field=field_name(study),
+        field=field_name(study.field, study.root),
         picture=opening and field_figure(opening, captions),
         small_picture=opening and field_figure(opening, captions, for_phone=True),
         untested=UNTESTED,
