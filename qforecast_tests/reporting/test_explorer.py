@@ -120,7 +120,7 @@ def test_a_question_is_opened_by_keyboard_on_a_phone_and_its_trend_is_the_sealed
 
 def test_provisional_outcomes_look_it_and_an_embargoed_cohort_has_none(everything):
     for cohort in packed_data(everything / "report.html")["cohorts"]:
-        later = {"outcomes", "later_papers", "seen_ratio", "supporting_ids"} & set().union(*cohort["questions"])
+        later = {"outcomes", "seen_ratio", "supporting_ids"} & set().union(*cohort["questions"])
         assert cohort["embargoed"] == (cohort["cutoff"] == str(LAST)) == (not later)
     with in_browser(everything / "report.html") as page:
         tags = page.locator("#questions .tag")

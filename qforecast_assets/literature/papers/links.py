@@ -5,6 +5,8 @@ import polars as pl
 from qforecast_assets.literature.papers.identifiers import ARXIV, BIBCODE, OPENALEX, service_id
 
 WEB_ADDRESS = r"""^(?i:https?)://[^\s<>"'\\/][^\s<>"\\]{0,2000}$"""
+# 2023.acl-long.665, and until 2019 P19-1296.
+ACL_ANTHOLOGY = r"^(?:(?:19|20)\d\d\.[a-z0-9]+-[a-z0-9]+\.\d+|[AC-FH-UW-Y][016-9]\d-\d{4})$"
 UNSAFE_IN_PATH = {character: f"%{ord(character):02X}" for character in "%#?<>\"'\\&"}
 
 
@@ -35,5 +37,6 @@ def paper_link(simulated: bool) -> pl.Expr:
         doi_link(paper.str.extract(r"^10\.\d{4,9}/\S+$", 0)),
         # Checked again, since a study can come from someone else.
         *(column.str.extract(WEB_ADDRESS, 0) for column in (pl.col("url"), paper)),
+        "https://aclanthology.org/" + paper.str.extract(ACL_ANTHOLOGY, 0) + "/",
     )
     return pl.when(not simulated).then(link).alias("url")

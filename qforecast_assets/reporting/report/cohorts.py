@@ -1,6 +1,7 @@
 """A sealed cohort's questions, each with its forecasts, its evidence and what became of it."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -19,7 +20,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
 from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.rounds import read_round
-from qforecast_assets.study.rules import embargo
+from qforecast_assets.study.rules import embargo, observed_through
 from qforecast_assets.study.sealed import (
     attention_forecasts,
     current_seals,
@@ -54,6 +55,8 @@ class Listing:
     attention: Track | None = None
     uptake: Track | None = None
     years: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # The last day of the papers that are listed as near its questions.
+    listed_through: date | None = None
 
     def add(self, columns: pl.DataFrame) -> None:
         self.rows = self.rows.join(columns, on="question_id", how="left", maintain_order="left")
@@ -104,7 +107,7 @@ def track_of(study: StudyFolder, seal: Seal | None, labelling: Labelling | None,
 
 
 def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listing:
-    """Nothing after the cutoff is looked at beyond what the ledger's labels saw, so an embargo stands."""
+    """Nothing after the cutoff is counted or judged beyond what the ledger's labels saw, so an embargo stands."""
     questions, evidence = read_cohort(study, cohort)
     rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
     listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
@@ -129,7 +132,8 @@ def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evid
     listing.add(radii.select("question_id", past_share=pl.col("near_before") / pl.col("papers_before")))
     through = labelling.observed_through if labelling else cohort.cutoff
     ends = year_ends(cohort.cutoff, seal.settings["past_years"], through)
-    trends = measure_trends(papers, radii, weights, evidence, cohort.cutoff, ends)
+    listing.listed_through = through if labelling else max(through, observed_through(study, cohort.cutoff))
+    trends = measure_trends(papers, radii, weights, evidence, cohort.cutoff, ends, listing.listed_through)
     listing.years = trends.years
     listing.add(trends.questions)
 

@@ -75,6 +75,7 @@ def about(listing: Listing) -> dict[str, Any]:
         "window_end": end,
         "window": years_between(cohort.cutoff, end),
         "embargoed": listing.embargoed,
+        "listed_through": listing.listed_through,
         "years": listing.years.to_dicts(),
         "attention": listing.attention and described(listing.attention),
         "uptake": listing.uptake and described(listing.uptake),

@@ -11,6 +11,8 @@ from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.nearness import near_papers
 
 CLOSEST_BEFORE, CLOSEST_SINCE = 12, 5
+# Only the few English words of such a paper have a weight, which makes it seem closer than it is.
+OTHER_SCRIPT = r"[\p{L}--[\p{Latin}\p{Greek}\p{Common}]]{2}"
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,20 @@ def year_ends(cutoff: date, past_years: int, through: date) -> list[date]:
 
 
 def measure_trends(
-    field: WholeField, radii: pl.DataFrame, weights: pl.DataFrame, sources: pl.DataFrame, cutoff: date, ends: list[date]
+    field: WholeField,
+    radii: pl.DataFrame,
+    weights: pl.DataFrame,
+    sources: pl.DataFrame,
+    cutoff: date,
+    ends: list[date],
+    listed_through: date,
 ) -> Trends:
-    """By the sealed radii and without a question's sources, as the attention count is."""
+    """By the sealed radii and without a question's sources, as the attention count is.
+
+    Papers after the last of `ends` are listed, but not counted.
+    """
     start = add_years(cutoff, -sum(end <= cutoff for end in ends))
-    windows = [field.between(start, cutoff), field.between(cutoff, ends[-1])]
+    windows = [field.between(start, cutoff), field.between(cutoff, listed_through)]
     papers = pl.concat(window.papers["paper_id", "title", "published"] for window in windows)
     papers = papers.with_columns(year=pl.Series(ends).search_sorted(papers["published"]))
     found = [near_papers(radii, weights, window) for window in windows if len(window)]
@@ -43,7 +54,9 @@ def measure_trends(
     near = pl.concat(found).join(sources, on=["question_id", "paper_id"], how="anti").join(papers, on="paper_id")
     before = pl.col("published") <= cutoff
     questions = (
-        near.sort("similarity", "paper_id", descending=True)
+        near.sort(
+            ~pl.col("title").str.contains(OTHER_SCRIPT), "similarity", "paper_id", descending=True, nulls_last=True
+        )
         .group_by("question_id")
         .agg(
             near=pl.concat_list((pl.col("year") == year).sum() for year in range(len(ends))),
@@ -51,5 +64,5 @@ def measure_trends(
             later_papers=pl.col("paper_id").filter(~before).head(CLOSEST_SINCE),
         )
     )
-    totals = np.bincount(papers["year"].to_numpy(), minlength=len(ends))
+    totals = np.bincount(papers["year"].to_numpy(), minlength=len(ends))[: len(ends)]
     return Trends(pl.DataFrame({"end": ends, "papers": totals}), questions)

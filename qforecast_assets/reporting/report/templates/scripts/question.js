@@ -58,13 +58,22 @@ function attentionForecast(row) {
   );
 }
 
+// Without a label there is no count either, which would be the outcome under another name.
+function readingSince(row, cite) {
+  const { cutoff, embargoed, listed_through, window_end } = row.cohort;
+  const outcome = embargoed ? `The outcome is embargoed until the papers reach ${window_end}.` : "";
+  if (!listed_through || (!embargoed && !row.later_papers)) return outcome && soft(outcome);
+  if (listed_through === cutoff) return soft(`The study has no papers from after ${cutoff} yet. ${outcome}`);
+  if (!row.later_papers) return soft(`No paper up to ${listed_through} is near it. ${outcome}`);
+  return [
+    soft(`The closest papers up to ${listed_through}, for reading. They are neither counted nor judged. ${outcome}`),
+    bullets(row.later_papers, cite),
+  ];
+}
+
 function papersSince(row, cite) {
-  const { attention, embargoed, window_end } = row.cohort;
-  if (embargoed)
-    return soft(
-      `The outcome is embargoed until the papers reach ${window_end}, so this page shows none from after the cutoff. Whoever has the study can list them with “qforecast watch”.`,
-    );
-  if (row.seen_ratio === undefined) return null;
+  const { attention } = row.cohort;
+  if (row.seen_ratio === undefined) return readingSince(row, cite);
   const count = yearsOf(row).reduce((sum, year) => sum + (year.later ? year.near : 0), 0);
   const closest = count > row.later_papers?.length ? " The closest:" : "";
   return [

@@ -11,7 +11,7 @@ const searchable = (text) =>
 
 // What is in quotes is one term. So is "gamma-ray" or an id, and a paper's address stands for its id.
 function termsOf(query) {
-  const bare = query.replace(/(https?:\/\/)?(arxiv\.org\/(abs|pdf)\/|(dx\.)?doi\.org\/)|\b(arxiv|doi):/gi, "");
+  const bare = query.replace(/(https?:\/\/)?(arxiv\.org\/(abs|pdf)\/|(dx\.)?doi\.org\/|aclanthology\.org\/)|\b(arxiv|doi):/gi, "");
   const pieces = bare.replace(/(\d{4})v\d+\b/g, "$1").match(/["“][^"”]*["”]?|\S+/g) ?? [];
   return pieces.map((piece) => searchable(piece).replace(/(\p{L}{3})s$/u, "$1")).filter((term) => term.trim());
 }
