@@ -96,7 +96,7 @@ def test_every_asset_is_described(ingested):
     dg.Definitions.validate_loadable(definitions)
     for spec in definitions.resolve_all_asset_specs():
         assert spec.description
-        assert "dagster/column_schema" in spec.metadata or spec.key == dg.AssetKey("report")
+        assert {"dagster/column_schema", "columns"} & set(spec.metadata) or spec.key == dg.AssetKey("report")
 
 
 def test_csv_is_safe_in_a_spreadsheet(ingested):

@@ -43,4 +43,4 @@ def attention_forecast(request: Request) -> Metadata:
         why = "there were too few earlier years or similar papers" if is_sealed else "no question set asks for one yet"
         return not_done(f"no forecast, as {why}") | describe()
     rows = pl.concat(frames)
-    return forecast_in_words(study, rows, "rise") | {"dagster/row_count": len(rows), "ledger_head": study.ledger.head}
+    return forecast_in_words(study, rows, "rise") | {"dagster/row_count": len(rows)}

@@ -25,8 +25,8 @@ from qforecast_assets.study.storage import tables
 RELABEL_TAG = "qforecast/relabel"
 # A command asks only for what can be done, so in its runs having to wait is an error. The prefix hides the tag.
 COMMAND_TAG = ".dagster/qforecast_command"
-# A partition's own page shows no observation until it has been materialised.
-WHERE_TO_LOOK = "A grey partition's historical events say what it waits for."
+# A partition's own page shows no metadata of any kind until it has been materialised.
+WHERE_TO_LOOK = "A grey partition is not done: [its latest event](/assets/{}?view=events) says why."
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def cutoff_asset(
 
         @dg.asset(
             name=body.__name__,
-            description=f"{body.__doc__} {WHERE_TO_LOOK}",
+            description=f"{body.__doc__} {WHERE_TO_LOOK.format(body.__name__)}",
             deps=deps,
             group_name=group,
             partitions_def=CUTOFFS,

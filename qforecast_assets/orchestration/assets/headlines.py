@@ -8,6 +8,7 @@ from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
 from qforecast_assets.reporting.attention.summary import attention_sentences, estimate_of
 from qforecast_assets.reporting.intervals import as_chance, with_interval
+from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import is_attention
@@ -28,15 +29,22 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str)
     )
     if ranked.is_empty():
         return {}
-    shown = ranked.select(
-        pl.Series("chance", [as_chance(value) for value in ranked["probability"]]), "question", "question_set"
-    )
-    first, last = shown.row(0, named=True), shown.row(-1, named=True)
+
+    def shown(end: pl.DataFrame) -> pl.DataFrame:
+        # Two sets or subfields may hold the same question.
+        rows = end.unique("question", keep="first", maintain_order=True).head(AT_EACH_END)
+        return pl.DataFrame(
+            {"chance": list(map(as_chance, rows["probability"])), "question": list(map(plain, rows["question"]))}
+        )
+
+    ends = {"likeliest": shown(ranked), "least_likely": shown(ranked.reverse())}
+    first, last = (end.row(0, named=True) for end in ends.values())
+    cutoff = cohorts[0][0]
     words = (
-        f"Of {len(shown):,} questions, {model} finds this one likeliest to {event} ({first['chance']}): "
-        f"“{first['question']}” And this one least likely ({last['chance']}): “{last['question']}”"
+        f"Of {len(ranked):,} questions at {cutoff}, {model} finds this one likeliest to {event} by "
+        f"{study.window_end(cutoff)} ({first['chance']}): “{first['question']}” "
+        f"And this one least likely ({last['chance']}): “{last['question']}”"
     )
-    ends = {"likeliest": shown.head(AT_EACH_END), "least_likely": shown.tail(AT_EACH_END).reverse()}
     return {"forecast": words} | {name: as_table(end) for name, end in ends.items()}
 
 
@@ -61,21 +69,20 @@ def main_first(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def skill_tables(metrics: pl.DataFrame) -> Metadata:
-    """One for each set and instrument, with every model."""
+    """One for each set and instrument, with every model. More columns would not fit the asset's overview."""
     found, overall = {}, metrics.filter(pl.col("cutoff").is_null())
     for (question_set, instrument), part in overall.group_by("question_set", "instrument", maintain_order=True):
         metric, title = ("auc", "AUC") if is_attention(str(instrument)) else (WITHIN, "within-source AUC")
         own, baselines = part.filter(pl.col("versus").is_null(), metric=metric), part["versus"].drop_nulls().unique()
         rows = [
-            {"model": row["model"], title: with_interval(row)}
+            {"model": f"{row['model']} ({row['standing']}, n={row['n']})", "AUC": with_interval(row)}
             | {
                 f"gain over {name}": with_interval(estimate_of(part, metric, row["model"], name), "+")
                 for name in baselines
             }
-            | {"n": row["n"], "standing": row["standing"]}
             for row in main_first(own).to_dicts()
         ]
-        found[f"{question_set} by {instrument}"] = as_table(pl.DataFrame(rows))
+        found[f"{title} on {question_set} by {instrument}"] = as_table(pl.DataFrame(rows))
     return found
 
 

@@ -10,12 +10,7 @@ import polars as pl
 from qforecast_assets.evaluation.validity.rows import Row, validity_table
 from qforecast_assets.evaluation.validity.stage import VALIDITY_CHECKS
 from qforecast_assets.orchestration.assets.headlines import main_first
-from qforecast_assets.orchestration.assets.metadata import (
-    Metadata,
-    column_schema,
-    spend,
-    whole,
-)
+from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, estimates, spend
 from qforecast_assets.orchestration.assets.state import done_check, made, not_done, unmade
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.freshness import making_results
@@ -39,7 +34,8 @@ def run_check(
     if measured.is_empty():
         return unmade(context, name, reasons or "It had nothing to measure.")
     state = not_done(reasons) if reasons else {}
-    return made(name, state | whole(main_first(measured.drop("check"))) | spend(study.dollars_spent))
+    figures = {"summary": estimates(main_first(measured.drop("check"))), "dagster/row_count": len(measured)}
+    return made(name, state | figures | spend(study.dollars_spent))
 
 
 def specs() -> list[dg.AssetSpec]:

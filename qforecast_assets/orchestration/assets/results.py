@@ -13,11 +13,7 @@ from qforecast_assets.evaluation.metrics.stage import study_agreement, study_res
 from qforecast_assets.evaluation.metrics.uptake import uptake_table
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS
 from qforecast_assets.orchestration.assets.headlines import results_in_words
-from qforecast_assets.orchestration.assets.metadata import (
-    as_table,
-    column_schema,
-    spend,
-)
+from qforecast_assets.orchestration.assets.metadata import column_schema, estimates, spend
 from qforecast_assets.orchestration.assets.state import done_check, made, not_done
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.freshness import making_results
@@ -26,8 +22,8 @@ from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.storage import tables
 
-# Left to `qforecast sql`, because a wide table pushes the sentences above it off the screen.
-DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$", "claim", "deviation"]
+# Left to `qforecast sql`.
+DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$"]
 
 
 @dg.asset(
@@ -51,6 +47,6 @@ def metrics(study: OpenStudy) -> Iterator[Any]:
     uptake = headline_results(judged, retrieval_instrument(study.settings))
     words = results_in_words(table, uptake, next(iter(counted), None)) if len(table) else not_done(NO_RESULTS)
     beside = {
-        f"{name}_table": as_table(rows.select(pl.exclude(DETAILS))) for name, rows in written.items() if len(rows)
+        f"{name}_table": estimates(rows.select(pl.exclude(DETAILS))) for name, rows in written.items() if len(rows)
     }
     yield from made("metrics", words | {"dagster/row_count": len(table)} | beside | spend(study.dollars_spent))
