@@ -320,6 +320,15 @@ class Study:
 
         return read_sheet(self._open(), Path(sheet), rater)
 
+    def doctor(self, timestamp: str | None = None, ca: Location | None = None) -> pl.DataFrame:
+        """Send one small request to each service that the study uses, and to the authority at `timestamp` if given.
+
+        Returns a row for each, whose `result` is "ok" or "failed". Requests to language models count in the budget.
+        """
+        from qforecast_assets.orchestration.doctor.examination import examine
+
+        return examine(self._open(), timestamp, Path(ca) if ca else None)
+
     def timestamp(self, url: str, ca: Location | None = None) -> str:
         """Get an RFC 3161 token for the ledger's head. Only a digest is sent."""
         from qforecast_assets.exchange.proof.timestamps import stamp_ledger

@@ -1,7 +1,6 @@
 """One model at one endpoint. Every request is paced, budgeted, retried and accounted for."""
 
 import logging
-import os
 import re
 import threading
 from collections.abc import Callable
@@ -14,7 +13,7 @@ import openai
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.common.http import Transient, is_loopback, pace_for, with_retries
+from qforecast_assets.common.http import Transient, is_loopback, pace_for, read_key, with_retries
 from qforecast_assets.common.llm.prices import base_url, cost, price_of
 from qforecast_assets.common.llm.rates import rate_of
 from qforecast_assets.common.llm.spending import Budget
@@ -23,6 +22,8 @@ from qforecast_assets.common.service_settings import ModelAccess
 log = logging.getLogger("qforecast")
 QUOTA_SIGNS = ("insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_exceeded")
 BYTES_PER_TOKEN = 4
+# A model may take this many times as long as another service.
+PATIENCE = 5
 # Beyond the account's tokens a minute, or the model's longest reply or context.
 TOO_LARGE = re.compile(r"(request|tokens\W*)( is)? too large|maximum context length", re.IGNORECASE)
 
@@ -64,32 +65,34 @@ class Endpoint:
     def __init__(self, access: ModelAccess, model: str, purpose: str) -> None:
         self.access, self.model, self.purpose = access, model, purpose
         self.settings = access.settings
-        self.key = os.environ.get("OPENAI_API_KEY", "").strip()
+        self.key = read_key("OPENAI_API_KEY")
         self.rate, self.stopped = rate_of(base_url(), model), threading.Event()
+        # The day on which the model is to shut down, if its server names one.
+        self.ends: str | None = None
 
     @cached_property
     def client(self) -> openai.OpenAI:
         if not self.key and not is_loopback(base_url()):
             raise ServiceError(f"{self.model} needs a key. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a local server.")
         # The SDK's own retries would also repeat a request that failed for want of quota.
-        timeout = 5 * self.access.network.timeout_seconds
+        timeout = PATIENCE * self.access.network.timeout_seconds
         client = openai.OpenAI(api_key=self.key or "none", base_url=base_url(), max_retries=0, timeout=timeout)
         self.require_not_retired(client)
         return client
 
-    def open(self) -> None:
+    def open(self, shared: Budget | None = None) -> None:
         """Call under the access's lock, before the first request."""
         self.price = price_of(self.model, self.settings)
-        self.budget = Budget(self.access.spend_file, self.settings.budget_dollars)
+        self.budget = shared or Budget(self.access.spend_file, self.settings.budget_dollars)
         self.client  # noqa: B018
 
     def require_not_retired(self, client: openai.OpenAI) -> None:
         ends = None
         # Not every server lists its models, and a real fault will show on the first request.
         with suppress(Exception):
-            ends = next(
+            self.ends = ends = next(
                 str(m.shutdown_date)[:10]
-                for m in client.models.list(timeout=10)
+                for m in client.models.list(timeout=min(10, self.access.network.timeout_seconds))
                 if m.id == self.model and m.shutdown_date
             )
         if ends and ends <= str(today()):
@@ -155,6 +158,8 @@ class Endpoint:
         self.budget.record(cost(self.price, **tokens), model=self.model, purpose=self.purpose, **tokens)
 
     def classify(self, error: Exception) -> Exception:
+        if isinstance(error, openai.APITimeoutError):
+            return Transient("did not answer in time. A local model may still be loading: run again later", tries=3)
         if isinstance(error, openai.APIConnectionError):
             return Transient("does not answer. Check OPENAI_BASE_URL, or run again later", tries=3)
         if not isinstance(error, openai.APIStatusError):

@@ -1,0 +1,1 @@
+"""`doctor`: one small request to each service that a study uses."""
