@@ -1,6 +1,10 @@
 """`report --scores`."""
 
+import shutil
+
 import polars as pl
+import pytest
+from playwright.sync_api import sync_playwright
 
 from qforecast_assets import report_scores
 from qforecast_tests.helpers import qf, real_data, refusal
@@ -25,3 +29,17 @@ def test_any_file_of_scores_needs_no_study(tmp_path):
     assert r"\toprule" in qf(tmp_path, "evaluate", file, "--format", "latex")
     out.write_text("mine")
     assert "would be overwritten" in refusal(tmp_path, "report", "--scores", file, "--out", out)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+def test_a_chart_is_saved_from_the_page(tmp_path):
+    scores = pl.DataFrame({"cohort": "2017", "source": "a", "addressed": [True, False], "p": [0.9, 0.2]})
+    out = report_scores(scores, tmp_path / "s.html", figures=tmp_path)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(out.as_uri())
+        for ending, start in (("png", b"\x89PNG"), ("csv", (tmp_path / "auc-by-cutoff-figure.csv").read_bytes()[:20])):
+            with page.expect_download() as download:
+                page.get_by_label(f"Save auc-by-cutoff-figure.{ending}").click()
+            assert download.value.path().read_bytes().startswith(start)
