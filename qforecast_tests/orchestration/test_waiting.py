@@ -1,12 +1,14 @@
 """While arXiv throttles, what does not need it goes on, and the rest is resumed."""
 
-from datetime import date
+from datetime import date, timedelta
 
+import dagster as dg
 import polars as pl
 import pytest
 
+from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_tests.helpers import FIRST, LAST, attempt, column, papers
+from qforecast_tests.helpers import FIRST, LAST, attempt, column, papers, serving, wait_until
 from qforecast_tests.literature.test_arxiv import TODAY, study_of
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records
 
@@ -45,3 +47,32 @@ def test_run_goes_on_without_arxiv_and_the_next_run_resumes(tmp_path, arxiv):
     third = attempt(root, "run", "--until", "seal")
     assert third.exit_code == 0 and not StudyFolder(root).corpus_state.waits
     assert column(root, SEALED) == [EARLY, FIRST, LAST]
+
+
+@pytest.mark.slow
+def test_the_daemon_resumes_what_was_refused_and_harvests_on_its_schedule(tmp_path, arxiv):
+    choices = {"cutoffs": [FIRST], "models": ["v4"], "schedules": {"harvest": "* * * * *"}}
+    study = StudyFolder(root := study_of(tmp_path, ["astro-ph"], arxiv.services, **choices))
+    arxiv.trouble = lambda request: request.path in ("/oai", "/api/query") and THROTTLED
+    assert "HTTP 406" in attempt(root, "ingest").stderr
+
+    def runs(status, **tags):
+        return instance.get_runs(dg.RunsFilter(statuses=[status], tags={f"dagster/{k}": v for k, v in tags.items()}))
+
+    failed, done = dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.SUCCESS
+    with open_instance(study) as instance, serving(root):
+        wait_until(
+            lambda: runs(failed, sensor_name="forecast_when_ready") and runs(failed, sensor_name="resume_harvest")
+        )
+        # Nothing changes in the study, so only the rest can bring the forecast back.
+        arxiv.trouble = lambda request: request.path == "/oai" and THROTTLED
+        wait_until(lambda: runs(done, sensor_name="forecast_when_ready"))
+        assert column(root, SEALED) == [FIRST] and study.complete_through < LAST
+        arxiv.trouble = lambda request: None
+        wait_until(lambda: study.complete_through == LAST and not study.corpus_state.waits)
+
+        tomorrow = TODAY + timedelta(days=1)
+        new = arxiv.records.tail(1).with_columns(id=pl.lit("sim/new"), dates=[tomorrow], edited=tomorrow)
+        arxiv.records, arxiv.today = pl.concat([arxiv.records, new]), tomorrow
+        wait_until(lambda: study.complete_through > LAST and runs(done, schedule_name="daily_harvest"))
+    assert column(root, "SELECT published FROM papers WHERE paper_id = 'sim/new'") == [tomorrow]
