@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -13,11 +14,12 @@ import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff, today
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError, UnavailableError
-from qforecast_assets.literature.papers.stage import harvest_waits, harvested_source
+from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
+from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.freshness import mend, results_due
 from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.status import service_waits
@@ -64,6 +66,9 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     source = study.corpus_state.source
     if harvest_waits(study) or (study.complete_through is None and (source or not last_batch(study))):
         harvest(study)
+        # Before anything is worked out from the papers. If it is refused, each step that needs them asks again.
+        with suppress(UnavailableError):
+            fetch_earlier_versions(StudyFolder(study.root))
     mend(study)
     # A cutoff that the rest of the harvest may reach waits for it.
     named = named_cutoffs(study, cutoffs)
@@ -99,6 +104,7 @@ def harvest(study: StudyFolder) -> None:
         if study.complete_through is None:
             raise
         log.warning("%s\nGoing on with the papers through %s.", error, study.complete_through)
+        settle_design(study)
     else:
         papers = f"{done['dagster/row_count']:,}"
         log.info("The study holds %s papers, complete through %s.", papers, study.complete_through)

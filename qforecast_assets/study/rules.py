@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from qforecast_assets.common.dates import share_elapsed
+from qforecast_assets.common.dates import add_years, share_elapsed
 from qforecast_assets.common.errors import NotYetError
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
@@ -14,6 +14,7 @@ EMBARGO_BELOW = 0.5
 MAX_UNLABELLABLE = 0.05
 MIN_OF_EACH_OUTCOME = 5
 MAX_QUESTION_CHARACTERS = 4000
+TRAINING_CUTOFFS = 5
 
 
 def unsealed_models(study: StudyFolder, cohort: Cohort) -> set[str]:
@@ -27,6 +28,17 @@ def unsealed_models(study: StudyFolder, cohort: Cohort) -> set[str]:
 
 def unsealed_attention(study: StudyFolder, cutoff: date) -> list[Cohort]:
     return [cohort for cohort in study.attention_cohorts(cutoff) if not study.ledger.attention_seals(cohort)]
+
+
+def earlier_cutoffs(day: date, horizon_years: int) -> list[date]:
+    """Those on which attention trains: yearly, oldest first. The window of the last closes on the day."""
+    return [add_years(day, -horizon_years - back) for back in reversed(range(TRAINING_CUTOFFS))]
+
+
+def attention_days(study: StudyFolder, day: date) -> set[date]:
+    """The last day of every window that an attention forecast on this day reads."""
+    earlier = earlier_cutoffs(day, study.settings.horizon_years)
+    return {day, *earlier, *map(study.window_end, earlier)}
 
 
 def has_final_questions(study: StudyFolder, cohort: Cohort) -> bool:

@@ -55,7 +55,7 @@ def bad_day(server):
 
     faults = {
         "oai": [*[THROTTLED] * 7, dropped, spoilt_page, server.page("<ListRecords/>"), server.cut_short, spoilt_page],
-        "atom": [*[THROTTLED] * 8, half_a_feed, *[server.feed([]), dropped, half_a_feed, (429, ""), None] * 20],
+        "atom": [*[THROTTLED] * 9, half_a_feed, *[server.feed([]), dropped, half_a_feed, (429, ""), None] * 20],
         "cdn": [server.cut_short, None, (503, "")],
         "hub": [RATE_LIMITED, dropped, None, RATE_LIMITED],
     }

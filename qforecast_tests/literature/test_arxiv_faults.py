@@ -9,13 +9,17 @@ import pytest
 from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.errors import UnavailableError
 from qforecast_assets.common.service_settings import Network
+from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.literature.papers.arxiv import service
 from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, parse_feed
+from qforecast_assets.literature.papers.arxiv.earlier_versions import wanted_versions
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
+from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, ingest_papers
-from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.papers.versions import query_versions, read_history
 from qforecast_assets.orchestration.status import headline
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_tests.helpers import FIRST, LAST, SECOND, papers
 from qforecast_tests.literature.test_arxiv import TODAY, study_of
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records
@@ -86,6 +90,36 @@ def test_feeds_that_stay_short_are_no_finding(arxiv, fault):
         fetch(arxiv, names)
     arxiv.trouble = lambda request: None
     assert sorted(fetch(arxiv, names)) == names
+
+
+def test_erratic_feeds_are_believed_later(arxiv):
+    first, second, third = list(arxiv.old_texts)[:3]
+
+    def erratic(request):
+        kept_back = {second: 1, third: 12}
+        return arxiv.feed([name for name in asked_for(request) if len(arxiv.requests) > kept_back.get(name, 0)])
+
+    arxiv.trouble = erratic
+    assert sorted(fetch(arxiv, [first, second, third])) == [first, second, third]
+
+
+def test_a_version_is_wanted_from_its_own_day_until_the_next_one():
+    days = [date(2010, 1, 1), date(2010, 6, 1), date(2010, 6, 1), date(2011, 1, 1)]
+    held = pl.DataFrame({"paper_id": ["a", "b", "b"], "version_dates": [days, days, days[:1]], "batch": [1, 1, 2]})
+
+    def wanted(*days):
+        return wanted_versions(held, days)["name"].to_list()
+
+    assert wanted(date(2009, 12, 31), date(2011, 1, 1)) == []
+    assert wanted(date(2010, 1, 1)) == wanted(date(2010, 5, 31)) == ["av1"]
+    assert wanted(date(2010, 6, 1), date(2010, 12, 31)) == ["av3", "bv3"]
+
+
+def test_the_windows_that_attention_trains_on_get_their_versions(tmp_path, arxiv):
+    study = harvested(tmp_path, arxiv, cutoffs=[])
+    pipeline = open_pipeline(study, LAST)
+    for cutoff in earlier_cutoffs(LAST, pipeline.horizon_years):
+        assert count_left_out(read_history(study), date.min, study.window_end(cutoff)) == 0
 
 
 def test_a_version_that_arxiv_lacks_holds_nothing_up(arxiv, caplog):

@@ -18,10 +18,10 @@ from qforecast_assets.literature.corpus.period import Frames
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii, stem_weights
 from qforecast_assets.study.cohort import CENSUS
+from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
 from qforecast_assets.study.storage import tables
 
-TRAINING_CUTOFFS = 5
 # A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
 FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
 FEWEST_TRAINING_ROWS = 20
@@ -103,11 +103,6 @@ class Pipeline:
 
 def first_training_day(papers: pl.DataFrame) -> date:
     return add_years(papers["published_from"].sort()[int(STRAY_SHARE * len(papers))], FEWEST_PAST_YEARS)
-
-
-def earlier_cutoffs(day: date, horizon_years: int) -> list[date]:
-    """Yearly, oldest first. The window of the last closes on the day."""
-    return [add_years(day, -horizon_years - back) for back in reversed(range(TRAINING_CUTOFFS))]
 
 
 def with_subjects(questions: pl.DataFrame) -> pl.DataFrame:

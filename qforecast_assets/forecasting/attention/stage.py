@@ -6,7 +6,7 @@ from functools import cache, partial
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
-from qforecast_assets.forecasting.attention.pipeline import Forecast, Pipeline, View, earlier_cutoffs
+from qforecast_assets.forecasting.attention.pipeline import Forecast, Pipeline, View
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
 from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.literature.corpus.membership import refresh_subfields
@@ -18,7 +18,7 @@ from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import attention_instrument
-from qforecast_assets.study.rules import has_final_questions, unsealed_attention
+from qforecast_assets.study.rules import attention_days, has_final_questions, unsealed_attention
 from qforecast_assets.study.sealed import digests_of, read_cohort
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key, part_name
@@ -31,8 +31,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
     """With the texts that a forecast on this day needs, if the study's source has to be asked for them."""
     settings = study.settings
     if day:
-        earlier = earlier_cutoffs(day, settings.horizon_years)
-        fetch_earlier_versions(study, day, *earlier, *map(study.window_end, earlier))
+        fetch_earlier_versions(study, *attention_days(study, day))
     return Pipeline(
         whole_field(study),
         stated=cache(lambda: stated_in_study(study)),

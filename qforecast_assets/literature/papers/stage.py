@@ -17,6 +17,7 @@ from qforecast_assets.literature.papers.ingest import Tally
 from qforecast_assets.literature.papers.source import PAPER_SOURCES, Files
 from qforecast_assets.literature.papers.versions import query_versions, read_history
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.rules import attention_days
 
 HARVEST = "The harvest"
 
@@ -89,4 +90,7 @@ def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:
     if source and (fetch := PAPER_SOURCES[source].fetch_earlier_versions):
         # Subfields and embedders are fitted on the papers of the first day, and serve every cutoff.
         first = study.fitted_through or study.first_day
-        fetch(study, {*days, first}, {*study.cutoffs, *map(study.window_end, study.cutoffs)})
+        ahead = {*study.cutoffs, *map(study.window_end, study.cutoffs)}
+        if study.settings.attention:
+            ahead.update(*(attention_days(study, cutoff) for cutoff in study.cutoffs))
+        fetch(study, {*days, first}, ahead)

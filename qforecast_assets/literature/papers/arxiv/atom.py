@@ -18,8 +18,10 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.literature.papers.arxiv.service import Arxiv, parse_xml
 
 log = logging.getLogger("qforecast")
-IDS_PER_REQUEST = 100
-OMISSIONS_TO_BELIEVE = 6
+# With two witnesses, a hundred.
+IDS_PER_REQUEST = 98
+# The second holds once a feed has left out a version that a later one brought.
+OMISSIONS_TO_BELIEVE, OMISSIONS_IF_ERRATIC = 6, 20
 BELIEVED_FOR = timedelta(days=30)
 # The cache's key for the name of a version that arXiv has served.
 SERVED = "served"
@@ -59,7 +61,9 @@ def ask(arxiv: Arxiv, versions: Sequence[str], witnesses: Sequence[str] = (), tu
 
     def read(response: httpx.Response) -> Feed:
         feed = parse_feed(response.read())
-        if feed.malformed in versions or not (witnesses or feed.malformed) or feed.texts.keys() & versions:
+        if feed.malformed and feed.malformed not in versions:
+            raise ValueError(f"it refuses the id {feed.malformed}")
+        if feed.malformed or not witnesses or feed.texts.keys() & versions:
             return feed
         if feed.is_partial or feed.texts.keys().isdisjoint(witnesses):
             raise ValueError("the feed is incomplete" if feed.texts else "the feed is empty")
@@ -80,6 +84,7 @@ class EarlierTexts:
         known = {name: json.loads(entry) or {} for name, entry in self.cache.get_many(list(latest)).items()}
         self.texts: dict[str, Text] = {name: entry for name, entry in known.items() if "abstract" in entry}
         self.lacking = {name for name, entry in known.items() if entry.get("lacking_until", "") > str(today())}
+        self.omitted: set[str] = set()
 
     def outstanding(self, versions: Sequence[str]) -> list[str]:
         return [name for name in versions if name not in self.texts and name not in self.lacking]
@@ -101,10 +106,14 @@ class EarlierTexts:
     def settle(self, batch: Sequence[str]) -> None:
         served = [name.decode() for name in self.cache.get_many([SERVED]).values()]
         omissions = 0
-        while (left := self.outstanding(batch)) and omissions < OMISSIONS_TO_BELIEVE:
+        while (left := self.outstanding(batch)) and omissions < self.omissions_to_believe:
             feed = ask(self.arxiv, left, [self.latest[left[0]], *served], omissions)
             omissions += not self.keep(feed, left)
         self.note_lacking(left)
+
+    @property
+    def omissions_to_believe(self) -> int:
+        return OMISSIONS_TO_BELIEVE if self.omitted.isdisjoint(self.texts) else OMISSIONS_IF_ERRATIC
 
     def keep(self, feed: Feed, asked: Sequence[str]) -> bool:
         """Whether it said anything of them."""
@@ -115,6 +124,7 @@ class EarlierTexts:
             entries = {name: json.dumps(text).encode() for name, text in found.items()}
             self.cache.put_many(entries | {SERVED: min(found).encode()})
             self.texts |= found
+        self.omitted.update(asked - found.keys())
         return bool(found)
 
     def note_lacking(self, versions: Sequence[str]) -> None:

@@ -28,14 +28,20 @@ def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
     held = held.with_columns(version=pl.col("version_dates").list.len().cast(pl.Int64))
     latest = held.sort("version", "batch").unique("paper_id", keep="last")
     latest = latest.with_columns(latest=pl.format("{}v{}", "paper_id", "version"))
-    current = pl.concat(
-        latest.with_columns(version=pl.col("version_dates").list.eval(pl.element() <= day).list.sum().cast(pl.Int64))
-        for day in days
+    # A version was current on one of the days if fewer of them come before it than before the next.
+    before = pl.lit(pl.Series(sorted(days), dtype=pl.Date)).search_sorted(pl.col("since"), "left")
+    spans = latest.select(
+        "paper_id", since=pl.col("version_dates").list.sort(), version=pl.int_ranges(1, pl.col("version") + 1)
     )
-    wanted = current.filter(pl.col("version") > 0).join(held, on=["paper_id", "version"], how="anti")
+    current = spans.explode("since", "version").filter(
+        before < before.shift(-1), pl.col("paper_id") == pl.col("paper_id").shift(-1)
+    )
+    missing = current.drop("since").join(held, on=["paper_id", "version"], how="anti")
+    wanted = missing.join(latest.drop("version"), on="paper_id")
     return (
-        wanted.unique(["paper_id", "version"])
-        .with_columns(pl.col("version_dates").list.head("version"), name=pl.format("{}v{}", "paper_id", "version"))
+        wanted.with_columns(
+            pl.col("version_dates").list.head("version"), name=pl.format("{}v{}", "paper_id", "version")
+        )
         .with_columns(revised=pl.col("version_dates").list.max())
         .sort("name")
     )

@@ -38,11 +38,14 @@ def harvest(study: StudyFolder) -> Tally:
     if settings.use_snapshot and not (state.snapshot_last_edit or state.harvest_from):
         load_snapshot(study, tally)
     delay = timedelta(days=settings.announcement_delay_days)
-    if (edited := study.corpus_state.snapshot_last_edit) and study.store.parts(PAPER_VERSIONS):
+    try:
+        with Arxiv(settings.oai_url, settings, REMEDY) as arxiv:
+            began = min(harvest_set(study, arxiv, name, tally) for name in sets)
+    except QforecastError:
         # The snapshot is a finished harvest of its own day, whatever becomes of the top-up.
-        advance_complete_day(study, edited - delay)
-    with Arxiv(settings.oai_url, settings, REMEDY) as arxiv:
-        began = min(harvest_set(study, arxiv, name, tally) for name in sets)
+        if (edited := study.corpus_state.snapshot_last_edit) and study.store.parts(PAPER_VERSIONS):
+            advance_complete_day(study, edited - delay)
+        raise
     if not study.store.parts(PAPER_VERSIONS):
         raise QforecastError(f"arXiv has no papers in {', '.join(sets)}. Check the field file's categories.")
     advance_complete_day(study, min(began, today()) - delay)
