@@ -16,7 +16,7 @@ def data_file(name: str) -> Path:
     return Path(folder) / name
 
 
-def astro_study(scratch: str) -> StudyFolder:
-    study = StudyFolder(create_study(Path(scratch) / "study").path)
+def astro_study(scratch: str, **settings: str) -> StudyFolder:
+    study = StudyFolder(create_study(Path(scratch) / "study", **settings).path)
     ingest_papers(study, [data_file("corpora/astro_ph.parquet")])
     return study

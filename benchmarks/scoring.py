@@ -11,15 +11,15 @@ from real_data import astro_study, data_file
 
 from qforecast_assets.exchange.imports.question_sets import Options, import_file
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.embeddings.space import embed_past
+from qforecast_assets.literature.embeddings.stage import open_space
 
 OPTIONS = "--as-of=2026-01-01", "--allow-stale", "--format=csv"
 
 with tempfile.TemporaryDirectory() as scratch:
     study, file = astro_study(scratch), Path(scratch) / "questions.csv"
     import_file(study, data_file("reference/labelled_questions.jsonl"), Options(instrument="gpt-4o"))
-    embed_past(MiniLM(), Literature(study).past(study.complete_through or date.min))
+    embed_past(open_space(study), Literature(study).past(study.complete_through or date.min))
     # A number of their own keeps the questions out of the shared cache.
     run = secrets.randbelow(10**6)
     titles = pl.read_parquet(data_file("corpora/astro_ph.parquet"))["title"].sample(1000, seed=0)

@@ -36,7 +36,7 @@ def demo(folder: Path) -> None:
 )
 @click.option("--cutoff", "cutoffs", multiple=True, metavar="DATE", help="Repeat for each cutoff.")
 @click.option("--horizon-years", type=int, help="Length of the outcome window. Default: 5, or by the papers' span.")
-@click.option("--embedder", metavar="lsa|minilm|openai[:MODEL]", help="Default: minilm.")
+@click.option("--embedder", metavar="minilm-fast|minilm|lsa|openai[:MODEL]", help="Default: minilm-fast.")
 @click.option("--judge", metavar="local-v2|local-v1|openai:MODEL", help="Default: local-v2, or local-v1 with lsa.")
 @click.option("--generator", metavar="template-v2|template|openai:MODEL", help="Default: template-v2.")
 @click.option("--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own.")

@@ -26,7 +26,13 @@ from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.plugins.plugin import Plugin
-from qforecast_assets.study.settings import FIXED_BY_ATTENTION, FIXED_BY_FIRST_SEAL, PUBLISHED_EMBEDDER, load_settings
+from qforecast_assets.study.settings import (
+    FAST_MINILM,
+    FIXED_BY_ATTENTION,
+    FIXED_BY_FIRST_SEAL,
+    PUBLISHED_EMBEDDER,
+    load_settings,
+)
 from qforecast_assets.study.storage.store import Store
 
 SETTINGS_FILE = "qforecast.toml"
@@ -212,7 +218,7 @@ class StudyFolder:
 
     @property
     def first_day(self) -> date:
-        """The day up to which `lsa` is fitted. Imports cannot move it, or they would change every score."""
+        """The day up to which an embedder is fitted. Imports cannot move it, or they would change every score."""
         listed = set(self.settings.cutoffs) - self.ledger.withdrawn_cutoffs()
         with_papers = [cutoff for cutoff in listed if cutoff >= self.corpus_state.earliest_paper]
         return min([*with_papers, self.complete_through or date.max])
@@ -231,7 +237,7 @@ class StudyFolder:
             return True
         if self.ledger.fixed_parts():
             return cutoff < (self.fitted_through or date.min)
-        fitted_here = self.settings.embedder not in ("minilm", f"openai:{PUBLISHED_EMBEDDER}")
+        fitted_here = self.settings.embedder not in (FAST_MINILM, "minilm", f"openai:{PUBLISHED_EMBEDDER}")
         return fitted_here and self.covers(cutoff) and cutoff in self.cutoffs and cutoff < self.first_day
 
     def add_cutoff(self, cutoff: date) -> None:

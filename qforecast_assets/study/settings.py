@@ -18,6 +18,7 @@ PUBLISHED_INSTRUMENT = "gpt-4o"
 PUBLISHED_EMBEDDER = "text-embedding-3-small"
 PUBLISHED_HORIZON_YEARS = 5
 OPENAI_CHOICE = r"openai:[\w./:@+-]{1,80}"
+FAST_MINILM = "minilm-fast"
 LOCAL_V1, LOCAL_V2 = "local-v1", "local-v2"
 # Rule 8: these are sealed beside every forecast.
 BASELINES = ("constant", "source_prior", "persistence")
@@ -90,7 +91,7 @@ class Settings(Section):
     horizon_years: int = Field(ge=1, le=50)
     past_years: int = Field(default=8, ge=1, le=50)
     seed: int = Field(default=0, ge=0)
-    embedder: Annotated[str, local_or_openai("minilm", "lsa")]
+    embedder: Annotated[str, local_or_openai(FAST_MINILM, "minilm", "lsa")]
     generator: Annotated[str, local_or_openai("template-v2", "template")]
     judge: str = Field(min_length=1, max_length=100)
     candidates: Literal["wording", "meaning"] = "wording"

@@ -31,7 +31,7 @@ def bundled_parts(seals: list[Seal]) -> dict[str, str]:
         part: digest
         for seal in seals
         for part, digest in seal.digests.items()
-        if table_of(part) is not tables.LSA_TERMS
+        if table_of(part) not in (tables.LSA_TERMS, tables.TOKEN_VECTORS)
     }
 
 

@@ -11,9 +11,8 @@ from qforecast_assets.forecasting.predictions.plugin import PluginModel
 from qforecast_assets.forecasting.predictions.stage import forecast_inputs, open_model
 from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.forecasting.training.stage import too_few, training_outcomes
-from qforecast_assets.literature.embeddings.lsa import Lsa
 from qforecast_assets.literature.embeddings.minilm import MiniLM
-from qforecast_assets.literature.embeddings.stage import open_space
+from qforecast_assets.literature.embeddings.stage import fitted_parts, open_space
 from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.cohort import Cohort
@@ -39,15 +38,14 @@ def seal_cohort(study: StudyFolder, cohort: Cohort) -> None:
             return
         if study.ledger.seals(cohort):
             require_intact_seals(study, cohort, instrument, everything=True)
-        require_current_work(study, cohort, instrument, space.embedder.name)
+        require_current_work(study, cohort, instrument, space.name)
         rows, training = forecast_inputs(study, cohort, instrument)
         parts: list[tuple[tables.Table, Key]] = [
             *((table, [cohort.cutoff]) for table in (tables.CORPUS, tables.WINDOWS)),
             *((table, cohort.key) for table in (tables.QUESTIONS, tables.EVIDENCE, tables.FEATURE_TABLE)),
             (tables.TRAINING_ROWS, (*cohort.key, instrument)),
+            *fitted_parts(space),
         ]
-        if isinstance(space.embedder, Lsa):
-            parts.append((tables.LSA_TERMS, [space.embedder.key]))
         digests, seals = digests_of(study, parts), []
         fixed_parts = space.description | {"local_judge": LocalJudge(LOCAL_V1).description}
         texts = study.store.read(tables.WINDOWS, [cohort.cutoff])["left_out", "undated"].row(0, named=True)

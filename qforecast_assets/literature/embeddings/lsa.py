@@ -7,27 +7,12 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.search import Index, weigh
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.literature.corpus.period import Period
 from qforecast_assets.literature.embeddings.embedder import as_matrix
 
 DIMENSIONS = 256
 MAX_PAPERS, MIN_PAPERS, MAX_TERMS = 20_000, 20, 20_000
-
-
-def papers_to_fit(period: Period) -> pl.DataFrame:
-    papers = pl.concat(
-        window.papers.select("published", "version_id", text=window.texts) for _, window in period.items()
-    )
-    papers = papers.unique("version_id").sort("published", "version_id").tail(MAX_PAPERS)
-    if len(papers) < MIN_PAPERS:
-        raise QforecastError(
-            f"lsa is fitted on subfield papers up to {period.end}, and there are only {len(papers)}. "
-            "Start from a later cutoff, or ingest earlier papers."
-        )
-    return papers
 
 
 def fit_lsa(texts: pl.Series) -> pl.DataFrame:

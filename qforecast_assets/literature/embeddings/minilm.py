@@ -13,6 +13,7 @@ from qforecast_assets.literature.embeddings.hub import download, open_model
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MAX_TOKENS = 256
+THRESHOLDS = 0.56, 0.63
 WITHOUT_IT = 'set embedder = "lsa" and judge = "local-v1", and take v5 out of `models`,'
 fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
@@ -26,19 +27,23 @@ def load() -> tuple[Any, Any]:
     return open_model(MiniLM.name, model_files, MAX_TOKENS)
 
 
+def states_of(ids: np.ndarray) -> np.ndarray:
+    """A vector for each token of each text."""
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return np.asarray(load()[1].run(None, feed)[0])
+
+
 class MiniLM:
     name = cache_name = f"minilm-l6-v2-int8-{REVISION[:7]}"
-    thresholds: tuple[float, float] | None = (0.56, 0.63)
+    thresholds: tuple[float, float] | None = THRESHOLDS
     batch_size, batch_bytes = 256, 1_000_000
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        tokenizer, session = load()
+        tokenizer, _ = load()
 
         # One text a call: 8-bit activations are scaled per batch, so batch mates would change a vector.
         def encode_one(text: str) -> np.ndarray:
-            ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            return np.asarray(session.run(None, feed)[0][0].mean(axis=0))
+            return np.asarray(states_of(np.array([tokenizer.encode(text).ids], np.int64))[0].mean(axis=0))
 
         with ThreadPoolExecutor(os.cpu_count()) as streams:
             return np.stack(list(streams.map(encode_one, texts)))

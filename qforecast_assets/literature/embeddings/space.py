@@ -11,6 +11,7 @@ from qforecast_assets.common.text.search import blocks, top
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import Embedder, as_matrix, compute_missing, embed, uncached
+from qforecast_assets.literature.embeddings.minilm_fast import FittedMap
 
 PROBES_PER_SUBFIELD = 40
 LOW_BELOW_HIGH = 0.07
@@ -23,14 +24,28 @@ class Space:
     high: float
     # The last day that the embedder or its thresholds have seen, if they were fitted in this study.
     fitted_through: date | None = None
+    # A quicker way to the papers' vectors. Questions always get the embedder's own.
+    shortcut: FittedMap | None = None
+
+    @property
+    def name(self) -> str:
+        return (self.shortcut or self.embedder).name
+
+    def for_papers(self, end: date) -> Embedder:
+        """The shortcut has seen the future of a window that ends before it was fitted, so that one does without."""
+        return self.shortcut if self.shortcut and self.shortcut.fitted_through <= end else self.embedder
 
     def paper_vectors(self, window: Window) -> np.ndarray:
-        return as_matrix(embed(self.embedder, window.texts.to_list(), "papers"))
+        return as_matrix(embed(self.for_papers(window.end), window.texts.to_list(), "papers"))
 
     @property
     def description(self) -> dict[str, str]:
-        fitted = {"fitted_through": str(self.fitted_through)} if self.fitted_through else {}
-        return {"embedder": self.embedder.name, "thresholds": f"{self.low} {self.high}"} | fitted
+        days = {
+            "fitted_through": self.fitted_through,
+            "map_fitted_through": self.shortcut and self.shortcut.fitted_through,
+        }
+        fitted = {name: str(day) for name, day in days.items() if day}
+        return {"embedder": self.name, "thresholds": f"{self.low} {self.high}"} | fitted
 
 
 def calibrate(embedder: Embedder, past: Past) -> tuple[float, float]:
@@ -47,12 +62,13 @@ def calibrate(embedder: Embedder, past: Past) -> tuple[float, float]:
     return round(high - LOW_BELOW_HIGH, 2), high
 
 
-def embed_past(embedder: Embedder, past: Past) -> pl.DataFrame:
+def embed_past(space: Space, past: Past) -> pl.DataFrame:
     """Make sure that every paper of a past window has its vector. Returns counts by subfield."""
+    embedder = space.for_papers(past.end)
     missing = {
         key: text for _, window in past.items() for key, text in uncached(embedder, window.texts.to_list()).items()
     }
     deque(compute_missing(embedder, missing, "papers"), maxlen=0)
     return pl.DataFrame(
-        [{"subfield": name, "embedder": embedder.name, "papers": len(window)} for name, window in past.items()]
+        [{"subfield": name, "embedder": space.name, "papers": len(window)} for name, window in past.items()]
     )

@@ -121,6 +121,10 @@ LSA_TERMS = Table("lsa_terms", {
     "term": (String, "Of the papers that lsa was fitted on"),
     "vector": (Binary, "Little-endian float32"),
 })  # fmt: skip
+TOKEN_VECTORS = Table("token_vectors", {
+    "token": (Int64, "Its number in MiniLM's vocabulary"),
+    "vector": (Binary, "Little-endian float16, as minilm-fast fitted it"),
+})  # fmt: skip
 QUESTIONS = Table("questions", QUESTION | SUBFIELD | SOURCE | {
     "question": (String, "The text that is forecast and judged"),
     "control_subtype": (String, "Which kind of weak question a control is"),
