@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
 from datetime import date
 
 
@@ -15,12 +14,6 @@ def _plain(value: object) -> str:
 
 
 canonical_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=_plain).encode
-
-
-def canonical_rows(rows: Iterable[Mapping[str, object]]) -> bytes:
-    """Sorted JSON Lines. Nulls are left out, so a column added later changes no digest."""
-    lines = (canonical_json({name: cell for name, cell in row.items() if cell is not None}) for row in rows)
-    return "".join(f"{line}\n" for line in sorted(lines)).encode()
 
 
 def sha256(content: bytes) -> str:

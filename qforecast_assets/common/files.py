@@ -34,3 +34,12 @@ def lock(path: Path) -> FileLock:
     """A lock across processes, which the thread that holds it may take again."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return FileLock(path, is_singleton=True)
+
+
+def signature(path: Path) -> str:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return "missing"
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

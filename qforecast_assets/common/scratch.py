@@ -1,16 +1,22 @@
 """A study's scratch results: quick to load, and safe to delete at any time."""
 
-import io
 import os
-import zipfile
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
-from qforecast_assets.common.files import lock, publishing
+from qforecast_assets.common.files import lock
+from qforecast_assets.common.frame_files import read_frames, write_frames
+
+Frames = Sequence[pl.DataFrame]
+# May keep a named result for as long as the papers behind it stay the same.
+Keep = Callable[[str, Callable[[], Frames]], Frames]
+
+
+def compute_now(name: str, compute: Callable[[], Frames]) -> Frames:
+    return compute()
 
 
 def source_digest(package: Path) -> str:
@@ -31,25 +37,11 @@ def code_digest() -> str:
     return _CODE_DIGEST
 
 
-def cached_frames(
-    root: Path, name: str, inputs: object, compute: Callable[[], Sequence[pl.DataFrame]]
-) -> list[pl.DataFrame]:
+def cached_frames(root: Path, name: str, inputs: object, compute: Callable[[], Frames]) -> list[pl.DataFrame]:
     """The frames last computed under this name, unless the inputs or the code differ or the file is damaged."""
-    path = root / "derived" / f"{name}.zip"
-    wanted = digest_of([code_digest(), inputs])
-
-    def label(members: list[str]) -> bytes:
-        # Checksums cover each frame, but not the list of them.
-        return digest_of([wanted, members]).encode()
-
+    path, label = root / "derived" / f"{name}.tar", digest_of([code_digest(), inputs])
     with lock(root / "locks" / f"derived-{name}.lock"):
-        # zipfile raises errors of many kinds on a damaged file.
-        with suppress(Exception), zipfile.ZipFile(path) as archive:
-            if archive.comment == label(archive.namelist()):
-                return [pl.read_ipc(io.BytesIO(archive.read(member))) for member in archive.namelist()]
-        frames = list(compute())
-        with publishing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-            for number, frame in enumerate(frames):
-                archive.writestr(f"{number}.arrow", frame.write_ipc(None).getbuffer())
-            archive.comment = label(archive.namelist())
+        if (frames := read_frames(path, label)) is None:
+            frames = list(compute())
+            write_frames(path, label, frames)
         return frames

@@ -1,6 +1,7 @@
 """Checking stored data against the ledger."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -12,7 +13,9 @@ from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.storage.version_ids import version_ids
 
 BEFORE_LABELLING = (tables.QUESTIONS, tables.EVIDENCE, tables.PREDICTIONS, tables.RADII)
-TEXTS_AT_ONCE = 200_000
+NO_TEXTS = pl.Series("version_id", [], pl.String)
+# More threads, or more parts at once, would gain little and take more memory.
+THREADS, PARTS_AT_ONCE = 2, 10
 
 
 def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, everything: bool = False) -> None:
@@ -27,26 +30,34 @@ def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, ev
 
 def part_faults(study: StudyFolder, parts: Iterable[str]) -> list[str]:
     """What is wrong with these frozen parts, or with the paper texts that they refer to."""
-    faults, texts = [], [pl.Series("version_id", [], pl.String)]
-    for part in parts:
+
+    def check(part: str) -> pl.Series | str:
         try:
-            frame = study.store.read_frozen(part)
+            return study.store.read_frozen(part).get_column("version_id", default=NO_TEXTS)
         except QforecastError as error:
-            faults.append(str(error))
-            continue
-        if "version_id" in frame.columns:
-            texts = [pl.concat([*texts, frame["version_id"]]).unique()]
-    return faults + text_faults(study, texts[0])
+            return str(error)
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        found = list(threads.map(check, parts))
+    wanted = pl.concat([NO_TEXTS, *(ids for ids in found if isinstance(ids, pl.Series))]).unique()
+    return [fault for fault in found if isinstance(fault, str)] + text_faults(study, wanted)
 
 
 def text_faults(study: StudyFolder, wanted: pl.Series) -> list[str]:
-    changed, parts = 0, study.store.parts(tables.PAPER_VERSIONS)
-    for start in range(0, len(wanted), TEXTS_AT_ONCE):
-        ids = wanted.slice(start, TEXTS_AT_ONCE)
+    if wanted.is_empty():
+        return []
+    parts = study.store.parts(tables.PAPER_VERSIONS)
+
+    def check(start: int) -> pl.DataFrame:
+        sql = "FROM stored SEMI JOIN ids USING (version_id)"
         stored = study.store.query(
-            tables.PAPER_VERSIONS, parts, "FROM stored SEMI JOIN ids USING (version_id)", ids=ids.to_frame()
+            tables.PAPER_VERSIONS, parts[start : start + PARTS_AT_ONCE], sql, ids=wanted.to_frame()
         )
-        changed += len(ids) - stored["version_id"].n_unique() + int((version_ids(stored) != stored["version_id"]).sum())
+        return stored.select("version_id", changed=version_ids(stored) != stored["version_id"])
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        found = pl.concat(threads.map(check, range(0, max(len(parts), 1), PARTS_AT_ONCE)))
+    changed = len(wanted) - found["version_id"].n_unique() + int(found["changed"].sum())
     problem = f"Table paper_versions has {changed} sealed text(s) changed or missing. Restore it from a copy."
     return [problem] if changed else []
 

@@ -42,11 +42,21 @@ def test_the_digest_covers_source_and_data(tmp_path, name, counts):
 
 @pytest.mark.parametrize("flip", [1, 255])
 def test_no_damaged_byte_gives_wrong_frames(tmp_path, flip):
-    frames, path = [pl.DataFrame({"n": [1]}), pl.DataFrame({"text": ["x"]})], tmp_path / "derived" / "pair.zip"
+    frames, path = [pl.DataFrame({"n": [1]}), pl.DataFrame({"text": ["x"]})], tmp_path / "derived" / "pair.tar"
     cached_frames(tmp_path, "pair", None, lambda: frames)
     whole = path.read_bytes()
-    # The first header and the start of its frame, then the directory.
-    for place in [*range(60), *range(len(whole) - 200, len(whole))]:
+    for place in range(0, len(whole.rstrip(b"\0")), 13):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ flip]) + whole[place + 1 :])
         found = cached_frames(tmp_path, "pair", None, lambda: frames)
         assert [frame.to_dicts() for frame in found] == [frame.to_dicts() for frame in frames], place
+
+
+def test_a_large_file_is_checked_again_once_it_has_changed(tmp_path):
+    numbers, path = pl.int_range(2_000_000, eager=True).to_frame("n"), tmp_path / "derived" / "large.tar"
+    cached_frames(tmp_path, "large", None, lambda: [numbers])
+    assert cached_frames(tmp_path, "large", None, lambda: [])[0].equals(numbers)
+    with path.open("r+b") as file:
+        file.seek(5_000_000)
+        file.write(b"damage")
+    assert cached_frames(tmp_path, "large", None, lambda: [numbers])[0].equals(numbers)
+    assert cached_frames(tmp_path, "large", "other inputs", lambda: [numbers[:1]])[0].item() == 0

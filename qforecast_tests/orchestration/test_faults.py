@@ -114,8 +114,8 @@ def test_damaged_caches_are_filled_again(finished):
     (cache,) = cache_folder().glob("embeddings-*.sqlite")
     with sqlite3.connect(cache) as database:
         database.execute("UPDATE entries SET value = zeroblob(length(value)) WHERE rowid % 3 = 1")
-    for path in (finished / "derived").glob("*.zip"):
-        path.write_bytes(path.read_bytes()[:200] + b"damage" + path.read_bytes()[206:])
+    for path in (finished / "derived").glob("*.tar"):
+        path.write_bytes(path.read_bytes()[:700] + b"damage" + path.read_bytes()[706:])
     assert probability() == before
     cache.write_bytes(b"not a database" * 100)
     assert probability() == before

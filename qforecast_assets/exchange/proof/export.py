@@ -6,7 +6,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from qforecast_assets.common.canonical import canonical_json, canonical_rows
+from qforecast_assets.common.canonical import canonical_json
+from qforecast_assets.common.canonical_rows import canonical_rows
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, WORDS, Bundle, bundled_parts, judge_of
@@ -94,7 +95,7 @@ def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
     for _, token in tokens:
         files |= {f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")}
     for part in bundled_parts(seals):
-        files[f"data/{part}.jsonl"] = canonical_rows(study.store.read_frozen(part).iter_rows(named=True))
+        files[f"data/{part}.jsonl"] = canonical_rows(study.store.read_frozen(part))
     for name, content in files.items():
         write_atomically(folder / name, content)
     write_atomically(folder / "forecast.csv", Bundle(folder).forecast_csv())

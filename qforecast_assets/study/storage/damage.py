@@ -2,12 +2,11 @@
 
 import logging
 import uuid
-from pathlib import Path
 
 import duckdb
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import write_atomically
+from qforecast_assets.common.files import signature, write_atomically
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Store, table_of
 
@@ -32,15 +31,6 @@ def is_damaged(store: Store, part: str) -> bool:
         raise
     except (QforecastError, duckdb.Error):
         return store.path(part).exists()
-
-
-def signature(path: Path) -> str:
-    """Changes whenever the file does."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return "missing"
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def set_aside_damaged(store: Store) -> list[str]:

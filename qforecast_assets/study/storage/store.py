@@ -10,7 +10,8 @@ from urllib.parse import quote
 import duckdb
 import polars as pl
 
-from qforecast_assets.common.canonical import canonical_rows, sha256
+from qforecast_assets.common.canonical import sha256
+from qforecast_assets.common.canonical_rows import canonical_rows
 from qforecast_assets.common.errors import DiskFullError, NotYetError, QforecastError
 from qforecast_assets.common.files import publishing
 from qforecast_assets.study.ledger.chain import Ledger
@@ -34,7 +35,7 @@ def table_of(part: str) -> Table:
 
 
 def digest_frame(frame: pl.DataFrame) -> str:
-    return sha256(canonical_rows(frame.iter_rows(named=True)))
+    return sha256(canonical_rows(frame))
 
 
 class Store:

@@ -11,8 +11,8 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import publishing, write_atomically
-from qforecast_assets.study.storage.damage import CHECKS, is_damaged, replaceable_parts, signature
+from qforecast_assets.common.files import publishing, signature, write_atomically
+from qforecast_assets.study.storage.damage import CHECKS, is_damaged, replaceable_parts
 from qforecast_assets.study.storage.ownership import holds_schema
 from qforecast_assets.study.storage.read_only import require_reading
 from qforecast_assets.study.storage.store import DUCKDB_CONFIG, Store, table_of
