@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
@@ -17,6 +18,11 @@ Keep = Callable[[str, Callable[[], Frames]], Frames]
 
 def compute_now(name: str, compute: Callable[[], Frames]) -> Frames:
     return compute()
+
+
+def kept_array(keep: Keep, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    """Flattened and read-only."""
+    return keep(name, lambda: [pl.DataFrame({"value": compute().ravel()})])[0]["value"].to_numpy()
 
 
 def source_digest(package: Path) -> str:

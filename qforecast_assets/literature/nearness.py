@@ -13,8 +13,9 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.scratch import Keep, compute_now
 from qforecast_assets.common.text.search import idf_of, unit_rows, weigh
-from qforecast_assets.common.text.terms import STOP_WORDS, TermCounts, count_terms
+from qforecast_assets.common.text.terms import STOP_WORDS, TermCounts, count_terms, sparse_from_frames, sparse_to_frames
 from qforecast_assets.literature.papers.dates import ages_on, published_between
 
 NEIGHBOURS = 40
@@ -44,6 +45,7 @@ class FieldPapers:
     papers: pl.DataFrame
     stems: TermCounts
     end: date
+    keep: Keep = compute_now
     _vectors: list[tuple[pl.DataFrame, "PaperVectors"]] = field(default_factory=list, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -53,10 +55,15 @@ class FieldPapers:
     def ages(self) -> np.ndarray:
         return ages_on(self.end, self.papers)
 
+    @cached_property
+    def weights(self) -> pl.DataFrame:
+        return stem_weights(self)
+
     def vectors(self, weights: pl.DataFrame) -> "PaperVectors":
         """Kept for the last weights given, since every question set of a cutoff has the same."""
         if not (self._vectors and self._vectors[0][0] is weights):
-            self._vectors[:] = [(weights, PaperVectors(self, weights))]
+            is_own = self.keep is not compute_now and weights is self.weights
+            self._vectors[:] = [(weights, PaperVectors(self, weights, self.keep if is_own else compute_now))]
         return self._vectors[0][1]
 
     def in_last(self, years: int) -> np.ndarray:
@@ -74,15 +81,21 @@ class FieldPapers:
 class PaperVectors:
     """Unit vectors over the weighted stems, searched one question at a time."""
 
-    def __init__(self, papers: FieldPapers, weights: pl.DataFrame) -> None:
-        weights = weights.sort("stem")
+    def __init__(self, papers: FieldPapers, weights: pl.DataFrame, keep: Keep) -> None:
+        weights, self.keep = weights.sort("stem"), keep
         self.weights = weights["weight"].to_numpy()
         self.column_of = {stem: column for column, stem in enumerate(weights["stem"].to_list())}
-        self.matrix = unit_rows(weigh(papers.stems.onto(weights["stem"]), self.weights))
-        by_stem = self.matrix.tocsc()
-        self.starts, self.holders = by_stem.indptr.tolist(), by_stem.indices
-        # What a stem adds to a paper's product with any question that has it.
-        self.products = by_stem.data * np.repeat(self.weights, np.diff(by_stem.indptr))
+
+        def compute() -> list[pl.DataFrame]:
+            matrix = unit_rows(weigh(papers.stems.onto(weights["stem"]), self.weights))
+            by_stem = matrix.T.tocsr()
+            # What a stem adds to a paper's product with any question that has it.
+            by_stem.data *= np.repeat(self.weights, np.diff(by_stem.indptr))
+            return [*sparse_to_frames(matrix), *sparse_to_frames(by_stem)]
+
+        frames = keep("vectors", compute)
+        self.matrix, by_stem = sparse_from_frames(frames[:2], len(weights)), sparse_from_frames(frames[2:], len(papers))
+        self.starts, self.holders, self.products = by_stem.indptr.tolist(), by_stem.indices, by_stem.data
 
     def columns(self, terms: str) -> np.ndarray:
         return np.array([self.column_of[term] for term in terms.split()], int)

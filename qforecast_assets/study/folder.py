@@ -18,7 +18,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import lock, write_atomically
 from qforecast_assets.common.llm.spending import total_spent
 from qforecast_assets.common.reading.decoding import read_text
-from qforecast_assets.common.scratch import cached_frames
+from qforecast_assets.common.scratch import Keep, cached_frames
 from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.common.toml_files import MAX_BYTES
 from qforecast_assets.study.cohort import CENSUS, TWINS, Cohort
@@ -161,6 +161,9 @@ class StudyFolder:
     def scratch(self, name: str, inputs: object, compute: Callable[[], Sequence[pl.DataFrame]]) -> list[pl.DataFrame]:
         """Frames that are computed only if none are kept under this name for these inputs."""
         return cached_frames(self.root, name, inputs, compute)
+
+    def keeper(self, inputs: object, prefix: str = "") -> Keep:
+        return lambda name, compute: self.scratch(prefix + name, inputs, compute)
 
     def window_end(self, cutoff: date) -> date:
         return add_years(cutoff, self.settings.horizon_years)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from qforecast_assets.common.scratch import Keep, compute_now, kept_array
 from qforecast_assets.common.text.terms import TermCounts
 
 MAX_TERMS = 50_000
@@ -45,7 +46,10 @@ def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_arra
 
 def weigh(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """Sublinear counts times IDF."""
-    return with_values(counts, (1 + np.log(counts.data, dtype=float)) * idf[counts.indices])
+    values = np.log(counts.data, dtype=float)
+    values += 1
+    values *= idf[counts.indices]
+    return with_values(counts, values)
 
 
 def row_lengths(matrix: sparse.csr_array) -> np.ndarray:
@@ -53,7 +57,8 @@ def row_lengths(matrix: sparse.csr_array) -> np.ndarray:
 
 
 def divide_rows(matrix: sparse.csr_array, divisors: np.ndarray) -> sparse.csr_array:
-    return with_values(matrix, matrix.data / np.repeat(np.maximum(divisors, 1e-12), np.diff(matrix.indptr)))
+    by_cell = np.repeat(np.maximum(divisors, 1e-12), np.diff(matrix.indptr))
+    return with_values(matrix, np.divide(matrix.data, by_cell, out=by_cell))
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -69,8 +74,8 @@ def idf_of(frequency: np.ndarray, papers: int) -> np.ndarray:
 
 
 class Index:
-    def __init__(self, counts: TermCounts) -> None:
-        self.counts = counts
+    def __init__(self, counts: TermCounts, keep: Keep = compute_now) -> None:
+        self.counts, self.keep = counts, keep
         self.frequency = counts.frequency
         kept = self.frequency > 0
         if kept.sum() > MAX_TERMS:
@@ -79,7 +84,7 @@ class Index:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return row_lengths(weigh(self.counts.matrix, self.idf))
+        return kept_array(self.keep, "lengths", lambda: row_lengths(weigh(self.counts.matrix, self.idf)))
 
     def vectors(self, texts: TermCounts | None = None) -> sparse.csr_array:
         """Unit TF-IDF vectors of the indexed texts, or of others."""

@@ -41,11 +41,18 @@ class TermCounts:
         known = np.flatnonzero((self.vocabulary.gather(near) == terms).to_numpy())
         return known, near[known]
 
+    def frequency_of(self, terms: pl.Series) -> np.ndarray:
+        known, positions = self.positions_of(terms)
+        frequency = np.zeros(len(terms), int)
+        frequency[known] = self.frequency[positions]
+        return frequency
+
     def onto(self, vocabulary: pl.Series) -> sparse.csr_array:
         """The same texts, counted over another sorted vocabulary."""
         theirs, ours = self.positions_of(vocabulary)
         kept = self.matrix[:, ours]
-        return sparse.csr_array((kept.data, theirs[kept.indices], kept.indptr), (len(self), len(vocabulary)))
+        columns = theirs.astype(kept.indices.dtype)[kept.indices]
+        return sparse.csr_array((kept.data, columns, kept.indptr), (len(self), len(vocabulary)))
 
     @cached_property
     def stemmed(self) -> "TermCounts":
@@ -61,14 +68,25 @@ class TermCounts:
         return TermCounts(vocabulary, merged)
 
     def to_frames(self) -> list[pl.DataFrame]:
-        cells = pl.DataFrame({"count": self.matrix.data, "column": self.matrix.indices})
-        return [self.vocabulary.to_frame("term"), cells, pl.DataFrame({"start": self.matrix.indptr})]
+        return [pl.DataFrame({"term": self.vocabulary, "frequency": self.frequency}), *sparse_to_frames(self.matrix)]
 
     @classmethod
     def from_frames(cls, frames: Sequence[pl.DataFrame]) -> Self:
-        terms, cells, rows = frames
-        parts = tuple(column.to_numpy(writable=True) for column in (*cells, rows["start"]))
-        return cls(terms["term"], sparse.csr_array(parts, (len(rows) - 1, len(terms))))
+        terms, *cells = frames
+        counts = cls(terms["term"], sparse_from_frames(cells, len(terms)))
+        # This fills the cached property, which would otherwise read every cell.
+        vars(counts)["frequency"] = terms["frequency"].to_numpy()
+        return counts
+
+
+def sparse_to_frames(matrix: sparse.csr_array) -> list[pl.DataFrame]:
+    return [pl.DataFrame({"value": matrix.data, "column": matrix.indices}), pl.DataFrame({"start": matrix.indptr})]
+
+
+def sparse_from_frames(frames: Sequence[pl.DataFrame], columns: int) -> sparse.csr_array:
+    """Read-only, since it shares the frames' memory."""
+    cells, rows = frames
+    return sparse.csr_array(tuple(column.to_numpy() for column in (*cells, *rows)), (len(rows) - 1, columns))
 
 
 def count_terms(texts: pl.Series, stop_words: list[str] = STOP_WORDS) -> TermCounts:

@@ -6,6 +6,7 @@ import polars as pl
 
 from qforecast_assets.forecasting.attention.pipeline import View
 from qforecast_assets.forecasting.attention.stage import open_pipeline
+from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
@@ -13,7 +14,9 @@ from qforecast_assets.study.storage import tables
 
 def attention_scores(study: StudyFolder, questions: pl.DataFrame, sources: pl.DataFrame, day: date) -> pl.DataFrame:
     """A row for each question that has a radius, and none if the papers begin too late to train on."""
-    forecast = View(open_pipeline(study, day), day).forecast(questions, sources)
+    pipeline = open_pipeline(study, day)
+    keep = study.keeper([state_of(study), study.basis, day], "scoring-attention-")
+    forecast = View(pipeline, day, keep).forecast(questions, sources)
     return forecast.predictions.get(GROWTH, tables.PREDICTIONS.empty()).select(
         "question_id",
         "ratio",

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
+from qforecast_assets.common.scratch import Frames
 from qforecast_assets.forecasting.predictions.model import Model, Training
-from qforecast_assets.literature.corpus.period import Frames
 
 GROUPS = 10
 # Student's t for 95%, with one degree of freedom fewer than the groups.

@@ -77,7 +77,7 @@ def score_questions(
 
     fetch_earlier_versions(study, past_end)
     literature = Literature(study)
-    past = literature.past(past_end)
+    past = literature.kept_past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
     table = table.with_columns(doubts(table, past))

@@ -12,6 +12,7 @@ from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 
 # Stems are many, so chance gives some of them a trend: each is drawn towards none by this many recent papers.
 STEM_PRIOR = 3
+HALF_LIVES = {"fast": 0.25, "middle": 0.5, "yearly": 1, "slow": 2}
 
 
 def attention_features(
@@ -24,11 +25,13 @@ def attention_features(
     vectors = past.vectors(weights)
     around = neighbourhoods(measured, sources, past, vectors)
     centres = around.near @ vectors.matrix
+    by_paper, by_stem = vectors.keep("background", lambda: background(past, vectors))
     recent = past.in_last(horizon_years)
     columns = {
-        **undated_features(measured, past, vectors, around, centres),
-        **paper_trends(past, around),
-        **stem_trends(measured, past, vectors, around, centres),
+        **undated_features(measured, by_paper, around, centres),
+        **paper_trends(by_paper, around),
+        **stem_trends(measured, by_stem, vectors, centres),
+        "vocabulary_trend": above_field(around.near, by_paper["vocabulary_trend"].to_numpy()),
         "recent_share": mean_over(around.near, recent),
         "expected_papers": measured["near_before"].to_numpy() * recent.mean(),
     }
@@ -46,16 +49,29 @@ def above_field(members: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     return np.asarray(mean_over(members, values) - values.mean())
 
 
-def trend(members: sparse.sparray, past: FieldPapers, half_life: float, prior: float = 1) -> np.ndarray:
+def trend(members: sparse.sparray, recency: pl.Series, prior: float = 1) -> np.ndarray:
     """For each row's papers. The prior adds ordinary papers, as many as one recent paper counts for."""
-    recency = 0.5 ** (past.ages / half_life)
-    recency /= recency.mean()
-    added = prior * (recency**2).mean()
-    return np.asarray(np.log((members @ recency + added) / (members @ np.ones(len(past)) + added)))
+    weights = recency.to_numpy()
+    added = prior * (weights**2).mean()
+    return np.asarray(np.log((members @ weights + added) / (members @ np.ones(len(weights)) + added)))
+
+
+def background(past: FieldPapers, vectors: PaperVectors) -> list[pl.DataFrame]:
+    """What does not depend on the question: a row for each paper, and one for each stem."""
+    decayed = {name: 0.5 ** (past.ages / half_life) for name, half_life in HALF_LIVES.items()}
+    recency = pl.DataFrame({name: weights / weights.mean() for name, weights in decayed.items()})
+    holders = held(vectors.matrix).T
+    by_stem = pl.DataFrame({name: trend(holders, recency[name], STEM_PRIOR) for name in ("fast", "middle", "slow")})
+    by_paper = recency.with_columns(
+        author_output=author_output(past.papers["authors"]),
+        length=np.log1p(np.diff(vectors.matrix.indptr)),
+        vocabulary_trend=with_values(vectors.matrix, vectors.matrix.data**2) @ by_stem["middle"].to_numpy(),
+    )
+    return [by_paper, by_stem]
 
 
 def undated_features(
-    radii: pl.DataFrame, past: FieldPapers, vectors: PaperVectors, around: Neighbourhoods, centres: sparse.csr_array
+    radii: pl.DataFrame, by_paper: pl.DataFrame, around: Neighbourhoods, centres: sparse.csr_array
 ) -> dict[str, np.ndarray]:
     radius, near = radii["radius"].to_numpy(), radii["near_before"].to_numpy()
     return {
@@ -65,33 +81,28 @@ def undated_features(
         "rim_crowding": np.log(around.within_rim / near),
         "wide_closeness": np.log(around.wide_radius / radius),
         "cohesion": np.log(row_lengths(centres) / near),
-        "author_output": above_field(around.near, author_output(past.papers["authors"])),
-        "paper_length": above_field(around.near, np.log1p(np.diff(vectors.matrix.indptr))),
+        "author_output": above_field(around.near, by_paper["author_output"].to_numpy()),
+        "paper_length": above_field(around.near, by_paper["length"].to_numpy()),
     }
 
 
-def paper_trends(past: FieldPapers, around: Neighbourhoods) -> dict[str, np.ndarray]:
+def paper_trends(by_paper: pl.DataFrame, around: Neighbourhoods) -> dict[str, np.ndarray]:
+    fast, middle, yearly, slow = by_paper[list(HALF_LIVES)]
     return {
-        "own_trend": trend(around.own, past, 1),
-        "core_trend": trend(around.core, past, 0.5),
-        "near_trend": trend(around.near, past, 0.5),
-        "near_slow_trend": trend(around.near, past, 2),
-        "wide_trend": trend(around.wide, past, 0.5),
-        "wide_speedup": trend(around.wide, past, 0.25) - trend(around.wide, past, 2),
-        "far_trend": trend(around.far, past, 0.5),
+        "own_trend": trend(around.own, yearly),
+        "core_trend": trend(around.core, middle),
+        "near_trend": trend(around.near, middle),
+        "near_slow_trend": trend(around.near, slow),
+        "wide_trend": trend(around.wide, middle),
+        "wide_speedup": trend(around.wide, fast) - trend(around.wide, slow),
+        "far_trend": trend(around.far, middle),
     }
 
 
 def stem_trends(
-    radii: pl.DataFrame, past: FieldPapers, vectors: PaperVectors, around: Neighbourhoods, centres: sparse.csr_array
+    radii: pl.DataFrame, by_stem: pl.DataFrame, vectors: PaperVectors, centres: sparse.csr_array
 ) -> dict[str, np.ndarray]:
-    holders = held(vectors.matrix).T
-    fast, middle, slow = (trend(holders, past, half_life, STEM_PRIOR) for half_life in (0.25, 0.5, 2))
+    fast, middle, slow = (trends.to_numpy() for trends in by_stem)
     terms = membership([vectors.columns(terms) for terms in radii["terms"]], len(vectors.weights))
     parts = centres.multiply(weigh(terms, vectors.weights))
-    by_paper = with_values(vectors.matrix, vectors.matrix.data**2) @ middle
-    return {
-        "term_trend": mean_over(parts, middle),
-        "term_speedup": mean_over(parts, fast - slow),
-        "vocabulary_trend": above_field(around.near, by_paper),
-    }
+    return {"term_trend": mean_over(parts, middle), "term_speedup": mean_over(parts, fast - slow)}

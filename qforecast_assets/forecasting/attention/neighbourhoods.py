@@ -28,8 +28,9 @@ class Neighbourhoods:
 
 
 def membership(positions: Sequence[np.ndarray], columns: int) -> sparse.csr_array:
-    starts = np.cumsum([0, *map(len, positions)])
-    return sparse.csr_array((np.ones(starts[-1]), np.concatenate(positions), starts), (len(positions), columns))
+    # With wider indices than the papers' matrix, a product would first copy all of that.
+    starts, cells = np.cumsum([0, *map(len, positions)], dtype=np.int32), np.concatenate(positions).astype(np.int32)
+    return sparse.csr_array((np.ones(starts[-1]), cells, starts), (len(positions), columns))
 
 
 def neighbourhoods(

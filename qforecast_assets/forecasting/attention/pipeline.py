@@ -8,15 +8,15 @@ from functools import cached_property
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.scratch import Frames, Keep, compute_now
 from qforecast_assets.forecasting.attention.features import attention_features
 from qforecast_assets.forecasting.attention.models import fit
 from qforecast_assets.forecasting.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.forecasting.attention.reasons import reasons
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
-from qforecast_assets.literature.corpus.period import Frames
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii, stem_weights
+from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
@@ -25,7 +25,7 @@ from qforecast_assets.study.storage import tables
 # A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
 FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
 FEWEST_TRAINING_ROWS = 20
-Keep = Callable[[str, object, Callable[[], Frames]], Frames]
+KeepByInputs = Callable[[str, object, Callable[[], Frames]], Frames]
 
 
 def keep_nothing(name: str, inputs: object, compute: Callable[[], Frames]) -> Frames:
@@ -42,7 +42,7 @@ class Pipeline:
     # Whether the corpus holds all the papers of a span.
     is_whole: Callable[[date, date], bool] = lambda after, through: True
     # May keep a named result for as long as its inputs stay the same.
-    keep: Keep = keep_nothing
+    keep: KeepByInputs = keep_nothing
 
     def shuffled(self, through: date, seed: int) -> "Pipeline":
         kept: dict[str, Frames] = {}
@@ -123,18 +123,19 @@ class View:
 
     pipeline: Pipeline
     day: date
+    keep: Keep = compute_now
 
     @cached_property
     def past(self) -> FieldPapers:
-        return self.pipeline.field.between(add_years(self.day, -self.pipeline.past_years), self.day)
+        return self.pipeline.field.between(add_years(self.day, -self.pipeline.past_years), self.day, self.keep)
 
-    @cached_property
+    @property
     def weights(self) -> pl.DataFrame:
-        return stem_weights(self.past)
+        return self.past.weights
 
     @cached_property
     def training(self) -> pl.DataFrame:
-        return self.pipeline.training(self.day)
+        return self.keep("training", lambda: [self.pipeline.training(self.day)])[0]
 
     def measure(self, questions: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
         radii = measure_radii(questions, sources, self.past, self.weights)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.registry import Registry
+from qforecast_assets.common.scratch import Keep, compute_now
 from qforecast_assets.forecasting.features.feature import FEATURES
 from qforecast_assets.forecasting.features.featurise import giving
-from qforecast_assets.literature.corpus.period import Frames, compute_now
 from qforecast_assets.study.settings import BASELINES, PERSISTENCE_V2
 
 # The years of the published study's training cutoffs.
@@ -28,7 +28,7 @@ class Training:
     rows: pl.DataFrame
     seed: int = 0
     # May keep a named fit for as long as the rows stay the same.
-    keep: Callable[[str, Callable[[], Frames]], Frames] = compute_now
+    keep: Keep = compute_now
     # Models that have a part in common leave its fit here.
     shared: dict[object, Any] = field(default_factory=dict)
 

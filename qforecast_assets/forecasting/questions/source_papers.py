@@ -18,7 +18,7 @@ def dated_sources(
     evidence = evidence.drop("published", strict=False).with_columns(
         current_ids(literature.study, evidence["paper_id"])
     )
-    dates = literature.publication_dates
+    dates = literature.dates_of(evidence["paper_id"])
     dated = evidence.join(
         dates.select("paper_id", "published", first_possible_day()), on="paper_id", how="left", maintain_order="left"
     )

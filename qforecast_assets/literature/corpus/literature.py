@@ -1,9 +1,9 @@
 """Loading windows from a study. Each subfield's papers are tokenised once, and then sliced."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
-from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -12,16 +12,13 @@ from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.literature.corpus.period import RECENT_YEARS, Frames, Past, Period
+from qforecast_assets.literature.corpus.period import RECENT_YEARS, Past, Period
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST, Window, paper_text
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
-
-# One command may load many windows of an open study, and each needs its history.
-HISTORIES = WeakKeyDictionary[StudyFolder, tuple[list[str], pl.DataFrame]]()
 
 
 class Literature:
@@ -32,13 +29,17 @@ class Literature:
 
     @cached_property
     def history(self) -> pl.DataFrame:
-        if self.study not in HISTORIES or HISTORIES[self.study][0] != self.state:
-            HISTORIES[self.study] = self.state, self.study.store.read_all(PAPER_HISTORY).drop("state")
-        return HISTORIES[self.study][1]
+        return self.study.scratch(
+            "history", self.state, lambda: [self.study.store.read_all(PAPER_HISTORY).drop("state")]
+        )[0]
 
     @property
     def publication_dates(self) -> pl.DataFrame:
         return self.history.select("paper_id", "published_from", "published").unique("paper_id")
+
+    def dates_of(self, ids: pl.Series) -> pl.DataFrame:
+        papers = self.history.select("paper_id", "published_from", "published")
+        return papers.filter(pl.col("paper_id").is_in(ids.implode())).unique("paper_id")
 
     def texts_of(self, versions: pl.DataFrame) -> pl.DataFrame:
         """Rows of the history with their texts. `stated` is the date that the stored row itself gives."""
@@ -59,18 +60,30 @@ class Literature:
     def window(self, subfield: str, after: date, through: date) -> Window:
         return self.everything(subfield).where(current_between(after, through), end=through)
 
-    def keeper(self, identity: object) -> Callable[[str, Callable[[], Frames]], Frames]:
-        return lambda name, compute: self.study.scratch(name, identity, compute)
-
     def period(self, after: date, end: date) -> Period:
         select = partial(self.window, after=after, through=end)
-        return Period(field=self.study.field, after=after, end=end, select=select, keep=self.keeper(self.state))
+        return Period(field=self.study.field, after=after, end=end, select=select, keep=self.study.keeper(self.state))
 
     def past(self, end: date) -> Past:
         """The past window ending on a day, as the corpus has it now."""
         select = partial(self.window, after=add_years(end, -self.study.settings.past_years), through=end)
         recent = self.history.select(current_between(add_years(end, -RECENT_YEARS), end).sum()).item()
         return self.as_past(end, select, digest_of([self.study.basis, self.state]), recent)
+
+    def kept_past(self, end: date) -> Past:
+        """The same, with all that is derived from it kept on disk, for one day at a time. For `score`."""
+        past = self.past(end)
+
+        def select(subfield: str) -> Window:
+            def frames() -> list[pl.DataFrame]:
+                window = self.window(subfield, past.after, end)
+                return [window.papers, *window.counts.to_frames()]
+
+            keep = self.study.keeper([past.identity, end], f"scoring-{subfield}-")
+            papers, *counts = keep("papers", frames)
+            return Window(papers, TermCounts.from_frames(counts), end, keep)
+
+        return replace(past, select=select)
 
     def recorded_past(self, cutoff: date) -> Past:
         """The past window that the `corpus` table lists. Papers that arrive later do not enter it."""
@@ -100,7 +113,7 @@ class Literature:
             after=add_years(end, -settings.past_years),
             end=end,
             select=select,
-            keep=self.keeper(identity),
+            keep=self.study.keeper(identity),
             identity=identity,
             years=settings.past_years,
             horizon_years=settings.horizon_years,

@@ -1,22 +1,18 @@
 """Every subfield's window over one span of days."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 
 import polars as pl
 
+from qforecast_assets.common.scratch import Keep, compute_now
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.study.field import Field
 
-Frames = Sequence[pl.DataFrame]
 RECENT_YEARS = 3
-
-
-def compute_now(name: str, compute: Callable[[], Frames]) -> Frames:
-    return compute()
 
 
 @dataclass(kw_only=True)
@@ -26,8 +22,7 @@ class Period:
     end: date
     # Gives a subfield's window. It is called on first use.
     select: Callable[[str], Window]
-    # May keep a named result for as long as these papers stay the same.
-    keep: Callable[[str, Callable[[], Frames]], Frames] = compute_now
+    keep: Keep = compute_now
 
     def __post_init__(self) -> None:
         self.select = cache(self.select)

@@ -22,7 +22,7 @@ def with_subfields(questions: pl.DataFrame, past: Past) -> pl.DataFrame:
         raise QforecastError("A subfield is inferred from past papers, and there are none. Ingest papers, or give it.")
     texts, names = questions["question"][missing], [name for name, _ in windows]
     terms = count_terms(texts)
-    papers_with = np.array([held(window.counts.onto(terms.vocabulary)).sum(axis=0) for _, window in windows])
+    papers_with = np.array([window.counts.frequency_of(terms.vocabulary) for _, window in windows])
     sizes = np.array([[len(window)] for _, window in windows])
     overall = (papers_with.sum(axis=0) + 1) / (sizes.sum() + 1)
     scores = held(terms.matrix) @ np.log((papers_with + SMOOTHING_PAPERS * overall) / (sizes + SMOOTHING_PAPERS)).T

@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.common.text.terms import TermCounts
+from qforecast_assets.common.scratch import Keep, compute_now
+from qforecast_assets.common.text.terms import TermCounts, stack
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
 from qforecast_assets.literature.nearness import FieldPapers, count_stems
 from qforecast_assets.literature.papers.history import current_between
-from qforecast_assets.literature.papers.versions import fetch_versions
+from qforecast_assets.literature.papers.versions import fetch_versions, query_in_chunks
 from qforecast_assets.study.folder import StudyFolder
 
 
@@ -27,9 +28,13 @@ class WholeField:
     def listed(self, after: date, through: date) -> pl.DataFrame:
         return self.versions.filter(current_between(after, through))
 
-    def between(self, after: date, through: date) -> FieldPapers:
-        papers = self.listed(after, through)
-        return FieldPapers(papers, self.stems().rows(papers["row"].to_numpy()), through)
+    def between(self, after: date, through: date, keep: Keep = compute_now) -> FieldPapers:
+        def select() -> list[pl.DataFrame]:
+            papers = self.listed(after, through)
+            return [papers, *self.stems().rows(papers["row"].to_numpy()).to_frames()]
+
+        papers, *stems = keep("papers", select)
+        return FieldPapers(papers, TermCounts.from_frames(stems), through, keep)
 
     def identity(self, after: date, through: date) -> str:
         """Changes whenever these papers or their dates do."""
@@ -55,10 +60,13 @@ def whole_field(study: StudyFolder) -> WholeField:
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
 
     def tokenise() -> list[pl.DataFrame]:
-        # Both this and `row` are in the order of the versions' ids.
-        return count_stems(
-            fetch_versions(study, versions["version_id"], ["version_id", "title", "abstract"])
-        ).to_frames()
+        chunks = [
+            (papers["version_id"], count_stems(papers))
+            for papers in query_in_chunks(study, "SELECT version_id, title, abstract FROM stored")
+        ]
+        stored = pl.concat(ids for ids, _ in chunks).to_frame().with_row_index("position").unique("version_id")
+        positions = versions.select("version_id", "row").join(stored, on="version_id").sort("row")["position"]
+        return stack([stems for _, stems in chunks]).rows(positions.to_numpy()).to_frames()
 
     stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
     return WholeField(versions, stems)

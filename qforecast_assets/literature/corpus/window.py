@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from qforecast_assets.common.scratch import Keep, compute_now
 from qforecast_assets.common.text.search import Index
-from qforecast_assets.common.text.terms import TermCounts
+from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.papers.dates import ages_on
 
 OLDEST_FIRST = ["published", "paper_id", "version_id"]
@@ -27,6 +28,7 @@ class Window:
     papers: pl.DataFrame
     counts: TermCounts
     end: date
+    keep: Keep = compute_now
 
     def __len__(self) -> int:
         return len(self.papers)
@@ -54,8 +56,13 @@ class Window:
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.counts)
+        return Index(self.counts, self.keep)
 
-    @property
+    @cached_property
     def stems(self) -> TermCounts:
-        return self.counts.stemmed
+        return TermCounts.from_frames(self.keep("stems", lambda: self.counts.stemmed.to_frames()))
+
+    @cached_property
+    def title_stems(self) -> TermCounts:
+        titles = self.papers["title"]
+        return TermCounts.from_frames(self.keep("title-stems", lambda: count_terms(titles).stemmed.to_frames()))

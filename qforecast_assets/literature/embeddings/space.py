@@ -7,6 +7,8 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.common.scratch import kept_array
 from qforecast_assets.common.text.search import blocks, top
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.window import Window
@@ -36,7 +38,10 @@ class Space:
         return self.shortcut if self.shortcut and self.shortcut.fitted_through <= end else self.embedder
 
     def paper_vectors(self, window: Window) -> np.ndarray:
-        return as_matrix(embed(self.for_papers(window.end), window.texts.to_list(), "papers"))
+        embedder = self.for_papers(window.end)
+        name = f"vectors-{digest_of(embedder.cache_name)[:12]}"
+        values = kept_array(window.keep, name, lambda: as_matrix(embed(embedder, window.texts.to_list(), "papers")))
+        return values.reshape(len(window), -1 if len(window) else 0)
 
     @property
     def description(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The append-only store of paper texts. Nothing is overwritten, so a seal's texts always remain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -17,6 +17,13 @@ BATCHES_AT_ONCE = 10
 
 def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
     return study.store.query(PAPER_VERSIONS, study.store.parts(PAPER_VERSIONS), sql, **frames)
+
+
+def query_in_chunks(study: StudyFolder, sql: str) -> Iterator[pl.DataFrame]:
+    """A few batches at a time, for work that keeps much less than it reads."""
+    parts = study.store.parts(PAPER_VERSIONS)
+    for start in range(0, max(len(parts), 1), BATCHES_AT_ONCE):
+        yield study.store.query(PAPER_VERSIONS, parts[start : start + BATCHES_AT_ONCE], sql)
 
 
 def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:
@@ -75,10 +82,7 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
 def read_log(study: StudyFolder) -> pl.DataFrame:
     """Every arrival of every version. Texts are read only where an id has several to compare."""
     sql = "SELECT * EXCLUDE (title, abstract, categories, authors, url, referenced_works), '' AS abstract FROM stored"
-    parts = study.store.parts(PAPER_VERSIONS)
-    # A few batches at a time, since their ids take far more room than the hashes that the log keeps.
-    chunks = [parts[start : start + BATCHES_AT_ONCE] for start in range(0, len(parts), BATCHES_AT_ONCE)]
-    log = pl.concat(log_rows(study.store.query(PAPER_VERSIONS, chunk, sql)) for chunk in chunks or [[]])
+    log = pl.concat(map(log_rows, query_in_chunks(study, sql)))
     several = log.filter(pl.col("paper_id_key").is_duplicated())["version_id"]
     texts = fetch_versions(study, several, ["version_id", "abstract"]).select("version_id", text_key())
     return log.with_columns(text=pl.col("version_id").hash()).update(texts, on="version_id")

@@ -18,7 +18,7 @@ FEWEST_PAPERS = 3
 
 def credits(stems: TermCounts, window: Window) -> sparse.csr_array:
     """Stems by papers. A stem earns half for being in a paper, and the other half for being in its title."""
-    anywhere, in_title = window.stems, count_terms(window.papers["title"]).stemmed
+    anywhere, in_title = window.stems, window.title_stems
     return ((held(anywhere.onto(stems.vocabulary)) + held(in_title.onto(stems.vocabulary))) / 2).T.tocsr()
 
 
