@@ -4,6 +4,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from qforecast_assets.common.errors import ServiceError
+from qforecast_assets.literature.embeddings import minilm
+from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers, qf, shared_folder
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -49,3 +52,13 @@ def ingested(template):
 def finished(template):
     """The same, run: the first cutoff only trains, the second is a backtest, the last is embargoed."""
     return template("finished", lambda root: qf(add_papers(new_study(root), papers(), LAST), "run"))
+
+
+@pytest.fixture
+def downloaded(tmp_path_factory, monkeypatch):
+    """These tests share a cache, so that each pair is read once."""
+    monkeypatch.setenv("QFORECAST_CACHE", str(shared_folder(tmp_path_factory) / "readings"))
+    try:
+        cross_encoder.load(), minilm.load()
+    except ServiceError:
+        pytest.skip("The pretrained models cannot be downloaded")

@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 from qforecast_assets import Study, create_study, score
-from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.forecasting.features.feature import FEATURES, Asked
 from qforecast_assets.forecasting.features.featurise import featurise
@@ -32,7 +31,6 @@ from qforecast_tests.helpers import (
     prediction_digests,
     qf,
     refusal,
-    shared_folder,
     spawn,
     sql,
     tamper,
@@ -47,16 +45,6 @@ TEXTS = {
     "We time twelve pulsars and measure their proper motions.": -6.84,
     "Sourdough rises faster in a warm kitchen. [SEP] It needs no yeast.": -11.44,
 }
-
-
-@pytest.fixture
-def downloaded(tmp_path_factory, monkeypatch):
-    """These tests share a cache, so that each pair is read once."""
-    monkeypatch.setenv("QFORECAST_CACHE", str(shared_folder(tmp_path_factory) / "readings"))
-    try:
-        cross_encoder.load(), minilm.load()
-    except ServiceError:
-        pytest.skip("The pretrained models cannot be downloaded")
 
 
 def run_by_meaning(root, through=LAST):

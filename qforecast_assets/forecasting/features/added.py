@@ -27,9 +27,11 @@ def origin_of(study: StudyFolder, cohort: Cohort, name: str) -> str:
     """A digest of all that a feature's values depend on."""
     is_plugin = name in study.settings.plugins.features
     code = study.plugin("features", name).record.definition if is_plugin else code_digest()
-    return digest_of(
-        [code, past_of(study, cohort).identity, digest_frame(study.store.read(tables.QUESTIONS, cohort.key))]
-    )
+    origin = [code, past_of(study, cohort).identity, digest_frame(study.store.read(tables.QUESTIONS, cohort.key))]
+    if study_features(study)[name].needs_embedder:
+        # Until the first seal, an earlier cutoff or more papers can have the embedder fitted again.
+        origin.append(study.ledger.fixed_parts().get("embedder") or open_space(study).name)
+    return digest_of(origin)
 
 
 def has_added_feature(study: StudyFolder, cohort: Cohort, name: str) -> bool:
