@@ -3,12 +3,12 @@
 Usage: attention_cost.py PAPERS
 """
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from commands import measure
+from commands import write_corpus
+from timing import in_another_process, measure
 
 from qforecast_assets import create_study
 
@@ -16,9 +16,7 @@ CUTOFFS = [f"{year}-12-31" for year in range(2004, 2014)]
 
 
 def main(count: int, folder: Path) -> None:
-    subprocess.run(
-        [sys.executable, Path(__file__).with_name("commands.py"), str(count), folder, "--corpus"], check=True
-    )
+    in_another_process(write_corpus, count, folder)
     # With no set to judge, all that `run` does is the census and attention.
     study = create_study(folder / "study", cutoffs=CUTOFFS, horizon_years=3, question_sets=[]).path
     measure(f"`ingest` of {count:,} papers", study, "ingest", *sorted(folder.glob("copy-*.parquet")))

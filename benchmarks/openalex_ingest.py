@@ -16,7 +16,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 from pathlib import Path
 
-from commands import measure
+from timing import measure
 from xopen import xopen
 
 OPENALEX = "https://openalex.org"

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+import polars as pl
+
 from qforecast_assets import create_study
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.study.folder import StudyFolder
@@ -20,3 +22,8 @@ def astro_study(scratch: str, **settings: str) -> StudyFolder:
     study = StudyFolder(create_study(Path(scratch) / "study", **settings).path)
     ingest_papers(study, [data_file("corpora/astro_ph.parquet")])
     return study
+
+
+def write_questions(path: Path) -> None:
+    titles = pl.read_parquet(data_file("corpora/astro_ph.parquet"), columns="title")["title"].tail(1000)
+    ("What explains " + titles + "?").to_frame("question").write_csv(path)

@@ -1,5 +1,6 @@
 """A simulated astro-ph of any size, 1992 to 2026: the real sample's papers, repeated under new ids and dates."""
 
+import io
 from datetime import date
 
 import numpy as np
@@ -9,6 +10,7 @@ from real_data import data_file
 FIRST_DAY, LAST_DAY = date(1992, 4, 1), date(2026, 12, 15)
 # Papers a year, roughly as astro-ph grew.
 GROWTH = {1992: 0, 2000: 6_000, 2010: 11_500, 2020: 14_500, 2027: 17_000}
+REVISED_SHARE = 1 / 3
 
 
 def publication_days(count: int) -> pl.Series:
@@ -29,3 +31,37 @@ def simulated_papers(count: int) -> pl.DataFrame:
     return papers.with_columns(
         id=pl.format("{}.{}", month, number), abstract=pl.format("{} Copy{}.", "abstract", "copy")
     ).drop("copy")
+
+
+def as_archived(papers: pl.DataFrame) -> pl.DataFrame:
+    """Records for the stand-in of arXiv. A third of the papers get a second version, some months later."""
+    random = np.random.default_rng(0)
+    delay = np.where(random.random(len(papers)) < REVISED_SHARE, random.geometric(1 / 100, len(papers)), 0)
+    revised = pl.col("published") + pl.duration(days=pl.Series(delay))
+    revised = pl.when((revised > pl.col("published")) & (revised <= LAST_DAY)).then(revised)
+    return papers.with_columns(
+        dates=pl.concat_list("published", revised).list.drop_nulls(),
+        edited=pl.max_horizontal("published", revised, date(2005, 9, 16)),
+        source_type=pl.lit(""),
+    )
+
+
+def snapshot_file(astro: pl.DataFrame, others: int, number: int) -> bytes:
+    """These records among so many of another archive, in the columns of the snapshot on Hugging Face."""
+    other = pl.read_parquet(data_file("corpora/atomic_physics.parquet")).sample(
+        others, with_replacement=True, seed=number
+    )
+    other = other.with_columns(
+        id=pl.format("other{}/{}", number, pl.int_range(pl.len())), categories=pl.lit("physics.atom-ph")
+    ).with_columns(abstract=pl.format("{} {}", "abstract", "id"))
+    rows = pl.concat([astro, as_archived(other).select(astro.columns)]).sort("published")
+    version = pl.struct(
+        version=pl.format("v{}", pl.int_range(1, pl.len() + 1)),
+        created=pl.element().dt.strftime("%a, %-d %b %Y 12:00:00 GMT"),
+    )
+    rows = rows.with_columns(
+        versions=pl.col("dates").list.eval(version), update_date=pl.col("edited").cast(pl.Datetime)
+    )
+    content = io.BytesIO()
+    rows.drop("published", "dates", "edited", "source_type").write_parquet(content, compression="snappy")
+    return content.getvalue()
