@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint dev bench
+.PHONY: demo test test-slow lint dev bench
 
 demo: .venv/installed
 	$(BIN)/qforecast demo
 
-# Three processes on two cores, because several tests wait for daemons.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m "not slow"
+
+# Three processes on two cores, because several tests wait for daemons.
+test-slow: .venv/installed-dev .venv/duckdb-1
+	OMP_NUM_THREADS=1 QFORECAST_TEST_OLD_DUCKDB=$(abspath .venv/duckdb-1) $(BIN)/pytest -n 3 --dist worksteal -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -28,9 +31,14 @@ dev: .venv/installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,cluster]"
 	touch $@
 
+.venv/duckdb-1: .venv/installed
+	$(BIN)/python -m pip install --quiet --upgrade --target $@ duckdb==1.4.5
+	touch $@
+
 # PyTorch is only the baseline, so it gets an environment of its own.
 bench: .venv/installed .venv-bench/installed
 	$(BIN)/python benchmarks/stages.py
+	PYTHONPATH=. $(BIN)/python benchmarks/first_run.py
 
 .venv-bench/installed:
 	$(PYTHON) -m venv .venv-bench

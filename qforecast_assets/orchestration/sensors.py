@@ -10,7 +10,7 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
-from qforecast_assets.orchestration.abandoned_runs import close_abandoned_runs
+from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
 from qforecast_assets.orchestration.agenda import (
     FORECAST,
     FORECAST_ATTENTION,
@@ -63,12 +63,22 @@ def run_request(instance: dg.DagsterInstance, study: StudyFolder, step: Step) ->
     return dg.RunRequest(key, job_name=step.job, partition_key=str(step.cutoff) if step.cutoff else None)
 
 
+def open_runs(instance: dg.DagsterInstance, study: StudyFolder) -> Sequence[dg.DagsterRun]:
+    close_abandoned_runs(instance, study.settings.cluster.executor == "celery")
+    return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED, *OPEN]))
+
+
 def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs: Sequence[str]) -> dg.SensorResult:
+    # Before the agenda, so that a run that ends in between is not asked for again.
+    under_way = {(run.job_name, run.tags.get("dagster/partition")) for run in open_runs(context.instance, study)}
+    study = StudyFolder(study.root)
     steps = [step for step in agenda(study, Goal(leave_slow=True)) if step.job in jobs]
     keys = context.instance.get_dynamic_partitions("cutoff")
-    if ready := [step for step in steps if not step.waits_for and (step.cutoff is None or str(step.cutoff) in keys)]:
-        return dg.SensorResult([run_request(context.instance, study, step) for step in ready])
-    return dg.SensorResult(skip_reason=" ".join(describe_waits(steps)) or "No cutoff needs it.")
+    ready = [step for step in steps if not step.waits_for and (step.cutoff is None or str(step.cutoff) in keys)]
+    if new := [step for step in ready if (step.job, step.cutoff and str(step.cutoff)) not in under_way]:
+        return dg.SensorResult([run_request(context.instance, study, step) for step in new])
+    otherwise = "Its runs are under way." if ready else "No cutoff needs it."
+    return dg.SensorResult(skip_reason=" ".join(describe_waits(steps)) or otherwise)
 
 
 def resume_harvest(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
@@ -95,9 +105,7 @@ def label_when_sealed(context: dg.SensorEvaluationContext, study: StudyFolder) -
 
 def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
     """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
-    close_abandoned_runs(context.instance, study.settings.cluster.executor == "celery")
-    busy = context.instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.QUEUED]))
-    if busy:
+    if open_runs(context.instance, study):
         return dg.SensorResult(skip_reason="Other runs are under way.")
     if not results_due(study, "report"):
         return dg.SensorResult(skip_reason="The results are up to date.")

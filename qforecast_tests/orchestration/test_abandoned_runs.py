@@ -11,8 +11,9 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 from qforecast_assets.common.dates import now
 from qforecast_assets.orchestration.abandoned_runs import OWNER_TAG, announce_process, close_abandoned_runs
 from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.orchestration.sensors import forecast_when_ready, watch_cutoffs
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_tests.helpers import new_study
+from qforecast_tests.helpers import FIRST, new_study
 
 Status = dg.DagsterRunStatus
 ORIGIN = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("here"), "repository"), "forecast")
@@ -70,3 +71,14 @@ def test_beside_a_live_process_a_run_gets_time_to_start(instance):
     assert statuses(instance, run) == [Status.STARTING]
     with time_machine.travel(now() + timedelta(minutes=4)):
         assert statuses(instance, run) == [Status.FAILURE]
+
+
+def test_a_step_is_not_asked_for_while_its_run_is_under_way(ingested):
+    study = StudyFolder(ingested)
+    with dg.build_sensor_context(open_instance(study)) as context:
+        watch_cutoffs(context, study)
+        announce_process(context.instance.root_directory)
+        run = add_run(context.instance, Status.STARTING, {"dagster/partition": str(FIRST)})
+        assert not forecast_when_ready(context, study).run_requests
+        context.instance.report_run_failed(context.instance.get_run_by_id(run))
+        assert [request.partition_key for request in forecast_when_ready(context, study).run_requests] == [str(FIRST)]
