@@ -12,7 +12,7 @@ from qforecast_assets.common.service_settings import Network
 from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.literature.papers.arxiv import service
 from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, parse_feed
-from qforecast_assets.literature.papers.arxiv.earlier_versions import wanted_versions
+from qforecast_assets.literature.papers.arxiv.earlier_versions import current_on_any, missing_versions
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, ingest_papers
@@ -108,7 +108,7 @@ def test_a_version_is_wanted_from_its_own_day_until_the_next_one():
     held = pl.DataFrame({"paper_id": ["a", "b", "b"], "version_dates": [days, days, days[:1]], "batch": [1, 1, 2]})
 
     def wanted(*days):
-        return wanted_versions(held, days)["name"].to_list()
+        return current_on_any(missing_versions(held), days)["name"].to_list()
 
     assert wanted(date(2009, 12, 31), date(2011, 1, 1)) == []
     assert wanted(date(2010, 1, 1)) == wanted(date(2010, 5, 31)) == ["av1"]

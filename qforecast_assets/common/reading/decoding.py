@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from qforecast_assets.common.errors import QforecastError
 
 
 def decode(content: bytes) -> str:
     """By the byte-order mark, else as UTF-8, else as Windows saves it."""
+    from bs4.dammit import UnicodeDammit
+
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup if content else ""
     return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 

@@ -1,10 +1,11 @@
 """The attention forecast for questions that are scored and not sealed."""
 
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
-from qforecast_assets.forecasting.attention.pipeline import View
+from qforecast_assets.forecasting.attention.pipeline import View, keep_nothing
 from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
@@ -15,6 +16,9 @@ from qforecast_assets.study.storage import tables
 def attention_scores(study: StudyFolder, questions: pl.DataFrame, sources: pl.DataFrame, day: date) -> pl.DataFrame:
     """A row for each question that has a radius, and none if the papers begin too late to train on."""
     pipeline = open_pipeline(study, day)
+    if (day.month, day.day) not in {(cutoff.month, cutoff.day) for cutoff in study.cutoffs}:
+        # No cutoff shares this day's training cutoffs, and each day's would stay on the disk.
+        pipeline = replace(pipeline, keep=keep_nothing)
     keep = study.keeper([state_of(study), study.basis, day], "scoring-attention-")
     forecast = View(pipeline, day, keep).forecast(questions, sources)
     return forecast.predictions.get(GROWTH, tables.PREDICTIONS.empty()).select(

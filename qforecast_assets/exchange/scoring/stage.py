@@ -10,7 +10,6 @@ import polars as pl
 
 from qforecast_assets.common.errors import NoTrainingError, QforecastError
 from qforecast_assets.common.reading.reader import read_frame
-from qforecast_assets.exchange.imports.published import import_published
 from qforecast_assets.exchange.imports.question_file import (
     LAYOUT,
     evidence_of,
@@ -19,7 +18,6 @@ from qforecast_assets.exchange.imports.question_file import (
     validated_questions,
     with_days,
 )
-from qforecast_assets.exchange.scoring.attention import attention_scores
 from qforecast_assets.exchange.scoring.doubts import doubts
 from qforecast_assets.exchange.scoring.intervals import unsure, with_interval
 from qforecast_assets.exchange.scoring.novelty import unusual
@@ -40,7 +38,7 @@ from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.rules import subfields_obstacle
+from qforecast_assets.study.rules import attention_days, subfields_obstacle
 from qforecast_assets.study.settings import Settings
 
 log = logging.getLogger("qforecast")
@@ -75,13 +73,18 @@ def score_questions(
     if obstacle := subfields_obstacle(study, day):
         raise QforecastError(f"No question can be scored as of {day}: {obstacle}.")
 
-    fetch_earlier_versions(study, past_end)
+    # All at once, since each change to the papers outdates what is derived from them.
+    fetch_earlier_versions(study, *(attention_days(study, past_end) if study.settings.attention else [past_end]))
     literature = Literature(study)
     past = literature.kept_past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
     table = table.with_columns(doubts(table, past))
-    attention = attention_scores(study, table, evidence, past_end) if study.settings.attention else None
+    attention = None
+    if study.settings.attention:
+        from qforecast_assets.exchange.scoring.attention import attention_scores
+
+        attention = attention_scores(study, table, evidence, past_end)
     try:
         scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
     except NoTrainingError as error:
@@ -162,6 +165,8 @@ def space_at(study: StudyFolder, day: date) -> Space:
 
 def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[str]) -> pl.DataFrame:
     if needs_published_labels(study):
+        from qforecast_assets.exchange.imports.published import import_published
+
         log.info("\n".join(import_published(study)))
     training = training_rows(study, day, space, wanted)
     if too_few(training):

@@ -1,7 +1,7 @@
 """Running the pipeline on a study's papers, and sealing what it gives."""
 
 from datetime import date
-from functools import cache, partial
+from functools import cache
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.versions import derive_from_texts, read_history
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import attention_instrument
@@ -43,17 +43,10 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
 
 
 def stated_in_study(study: StudyFolder) -> pl.DataFrame:
-    """Each stored batch is read once, so a harvest costs only its own papers."""
-
-    def read_abstracts(part: str) -> list[pl.DataFrame]:
-        papers = study.store.query(tables.PAPER_VERSIONS, [part], "SELECT version_id, title, abstract FROM stored")
-        return [stated_questions(papers, study.field).drop_nulls("question")]
-
-    batches = [
-        study.scratch(f"stated-{number}", [part, study.field.digest], partial(read_abstracts, part))[0]
-        for number, part in enumerate(study.store.parts(tables.PAPER_VERSIONS))
-    ]
-    return pl.concat(batches).unique(["version_id", "position"], maintain_order=True)
+    groups = derive_from_texts(
+        study, "stated", lambda rows: [stated_questions(rows, study.field).drop_nulls("question")]
+    )
+    return pl.concat(stated for (stated,) in groups).unique(["version_id", "position"], maintain_order=True)
 
 
 def census_at(study: StudyFolder, pipeline: Pipeline, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:

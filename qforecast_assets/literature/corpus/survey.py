@@ -54,6 +54,7 @@ class Survey:
     def __init__(self, study: StudyFolder) -> None:
         self.study, self.state = proxy(study), state_of(study)
         self.findings: dict[str, pl.DataFrame] = {}
+        self.histories: dict[int, pl.DataFrame] = {}
 
     def finding(self, name: str, compute: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         if name not in self.findings:
@@ -104,9 +105,18 @@ class Survey:
     def history(self) -> pl.DataFrame:
         return resolve_history(self.log)
 
+    def history_at(self, batch: int) -> pl.DataFrame:
+        """The last one is kept, since the labels of one run have all seen the same batch."""
+        if batch not in self.histories:
+            self.histories = {batch: resolve_history(self.log.filter(pl.col("batch") <= batch))}
+        return self.histories[batch]
+
+    @cached_property
+    def subfields(self) -> pl.DataFrame:
+        return self.study.store.read_parts(tables.VERSION_SUBFIELDS, refresh_subfields(self.study)).unique()
+
     def members(self, history: pl.DataFrame, after: date, through: date) -> pl.DataFrame:
-        subfields = self.study.store.read_parts(tables.VERSION_SUBFIELDS, refresh_subfields(self.study)).unique()
-        return history.filter(current_between(after, through)).join(subfields, on="version_id")
+        return history.filter(current_between(after, through)).join(self.subfields, on="version_id")
 
     def labelled_from(self, entry: Labelling, history: pl.DataFrame) -> pl.DataFrame:
         """A judge sees the subfields' papers. Attention is counted over the whole field, as if it were one."""
@@ -127,7 +137,7 @@ class Survey:
             return False
 
         def compare() -> pl.DataFrame:
-            earlier = resolve_history(self.log.filter(pl.col("batch") <= self.batch_seen_by(entry)))
+            earlier = self.history_at(self.batch_seen_by(entry))
             windows = (self.labelled_from(entry, rows) for rows in (earlier, self.history))
             return pl.DataFrame({"share": [max(share_changed(*windows), self.share_citing_anew(entry))]})
 

@@ -15,7 +15,7 @@ from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
 from qforecast_assets.literature.nearness import FieldPapers, count_stems
 from qforecast_assets.literature.papers.history import current_between
-from qforecast_assets.literature.papers.versions import fetch_versions, query_in_chunks
+from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions
 from qforecast_assets.study.folder import StudyFolder
 
 
@@ -60,13 +60,10 @@ def whole_field(study: StudyFolder) -> WholeField:
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
 
     def tokenise() -> list[pl.DataFrame]:
-        chunks = [
-            (papers["version_id"], count_stems(papers))
-            for papers in query_in_chunks(study, "SELECT version_id, title, abstract FROM stored")
-        ]
-        stored = pl.concat(ids for ids, _ in chunks).to_frame().with_row_index("position").unique("version_id")
+        groups = derive_from_texts(study, "stems", lambda rows: [rows[["version_id"]], *count_stems(rows).to_frames()])
+        stored = pl.concat(ids for ids, *_ in groups).with_row_index("position").unique("version_id")
         positions = versions.select("version_id", "row").join(stored, on="version_id").sort("row")["position"]
-        return stack([stems for _, stems in chunks]).rows(positions.to_numpy()).to_frames()
+        return stack([TermCounts.from_frames(stems) for _, *stems in groups]).rows(positions.to_numpy()).to_frames()
 
     stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
     return WholeField(versions, stems)

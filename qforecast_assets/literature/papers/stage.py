@@ -90,7 +90,8 @@ def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:
     if source and (fetch := PAPER_SOURCES[source].fetch_earlier_versions):
         # Subfields and embedders are fitted on the papers of the first day, and serve every cutoff.
         first = study.fitted_through or study.first_day
-        ahead = {*study.cutoffs, *map(study.window_end, study.cutoffs)}
+        ends = (min(study.window_end(cutoff), study.complete_through or date.max) for cutoff in study.cutoffs)
+        ahead = {*study.cutoffs, *ends}
         if study.settings.attention:
             ahead.update(*(attention_days(study, cutoff) for cutoff in study.cutoffs))
         fetch(study, {*days, first}, ahead)

@@ -1,29 +1,47 @@
 """The append-only store of paper texts. Nothing is overwritten, so a seal's texts always remain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
 from qforecast_assets.common.reading.paper_ids import paper_ids
-from qforecast_assets.common.scratch import code_digest
+from qforecast_assets.common.scratch import Frames, code_digest
 from qforecast_assets.literature.papers.duplicates import id_keys
 from qforecast_assets.literature.papers.history import RECORD, resolve_history
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 
-BATCHES_AT_ONCE = 10
+GROUP_BYTES = 20_000_000
 
 
 def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
     return study.store.query(PAPER_VERSIONS, study.store.parts(PAPER_VERSIONS), sql, **frames)
 
 
-def query_in_chunks(study: StudyFolder, sql: str) -> Iterator[pl.DataFrame]:
-    """A few batches at a time, for work that keeps much less than it reads."""
-    parts = study.store.parts(PAPER_VERSIONS)
-    for start in range(0, max(len(parts), 1), BATCHES_AT_ONCE):
-        yield study.store.query(PAPER_VERSIONS, parts[start : start + BATCHES_AT_ONCE], sql)
+def batch_groups(study: StudyFolder) -> list[list[str]]:
+    """The stored batches in groups that fit in memory. New batches leave every group but the last as it was."""
+    groups: list[list[str]] = [[]]
+    size = 0
+    for part in study.store.parts(PAPER_VERSIONS):
+        if size >= GROUP_BYTES:
+            groups, size = [*groups, []], 0
+        groups[-1].append(part)
+        size += study.store.path(part).stat().st_size
+    return groups
+
+
+def derive_from_texts(study: StudyFolder, name: str, derive: Callable[[pl.DataFrame], Frames]) -> list[Frames]:
+    """For each group of batches, and kept, so that a harvest costs little more than its own papers."""
+
+    def read(parts: list[str]) -> Frames:
+        return derive(study.store.query(PAPER_VERSIONS, parts, "SELECT version_id, title, abstract FROM stored"))
+
+    return [
+        study.scratch(f"{name}-{number}", [parts, study.field.digest], partial(read, parts))
+        for number, parts in enumerate(batch_groups(study))
+    ]
 
 
 def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:
@@ -82,7 +100,7 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
 def read_log(study: StudyFolder) -> pl.DataFrame:
     """Every arrival of every version. Texts are read only where an id has several to compare."""
     sql = "SELECT * EXCLUDE (title, abstract, categories, authors, url, referenced_works), '' AS abstract FROM stored"
-    log = pl.concat(map(log_rows, query_in_chunks(study, sql)))
+    log = pl.concat(log_rows(study.store.query(PAPER_VERSIONS, parts, sql)) for parts in batch_groups(study))
     several = log.filter(pl.col("paper_id_key").is_duplicated())["version_id"]
     texts = fetch_versions(study, several, ["version_id", "abstract"]).select("version_id", text_key())
     return log.with_columns(text=pl.col("version_id").hash()).update(texts, on="version_id")

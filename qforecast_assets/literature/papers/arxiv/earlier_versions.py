@@ -14,6 +14,7 @@ from qforecast_assets.literature.papers.corrections import add_versions, stored_
 from qforecast_assets.literature.papers.rows import LAYOUT, with_plain_text
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 
 REMEDY = "A window needs the abstracts as they stood at its end. What was fetched is kept: run again later."
 WAITING = "Fetching earlier abstracts"
@@ -23,23 +24,19 @@ REVISED_PAPERS = """
 """
 
 
-def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
-    """The versions that were current on one of the days and are not held, each as its paper stood then."""
+def missing_versions(held: pl.DataFrame) -> pl.DataFrame:
+    """The earlier versions that are not held, each as its paper stood `since` one day and `until` another."""
     held = held.with_columns(version=pl.col("version_dates").list.len().cast(pl.Int64))
     latest = held.sort("version", "batch").unique("paper_id", keep="last")
     latest = latest.with_columns(latest=pl.format("{}v{}", "paper_id", "version"))
-    # A version was current on one of the days if fewer of them come before it than before the next.
-    before = pl.lit(pl.Series(sorted(days), dtype=pl.Date)).search_sorted(pl.col("since"), "left")
     spans = latest.select(
         "paper_id", since=pl.col("version_dates").list.sort(), version=pl.int_ranges(1, pl.col("version") + 1)
     )
-    current = spans.explode("since", "version").filter(
-        before < before.shift(-1), pl.col("paper_id") == pl.col("paper_id").shift(-1)
-    )
-    missing = current.drop("since").join(held, on=["paper_id", "version"], how="anti")
-    wanted = missing.join(latest.drop("version"), on="paper_id")
+    earlier = spans.explode("since", "version").with_columns(until=pl.col("since").shift(-1))
+    earlier = earlier.filter(pl.col("paper_id") == pl.col("paper_id").shift(-1))
+    missing = earlier.join(held, on=["paper_id", "version"], how="anti").join(latest.drop("version"), on="paper_id")
     return (
-        wanted.with_columns(
+        missing.with_columns(
             pl.col("version_dates").list.head("version"), name=pl.format("{}v{}", "paper_id", "version")
         )
         .with_columns(revised=pl.col("version_dates").list.max())
@@ -47,17 +44,27 @@ def wanted_versions(held: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
     )
 
 
+def current_on_any(missing: pl.DataFrame, days: Collection[date]) -> pl.DataFrame:
+    """A version was current on one of the days if fewer of them come before it than before the next."""
+    in_order = pl.lit(pl.Series(sorted(days), dtype=pl.Date))
+    since, until = (in_order.search_sorted(pl.col(end), "left") for end in ("since", "until"))
+    return missing.filter(since < until).drop("since", "until")
+
+
 def fetch_versions_at(study: StudyFolder, days: Collection[date], later: Collection[date]) -> None:
     """Raises only if arXiv keeps back a version of `days`. Those of `later` are fetched while it answers."""
-    held, settings = query_versions(study, REVISED_PAPERS), study.settings.services
-    wanted = wanted_versions(held, {*days, *later})
+    stored, settings = study.store.parts(PAPER_VERSIONS), study.settings.services
+    (missing,) = study.scratch(
+        "missing-versions", stored, lambda: [missing_versions(query_versions(study, REVISED_PAPERS))]
+    )
+    wanted = current_on_any(missing, {*days, *later})
     if wanted.is_empty():
         study.note_wait(WAITING, None)
         return
     with Arxiv(settings.atom_url, settings, REMEDY) as arxiv:
         earlier, names = EarlierTexts(arxiv, dict(wanted["name", "latest"].rows())), wanted["name"].to_list()
         try:
-            earlier.fetch(wanted_versions(held, days)["name"].to_list())
+            earlier.fetch(current_on_any(missing, days)["name"].to_list())
             if not arxiv.refused_lately:
                 with suppress(UnavailableError):
                     earlier.fetch(names)
