@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -102,6 +103,14 @@ def test_room_to_reason_is_found_once_and_kept_for_later_questions(server, acces
     limits = [body["max_completion_tokens"] for body in accepted]
     assert limits[:3] == [2000, 8000, 32_000] and len(limits) == 22 and max(limits[3:]) < 20_000
     assert not any("earlier reply" in body["messages"][0]["content"] for body in accepted)
+
+
+def test_a_reply_that_is_cut_off_by_chance_does_not_raise_the_limit_for_good(server, access):
+    faults = cycle([completion("{", finish_reason="length"), None])
+    server.override = lambda body: next(faults)
+    for start in range(8):
+        assert all_answered(Chat(access(), "writer", "judge").ask_all(prompts(1, start=start)))
+    assert [body["max_completion_tokens"] for body in sent(server)] == [2000, 8000] * 8
 
 
 def test_the_reply_limit_grows_only_as_far_as_the_budget(server, access):

@@ -137,8 +137,8 @@ class Chat:
             if not was_spent_on_thought(completion, limit):
                 if too_small or refusal:
                     # No more than is needed, because servers count the whole limit against the tokens a minute.
-                    used = max(too_small, FEWEST_REPLY_TOKENS, (tokens_used(completion) or (0, limit))[1])
-                    self.dialect.reply_tokens = min(limit, 2 * used)
+                    used = max(FEWEST_REPLY_TOKENS, (tokens_used(completion) or (0, limit))[1])
+                    self.dialect.reply_tokens = min(limit, max(too_small, 2 * used))
                 self.dialect.has_answered = True
                 return completion
             if limit >= most:
