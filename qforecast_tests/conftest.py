@@ -11,6 +11,15 @@ from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers,
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+# They need a download, a long run or a browser.
+SLOW_FIXTURES = {"downloaded", "everything", "phone"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -11,6 +11,7 @@ from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_tests.helpers import FIRST, LAST, OFFLINE, SECOND, TESTS, edit_settings, papers, qf, refusal, spawn, sql
 
 
+@pytest.mark.slow
 def test_a_whole_study_from_python(tmp_path, finished):
     study = qforecast.create_study(
         tmp_path / "from python",
@@ -40,6 +41,7 @@ def test_a_whole_study_from_python(tmp_path, finished):
         qforecast.compare(study, study.path)
 
 
+@pytest.mark.slow
 def test_broad_questions_gain_nothing_beyond_their_own_past(finished):
     study, hosts = qforecast.Study(finished), ["ember stars", "glass nebulae", "tide worlds", "echo sources"]
     frames = ["What about {}?", "And {}?", "Why {}?", "How about {}?", "Which {}?", "What of {}?"]
@@ -65,6 +67,7 @@ def test_errors_are_told_apart_by_type_and_not_by_their_words(ingested, name):
     assert "There is no file" in refusal(ingested, "ingest", ingested / name)
 
 
+@pytest.mark.slow
 def test_a_new_part_is_one_new_file(finished, tmp_path):
     """In a copy of the package, on a study that is already sealed and has scratch files from other code."""
     package = shutil.copytree(TESTS.parent / "qforecast_assets", tmp_path / "qforecast_assets")

@@ -78,6 +78,7 @@ def test_status_says_what_each_cutoff_waits_for(ingested, finished):
     assert "embargoed until" in rows[2]["next"]
 
 
+@pytest.mark.slow
 def test_until_seal_labels_only_what_training_needs(ingested):
     (ingested / "qforecast.toml").write_text((ingested / "qforecast.toml").read_text().replace(f", {LAST}", ""))
     qf(ingested, "run", "--until", "seal")
@@ -104,6 +105,7 @@ def test_csv_is_safe_in_a_spreadsheet(ingested):
     assert list(csv.reader(io.StringIO(printed)))[1] == ["'=1+1", "' @x", "-1"]
 
 
+@pytest.mark.slow
 def test_the_stages_load_neither_dagster_nor_pandas_nor_torch():
     package = TESTS.parent / "qforecast_assets"
     stages = [path for path in package.rglob("*.py") if not {"orchestration", "cli", "__main__.py"} & set(path.parts)]

@@ -30,6 +30,7 @@ def evaluate(folder, frame, *options):
     return {row["metric"]: row for row in qf_rows(".", "evaluate", folder / "scores.csv", *options)}
 
 
+@pytest.mark.slow
 def test_headlines_leave_out_controls_and_disclose_repeats(finished):
     everything = sql(finished, SCORED)
     real = everything.filter(pl.col("source") != "control")
@@ -87,6 +88,7 @@ def test_no_column_vanishes_without_a_word(tmp_path):
     assert "anna" in rated.stdout and "bert (such as 'maybe')" in rated.stderr
 
 
+@pytest.mark.slow
 def test_a_clock_set_back_does_not_make_a_backtest_prospective(ingested):
     edit_settings(ingested, cutoffs=[SECOND])
     (ingested / "mine.csv").write_text("question,cutoff,p\nWhy do ember stars flicker?,2008,0.5")

@@ -30,6 +30,7 @@ def write(root, text, name="mine.csv"):
     return root / name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("second", "cause"),
     [
@@ -47,6 +48,7 @@ def test_a_second_file_must_be_about_the_same_questions(ingested, second, cause)
     assert column(ingested, "SELECT probability FROM predictions") == [0.9]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("asked", [[], ["--train"]])
 def test_a_comparison_set_trains_nothing_unless_asked_to(ingested, finished, asked):
     edit_settings(ingested, cutoffs=[FIRST, SECOND])
@@ -57,6 +59,7 @@ def test_a_comparison_set_trains_nothing_unless_asked_to(ingested, finished, ask
     assert len(prediction_digests(ingested)) == 11 and unmoved == (not asked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cutoff", "text"),
     [
@@ -75,6 +78,7 @@ def test_standing_follows_the_question_whatever_its_set_is_called(finished, cuto
     assert column(finished, "SELECT DISTINCT standing FROM seals WHERE question_set = 'copied'") == ["dev"]
 
 
+@pytest.mark.slow
 def test_persistence_is_no_weaker_for_a_missing_column(finished):
     query = f"""SELECT question_id, question, subfield, cutoff, paper_id AS source_papers
         FROM ({OWN}) JOIN evidence USING (cutoff, question_id) WHERE source = 'future_work'"""
@@ -91,6 +95,7 @@ def test_persistence_is_no_weaker_for_a_missing_column(finished):
 LATE = papers().filter(pl.col("published") > SECOND)["id"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source", ["https://arxiv.org/pdf/1501.00001v2", "arXiv: 1501.00001 [astro-ph.GA]", f"arXiv:{LATE}v1"]
 )
@@ -101,6 +106,7 @@ def test_a_source_after_the_cutoff_is_refused_on_every_route(finished, source):
         assert "appeared after its cutoff" in refusal(finished, *command)
 
 
+@pytest.mark.slow
 def test_a_late_source_is_caught_when_it_is_ingested_after_the_import(tmp_path):
     root = new_study(tmp_path, [SECOND])
     qf(root, "import", write(root, f"question,cutoff,subfield,source_papers\nWhy so?,2008,ember_stars,{LATE}"))

@@ -88,6 +88,7 @@ def test_a_refusal_part_of_the_way_leaves_nothing_behind(ingested):
     assert len(StudyFolder(ingested).ledger.imports()) == len(sql(ingested, "FROM questions")) == 1
 
 
+@pytest.mark.slow
 def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     before = prediction_digests(finished)
     theirs = labelled_questions([SECOND]).with_columns(probability=pl.col("addressed") * 0.8 + 0.1, p_value=0.5)
@@ -110,6 +111,7 @@ def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     assert gap["low"] < gap["value"] == pytest.approx(rates["theirs"] - rates["generated"])
 
 
+@pytest.mark.slow
 def test_imported_labels_train_only_once_their_own_window_has_closed(ingested):
     edit_settings(ingested, train_on="panel", cutoffs=[date(2010, 12, 31)])
     assert "has no such labels" in refusal(ingested, "run")
@@ -144,6 +146,7 @@ def test_the_published_forecast_is_kept_until_it_is_due(ingested):
     assert "forecast.csv does not match" in refusal(".", "verify", folder)
 
 
+@pytest.mark.slow
 def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tmp_path):
     corpus = pl.read_parquet(real_data("corpora/astro_ph.parquet")).gather_every(12)
     cutoff = date(2017, 12, 31)
@@ -161,6 +164,7 @@ def test_a_default_study_fetches_the_published_labels_or_stops_before_sealing(tm
     assert scores[0]["nearest_papers"][0]["url"].startswith("https://arxiv.org/abs/")
 
 
+@pytest.mark.slow
 def test_an_unusable_import_holds_nothing_else_up(ingested):
     edit_settings(ingested, cutoffs=[FIRST])
     bring(ingested, "early.csv", "question,cutoff\nWhy do ember stars flicker?,2001")

@@ -51,6 +51,7 @@ def test_a_question_with_no_known_source_gets_a_model_without_one(finished):
     assert "Questions from control are taken up less often" in by_source["control"]["reasons"].item()[0]
 
 
+@pytest.mark.slow
 def test_every_model_scores_and_explains(finished):
     for model in MODELS.names - {"v5", "persistence_v2"}:
         row = score("Why do ember stars flicker?", finished, model=model).row(0, named=True)

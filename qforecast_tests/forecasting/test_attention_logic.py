@@ -267,6 +267,7 @@ def test_growth_finds_the_rising_topics(count):
     assert skill("growth", rows) > max(0.75, skill("persistence", rows) + 0.05)
 
 
+@pytest.mark.slow
 def test_growth_gains_nothing_from_shuffled_dates():
     # With so few topics one shuffle has a standard deviation of 0.04, so it takes twenty to see 0.02.
     gains = [skill("growth", training(seed), seed) - skill("date_blind", training(seed), seed) for seed in range(20)]

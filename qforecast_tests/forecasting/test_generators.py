@@ -62,6 +62,7 @@ def test_a_new_study_asks_plain_questions_that_name_their_subject(tmp_path):
     assert column(root, cited)[:2] == [PAPERS[3][1], PAPERS[4][1]]
 
 
+@pytest.mark.slow
 def test_the_first_template_keeps_its_wording_and_its_cutoffs(tmp_path):
     root = drawn(tmp_path / "study", PAPERS, generator="template")
     quoted = f'How can this be explained: "{VAGUE[:-1]}"?'

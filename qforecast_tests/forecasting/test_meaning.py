@@ -132,6 +132,7 @@ def test_what_seals_name_has_not_changed(by_meaning):
     assert LocalJudge("local-v2").description == "local-v2 584b39c24e26d166"
 
 
+@pytest.mark.slow
 def test_without_a_download_the_error_says_how_to_go_on(finished, tmp_path):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
     refused = spawn(finished, "score", "Why do ember stars flicker?", "--model", "v5", env=offline)

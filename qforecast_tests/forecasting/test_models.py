@@ -70,6 +70,7 @@ def shuffled_futures():
     return pl.DataFrame(rows), pl.DataFrame({"question": questions, "lasts": [topic in lasting for topic in topics]})
 
 
+@pytest.mark.slow
 def test_with_futures_shuffled_no_feature_has_skill_unless_it_leaks(tmp_path):
     corpus, questions = shuffled_futures()
     root = add_papers(new_study(tmp_path, [FIRST], plugins={"features": {"peek": "leaky:peek"}}), corpus, SECOND)

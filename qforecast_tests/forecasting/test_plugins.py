@@ -70,6 +70,7 @@ def plug(root, plugins, module=MODULE):
     return root
 
 
+@pytest.mark.slow
 def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(tmp_path):
     example = TESTS.parent / "examples" / "own_forecaster.py"
     assert len(example.read_text().splitlines()) < 40
@@ -90,6 +91,7 @@ def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(
     assert digests == prediction_digests(tmp_path / "cut")
 
 
+@pytest.mark.slow
 def test_a_feature_and_a_model_join_a_sealed_study(finished):
     ledger, sizes = (
         (finished / "ledger.jsonl").read_bytes(),
@@ -134,6 +136,7 @@ def test_a_feature_and_a_model_join_a_sealed_study(finished):
     assert "Table added_features does not match" in refusal(finished, "verify")
 
 
+@pytest.mark.slow
 def test_looking_at_a_study_never_runs_its_code(finished, tmp_path):
     qf(plug(finished, FOREST | NEWEST), "run")
     qf(finished, "export", tmp_path / "bundle")
@@ -147,6 +150,7 @@ def test_looking_at_a_study_never_runs_its_code(finished, tmp_path):
     assert "forest" in qf(finished, "evaluate") and not (finished / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_sealed_plugin_never_changes_under_its_name_but_its_file_may_grow(finished):
     qf(plug(finished, FOREST), "run")
     plug(finished, {}, MODULE.replace("TREES = 20", "TREES = 30"))
@@ -168,6 +172,7 @@ def test_a_change_made_further_down_is_part_of_the_definition(change):
     assert "max_depth" in " ".join(map(ast.unparse, statements_behind((source + change).encode(), "forest")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "code", "cause"),
     [

@@ -34,6 +34,7 @@ def by_doi(abstract, day):
     return f"DOI,Title,Abstract,Date\n10.5555/A,T,{abstract},{day}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", list(itertools.permutations(RECORDS)), ids=" ".join)
 def test_records_linked_by_any_id_are_the_earliest_in_any_order(study, order):
     for name in order:
@@ -71,6 +72,7 @@ def test_papers_that_only_seem_one_stay_apart(study):
     assert len(sql(study, PAPERS)) == 4
 
 
+@pytest.mark.slow
 def test_a_merge_leaves_a_seal_and_its_past_as_they_were(finished):
     def sealed_past():
         return (

@@ -48,6 +48,7 @@ def test_two_workers_share_the_texts_and_never_do_the_same_one():
     assert len(embedder.workers) == 2
 
 
+@pytest.mark.slow
 def test_minilm_gives_a_text_one_vector_whatever_comes_with_it():
     texts = ["Do neutron stars hold quark matter?", "The equation of state of dense nuclear matter", "Baking bread"]
     try:

@@ -169,6 +169,7 @@ def zipped(files):
     return content.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_format_gives_the_same_paper_however_it_is_saved(study, name):
     text, span = SAMPLES[name]
@@ -183,6 +184,7 @@ def test_each_format_gives_the_same_paper_however_it_is_saved(study, name):
     assert ingest(study, "saved.zip", zipped(saved)).unchanged == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_real_exports_through_the_command(study, name):
     records, with_abstract, record_id, *span = REAL[name]

@@ -66,6 +66,7 @@ def test_a_later_version_alone_does_not_make_an_old_paper_new(tmp_path):
     assert texts_at(tmp_path, 2005) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrong", [{"published": date(1995, 3, 1)}, {"abstract": "Garbled."}, {"withdrawn": "yes"}])
 def test_the_latest_ingest_wins_and_corrections_are_counted(tmp_path, wrong):
     ingest(tmp_path, row())
@@ -84,6 +85,7 @@ def test_a_wrong_revision_date_is_corrected_too(tmp_path):
     assert (texts_at(tmp_path, 2009), texts_at(tmp_path, 2010)) == ([], ["First text."])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_dated", [V1, None])
 @pytest.mark.parametrize("copy", ["Second text.", "Second  text", "Third text."])
 def test_an_undated_copy_never_displaces_a_dated_history(tmp_path, first_dated, copy):
@@ -118,6 +120,7 @@ def test_a_paper_that_arxiv_held_back_is_in_no_window_before_it_was_public(tmp_p
     assert (texts_at(tmp_path, 2009), texts_at(tmp_path, 2010)) == ([], ["First text."])
 
 
+@pytest.mark.slow
 def test_an_abstract_revised_after_a_window_is_left_out_of_it_and_counted(tmp_path):
     late = pl.int_range(pl.len()) % 10 == 0
     corpus = papers().with_columns(revised=pl.when(late).then(LAST).otherwise("published"))
@@ -130,6 +133,7 @@ def test_an_abstract_revised_after_a_window_is_left_out_of_it_and_counted(tmp_pa
     assert (seal.left_out, seal.undated) == (expected, 0)
 
 
+@pytest.mark.slow
 def test_the_seal_and_the_report_say_when_texts_have_no_dates(tmp_path):
     (tmp_path / "field.toml").write_text(FIELD_FILE.read_text().replace("simulated = true", ""))
     root = add_papers(new_study(tmp_path, [FIRST], tmp_path / "field.toml"), papers(), LAST)

@@ -37,6 +37,7 @@ def trains_on_citations(ingested):
     return ingested
 
 
+@pytest.mark.slow
 def test_until_seal_makes_the_citation_labels_that_training_needs_as_the_dry_run_said(trains_on_citations):
     planned = re.findall(
         r"Would run (\w+) for (\S+)\.", attempt(trains_on_citations, "run", "--until", "seal", "--dry-run").stderr
@@ -49,6 +50,7 @@ def test_until_seal_makes_the_citation_labels_that_training_needs_as_the_dry_run
     assert column(trains_on_citations, "SELECT DISTINCT trained_on FROM predictions") == [CITED]
 
 
+@pytest.mark.slow
 def test_the_sensors_ask_for_citation_labels_only_when_training_needs_them(trains_on_citations):
     def requested():
         with dg.build_sensor_context(open_instance(StudyFolder(trains_on_citations))) as context:
@@ -73,6 +75,7 @@ BACKFILL = """mutation($params: LaunchBackfillParams!) {
     launchPartitionBackfill(backfillParams: $params) { ... on LaunchBackfillSuccess { backfillId } } }"""
 
 
+@pytest.mark.slow
 def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_citations, tmp_path):
     edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")

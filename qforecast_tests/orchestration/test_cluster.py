@@ -8,6 +8,7 @@ import pytest
 from qforecast_tests.helpers import FIRST, SECOND, edit_settings, prediction_digests, qf, spawn
 
 
+@pytest.mark.slow
 def test_two_celery_workers_give_the_same_predictions_as_one_process(ingested, finished):
     if not shutil.which("redis-server"):
         pytest.skip("redis-server is not on the PATH")

@@ -55,6 +55,7 @@ def kills_until_done(root, most_events, *arguments):
     return int(done.stdout.split()[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(1500)
 def test_kill_9_at_seeded_random_points(tmp_path, finished):
     root, files = (new_study(tmp_path / "study", [FIRST, SECOND]), [tmp_path / f"{n}.parquet" for n in range(4)])
@@ -70,6 +71,7 @@ def test_kill_9_at_seeded_random_points(tmp_path, finished):
     ends_like(root, finished)
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_while_a_notebook_holds_the_warehouse(ingested, finished):
     qf(ingested, "sql", "SELECT 1")
     with duckdb.connect(ingested / "warehouse.duckdb") as notebook:
@@ -82,6 +84,7 @@ def test_two_runs_at_once_while_a_notebook_holds_the_warehouse(ingested, finishe
     ends_like(ingested, finished)
 
 
+@pytest.mark.slow
 def test_ctrl_c_and_a_full_disk_lose_nothing(ingested, finished):
     edit_settings(ingested, cutoffs=[FIRST, SECOND])
 
@@ -121,6 +124,7 @@ def test_damaged_caches_are_filled_again(finished):
     assert probability() == before
 
 
+@pytest.mark.slow
 def test_a_study_moved_to_a_path_with_spaces_and_quotes(finished, tmp_path):
     moved = shutil.move(finished, tmp_path / """Ann's "best" study [1] x=y ü#5%""")
     qf(moved, "run", "--cutoff", "2010-12-31")
@@ -150,6 +154,7 @@ def test_a_newer_format_and_a_misspelt_setting_are_refused(ingested):
     assert "Upgrade qforecast" in refusal(ingested, "status")
 
 
+@pytest.mark.slow
 def test_an_empty_subfield_an_empty_outcome_window_and_a_leap_day(tmp_path):
     leap_day = date(2008, 2, 29)
     corpus = papers().filter(~pl.col("title").str.contains("echo") | (pl.col("published") > leap_day))
@@ -171,6 +176,7 @@ def test_an_empty_subfield_an_empty_outcome_window_and_a_leap_day(tmp_path):
     qf(root, "report")
 
 
+@pytest.mark.slow
 def test_a_single_cutoff_and_one_with_no_papers_before_it(tmp_path):
     root = add_papers(new_study(tmp_path, [date(1990, 1, 1), FIRST]), papers(), LAST)
     qf(root, "run")
@@ -180,6 +186,7 @@ def test_a_single_cutoff_and_one_with_no_papers_before_it(tmp_path):
     qf(root, "export", tmp_path / "bundle")
 
 
+@pytest.mark.slow
 def test_one_outcome_class(tmp_path):
     """The field turns to other things after a cutoff, so nothing is addressed."""
 
@@ -197,6 +204,7 @@ def test_one_outcome_class(tmp_path):
     assert column(root, "SELECT model FROM seals") == [None, None]
 
 
+@pytest.mark.slow
 def test_an_import_beside_an_ingest(ingested):
     files = [ingested / f"{number}.parquet" for number in range(12)]
     for number, file in enumerate(files):

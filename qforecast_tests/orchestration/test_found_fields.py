@@ -57,6 +57,7 @@ def by_year(frame):
     return frame.with_columns(pl.col("published").dt.year()).drop("categories")
 
 
+@pytest.mark.slow
 def test_papers_after_a_cutoff_change_neither_its_subfields_nor_its_forecasts(tmp_path):
     whole, cut = (found_study(tmp_path / name, "--cutoff", FIRST, "--cutoff", SECOND) for name in ("whole", "cut"))
     for root, last, options in ((whole, LAST, []), (cut, SECOND, ["--until", "seal"])):
@@ -100,6 +101,7 @@ def test_the_design_follows_the_papers_until_it_is_edited(tmp_path):
     assert "# Mine." in (root / "field.toml").read_text()
 
 
+@pytest.mark.slow
 def test_the_ui_and_the_sensors_find_the_subfields_again_for_an_earlier_cutoff(tmp_path):
     root = add_papers(found_study(tmp_path, "--cutoff", SECOND, "--horizon-years", 3), papers(), LAST)
     with dg.build_sensor_context(open_instance(StudyFolder(root))) as context:

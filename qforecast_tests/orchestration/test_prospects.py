@@ -25,6 +25,7 @@ from qforecast_tests.helpers import (
 UNMARKED = pl.col("abstract").str.extract(r"^[^.]+\.", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choices", "change", "cause"),
     [

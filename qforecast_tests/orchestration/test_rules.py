@@ -129,6 +129,7 @@ def test_3_late_papers_and_corrections_do_not_enter_a_sealed_window(finished):
     assert "Verified" in qf(finished, "verify")
 
 
+@pytest.mark.slow
 def test_3_a_seal_never_mixes_old_and_new_work(ingested):
     assert materialize(ingested, FORECAST, FIRST).success
     add_papers(ingested, papers().with_columns(pl.col("id") + "b", pl.col("title") + " again"), LAST)
@@ -136,6 +137,7 @@ def test_3_a_seal_never_mixes_old_and_new_work(ingested):
     assert "There is no" in wait_of(materialize(ingested, ["seal"], FIRST))
 
 
+@pytest.mark.slow
 def test_4_a_model_added_after_the_labels_is_appended_as_dev(ingested):
     edit_settings(ingested, models=["v2"], cutoffs=[FIRST, SECOND])
     qf(ingested, "run")
@@ -167,6 +169,7 @@ def test_5_a_forecast_is_embargoed_until_its_window_closes(finished):
     assert column(finished, f"SELECT DISTINCT closed FROM labels WHERE cutoff = '{LAST}'") == [True]
 
 
+@pytest.mark.slow
 def test_5_provisional_labels_are_shown_never_trained_on_and_kept(finished):
     cutoff = date(2009, 12, 31)
     assert f"{cutoff} provisional (2.0 y)" in qf(finished, "run", "--cutoff", cutoff)
@@ -189,6 +192,7 @@ def test_8_the_baselines_stand_beside_every_result(finished):
     assert all(words in printed for words in ("source_prior", "gain over persistence", LOCAL, "fresh"))
 
 
+@pytest.mark.slow
 def test_a_backfill_in_the_worst_order_ends_with_the_same_predictions(ingested, finished):
     for cutoff in ("2026-13-45", "2030-01-01", LAST, SECOND, FIRST):
         assert materialize(ingested, [*FORECAST, "seal", "labels"], cutoff, **{"dagster/backfill": "b"}).success

@@ -54,6 +54,7 @@ def tick(root, instance):
         return watch_cutoffs(context, StudyFolder(root)).skip_reason.skip_message
 
 
+@pytest.mark.slow
 def test_a_backfill_of_everything_finishes_and_a_waiting_cutoff_can_be_deleted(finished):
     edit_settings(finished, cutoffs=[FIRST, SECOND, LAST, FAR])
     with serving(finished) as ask, open_instance(StudyFolder(finished)) as instance:
@@ -101,6 +102,7 @@ def test_checks_that_are_executed_alone_look_at_every_cutoff(finished):
     assert [offender[:10] for offender in failed()] == [str(LAST)]
 
 
+@pytest.mark.slow
 def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(finished):
     with open_instance(StudyFolder(finished)) as instance:
         instance.add_dynamic_partitions("cutoff", [TYPO])
@@ -120,6 +122,7 @@ def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(
     assert "a typo" in column(finished, "SELECT reason FROM withdrawals")
 
 
+@pytest.mark.slow
 def test_assets_say_their_result_in_words_or_why_they_are_empty(finished):
     simulated_citations().write_csv(finished / "pairs.csv")
     edit_settings(finished, citations="pairs.csv")

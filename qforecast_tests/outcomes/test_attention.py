@@ -126,6 +126,7 @@ def test_the_rising_topics_of_the_demo_are_found(tmp_path):
     assert rose.head(20).mean() > 2 * rose.mean() and not rose.tail(20).any()
 
 
+@pytest.mark.slow
 def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
     add_papers(counted, papers(date(2013, 12, 31)), date(2013, 12, 31))
     qf(counted, "run")
@@ -168,6 +169,7 @@ def test_a_plain_script_recounts_a_bundle(counted, tmp_path):
     assert sorted(lines.splitlines()) == sorted(column(counted, stored)) != []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["census", "generated"])
 def test_a_bundle_is_counted_elsewhere_within_its_sealed_radii(counted, tmp_path, name):
     qf(counted, "export", tmp_path / "theirs", "--cohort", f"{SECOND}/{name}")
@@ -184,6 +186,7 @@ def test_a_bundle_is_counted_elsewhere_within_its_sealed_radii(counted, tmp_path
     assert "attention.json" in refusal(later, "verify", tmp_path / "theirs")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "change"), [("radii", {"radius": 0.01}), ("stem_weights", {"weight": 99.0})])
 def test_nothing_is_counted_with_a_changed_radius_or_weight(tmp_path, table, change):
     root = alone(tmp_path, [SECOND])
@@ -194,6 +197,7 @@ def test_nothing_is_counted_with_a_changed_radius_or_weight(tmp_path, table, cha
     assert sql(root, "FROM attention").is_empty()
 
 
+@pytest.mark.slow
 def test_an_existing_study_gains_attention_by_a_setting(finished):
     before = StudyFolder(finished).ledger.frozen_parts()
     labels = sql(finished, "FROM labels ORDER BY ALL")
@@ -206,6 +210,7 @@ def test_an_existing_study_gains_attention_by_a_setting(finished):
     assert set(column(finished, f"SELECT standing FROM seals WHERE trained_on = '{ATTENTION}'")) == {"fresh"}
 
 
+@pytest.mark.slow
 def test_attention_costs_nothing_and_leaves_the_embedder_open(tmp_path):
     paid = {"judge": "openai:gpt-4o", "generator": "openai:gpt-4o", "embedder": "openai"}
     root = alone(tmp_path, [SECOND], **paid)
@@ -218,6 +223,7 @@ def test_attention_costs_nothing_and_leaves_the_embedder_open(tmp_path):
     assert "past_years" in refusal(root, "run")
 
 
+@pytest.mark.slow
 def test_a_cutoff_with_too_short_a_past_is_sealed_without_a_forecast(tmp_path):
     root = alone(tmp_path, [date(2003, 12, 31), date(2020, 12, 31)])
     assert "needs 5 years of papers" in " ".join(qf(root, "run").split())
@@ -266,6 +272,7 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
         study.score("Xyzzy plugh?", as_of=SECOND)
 
 
+@pytest.mark.slow
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
     assert "Which questions did the field turn towards?" in page and "Likeliest to rise" in page
@@ -289,6 +296,7 @@ def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
     assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated"}
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     root = alone(tmp_path / "twice", [SECOND, LAST])
     runs = [spawn(root, "run") for _ in range(2)]
@@ -298,6 +306,7 @@ def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     assert prediction_digests(root).items() < prediction_digests(counted).items()
 
 
+@pytest.mark.slow
 def test_attention_is_counted_again_when_papers_of_no_subfield_arrive(tmp_path):
     root = alone(tmp_path, [SECOND])
     qf(root, "run")

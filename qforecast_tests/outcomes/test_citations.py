@@ -107,6 +107,7 @@ def test_a_real_page_of_citations_is_read(tmp_path):
     assert citers.state == "found"
 
 
+@pytest.mark.slow
 def test_a_rate_limited_run_keeps_what_it_has_and_the_next_goes_on(finished):
     with SemanticScholar(simulated_citations()) as server:
         server.allowance = 60
@@ -125,6 +126,7 @@ def test_a_rate_limited_run_keeps_what_it_has_and_the_next_goes_on(finished):
     assert f"{LAST} waits: embargoed" in schedule_tick(finished, "weekly_citation_backfill").skip_message
 
 
+@pytest.mark.slow
 def test_an_unknown_source_paper_is_no_outcome(finished):
     paper, question = sql(
         finished,
@@ -140,6 +142,7 @@ def test_an_unknown_source_paper_is_no_outcome(finished):
     assert question not in sql(finished, LABELS)["question_id"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "cause"), [(pl.all() + "x", "links no two papers"), (pl.all().head(50), "reaches only to")]
 )
@@ -150,6 +153,7 @@ def test_a_citation_file_that_cannot_cover_the_window_is_refused(finished, spoil
     assert sql(finished, LABELS).is_empty()
 
 
+@pytest.mark.slow
 def test_high_energy_theory_gives_equal_labels_from_the_file_and_the_service(tmp_path):
     pairs = real_data("corpora/hep_th_citations.parquet")
     design = [

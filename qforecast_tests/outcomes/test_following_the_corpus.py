@@ -34,6 +34,7 @@ def thin_after(day):
     return papers().filter((pl.col("published") <= day) | (pl.int_range(pl.len()) % 4 == 0))
 
 
+@pytest.mark.slow
 def test_labels_are_made_again_when_their_window_fills_and_results_say_so(tmp_path, finished):
     root = add_papers(new_study(tmp_path / "thin", [FIRST, SECOND]), thin_after(FIRST), LAST)
     qf(root, "run")
@@ -50,6 +51,7 @@ def test_labels_are_made_again_when_their_window_fills_and_results_say_so(tmp_pa
         assert f"{SECOND} sealed on a past that has since grown" in results
 
 
+@pytest.mark.slow
 def test_one_more_paper_changes_nothing_and_rewritten_ones_do(finished):
     window = papers().filter(YEAR == 2010)
     qf(add_papers(finished, window.head(1).with_columns(id=pl.lit("late")), LAST), "run")
@@ -58,6 +60,7 @@ def test_one_more_paper_changes_nothing_and_rewritten_ones_do(finished):
     assert [column(finished, ROUNDS.format(day, "")) for day in (FIRST, SECOND)] == [[1], [1, 2]]
 
 
+@pytest.mark.slow
 def test_citation_labels_follow_their_file(finished):
     edit_settings(finished, citations="pairs.csv")
     for pairs in (simulated_citations().gather_every(5), simulated_citations()):
@@ -66,6 +69,7 @@ def test_citation_labels_follow_their_file(finished):
     assert column(finished, ROUNDS.format(FIRST, "citation")) == [1, 2]
 
 
+@pytest.mark.slow
 def test_a_paid_judge_shows_the_cost_and_waits_for_consent(tmp_path, monkeypatch):
     llm = {"prices": {"judge": {"input": 2.5, "output": 10}}, "requests_per_minute": 100_000}
     root = add_papers(new_study(tmp_path, [FIRST], judge="openai:judge", llm=llm), thin_after(FIRST), LAST)
@@ -81,6 +85,7 @@ def test_a_paid_judge_shows_the_cost_and_waits_for_consent(tmp_path, monkeypatch
     assert column(root, ROUNDS.format(FIRST, "")) == [1, 2] and len(sql(root, "FROM predictions"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", [YEAR.is_between(2006, 2008), YEAR == 2007, YEAR > 2005], ids=str)
 def test_no_declared_day_lets_a_holed_window_yield_labels(tmp_path, missing):
     root = new_study(tmp_path, [FIRST])

@@ -134,6 +134,7 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     assert KEY not in caplog.text + result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", [FAULTS[-1], error(401, "invalid_api_key", f"Incorrect key: {KEY}"), completion(KEY)])
 def test_a_failure_that_quotes_the_key_leaves_it_nowhere(finished, endpoint, reply):
     endpoint.override = lambda body: reply
@@ -151,6 +152,7 @@ def test_an_endpoint_that_returns_only_garbage_gives_no_label(finished, endpoint
     assert len(endpoint.requests) < 130
 
 
+@pytest.mark.slow
 def test_a_few_unlabellable_questions_close_a_cohort_and_many_do_not(finished, endpoint):
     edit_settings(finished, judge="openai:judge", train_on=LOCAL, llm=FAST)
     questions = column(finished, f"SELECT question FROM questions WHERE cutoff = '{FIRST}' ORDER BY 1")
@@ -204,6 +206,7 @@ def test_requests_run_together_within_the_limits(tmp_path, endpoint):
     assert 1 < max(sum(start <= other < start + 0.29 for other in starts) for start in starts) <= 8
 
 
+@pytest.mark.slow
 def test_a_run_stops_at_its_budget_and_a_killed_one_repeats_nothing(finished, endpoint):
     edit_settings(
         finished,
@@ -243,6 +246,7 @@ def test_what_no_retry_can_mend_stops_at_once(tmp_path, endpoint, spoil, cause, 
     assert len(endpoint.requests) == requests
 
 
+@pytest.mark.slow
 def test_nothing_is_sent_unless_the_settings_name_a_model(ingested, endpoint):
     edit_settings(ingested, cutoffs=[FIRST])
     qf(ingested, "run")

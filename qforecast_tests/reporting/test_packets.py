@@ -65,6 +65,7 @@ def test_the_excerpt_is_what_the_paper_did_about_the_question():
     assert excerpt("Why do magnetars flare?", []) == ""
 
 
+@pytest.mark.slow
 def test_a_packet_is_blind_and_its_sheets_come_back_as_instruments(finished, tmp_path):
     assert re.search(
         r"Only \d+ .*need about \d", attempt(finished, "packet", "--out", tmp_path / "packet").stderr, re.S

@@ -92,6 +92,7 @@ def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
     assert "would be a folder" in refusal(everything, "report", "--figures", everything / "field.pdf")
 
 
+@pytest.mark.slow
 def test_a_simulated_study_without_attention_leads_with_uptake_and_fits_a_phone(finished):
     qf(finished, "report")
     with in_browser(finished / "report.html", width=390) as page:

@@ -1,6 +1,9 @@
 """A timestamp authority, run by `openssl ts`."""
 
+import shutil
 import subprocess
+
+import pytest
 
 from qforecast_tests.standins.server import StandIn
 
@@ -27,6 +30,8 @@ class Authority(StandIn):
     """`encloses` names the certificates that follow the signer's in a token. Like DigiCert, it sorts none."""
 
     def __init__(self, folder, encloses=("middle", "root")):
+        if not shutil.which("openssl"):
+            pytest.skip("openssl is not on the PATH")
         super().__init__()
         folder.mkdir()
         self.folder, self.root = folder, folder / "root.pem"

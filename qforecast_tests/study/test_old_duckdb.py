@@ -72,6 +72,7 @@ def test_a_table_that_needs_duckdb_2_is_not_lost(earlier, caplog):
         assert warehouse.execute("SELECT count(*) FROM modern, notes").fetchall() == [(1,)]
 
 
+@pytest.mark.slow
 def test_old_duckdb_reads_every_view_and_export(earlier, tmp_path):
     qf(earlier, "export", tmp_path / "all.duckdb")
     # A part that comes later, with its columns in another order.
@@ -83,6 +84,7 @@ def test_old_duckdb_reads_every_view_and_export(earlier, tmp_path):
         assert not read.stderr and json.loads(read.stdout.splitlines()[1]) == row_counts(path)
 
 
+@pytest.mark.slow
 def test_old_duckdb_reads_a_moved_study_once_it_is_mended(earlier, tmp_path):
     qf(earlier, "sql", "SELECT 1")
     copy = shutil.copytree(earlier, tmp_path / "copy")

@@ -163,6 +163,7 @@ def test_damaged_work_before_a_seal_is_made_again(ingested):
     assert column(ingested, "SELECT DISTINCT cutoff FROM corpus") == [FIRST]
 
 
+@pytest.mark.slow
 def test_pages_replace_only_their_own_kind(finished, tmp_path):
     for path in (finished / "report.html", tmp_path / "mine.html", tmp_path / "packet.html"):
         path.write_text("<!doctype html>mine")

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import pytest
+
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, SECOND, attempt, column, labelled_questions, qf, qf_rows, refusal, sql
 
 LABELS = "SELECT cutoff, question_id, addressed FROM labels WHERE cutoff = '{}' ORDER BY ALL"
 
 
+@pytest.mark.slow
 def test_a_withdrawn_cutoff_leaves_the_results_and_later_training_but_not_the_ledger(finished):
     ledger, seals = (finished / "ledger.jsonl").read_bytes(), len(sql(finished, "FROM seals"))
     qf(finished, "withdraw", "cutoff", FIRST, "--reason", "a typo")
@@ -25,6 +28,7 @@ def test_a_withdrawn_cutoff_leaves_the_results_and_later_training_but_not_the_le
     assert len(sql(finished, LABELS.format(FIRST))) and sql(finished, "FROM withdrawals").is_empty()
 
 
+@pytest.mark.slow
 def test_a_set_a_forecast_and_a_rater_can_be_withdrawn(finished):
     def scored(name):
         return {row[name] for row in qf_rows(finished, "evaluate")}

@@ -104,9 +104,13 @@ def telling_spans(spans: pl.DataFrame) -> pl.DataFrame:
 
 def spread_over_days(spans: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each publishing day and its number of papers, with those of a span at even steps across it."""
-    rows = telling_spans(spans).select("published_from", "published", "papers").cast(pl.Int64).rows()
-    days = np.concatenate([[], *(np.linspace(last, first, papers).round() for first, last, papers in rows)])
-    return np.unique(days.astype(int).astype("datetime64[D]"), return_counts=True)
+    rows = telling_spans(spans).select("published_from", "published", "papers").cast(pl.Int64)
+    exact = rows.filter(published_from=pl.col("published"))
+    wide = rows.remove(published_from=pl.col("published")).rows()
+    spread = np.concatenate([[], *(np.linspace(last, first, papers).round() for first, last, papers in wide)])
+    singles = pl.DataFrame({"published": spread.astype(int), "papers": np.ones(len(spread), int)})
+    days = pl.concat([exact["published", "papers"], singles]).group_by("published").sum().sort("published")
+    return days["published"].to_numpy().astype("datetime64[D]"), days["papers"].to_numpy()
 
 
 def papers_per_day(history: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
