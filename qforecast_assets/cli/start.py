@@ -77,9 +77,11 @@ def ingest(files: Sequence[Path], complete_through: str | None, source: str | No
         raise QforecastError("Write --column as OURS=YOURS, such as --column abstract=Summary.")
     study = open_study()
     done = study.ingest(*files, complete_through=complete_through, source=source, columns=named).row(0, named=True)
+    field = study.settings["field"]
+    outside = "" if field == "auto" else f"{done['outside_field']:,} outside {field}, "
     click.echo(
-        f"{done['added']:,} added, {done['unchanged']:,} already there, {done['outside_field']:,} outside "
-        f"{study.settings['field']}, {done['rejected']:,} rejected. The study holds {done['papers']:,} papers."
+        f"{done['added']:,} added, {done['unchanged']:,} already there, {outside}"
+        f"{done['rejected']:,} rejected. The study holds {done['papers']:,} papers."
     )
     if done["merged"]:
         click.echo(f"{done['merged']:,} merged with another record of the same paper, which is dated by the earliest.")
