@@ -28,12 +28,17 @@ def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, ev
             study.store.read_frozen(part)
 
 
+def ids_of(frame: pl.DataFrame) -> pl.Series:
+    """A copy, since a column from DuckDB keeps all the others in memory."""
+    return frame.get_column("version_id", default=NO_TEXTS) + ""
+
+
 def part_faults(study: StudyFolder, parts: Iterable[str]) -> list[str]:
     """What is wrong with these frozen parts, or with the paper texts that they refer to."""
 
     def check(part: str) -> pl.Series | str:
         try:
-            return study.store.read_frozen(part).get_column("version_id", default=NO_TEXTS)
+            return ids_of(study.store.read_frozen(part))
         except QforecastError as error:
             return str(error)
 
@@ -53,7 +58,7 @@ def text_faults(study: StudyFolder, wanted: pl.Series) -> list[str]:
         stored = study.store.query(
             tables.PAPER_VERSIONS, parts[start : start + PARTS_AT_ONCE], sql, ids=wanted.to_frame()
         )
-        return stored.select("version_id", changed=version_ids(stored) != stored["version_id"])
+        return stored.select(ids_of(stored), changed=version_ids(stored) != stored["version_id"])
 
     with ThreadPoolExecutor(THREADS) as threads:
         found = pl.concat(threads.map(check, range(0, max(len(parts), 1), PARTS_AT_ONCE)))

@@ -10,7 +10,6 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.spreadsheets import as_csv
 from qforecast_assets.exchange.proof.freeze import digest_faults
 from qforecast_assets.exchange.proof.timestamps import verify_stamps
-from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.ledger.entries import Entry, Seal, is_attention
@@ -108,6 +107,8 @@ class Bundle:
         digests = {f"data/{part}.jsonl": digest for part, digest in bundled_parts(self.seals).items()}
         if faults := digest_faults(self.folder, digests | {"settings.json": first.settings_digest}, "the ledger"):
             return faults
+        from qforecast_assets.literature.nearness import WORD_RULES
+
         matches = {
             "forecast.csv": (self.folder / "forecast.csv").read_bytes() == self.forecast_csv(),
             "field.toml": load_field(self.folder / "field.toml").digest == first.field_digest,
