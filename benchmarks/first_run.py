@@ -80,6 +80,8 @@ def astro(folder: Path) -> None:
     measure("`questions TOPIC`", study, "questions", "fast radio bursts")
     measure("`watch`", study, "watch")
     measure("`report`", study, "report")
+    measure("`report`, again", study, "report")
+    measure("`run`, one new cutoff", study, "run", "--cutoff=2024-12-31")
     in_another_process(time_python, study)
     ours.send("stop")
     print(f"Requests for earlier versions, which arXiv allows one of in three seconds: {ours.recv():,}")

@@ -93,6 +93,7 @@ def open_questions(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
 
 
 def raised_by(evidence: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
+    papers = papers.join(evidence, on="paper_id", how="semi")
     papers = papers.select("paper_id", "title", names_in(pl.col("authors")).alias("authors"))
     quoted = evidence.join(papers, on="paper_id", how="left").sort("position")
     each = quoted.group_by("question_id").agg(

@@ -133,9 +133,13 @@ def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evid
     through = labelling.observed_through if labelling else cohort.cutoff
     ends = year_ends(cohort.cutoff, seal.settings["past_years"], through)
     listing.listed_through = through if labelling else max(through, observed_through(study, cohort.cutoff))
-    trends = measure_trends(papers, radii, weights, evidence, cohort.cutoff, ends, listing.listed_through)
-    listing.years = trends.years
-    listing.add(trends.questions)
+    cutoff, last = cohort.cutoff, listing.listed_through
+    listing.years, trends = study.scratch(
+        "-".join(["trends", *cohort.key]),
+        [seal.digests, ends, last, papers.identity(date.min, cutoff), papers.identity(cutoff, last)],
+        lambda: measure_trends(papers, radii, weights, evidence, cutoff, ends, last),
+    )
+    listing.add(trends)
 
 
 def add_uptake(study: StudyFolder, listing: Listing) -> None:

@@ -1,7 +1,7 @@
 """The papers near each question, year by year, on both sides of its cutoff."""
 
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,8 +15,7 @@ CLOSEST_BEFORE, CLOSEST_SINCE = 12, 5
 OTHER_SCRIPT = r"[\p{L}--[\p{Latin}\p{Greek}\p{Common}]]{2}"
 
 
-@dataclass(frozen=True)
-class Trends:
+class Trends(NamedTuple):
     # The last day of each year, counted from the cutoff, and the field's papers in it.
     years: pl.DataFrame
     # For each question: `near` papers in each year, `near_titles` from before the cutoff and `later_papers`.
