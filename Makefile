@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Compiling every module of every package would double the time.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile
 
 .PHONY: demo test test-slow lint dev bench
 
@@ -24,15 +26,16 @@ dev: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	$(INSTALL) -c constraints.txt -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,cluster]"
-	touch $@
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) -c constraints.txt -e ".[dev,cluster]"
+	touch .venv/installed $@
 
-.venv/duckdb-1: .venv/installed
-	$(BIN)/python -m pip install --quiet --upgrade --target $@ duckdb==1.4.5
+.venv/duckdb-1: .venv/installed-dev
+	$(INSTALL) --no-deps --upgrade --target $@ duckdb==1.4.5
 	touch $@
 
 # PyTorch is only the baseline, so it gets an environment of its own.

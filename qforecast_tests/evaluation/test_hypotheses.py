@@ -1,5 +1,7 @@
 """Registered hypotheses and their verdicts."""
 
+import pytest
+
 from qforecast_tests.helpers import SECOND, qf, qf_rows, real_data, register, sql
 
 
@@ -10,6 +12,7 @@ def test_the_published_hypotheses_get_the_published_verdicts():
     assert verdicts == dict.fromkeys(["T1", "T3", "T4", "T6"], "holds") | {"T2": "fails"} | undecided
 
 
+@pytest.mark.slow
 def test_a_late_hypothesis_is_exploratory_and_an_amendment_hides_nothing(finished):
     for bar in (0.99, 0.99, 0.5):
         register(finished, SECOND.year, bar)

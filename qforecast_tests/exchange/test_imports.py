@@ -46,6 +46,7 @@ def bring(root, name, content, **options):
     return import_source(StudyFolder(root), str(root / name), Options(**options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_questions_with_their_subfields_inferred(ingested, name):
     WRITERS[name](ingested / name)

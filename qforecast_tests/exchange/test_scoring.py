@@ -122,6 +122,7 @@ def test_nonsense_gets_no_confident_score_and_is_told_why(finished):
     assert "No confident score" in card and "Probability" not in card
 
 
+@pytest.mark.slow
 def test_an_interval_holds_the_true_probability_about_as_often_as_it_says():
     chance, points = np.random.default_rng(0), pl.DataFrame({"persistence": [-1.5, 0.0, 1.5]})
 

@@ -195,6 +195,7 @@ def test_a_failing_plugin_is_named_and_damages_nothing(finished, kind, code, cau
     assert (finished / "ledger.jsonl").read_bytes() == ledger and Study(finished).verify()
 
 
+@pytest.mark.slow
 def test_a_judge_of_ones_own_is_an_instrument(finished):
     edit_settings(plug(finished, {"judges": {"mine": "mine:same_title"}}), judge="mine", train_on=LOCAL)
     qf(finished, "run")
@@ -206,6 +207,7 @@ def test_a_judge_of_ones_own_is_an_instrument(finished):
     assert "judges.mine" in StudyFolder(finished).ledger.plugins()
 
 
+@pytest.mark.slow
 def test_a_name_that_is_taken_or_a_module_that_is_missing_is_refused(ingested):
     assert "is not found" in refusal(plug(ingested, {"models": {"forest": "absent:forest"}}), "run")
     assert "models.v4 has a name that is taken" in refusal(plug(ingested, {"models": {"v4": "mine:forest"}}), "status")

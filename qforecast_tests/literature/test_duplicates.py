@@ -96,6 +96,7 @@ def test_a_merge_leaves_a_seal_and_its_past_as_they_were(finished):
     assert StudyFolder(finished).complete_through == LAST
 
 
+@pytest.mark.slow
 def test_the_real_exports_overlap(study):
     tally = ingest_papers(StudyFolder(study), [real_data("exports")])
     assert (tally.used, tally.no_abstract) == (157, 47)

@@ -205,6 +205,7 @@ def test_an_export_with_no_paper_in_it_is_counted(study, tmp_path):
     assert sql(study, "FROM papers").is_empty()
 
 
+@pytest.mark.slow
 def test_a_folder_is_read_past_what_is_no_export(study, tmp_path):
     kaggle = {
         "id": "0704.0010",
@@ -255,6 +256,7 @@ def test_a_damaged_export_is_refused_with_its_cause(study, name, content, cause)
         ingest(study, name, content)
 
 
+@pytest.mark.slow
 def test_columns_can_be_named(study, tmp_path):
     cells = {"Name": TITLE, "Abstract": "Not this.", "Summary": ABSTRACT, "When": "2015-03", "Link": "javascript:go()"}
     (tmp_path / "a.csv").write_text(table(**cells))

@@ -32,6 +32,7 @@ def texts_at(root, year):
     return window.papers["abstract"].to_list()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bare", "day", "spellings"),
     [
@@ -50,6 +51,7 @@ def test_every_spelling_of_an_id_is_one_paper(tmp_path, bare, day, spellings):
     assert column(tmp_path, "SELECT paper_id FROM papers") == [bare]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("together", [True, False])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_paper_is_dated_by_version_1_in_whatever_order_its_rows_come(tmp_path, order, together):

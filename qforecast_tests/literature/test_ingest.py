@@ -109,6 +109,7 @@ def test_a_window_holds_the_version_current_at_its_end_and_no_withdrawal_notice(
         assert literature.window("ember_stars", date.min, end).papers["abstract"].to_list() == [text]
 
 
+@pytest.mark.slow
 def test_subfield_counts_of_the_real_sample(tmp_path):
     study = StudyFolder(new_study(tmp_path, field="astro-ph"))
     of_2016 = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published").dt.year() == 2016)
@@ -117,6 +118,7 @@ def test_subfield_counts_of_the_real_sample(tmp_path):
     assert counts == pytest.approx([187, 565, 254, 92, 739, 1174, 689, 1502], rel=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 def test_the_complete_day_does_not_cross_a_hole_until_it_is_filled(tmp_path, order):
     year = pl.col("published").dt.year()

@@ -32,6 +32,7 @@ def harvest(root):
     return ingest_papers(StudyFolder(root), source="openalex")
 
 
+@pytest.mark.slow
 def test_a_faulty_harvest_equals_the_same_works_from_a_file(tmp_path, works, monkeypatch):
     monkeypatch.setenv("OPENALEX_API_KEY", KEY)
     with OpenAlex(works, KEY) as server:

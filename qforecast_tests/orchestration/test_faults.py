@@ -109,6 +109,7 @@ def test_ctrl_c_and_a_full_disk_lose_nothing(ingested, finished):
     ends_like(ingested, finished)
 
 
+@pytest.mark.slow
 def test_damaged_caches_are_filled_again(finished):
     def probability():
         return score("Why do ember stars flicker?", finished, model="v3")["probability"].item()

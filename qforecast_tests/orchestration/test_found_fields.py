@@ -78,6 +78,7 @@ def test_papers_after_a_cutoff_change_neither_its_subfields_nor_its_forecasts(tm
     assert "Verified" in qf(cut, "verify")
 
 
+@pytest.mark.slow
 def test_the_design_follows_the_papers_until_it_is_edited(tmp_path):
     root = found_study(tmp_path)
     assert "ingest FILE" in refusal(root, "run")

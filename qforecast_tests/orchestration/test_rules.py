@@ -73,6 +73,7 @@ def test_2_only_closed_windows_train(finished):
     assert column(finished, f"SELECT model FROM seals WHERE cutoff = '{FIRST}'") == [None]
 
 
+@pytest.mark.slow
 def test_2_a_cutoff_added_later_leaves_seals_alone_and_a_day_decides_eligibility(finished):
     before = prediction_digests(finished)
     qf(finished, "run", "--cutoff", "2008-12-30")
@@ -87,6 +88,7 @@ def test_3_labels_before_the_seal_are_refused(ingested):
     assert sql(ingested, "FROM labels").is_empty()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "change"),
     [("predictions", {"probability": pl.col("probability") + 1e-6}), ("questions", {"question": pl.lit("Why?")})],
@@ -121,6 +123,7 @@ def test_3_sealed_data_is_write_once(finished):
         store.write(tables.QUESTIONS, key, store.read(tables.QUESTIONS, key).head(3))
 
 
+@pytest.mark.slow
 def test_3_late_papers_and_corrections_do_not_enter_a_sealed_window(finished):
     ledger = (finished / "ledger.jsonl").read_bytes()
     add_papers(finished, papers().with_columns(pl.col("abstract") + " Corrected."), LAST)
@@ -234,6 +237,7 @@ BREAKS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BREAKS)
 def test_each_blocking_check_fails_when_stored_data_breaks_its_rule(finished, name):
     assert {spec.name for check in CHECKS for spec in check.check_specs if spec.blocking} == set(BREAKS)
@@ -245,6 +249,7 @@ def test_each_blocking_check_fails_when_stored_data_breaks_its_rule(finished, na
     assert [check.check_name for check in result.get_asset_check_evaluations() if not check.passed] == [name]
 
 
+@pytest.mark.slow
 def test_a_study_needs_none_of_its_scratch_files(finished):
     shutil.rmtree(finished / "derived")
     shutil.rmtree(finished / "dagster")

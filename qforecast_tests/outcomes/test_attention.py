@@ -149,6 +149,7 @@ def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
     assert both["near_after"].to_list() == both["new_papers"].to_list()
 
 
+@pytest.mark.slow
 def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path):
     early = alone(tmp_path / "early", [SECOND], last=SECOND)
     qf(early, "run")

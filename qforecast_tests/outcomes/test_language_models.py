@@ -144,6 +144,7 @@ def test_a_failure_that_quotes_the_key_leaves_it_nowhere(finished, endpoint, rep
     assert not [path for path in finished.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_an_endpoint_that_returns_only_garbage_gives_no_label(finished, endpoint):
     endpoint.override = lambda body: (200, "<html>hello</html>")
     edit_settings(finished, judge="openai:judge", llm=FAST)

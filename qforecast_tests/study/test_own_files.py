@@ -85,6 +85,7 @@ def test_init_keeps_the_users_data_and_citations(tmp_path):
     assert (tmp_path / "pairs.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ['[{"id": "1"}]', '{"id": "1"}\n{"id": "2"}', '{"papers": []}'])
 def test_a_corpus_json_of_the_users_is_kept(tmp_path, text):
     root = new_study(tmp_path)
@@ -133,6 +134,7 @@ def test_old_parts_read_a_new_column_as_null(empty):
     assert column(empty, "SELECT count(*) FROM plans") == [0]
 
 
+@pytest.mark.slow
 def test_damaged_and_lost_results_are_made_again_but_records_stay(finished):
     data = finished / "data"
     (subfields,) = data.glob("version_subfields/0*")
