@@ -23,3 +23,20 @@ def test_a_format_1_study_with_one_paper_under_two_spellings(tmp_path):
     assert column(tmp_path, sealed.replace("WHERE", "WHERE cutoff = '2006-12-31' AND")) == ["math/0309999"]
     assert "Verified 2 seals" in qf(tmp_path, "verify")
     qf(tmp_path, "report")
+
+
+# The rows that version 0.2.0 showed in each view.
+ROWS_OF_0_2_0 = {
+    "attention": 191, "candidates": 872, "citation_lookups": 178, "corpus": 1881, "evidence": 1461, "features": 149,
+    "labels": 190, "ledger": 48, "metrics": 417, "paper_versions": 1090, "plans": 520, "predictions": 1348,
+    "questions": 301, "radii": 301, "rejected_rows": 1, "seals": 35, "stem_weights": 1196, "training_sets": 52,
+    "unlabelled": 13, "uptake": 10, "validity": 14,
+}  # fmt: skip
+
+
+def test_a_format_1_study_with_attention_opens_whole_and_verifies(tmp_path):
+    shutil.unpack_archive(TESTS / "format_1_attention.zip", tmp_path)
+    assert "Verified 35 seals" in qf(tmp_path, "verify")
+    assert {view: sql(tmp_path, f"FROM {view}").height for view in ROWS_OF_0_2_0} == ROWS_OF_0_2_0
+    assert len(qf_rows(tmp_path, "questions")) > 20
+    qf(tmp_path, "export", tmp_path / "bundle", "--cohort", f"{LAST}/census")
