@@ -9,7 +9,7 @@ CREATE VIEW papers AS
 SELECT
     history.paper_id, title, abstract, history.published, history.dated AS revised,
     categories, authors, history.withdrawn, version_id, history.published_from,
-    doi, arxiv_id, pmid, record_id, url
+    doi, arxiv_id, pmid, record_id, url, venue
 FROM stored.paper_history AS history JOIN paper_versions USING (version_id)
 WHERE valid_until = DATE '9999-12-31';
 

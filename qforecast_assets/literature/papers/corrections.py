@@ -18,7 +18,7 @@ from qforecast_assets.study.storage.version_ids import version_ids
 
 ADDED, CORRECTED, UNCHANGED, OUTRANKED = "added", "corrected", "unchanged", "outranked"
 # What a row may add to a text that is held. None of it is part of a version's id.
-DETAILS = ["record_id", "doi", "pmid", "url", "referenced_works"]
+DETAILS = ["record_id", "doi", "pmid", "url", "referenced_works", "venue"]
 
 
 def stored_spellings(study: StudyFolder) -> pl.DataFrame:

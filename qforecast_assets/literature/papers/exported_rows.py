@@ -2,10 +2,6 @@
 
 import polars as pl
 
-from qforecast_assets.common.reading.paper_ids import announced_month
-from qforecast_assets.common.reading.values import DateReader
-from qforecast_assets.literature.papers.dates import first_possible_day, read_spans
-
 NO_ABSTRACT = r"(?i)^\W*(no abstract( is)?( available| provided)?|abstract( is)? (not |un)available|abstract)\W*$"
 YEAR = r"(?:19|20)\d\d"
 # A notice names the journal's year, which would bring a later date into the text of a preprint's window.
@@ -36,42 +32,3 @@ def bare_abstract() -> pl.Expr:
 def parted_authors() -> pl.Expr:
     """OpenAlex's CSV puts a bar between names."""
     return pl.when(is_exported()).then(pl.col("authors").str.replace_all(r" ?\| ?", "; ")).otherwise("authors")
-
-
-def plain_year() -> pl.Expr:
-    """A spreadsheet takes a year for a number, and may save it as 2,004 or 2004.0."""
-    return pl.col("year").str.replace(r"^([12])[,.' ]?(\d{3})(?:[.,]0+|0*[eE]\+?0?3)?$", "${1}${2}")
-
-
-def date_with_year() -> pl.Expr:
-    """Web of Science and RIS give `SEP 22` in one field, and its year in another."""
-    day, year = pl.col("published"), plain_year()
-    lacks_year = is_exported() & day.str.contains("[A-Za-z]") & ~day.str.contains(r"\d{4}")
-    return pl.coalesce(pl.when(lacks_year).then(day + " " + year), day, year).alias("published")
-
-
-def with_earliest_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
-    """The earliest of a record's issue, its release online and its preprint."""
-    if rows["origin"].is_null().all():
-        return rows
-    first, last = first_possible_day(), pl.col("published")
-
-    def take(rows: pl.DataFrame, start: pl.Expr, end: pl.Expr, is_better: pl.Expr) -> pl.DataFrame:
-        chosen = pl.when(is_exported() & end.is_not_null() & is_better)
-        return rows.with_columns(
-            published_from=chosen.then(start).otherwise("published_from"), published=chosen.then(end).otherwise(last)
-        )
-
-    start, end = map(pl.lit, read_spans(rows.select(plain_year()).to_series(), dates))
-    rows = take(rows, start, end, last.is_null())
-    is_padded = pl.col("pads_dates") & (last.dt.ordinal_day() == 1)
-    rows = take(rows, last, last.dt.offset_by("1y").dt.offset_by("-1d"), is_padded)
-    start, end = map(pl.lit, read_spans(rows["online"], dates))
-    rows = take(rows, start, end, last.is_null() | (end < last) | ((end == last) & (start.fill_null(end) > first)))
-    month = announced_month(pl.col("arxiv_id"))
-    rows = take(rows, month, month.dt.month_end(), last.is_null() | (month.dt.month_end() < first))
-    # bioRxiv and medRxiv put in a DOI the day of submission, and post the paper within days.
-    places = pl.concat_str("doi", "other_ids", separator=" ", ignore_nulls=True)
-    sent = places.str.extract(r"10\.(?:1101|64898)/(20\d\d\.\d\d\.\d\d)\.\d").str.to_date("%Y.%m.%d", strict=False)
-    posted = sent.dt.offset_by("7d")
-    return take(rows, sent, posted, last.is_null() | (posted < first))

@@ -6,57 +6,21 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.dates import today
-from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import announced_month, lost_zeros, paper_ids, version_number
 from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.markup import without_markup
-from qforecast_assets.literature.papers.dates import first_possible_day, with_dates
-from qforecast_assets.literature.papers.exported_rows import (
-    bare_abstract,
-    date_with_year,
-    is_exported,
-    parted_authors,
-    with_earliest_dates,
-)
+from qforecast_assets.literature.papers.categories import is_outside, listed_categories
+from qforecast_assets.literature.papers.dates import first_possible_day
+from qforecast_assets.literature.papers.exported_rows import bare_abstract, is_exported, parted_authors
 from qforecast_assets.literature.papers.identifiers import with_ids
 from qforecast_assets.literature.papers.links import record_link
+from qforecast_assets.literature.papers.record_dates import with_record_dates
 from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.field import Field
 
 MAX_TEXT_CHARACTERS = 20_000
 NO_ABSTRACT = "no abstract"
 EARLIEST = date(1900, 1, 1)
-LAYOUT = Layout(
-    {
-        "paper_id": ["arxiv_id", "id", "identifier"],
-        "title": ["article_title", "document_title"],
-        "abstract": ["summary", "abstract_note"],
-        # arXiv's own layouts date a paper by the first of its `versions`.
-        "published": ["versions", "v1_date", "publication_date", "submitted", "date"],
-        "revised": ["version_date", "updated"],
-        "version": ["version_number"],
-        "categories": ["category"],
-        "authors": ["author"],
-        "comments": [],
-        "withdrawn": [],
-        "last_edit": ["update_date"],
-        "year": ["publication_year", "pub_year"],
-        # The day of its release online, which may be before that of its issue.
-        "online": ["publication_date_online", "online_date"],
-        "doi": [],
-        "pmid": ["pubmed_id"],
-        "url": ["link"],
-        "referenced_works": [],
-        # What an export calls the record, and any text in which its arXiv id or PMID may be.
-        "record_id": [],
-        "other_ids": [],
-    },
-    required=["title", "abstract", "published or year"],
-    advice=" `--column abstract=NAME` and the like say which is which.",
-    max_bytes=50_000_000_000,
-    max_rows=20_000_000,
-    restores_latex=False,
-)
 
 
 @dataclass(frozen=True)
@@ -67,23 +31,6 @@ class Batch:
     rejected: pl.DataFrame
     outside_field: int
     last_edit: date | None
-
-
-def in_categories(categories: list[str]) -> pl.Expr:
-    """A category takes in its sub-categories, and cross-lists count. A field without categories takes every paper."""
-    if not categories:
-        return pl.lit(True)
-    names = "|".join(map(pl.escape_regex, categories))
-    return pl.col("categories").str.contains(rf"(?i)(^| )({names})([. ]|$)")
-
-
-def listed_categories() -> pl.Expr:
-    return pl.col("categories").str.extract_all(r"[\w.-]+").list.join(" ")
-
-
-def is_outside(field: Field) -> pl.Expr:
-    """A row that names no category is taken to belong."""
-    return ~(in_categories(field.categories) | (pl.col("categories").fill_null("") == ""))
 
 
 def latest_edit(rows: pl.DataFrame, dates: DateReader) -> date | None:
@@ -98,8 +45,8 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     inside = rows.with_columns(listed_categories()).filter(~is_outside(field))
     number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
     inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
-    named = with_ids(with_plain_text(inside).with_columns(bare_abstract(), parted_authors(), date_with_year()))
-    checked = with_earliest_dates(with_dates(named, dates), dates).with_columns(
+    named = with_ids(with_plain_text(inside).with_columns(bare_abstract(), parted_authors()))
+    checked = with_record_dates(named, dates).with_columns(
         reason=reason_to_reject(),
         url=record_link(),
         origin=pl.col("origin") + " " + pl.col("record_id").fill_null(""),

@@ -5,8 +5,10 @@ import polars as pl
 from qforecast_assets.common.reading.formats import as_text_column
 from qforecast_assets.common.reading.reader import Sieve, clean
 from qforecast_assets.common.reading.values import DateReader
+from qforecast_assets.literature.papers.categories import is_outside, listed_categories
+from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.ingest import Tally
-from qforecast_assets.literature.papers.rows import LAYOUT, is_outside, latest_edit, listed_categories
+from qforecast_assets.literature.papers.rows import latest_edit
 from qforecast_assets.study.field import Field
 
 

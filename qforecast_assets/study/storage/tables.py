@@ -88,7 +88,10 @@ PAPER_VERSIONS = Table("paper_versions", VERSION | PAPER | {
     "url": (String, "Its DOI's address or its own page; null if `paper_id` is its arXiv id"),
     "referenced_works": (String, "The ids that it cites, in lower case, separated by spaces"),
     "date_only": (Boolean, "A record without an abstract, kept without text for its date and ids"),
-}, optional=("origin", "record_id", "doi", "arxiv_id", "pmid", "url", "referenced_works", "date_only"))  # fmt: skip
+    "venue": (String, "Its journal, conference or server, as given"),
+}, optional=(
+    "origin", "record_id", "doi", "arxiv_id", "pmid", "url", "referenced_works", "date_only", "venue",
+))  # fmt: skip
 PAPER_HISTORY = Table("paper_history", VERSION | PAPER | {
     "published_from": (Date, "First day on which the paper's version 1 may have appeared, as last corrected"),
     "published": (Date, "The last such day"),

@@ -10,8 +10,9 @@ from qforecast_assets.common.errors import UnavailableError
 from qforecast_assets.common.reading.reader import clean
 from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, Text
 from qforecast_assets.literature.papers.arxiv.service import Arxiv
+from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.corrections import add_versions, stored_spellings
-from qforecast_assets.literature.papers.rows import LAYOUT, with_plain_text
+from qforecast_assets.literature.papers.rows import with_plain_text
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS

@@ -12,9 +12,9 @@ from qforecast_assets.common.reading.reader import clean
 from qforecast_assets.literature.papers.arxiv.oai import Page, parse_page, set_of
 from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.arxiv.snapshot import load_snapshot
+from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.completeness import advance_complete_day
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
-from qforecast_assets.literature.papers.rows import LAYOUT
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 

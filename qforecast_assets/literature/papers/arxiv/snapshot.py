@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from qforecast_assets.common.hub import Hub
 from qforecast_assets.common.reading.reader import read_batches
+from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
-from qforecast_assets.literature.papers.rows import LAYOUT
 from qforecast_assets.literature.papers.sieve import field_sieve
 from qforecast_assets.study.folder import StudyFolder
 

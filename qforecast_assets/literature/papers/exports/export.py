@@ -12,7 +12,7 @@ from qforecast_assets.common.reading.layout import squash
 from qforecast_assets.common.reading.opening import Opening, read_opening
 from qforecast_assets.common.reading.reader import read_batches
 from qforecast_assets.common.registry import Registry
-from qforecast_assets.literature.papers.rows import LAYOUT
+from qforecast_assets.literature.papers.columns import LAYOUT
 
 # Our name for a column, and the file's.
 Chosen = Mapping[str, str]

@@ -11,8 +11,8 @@ from qforecast_assets.common.reading.decoding import require_file
 from qforecast_assets.common.reading.opening import Opening, read_opening
 from qforecast_assets.common.reading.reader import READERS, Sieve, clean, format_of, naming_damage, read_batches
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
+from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.exports.export import EXPORTS, Chosen, Export
-from qforecast_assets.literature.papers.rows import LAYOUT
 
 MAX_PAGE_BYTES = 200_000_000
 # In a folder, files that end otherwise are not opened. The parts of OpenAlex's snapshot have no ending but .gz.
