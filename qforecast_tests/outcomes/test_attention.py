@@ -11,6 +11,7 @@ import pytest
 
 from qforecast_assets import QforecastError, Study
 from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.forecasting.attention.pipeline import View
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
 from qforecast_assets.orchestration.demo import prepare_demo
@@ -327,3 +328,20 @@ def test_what_seals_name_has_not_changed(counted):
     assert digest_of(counts.sort("question_id").rows())[:16] == "8d90e3922dba4b6c"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
     assert means == pytest.approx([0.5413, 0.5729, 0.2969], abs=1e-3)
+
+
+def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_path, monkeypatch):
+    root = add_papers(new_study(tmp_path, [SECOND], attention=True, question_sets=[]), papers().gather_every(2), LAST)
+    forecast, arrivals = View.forecast, [papers()]
+
+    def interrupted(*arguments, **options):
+        made = forecast(*arguments, **options)
+        if arrivals:
+            add_papers(root, arrivals.pop(), LAST)
+        return made
+
+    monkeypatch.setattr(View, "forecast", interrupted)
+    qf(root, "run", "--until", "seal")
+    in_window = len(papers(SECOND).filter(pl.col("published").dt.year() > SECOND.year - 8))
+    assert {seal.past_papers for seal in StudyFolder(root).ledger.all_seals()} == {in_window}
+    assert column(root, "SELECT max(papers_before) FROM radii")[0] > 0.99 * in_window

@@ -39,8 +39,8 @@ class Pipeline:
     stated: Callable[[], pl.DataFrame]
     past_years: int
     horizon_years: int
-    # Whether the corpus holds all the papers of a span.
-    is_whole: Callable[[date, date], bool] = lambda after, through: True
+    # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
+    is_whole: Callable[[date, date, date], bool] = lambda after, through, day: True
     # May keep a named result for as long as its inputs stay the same.
     keep: KeepByInputs = keep_nothing
 
@@ -70,7 +70,7 @@ class Pipeline:
         return [
             cutoff
             for cutoff in earlier_cutoffs(day, self.horizon_years)
-            if cutoff >= first and self.is_whole(cutoff, add_years(cutoff, self.horizon_years))
+            if cutoff >= first and self.is_whole(cutoff, add_years(cutoff, self.horizon_years), day)
         ]
 
     def training(self, day: date) -> pl.DataFrame:

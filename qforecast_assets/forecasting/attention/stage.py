@@ -14,7 +14,7 @@ from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
-from qforecast_assets.literature.papers.versions import derive_from_texts, read_history
+from qforecast_assets.literature.papers.versions import derive_from_texts, last_batch, read_history
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import attention_instrument
@@ -37,7 +37,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         stated=cache(lambda: stated_in_study(study)),
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
-        is_whole=lambda after, through: survey(study).missing_papers(after, through) is None,
+        is_whole=lambda after, through, day: survey(study).looked_whole(after, through, day),
         keep=lambda name, inputs, compute: study.scratch(name, [inputs, study.field.digest], compute),
     )
 
@@ -71,23 +71,34 @@ def record_census(study: StudyFolder, pipeline: Pipeline, cohort: Cohort) -> Non
 def seal_attention(study: StudyFolder, cutoff: date) -> None:
     """Every part is made here from one state of the corpus, so no seal can mix two generations of work."""
     cohorts = [cohort for cohort in unsealed_attention(study, cutoff) if has_final_questions(study, cohort)]
-    if not cohorts:
-        return
-    view = View(open_pipeline(study, cutoff), cutoff)
-    for cohort in cohorts:
-        if cohort.question_set == CENSUS:
-            record_census(study, view.pipeline, cohort)
-        for table in (tables.QUESTIONS, tables.EVIDENCE):
-            if study.store.is_frozen(table, cohort.key):
-                study.store.read_frozen(part_name(table, cohort.key))
-        seal_forecast(study, cohort, view, view.forecast(*read_cohort(study, cohort)))
+    if cohorts:
+        fetch_earlier_versions(study, *attention_days(study, cutoff))
+    # The lock is not held while forecasting, since other cutoffs need it. Papers that came meanwhile start it again.
+    while cohorts:
+        batch, view = last_batch(study), View(open_pipeline(study), cutoff)
+        while cohorts and forecast_and_seal(study, cohorts[0], view, batch):
+            cohorts.pop(0)
+
+
+def forecast_and_seal(study: StudyFolder, cohort: Cohort, view: View, batch: int) -> bool:
+    """False, with nothing sealed, if papers have been stored since that batch."""
+    if cohort.question_set == CENSUS:
+        record_census(study, view.pipeline, cohort)
+    for table in (tables.QUESTIONS, tables.EVIDENCE):
+        if study.store.is_frozen(table, cohort.key):
+            study.store.read_frozen(part_name(table, cohort.key))
+    forecast = view.forecast(*read_cohort(study, cohort))
+    with study.lock("papers"):
+        if is_current := last_batch(study) == batch:
+            seal_forecast(study, cohort, view, forecast)
+    return is_current
 
 
 def seal_forecast(study: StudyFolder, cohort: Cohort, view: View, forecast: Forecast) -> None:
     """One seal for each model or, with nothing to train on, one for the questions and radii alone."""
     instrument, start = attention_instrument(study.settings), add_years(cohort.cutoff, -study.settings.past_years)
     about_past = {
-        "past_papers": survey(study).papers_between(start, cohort.cutoff),
+        "past_papers": survey(study).papers_between(start, cohort.cutoff, cohort.cutoff),
         "left_out": count_left_out(read_history(study), start, cohort.cutoff),
         "undated": view.past.papers["dated"].null_count(),
     }

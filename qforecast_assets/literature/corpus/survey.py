@@ -12,7 +12,7 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.dates import published_between, straddles
-from qforecast_assets.literature.papers.history import current_between, resolve_history
+from qforecast_assets.literature.papers.history import current_between, known_on, resolve_history
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
 from qforecast_assets.literature.papers.versions import last_batch, query_versions, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
@@ -80,8 +80,17 @@ class Survey:
             if self.study.covers(hole.first) or self.papers_between(hole.last, date.max) >= HOLE_PAPERS
         ]
 
-    def papers_between(self, after: date, through: date) -> int:
-        return int(self.spans.filter(published_between(after, through))["papers"].sum())
+    def spans_on(self, day: date) -> pl.DataFrame:
+        """Of the papers that were out by a day, so that nothing later bears on what is sealed for it (rule 1)."""
+        return self.finding(f"spans-{day}", lambda: papers_per_span(known_on(read_history(self.study), day)))
+
+    def papers_between(self, after: date, through: date, day: date | None = None) -> int:
+        spans = self.spans_on(day) if day else self.spans
+        return int(spans.filter(published_between(after, through))["papers"].sum())
+
+    def looked_whole(self, after: date, through: date, day: date) -> bool:
+        holes = find_holes(*spread_over_days(self.spans_on(day)), day)
+        return self.papers_between(after, through, day) > 0 and not any(hole.spoils(after, through) for hole in holes)
 
     def papers_straddling(self, day: date) -> int:
         return int(self.spans.filter(straddles(day))["papers"].sum())

@@ -107,6 +107,10 @@ def current_between(after: date, through: date) -> pl.Expr:
     return published_between(after, through) & current_on(through) & ~pl.col("withdrawn")
 
 
+def known_on(history: pl.DataFrame, day: date) -> pl.DataFrame:
+    return history.filter(pl.col("published") <= day)
+
+
 def count_left_out(history: pl.DataFrame, after: date, through: date) -> int:
     """Papers of a span that are held only in a text from after its end."""
     papers = history.filter(published_between(after, through)).group_by(PAPER).agg(held=current_on(through).any())
