@@ -8,6 +8,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.forecasting.attention.pipeline import FEWEST_PAST_YEARS
 from qforecast_assets.forecasting.predictions.model import headline_model
+from qforecast_assets.forecasting.training.eligibility import TRAIN_ON_OWN_LABELS, needs_published_labels
 from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
@@ -42,6 +43,8 @@ def study_findings(study: StudyFolder) -> Findings:
             f"Sealed without an attention forecast, which needs {years} years of papers before the cutoff and a "
             f"question with {NEIGHBOURS} similar ones: {', '.join(cohorts)}."
         )
+    if needs_published_labels(study) and study.settings.own_sets:
+        notes.append(f"Uptake has no forecast without the published training set. {TRAIN_ON_OWN_LABELS}")
     stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
     metrics, uptake, agreement, verdicts = stored
     return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated, has_census(study))

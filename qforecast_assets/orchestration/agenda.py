@@ -53,6 +53,10 @@ class Step:
         """Whether it would still wait after every other step."""
         return self.obstacle is not None or any(step.is_blocked for step in self.after)
 
+    @cached_property
+    def needs_import(self) -> bool:
+        return any(step.job == IMPORT or step.needs_import for step in self.after)
+
 
 def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
     """Every outstanding step towards the goal, each after those that it needs."""
@@ -149,6 +153,9 @@ def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | Non
     if not ready:
         return Step(outcome.job, cutoff, due, obstacles[due[0]], slow=outcome.slow)
     sealed = [cohort for cohort in ready if study.ledger.seals_before(instrument, cohort)]
+    # The published labels may never come, so a cohort that has all its seals does not wait for them.
+    if forecast and forecast.needs_import and (whole := [c for c in sealed if c not in forecast.cohorts]):
+        return Step(outcome.job, cutoff, whole, slow=outcome.slow)
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
     if forecast and not (forecast.obstacle and sealed):
         return Step(outcome.job, cutoff, ready, None, [forecast], "labels come after the seal", outcome.slow)

@@ -28,6 +28,7 @@ from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
+from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import openai_model
 
 log = logging.getLogger("qforecast")
@@ -148,6 +149,13 @@ def run_steps(root: Path, goal: Goal) -> None:
         if harvest_waits(study):
             harvest(StudyFolder(root))
     study = StudyFolder(root)
+    # The set may be gone for good, and the attention forecast is whole without it.
+    if (
+        failures.keys() == {(IMPORT, None)}
+        and isinstance(failures[IMPORT, None], UnavailableError)
+        and has_census(study)
+    ):
+        log.warning("Going on with attention alone. %s", failures.pop((IMPORT, None)))
     if results_due(study, "metrics") and (study.ledger.labellings() or not failures):
         try:
             launcher().run("evaluate")

@@ -1,21 +1,25 @@
 """The published study's own files: its training set, and the folder of its sealed forecast."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
-from qforecast_assets.common.errors import QforecastError, UnavailableError
+from qforecast_assets.common.errors import DiskFullError, QforecastError, UnavailableError
 from qforecast_assets.common.hub import Hub
 from qforecast_assets.common.reading.values import yes_no
 from qforecast_assets.exchange.imports.question_file import read_question_rows, with_days
 from qforecast_assets.exchange.imports.question_sets import Options, import_file, set_name
 from qforecast_assets.exchange.proof.freeze import freeze_faults, freeze_files
+from qforecast_assets.forecasting.training.eligibility import TRAIN_ON_OWN_LABELS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT, Services
 
+T = TypeVar("T")
 # The study's own pages give its data set both names.
 DATASETS = ("huiluckylucky/scientific-question-outcomes", "dataclue-ai/scientific-question-outcomes")
 FILE = "questions_v1.jsonl"
@@ -27,29 +31,33 @@ COHORTS = {
     date(2018, 12, 31): (197, 106),
     date(2020, 12, 31): (210, 111),
 }
-REMEDY = (
-    f"Nothing has trained on it. Run again later, get {FILE} from the data set {DATASETS[0]} and use "
-    f'`qforecast import FILE --instrument {PUBLISHED_INSTRUMENT}`, or set train_on = "own" in qforecast.toml.'
-)
+REMEDY = f"Run again later or, if you have its {FILE}, use `qforecast import FILE --instrument {PUBLISHED_INSTRUMENT}`."
 
 
 def import_published(study: StudyFolder) -> list[str]:
+    options = Options("published", PUBLISHED_INSTRUMENT, horizon_years=PUBLISHED_HORIZON_YEARS)
     with tempfile.TemporaryDirectory() as scratch:
-        options = Options("published", PUBLISHED_INSTRUMENT, horizon_years=PUBLISHED_HORIZON_YEARS)
-        return import_file(study, fetch_published(study.settings.services, Path(scratch)), options)
+        return use_published(study.settings.services, Path(scratch), lambda path: import_file(study, path, options))
 
 
 def fetch_published(services: Services, folder: Path) -> Path:
-    """From the first of its names under which it is what the study published."""
+    return use_published(services, folder, lambda path: path)
+
+
+def use_published(services: Services, folder: Path, use: Callable[[Path], T]) -> T:
+    """From the first of its names under which it is what the study published, and can be used."""
     hub, faults = Hub(services.hub_url, services), []
     for number, name in enumerate(DATASETS):
         try:
             path = hub.download(hub.dataset(name), FILE, folder / str(number))
             require_published_cohorts(path)
-            return path
+            return use(path)
         except QforecastError as error:
+            if isinstance(error, DiskFullError):
+                raise
             faults.append(str(error).replace(str(folder.resolve() / str(number)), name))
-    raise UnavailableError(" ".join(["The published training set cannot be had.", *dict.fromkeys(faults), REMEDY]))
+    causes = " ".join(["The published training set cannot be had.", *dict.fromkeys(faults), REMEDY])
+    raise UnavailableError(f"{causes}\n{TRAIN_ON_OWN_LABELS}")
 
 
 def require_published_cohorts(path: Path) -> None:

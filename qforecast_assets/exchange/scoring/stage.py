@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from qforecast_assets.common.errors import NoTrainingError, QforecastError
+from qforecast_assets.common.errors import NoTrainingError, QforecastError, UnavailableError
 from qforecast_assets.common.reading.reader import read_frame
 from qforecast_assets.exchange.imports.question_file import (
     LAYOUT,
@@ -167,7 +167,10 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
     if needs_published_labels(study):
         from qforecast_assets.exchange.imports.published import import_published
 
-        log.info("\n".join(import_published(study)))
+        try:
+            log.info("\n".join(import_published(study)))
+        except UnavailableError as error:
+            raise NoTrainingError(str(error)) from None
     training = training_rows(study, day, space, wanted)
     if too_few(training):
         raise NoTrainingError(why_too_few(study, training, day))

@@ -10,6 +10,10 @@ from qforecast_assets.study.instruments import is_own_instrument, training_instr
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.settings import PUBLISHED_INSTRUMENT
 
+TRAIN_ON_OWN_LABELS = (
+    'To train uptake on the study\'s own labels, set train_on = "own" in qforecast.toml and run again.'
+)
+
 
 def awaited_cohorts(study: StudyFolder, day: date) -> list[Cohort]:
     """Our own cohorts whose window had ended by the day, and which still lack final labels."""
