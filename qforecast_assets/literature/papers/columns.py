@@ -17,11 +17,15 @@ LAYOUT = Layout(
         "withdrawn": [],
         "withdrawn_on": ["retraction_date", "retracted_on"],
         "venue": ["journal", "source_title", "journal_title", "publication_title", "booktitle", "conference"],
+        # The source's own word for what the record is. Several are parted by semicolons.
+        "kind": ["document_type", "doctype", "publication_type", "item_type", "type"],
         "last_edit": ["update_date"],
         "year": ["publication_year", "pub_year"],
         # The day of its release online, which may be before that of its issue.
         "online": ["publication_date_online", "online_date"],
         "doi": [],
+        # Of the paper's other forms: a preprint's article, or an article's preprint. Parted by spaces.
+        "other_dois": [],
         "pmid": ["pubmed_id"],
         "url": ["link"],
         "referenced_works": [],

@@ -13,6 +13,7 @@ from qforecast_assets.literature.papers.categories import is_outside, listed_cat
 from qforecast_assets.literature.papers.dates import first_possible_day
 from qforecast_assets.literature.papers.exported_rows import bare_abstract, is_exported, parted_authors
 from qforecast_assets.literature.papers.identifiers import with_ids
+from qforecast_assets.literature.papers.kinds import why_no_paper
 from qforecast_assets.literature.papers.links import record_link
 from qforecast_assets.literature.papers.record_dates import with_record_dates
 from qforecast_assets.literature.papers.withdrawals import is_withdrawn
@@ -75,6 +76,7 @@ def reason_to_reject() -> pl.Expr:
     belied_by_id = ~is_exported() & ((published < month.dt.offset_by("-2y")) | too_late)
     checks = [
         (pl.col("_problem").is_not_null(), pl.col("_problem")),
+        (pl.lit(True), why_no_paper()),
         (pl.col("paper_id").is_null() & ~is_exported(), pl.lit("no id")),
         (pl.col("paper_id").str.len_chars() > 200, pl.lit("the id is over 200 characters long")),
         (lost_zeros(pl.col("paper_id")), pl.lit("the id has lost zeros; save the id column as text")),

@@ -20,6 +20,15 @@ class Location(TypedDict, total=False):
     landing_page_url: Any
 
 
+class Source(TypedDict, total=False):
+    display_name: Any
+
+
+class PrimaryLocation(Location, total=False):
+    source: Source | None
+    raw_source_name: Any
+
+
 class Work(TypedDict, total=False):
     """What is read of a work, and so what a harvest asks for."""
 
@@ -32,15 +41,19 @@ class Work(TypedDict, total=False):
     authorships: list[Authorship] | None
     publication_date: Any
     publication_year: Any
-    primary_location: Location | None
+    primary_location: PrimaryLocation | None
     locations: list[Location | None] | None
     referenced_works: Any
     is_retracted: Any
+    type: Any
 
 
 class SavedWork(Work, total=False):
     # OpenAlex's clients write the abstract out.
     abstract: Any
+    # Older records have these beside, or in place of, their type and their primary location.
+    is_paratext: Any
+    host_venue: Source | None
 
 
 def abstract_of(index: dict[str, list[int]]) -> str:
@@ -53,6 +66,8 @@ def fields(work: Any) -> Fields:
         (authorship.get("author") or {}).get("display_name") or authorship.get("raw_author_name")
         for authorship in work.get("authorships") or []
     ]
+    place = work.get("primary_location") or {}
+    source = place.get("source") or work.get("host_venue") or {}
     return {
         "record_id": work.get("id"),
         "title": first(work, "title", "display_name"),
@@ -63,7 +78,9 @@ def fields(work: Any) -> Fields:
         "doi": work.get("doi"),
         "pmid": (work.get("ids") or {}).get("pmid"),
         "other_ids": [location.get("landing_page_url") for location in work.get("locations") or [] if location],
-        "url": (work.get("primary_location") or {}).get("landing_page_url"),
+        "url": place.get("landing_page_url"),
+        "venue": source.get("display_name") or place.get("raw_source_name"),
+        "kind": "paratext" if work.get("is_paratext") else work.get("type"),
         "referenced_works": work.get("referenced_works"),
         "withdrawn": work.get("is_retracted"),
     }
