@@ -13,17 +13,19 @@ from tabulate import tabulate
 from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, skill
 from qforecast_assets.exchange.imports.question_sets import Options, import_file
 from qforecast_assets.exchange.scoring.stage import score_questions
-from qforecast_assets.forecasting.features.feature import FEATURES, Asked
+from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import columns_of, featurise
-from qforecast_assets.forecasting.features.measures.persistence import persistence_feature
-from qforecast_assets.forecasting.predictions.model import MODELS, Training, by_rank
-from qforecast_assets.forecasting.training.stage import training_rows, with_features_added
+from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.features import FEATURES
+from qforecast_assets.targets.uptake.features.persistence import persistence_feature
+from qforecast_assets.targets.uptake.models import MODELS, by_rank
+from qforecast_assets.targets.uptake.training.stage import training_rows, with_features_added
 
 # Every training window has closed by then.
 LATER = date(2026, 1, 1)

@@ -23,7 +23,6 @@ from qforecast_assets.common.text.search import Search
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.evaluation.metrics.score_file import read_scores
 from qforecast_assets.evaluation.metrics.skill import skill, strata_of
-from qforecast_assets.forecasting.features.measures.neighbourhood import neighbourhood_features
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.stage import sources_of
 from qforecast_assets.literature.corpus.literature import Literature
@@ -36,6 +35,7 @@ from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.literature.relevance.cross_encoder import read_pairs
 from qforecast_assets.literature.retrieval import nearest_pairs
 from qforecast_assets.study.storage.tables import VERSION_SUBFIELDS
+from qforecast_assets.targets.uptake.features.neighbourhood import neighbourhood_features
 
 
 def timed(work):

@@ -13,10 +13,10 @@ from qforecast_assets.cli.options import say
 from qforecast_assets.cli.printing import print_frame, print_rows, wrapped
 from qforecast_assets.cli.question_lists import question_lines
 from qforecast_assets.evaluation.metrics.skill import models_in
-from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.reporting.attention.summary import attention_sentences
 from qforecast_assets.reporting.intervals import with_interval
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
+from qforecast_assets.targets.uptake.models import headline_model
 
 
 def spelt(metric: str, signed: bool = False) -> pl.Expr:

@@ -5,8 +5,7 @@ from datetime import date
 from itertools import takewhile
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
-from qforecast_assets.forecasting.training.eligibility import is_final
-from qforecast_assets.literature.corpus.survey import MATERIAL_SHARE, survey
+from qforecast_assets.literature.corpus.survey import MATERIAL_SHARE, is_final, survey
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE

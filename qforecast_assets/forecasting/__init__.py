@@ -1,1 +1,1 @@
-"""From a past window to a seal: questions, features, training, predictions, seal."""
+"""The parts of any forecast: questions, what a feature and a model are, and what a seal proves."""

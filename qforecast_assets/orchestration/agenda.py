@@ -6,16 +6,16 @@ from datetime import date
 from functools import cached_property
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.training.eligibility import awaited_cohorts, needs_published_labels
 from qforecast_assets.orchestration.choices import require_known_choices
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import PROVISIONAL_DAYS, labels_due, missing_consent, window_obstacle
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import own_instrument, training_instrument
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import cutoff_obstacle, has_final_questions, unsealed_attention, unsealed_models
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.uptake.training.eligibility import awaited_cohorts, needs_published_labels
 
 FORECAST, FORECAST_ATTENTION, IMPORT = "forecast", "forecast_attention", "import_questions"
 
@@ -73,7 +73,7 @@ def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
         forecast = forecast_step(study, cutoff, published, labelling)
         attention = attention_step(study, cutoff, forecast)
         forecasts += filter(None, [forecast, attention])
-        for kind in sorted(OUTCOMES.names):
+        for kind in sorted(all_outcomes()):
             if step := label_step(study, cutoff, kind, attention if kind == ATTENTION else forecast, goal):
                 labelling[own_instrument(study.settings, kind), cutoff] = step
     wanted = [step for step in labelling.values() if not (goal.until_seal or (goal.leave_slow and step.slow))]
@@ -132,7 +132,7 @@ def lacks_features(study: StudyFolder, cohort: Cohort) -> bool:
 
 
 def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | None, goal: Goal) -> Step | None:
-    outcome, instrument = OUTCOMES[kind], own_instrument(study.settings, kind)
+    outcome, instrument = all_outcomes()[kind], own_instrument(study.settings, kind)
     if outcome.off_because(study.settings):
         return None
     cohorts = study.cohorts_under(instrument, cutoff)

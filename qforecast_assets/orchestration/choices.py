@@ -7,10 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.features.feature import FEATURES
-from qforecast_assets.forecasting.predictions.model import MODELS, by_rank, is_pretrained
 from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.verdicts import JUDGES
 from qforecast_assets.study.cohort import CENSUS, TWINS
 from qforecast_assets.study.create import create_folder
@@ -21,6 +18,9 @@ from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.settings import ATTENTION_MODELS, LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
+from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.uptake.features import FEATURES
+from qforecast_assets.targets.uptake.models import MODELS, by_rank, is_pretrained
 
 RESERVED_COLUMNS = {"question_id", "question", "source", "subfield", "cohort", "addressed", "trained_on_it"}
 
@@ -46,7 +46,7 @@ def require_known_choices(settings: Settings) -> None:
         raise QforecastError(f"{SETTINGS_FILE}: train_on cannot be {instrument}. Attention has models of its own.")
     if is_own_instrument(settings, instrument):
         kind = instrument.partition("/")[0]
-        if reason := OUTCOMES[kind].off_because(settings):
+        if reason := all_outcomes()[kind].off_because(settings):
             raise QforecastError(f"The study trains on {instrument}, and makes no such labels. {reason}")
 
 

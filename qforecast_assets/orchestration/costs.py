@@ -11,7 +11,6 @@ from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.llm.endpoint import BYTES_PER_TOKEN
 from qforecast_assets.common.llm.prices import cost, price_of
 from qforecast_assets.common.llm.prompts import Prompt
-from qforecast_assets.forecasting.features.measures.coded import coding_prompt
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, TENSION
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
@@ -25,16 +24,17 @@ from qforecast_assets.literature.retrieval import CANDIDATES
 from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda
 from qforecast_assets.outcomes.judges.openai import StrictJudge
 from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.verdicts import JudgeRequest
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.uptake.features.coded import coding_prompt
 
 REPLY_TOKENS = {"generator": 70, "feature_coder": 30, "judge": 130, "embedder": 0}
 COLUMNS = {
@@ -106,7 +106,7 @@ class Bill:
     def label(self, cohort: Cohort, past: Past, job: str) -> None:
         study = self.study
         judge = StrictJudge(JudgeRequest(str(openai_model(study.settings.judge)), study.model_access))
-        if job == OUTCOMES["retrieval"].job and study.ledger.seals(cohort):
+        if job == all_outcomes()["retrieval"].job and study.ledger.seals(cohort):
             outcome = Literature(study).period(cohort.cutoff, observed_through(study, cohort.cutoff))
             cells = find_by_retrieval(read_cohort(study, cohort)[0], outcome, study.settings).candidates
             cases = [case for cell in cells for case in cell.filter("worth_judging").partition_by("question_id")]
@@ -139,7 +139,7 @@ def estimate_cost(study: StudyFolder, goal: Goal) -> pl.DataFrame:
     if not any(map(bill.uses, REPLY_TOKENS)):
         return bill.rows()
     for step in steps:
-        if step.job in (FORECAST_ATTENTION, OUTCOMES[ATTENTION].job):
+        if step.job in (FORECAST_ATTENTION, all_outcomes()[ATTENTION].job):
             continue
         for cohort in step.cohorts:
             past = Literature(study).known_past(cohort.cutoff)

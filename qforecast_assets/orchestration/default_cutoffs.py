@@ -6,8 +6,8 @@ from datetime import date, timedelta
 import polars as pl
 from dateutil.relativedelta import relativedelta
 
-from qforecast_assets.forecasting.attention.pipeline import first_training_day
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
+from qforecast_assets.targets.attention.pipeline import first_training_day
 
 # The first cutoff trains, the next two are backtests, and the last is the forecast.
 CLOSED_WINDOWS = 3

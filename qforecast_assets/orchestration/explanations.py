@@ -10,9 +10,9 @@ from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, 
 from qforecast_assets.orchestration.assets.by_cutoff import BODIES
 from qforecast_assets.orchestration.assets.metadata import describe, whole
 from qforecast_assets.orchestration.assets.state import DONE, STATE, not_done, report_state
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import cutoff_obstacle
+from qforecast_assets.targets.target import all_outcomes
 
 EXPLAINED, WAITING = "qforecast/explained", "waiting"
 
@@ -22,9 +22,9 @@ def idle_jobs(study: StudyFolder, cutoff: date) -> dict[str, str | None]:
     unjudged = None if study.cohorts(cutoff) else "the study has no questions to be judged at this cutoff"
     jobs = {
         outcome.job: outcome.off_because(study.settings) or outcome.missing_input(study)
-        for outcome in OUTCOMES.all().values()
+        for outcome in all_outcomes().values()
     }
-    judged = [outcome.job for outcome in OUTCOMES.all().values() if outcome.sealed_by == "seal"]
+    judged = [outcome.job for outcome in all_outcomes().values() if outcome.sealed_by == "seal"]
     jobs |= {job: jobs.get(job) or unjudged for job in (FORECAST, *judged)}
     return jobs | {FORECAST_ATTENTION: None if study.attention_cohorts(cutoff) else "the settings have attention off"}
 

@@ -5,8 +5,8 @@ import dagster as dg
 from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, IMPORT
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.withdrawing import withdraw
+from qforecast_assets.targets.target import all_outcomes
 
 JOBS = {
     name: dg.define_asset_job(name, selection, description=description)
@@ -21,7 +21,7 @@ JOBS = {
         ),
         *(
             (outcome.job, dg.AssetSelection.assets(outcome.asset), f"Make one sealed cutoff's {kind} labels.")
-            for kind, outcome in OUTCOMES.all().items()
+            for kind, outcome in all_outcomes().items()
         ),
         ("publish", dg.AssetSelection.groups("results"), "Make the metrics, validity checks and report."),
         ("evaluate", dg.AssetSelection.assets("metrics"), "Score every sealed forecast that has labels."),

@@ -6,8 +6,6 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.attention.pipeline import FEWEST_PAST_YEARS
-from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import CONTROL, DIRECT, DIRECT_QUESTIONS, MIN_PAPERS
 from qforecast_assets.forecasting.questions.stage import sources_of
@@ -19,6 +17,8 @@ from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, cutoff_obstacle, subfields_obstacle
 from qforecast_assets.study.settings import PUBLISHED_CUTOFFS, openai_model
+from qforecast_assets.targets.attention.pipeline import FEWEST_PAST_YEARS
+from qforecast_assets.targets.attention.stage import open_pipeline
 
 FEWEST_QUESTIONS = 2 * MIN_OF_EACH_OUTCOME
 

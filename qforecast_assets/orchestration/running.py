@@ -23,13 +23,13 @@ from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.freshness import mend, results_due
 from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.status import service_waits
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import openai_model
+from qforecast_assets.targets.target import all_outcomes
 
 log = logging.getLogger("qforecast")
 # By job and cutoff.
@@ -210,6 +210,6 @@ def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date
 
 
 def past_tense(job: str) -> str:
-    done = {outcome.job: f"labelled by {kind}" for kind, outcome in OUTCOMES.all().items()}
-    done |= {FORECAST_ATTENTION: "attention forecast and sealed", OUTCOMES[ATTENTION].job: "attention counted"}
+    done = {outcome.job: f"labelled by {kind}" for kind, outcome in all_outcomes().items()}
+    done |= {FORECAST_ATTENTION: "attention forecast and sealed", all_outcomes()[ATTENTION].job: "attention counted"}
     return done.get(job, "forecast and sealed")

@@ -8,7 +8,7 @@ import dagster as dg
 
 from qforecast_assets.orchestration.agenda import Goal, agenda, describe_waits
 from qforecast_assets.orchestration.jobs import JOBS
-from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 
@@ -33,7 +33,9 @@ def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
     def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
         study = StudyFolder(root)
-        if reason := OUTCOMES["citation"].off_because(study.settings) or OUTCOMES["citation"].missing_input(study):
+        if reason := JUDGED_OUTCOMES["citation"].off_because(study.settings) or JUDGED_OUTCOMES[
+            "citation"
+        ].missing_input(study):
             return dg.SkipReason(reason)
         keys = context.instance.get_dynamic_partitions("cutoff")
         steps = [s for s in agenda(study, Goal(patience_days=1)) if s.job == "cite" and str(s.cutoff) in keys]

@@ -29,12 +29,12 @@ from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
+from qforecast_assets.targets.target import all_outcomes
 
 FORECAST_JOBS = [FORECAST, FORECAST_ATTENTION, IMPORT]
-LABEL_JOBS = [outcome.job for outcome in OUTCOMES.all().values()]
+LABEL_JOBS = [outcome.job for outcome in all_outcomes().values()]
 Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 
 

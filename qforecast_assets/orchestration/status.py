@@ -5,14 +5,15 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.evaluation.caveats import describe_standing
-from qforecast_assets.forecasting.training.eligibility import lacks_training_labels, made_in_a_hole
-from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
 from qforecast_assets.orchestration.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
+from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.sealed import timestamp_state
+from qforecast_assets.targets.uptake.training.eligibility import lacks_training_labels
 
 COLUMNS = {
     "cutoff": pl.Date,

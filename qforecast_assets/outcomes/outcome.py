@@ -34,7 +34,7 @@ class Outcome:
     table: tables.Table = tables.LABELS
 
 
-OUTCOMES = Registry[Outcome]("qforecast_assets.outcomes.kinds", "OUTCOME")
+JUDGED_OUTCOMES = Registry[Outcome]("qforecast_assets.outcomes.kinds", "OUTCOME")
 
 
 def open_judge(study: StudyFolder, choice: str, cached: bool = True) -> Judge:

@@ -1,7 +1,6 @@
 """Whether a cohort needs labels, and what stands in their way."""
 
-from qforecast_assets.forecasting.training.eligibility import made_in_a_hole
-from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import is_attention

@@ -8,28 +8,29 @@ from qforecast_assets.common.errors import NotYetError, QforecastError, ServiceE
 from qforecast_assets.literature.corpus.survey import citations_size
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import last_batch
-from qforecast_assets.outcomes.outcome import OUTCOMES, Outcome
+from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.outcomes.readiness import labels_due, missing_consent, window_obstacle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import own_instrument
 from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rounds import record_round
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.verification import require_intact_seals
 
 
-def label_cohort(study: StudyFolder, cohort: Cohort, kind: str, relabel: bool = False) -> Labelling:
+def label_cohort(
+    study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument, relabel: bool = False
+) -> Labelling:
     """Returns the round in force."""
-    instrument = own_instrument(study.settings, kind)
     require_intact_seals(study, cohort, instrument)
     if reason := window_obstacle(study, cohort):
         raise QforecastError(f"{cohort} is {reason}.")
     if labels_due(study, cohort, instrument, patience_days=1):
         if not relabel and (reason := missing_consent(study, cohort, instrument)):
             raise NotYetError(f"{cohort} keeps its labels: {reason}.")
-        make_round(study, cohort, OUTCOMES[kind], instrument)
+        make_round(study, cohort, outcome, instrument)
     return study.ledger.labellings()[cohort, instrument]
 
 

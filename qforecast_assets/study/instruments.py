@@ -5,14 +5,14 @@ import unicodedata
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import ATTENTION, Labelling
+from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.instrument import ATTENTION, BY_MEANING, UPTAKE, Instrument
 from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2, Settings, openai_model
 
 ATTENTION_MEASURE = "near40-v1"
 RUBRIC_VERSION = "r1"
-BY_MEANING = "+meaning"
 HUMAN = "human/"
-OUTSIDE = "outside"  # what an imported forecast was trained on is not known here
+OUTSIDE = Instrument.outside(UPTAKE)
 
 
 def judge_name(settings: Settings) -> str:
@@ -23,11 +23,11 @@ def judge_name(settings: Settings) -> str:
     return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "") + (f"-{effort}" if effort else "")
 
 
-def own_instrument(settings: Settings, outcome: str) -> str:
+def own_instrument(settings: Settings, outcome: str) -> Instrument:
     maker = ATTENTION_MEASURE if outcome == ATTENTION else judge_name(settings)
     if outcome == "retrieval" and settings.candidates == "meaning":
         maker += BY_MEANING
-    return f"{outcome}/{maker}/{settings.horizon_years}y"
+    return Instrument(f"{outcome}/{maker}/{settings.horizon_years}y")
 
 
 def is_own_instrument(settings: Settings, instrument: str) -> bool:
@@ -35,16 +35,16 @@ def is_own_instrument(settings: Settings, instrument: str) -> bool:
     return instrument == own_instrument(settings, instrument.partition("/")[0])
 
 
-def retrieval_instrument(settings: Settings) -> str:
+def retrieval_instrument(settings: Settings) -> Instrument:
     return own_instrument(settings, "retrieval")
 
 
-def attention_instrument(settings: Settings) -> str:
+def attention_instrument(settings: Settings) -> Instrument:
     return own_instrument(settings, ATTENTION)
 
 
-def training_instrument(settings: Settings) -> str:
-    return retrieval_instrument(settings) if settings.train_on == "own" else settings.train_on
+def training_instrument(settings: Settings) -> Instrument:
+    return retrieval_instrument(settings) if settings.train_on == "own" else Instrument(settings.train_on)
 
 
 def is_by(judge: str, instrument: str) -> bool:

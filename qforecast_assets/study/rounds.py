@@ -8,6 +8,7 @@ import polars as pl
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import digest_frame, part_name
 
@@ -24,7 +25,9 @@ def record_round(
     with study.ledger.lock():
         earlier = study.ledger.labellings().get((cohort, instrument))
         number = earlier.round + 1 if earlier else 1
-        entry = Labelling(**cohort.columns, instrument=instrument, round=number, labelled=len(labels), **facts)
+        entry = Labelling(
+            **cohort.columns, instrument=Instrument(instrument), round=number, labelled=len(labels), **facts
+        )
         constants = entry.model_dump() | {"closed": entry.closed, "labelled_at": entry.at.replace(tzinfo=None)}
         for table, frame in {tables.CANDIDATES: pl.DataFrame(), **(details or {}), tables.LABELS: labels}.items():
             wanted = {name: value for name, value in constants.items() if name in table.columns}

@@ -7,32 +7,44 @@ import polars as pl
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE, training_instrument
+from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.store import Key, digest_frame, part_name
+from qforecast_assets.study.storage.store import Key, digest_frame, part_name, table_of
 
 
 def digests_of(study: StudyFolder, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
     return {part_name(table, key): digest_frame(study.store.read(table, key)) for table, key in parts}
 
 
-def current_seals(study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
-    """Outside forecasts, and ours under one training instrument: the settings', or else the latest used.
+def current_seals(
+    study: StudyFolder, cohort: Cohort, trained_on: str | None = None, current: Instrument | None = None
+) -> list[Seal]:
+    """Outside forecasts, and ours under one training instrument: the `current` one, or else the latest used.
 
     A prospective forecast is never displaced by one refitted later, as happens when its judge retires.
     """
-    ours = [seal for seal in study.ledger.seals() if seal.model and seal.trained_on != OUTSIDE]
+    current = current or training_instrument(study.settings)
+    forecasts = [seal for seal in study.ledger.seals(target=current.target) if seal.model]
+    ours = [seal for seal in forecasts if not seal.trained_on.is_outside]
     prospective = [seal for seal in ours if seal.cohort == cohort and seal.standing == "prospective"]
-    used, current = [seal.trained_on for seal in prospective or ours], training_instrument(study.settings)
+    used = [seal.trained_on for seal in prospective or ours]
     chosen = trained_on or (current if current in used or not used else used[-1])
-    seals = [seal for seal in study.ledger.seals(cohort) if seal.model and seal.trained_on in (chosen, OUTSIDE)]
+    seals = [s for s in forecasts if s.cohort == cohort and (s.trained_on == chosen or s.trained_on.is_outside)]
     return [seal for seal in seals if not study.ledger.is_withdrawn(cohort, seal.model)]
 
 
 def attention_forecasts(study: StudyFolder, cohort: Cohort) -> list[Seal]:
     seals = study.ledger.attention_seals(cohort)
     return [seal for seal in seals if seal.model and not study.ledger.is_withdrawn(cohort, seal.model)]
+
+
+def training_questions(study: StudyFolder, seals: Sequence[Seal]) -> pl.Series:
+    """The texts that these forecasts were trained on. A seal adopted from a bundle names none."""
+    parts = {part for seal in seals for part in seal.digests if table_of(part) in tables.TRAINING}
+    texts = (study.store.query(table_of(part), [part], "SELECT question FROM stored") for part in sorted(parts))
+    return pl.concat([tables.QUESTIONS.empty()[["question"]], *texts])["question"]
 
 
 def has_census(study: StudyFolder) -> bool:

@@ -1,5 +1,6 @@
 """Taking a mistake back (rule 10). The ledger gains an entry, and nothing is erased."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import Literal
 
@@ -28,14 +29,14 @@ def withdraw(
             targets = forecast_targets(study, name, cutoff, question_set)
         else:
             targets = rater_targets(study, name)
-        in_force = {entry.target for entry in study.ledger.withdrawals()}
-        changes = [entry for entry in targets if (entry.target in in_force) == undo]
+        in_force = {entry.subject for entry in study.ledger.withdrawals()}
+        changes = [entry for entry in targets if (entry.subject in in_force) == undo]
         if changes:
             study.ledger.append([entry.model_copy(update={"reason": reason, "undone": undo}) for entry in changes])
-    return [entry.target for entry in changes]
+    return [entry.subject for entry in changes]
 
 
-def unknown(what: str, known: set[str]) -> QforecastError:
+def unknown(what: str, known: Collection[str]) -> QforecastError:
     return QforecastError(f"The study has no {what}. It has: {', '.join(sorted(known)) or 'none'}.")
 
 
@@ -85,5 +86,5 @@ def describe_withdrawals(study: StudyFolder) -> list[str]:
         earlier = [made for made in labellings if made.at <= entry.at]
         labelled = any(entry.matches(made.cohort, entry.model, made.instrument) for made in earlier)
         when = f"{entry.at:%F}, with its labels known" if labelled else f"{entry.at:%F}"
-        lines.append(f"Withdrawn on {when}: {entry.target}" + (f" ({entry.reason})." if entry.reason else "."))
+        lines.append(f"Withdrawn on {when}: {entry.subject}" + (f" ({entry.reason})." if entry.reason else "."))
     return lines

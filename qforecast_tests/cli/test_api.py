@@ -71,13 +71,13 @@ def test_errors_are_told_apart_by_type_and_not_by_their_words(ingested, name):
 def test_a_new_part_is_one_new_file(finished, tmp_path):
     """In a copy of the package, on a study that is already sealed and has scratch files from other code."""
     package = shutil.copytree(TESTS.parent / "qforecast_assets", tmp_path / "qforecast_assets")
-    (package / "forecasting/features/measures/letters.py").write_text(
+    (package / "targets/uptake/features/letters.py").write_text(
         "from qforecast_assets.forecasting.features.feature import Feature\n"
         "FEATURE = Feature(['letters'], lambda asked: asked.questions['question'].str.len_chars().to_frame('letters'))"
     )
-    (package / "forecasting/predictions/models/long.py").write_text(
-        "from qforecast_assets.forecasting.predictions.linear_model import LinearModel\n"
-        "from qforecast_assets.forecasting.predictions.recipes import Logistic\n"
+    (package / "targets/uptake/models/long.py").write_text(
+        "from qforecast_assets.targets.uptake.fitting.linear_model import LinearModel\n"
+        "from qforecast_assets.targets.uptake.fitting.recipes import Logistic\n"
         "MODEL = LinearModel(Logistic(('letters',), source=False))"
     )
     edit_settings(finished, models=["long"])

@@ -19,11 +19,11 @@ from qforecast_assets.common.llm.rates import Rate, rate_of, seconds_in
 from qforecast_assets.common.llm.spending import total_spent
 from qforecast_assets.common.llm.thoughts import parse_answer
 from qforecast_assets.common.service_settings import LanguageModels, ModelAccess, Network
-from qforecast_assets.forecasting.features.measures.coded import Coding, coding_prompt
 from qforecast_assets.forecasting.questions.stage import open_generator
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
+from qforecast_assets.targets.uptake.features.coded import Coding, coding_prompt
 from qforecast_tests.helpers import CLOSED, edit_settings, new_study
 from qforecast_tests.standins.language_model import LOCAL_REASONER, LanguageModel, completion, error
 

@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from qforecast_assets import QforecastError, score
 from qforecast_assets.exchange.scoring.intervals import with_interval
-from qforecast_assets.forecasting.predictions.model import MODELS, Training
-from qforecast_assets.forecasting.predictions.reasons import with_odds
+from qforecast_assets.forecasting.predictions.model import Training
+from qforecast_assets.targets.uptake.fitting.reasons import with_odds
+from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import (
     LAST,
     SECOND,

@@ -16,13 +16,13 @@ from Stemmer import Stemmer
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.subject import FRAME_STEMS
 from qforecast_assets.common.text.terms import STOP_WORDS, count_terms
-from qforecast_assets.forecasting.features.measures.coverage import coverage_feature
-from qforecast_assets.forecasting.features.measures.momentum import momentum_features
-from qforecast_assets.forecasting.features.measures.wording import wording_features
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import unit
 from qforecast_assets.literature.relevance.local_judge import coefficients_file
 from qforecast_assets.study.field import load_field, locate_field
+from qforecast_assets.targets.uptake.features.coverage import coverage_feature
+from qforecast_assets.targets.uptake.features.momentum import momentum_features
+from qforecast_assets.targets.uptake.features.wording import wording_features
 from qforecast_tests.helpers import FIRST, SECOND, sql
 
 

@@ -8,9 +8,8 @@ import pytest
 
 from qforecast_assets import Study, create_study, score
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.forecasting.features.feature import FEATURES, Asked
+from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import featurise
-from qforecast_assets.forecasting.features.long_forms import in_full
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings import minilm
@@ -19,6 +18,8 @@ from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import EVIDENCE
+from qforecast_assets.targets.uptake.features import FEATURES
+from qforecast_assets.targets.uptake.long_forms import in_full
 from qforecast_tests.helpers import (
     FIRST,
     LAST,

@@ -14,13 +14,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from qforecast_assets import Study
-from qforecast_assets.forecasting.predictions.linear_model import LinearModel
-from qforecast_assets.forecasting.predictions.model import MODELS, Training
-from qforecast_assets.forecasting.predictions.recipes import Calibrated
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs
+from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.literature.simulation.literature import invent_topic, write_paper
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.uptake.fitting.linear_model import LinearModel
+from qforecast_assets.targets.uptake.fitting.recipes import Calibrated
+from qforecast_assets.targets.uptake.models import MODELS
+from qforecast_assets.targets.uptake.predictions import forecast_inputs
 from qforecast_tests.helpers import FIRST, LAST, LOCAL, SECOND, add_papers, new_study
 
 PEEK = """

@@ -9,7 +9,6 @@ import pytest
 from qforecast_assets.common.cache import Cache
 from qforecast_assets.common.errors import UnavailableError
 from qforecast_assets.common.service_settings import Network
-from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.literature.papers.arxiv import service
 from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, parse_feed
 from qforecast_assets.literature.papers.arxiv.earlier_versions import current_on_any, missing_versions
@@ -20,6 +19,7 @@ from qforecast_assets.literature.papers.versions import query_versions, read_his
 from qforecast_assets.orchestration.status import headline
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import earlier_cutoffs
+from qforecast_assets.targets.attention.stage import open_pipeline
 from qforecast_tests.helpers import FIRST, LAST, SECOND, papers
 from qforecast_tests.literature.test_arxiv import TODAY, study_of
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records

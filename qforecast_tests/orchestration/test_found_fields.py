@@ -9,7 +9,6 @@ import pytest
 from qforecast_assets import Study
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
-from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.literature.corpus.clustering import find_subfields
 from qforecast_assets.literature.corpus.subfields import assign_subfields
 from qforecast_assets.orchestration.default_cutoffs import default_cutoffs, default_horizon
@@ -19,6 +18,7 @@ from qforecast_assets.orchestration.sensors import forecast_when_ready
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.seal import make_seal
 from qforecast_tests.helpers import (
     FIRST,
     LAST,

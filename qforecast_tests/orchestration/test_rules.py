@@ -10,13 +10,14 @@ import pytest
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.estimates import auc
-from qforecast_assets.forecasting.predictions.model import MODELS, Training
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs
+from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.orchestration.asset_checks import CHECKS
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.models import MODELS
+from qforecast_assets.targets.uptake.predictions import forecast_inputs
 from qforecast_tests.helpers import (
     FIRST,
     FORECAST,

@@ -10,14 +10,14 @@ import time_machine
 
 from qforecast_assets.common.cache import cache_folder
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.forecasting.features.measures.coded import coded_features
-from qforecast_assets.forecasting.features.stage import open_coder
 from qforecast_assets.forecasting.questions.phrasing import OneQuestion
 from qforecast_assets.literature.embeddings.embedder import as_matrix, embed
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.outcomes.outcome import open_judge
 from qforecast_assets.outcomes.verdicts import NoLabel
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.uptake.feature_table import open_coder
+from qforecast_assets.targets.uptake.features.coded import coded_features
 from qforecast_tests.helpers import (
     FIRST,
     LAST,

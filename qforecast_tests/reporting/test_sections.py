@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 from bs4 import BeautifulSoup
 
-from qforecast_assets.forecasting.predictions.model import MODELS
 from qforecast_assets.reporting.intervals import with_interval
 from qforecast_assets.reporting.report.page import TERMS
 from qforecast_assets.reporting.report.topics import find_topics
 from qforecast_assets.reporting.report.trust import decide, doubt_about_dates
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql
 from qforecast_tests.reporting.pages import in_browser
 

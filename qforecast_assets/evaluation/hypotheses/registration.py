@@ -2,19 +2,19 @@
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.hypotheses.hypothesis import Hypothesis
-from qforecast_assets.forecasting.predictions.model import MODELS
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, own_instrument, training_instrument
 from qforecast_assets.study.ledger.entries import Registration, is_attention
 from qforecast_assets.study.settings import ATTENTION_MODELS
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.uptake.models import MODELS
 
 
 def pinned(study: StudyFolder, hypothesis: Hypothesis) -> Hypothesis:
     """With its instruments spelt out, so that no later change of settings can pick its verdict."""
-    ours = {kind: own_instrument(study.settings, kind) for kind in OUTCOMES.names}
+    ours = {kind: own_instrument(study.settings, kind) for kind in all_outcomes()}
     instrument = ours.get(hypothesis.instrument, hypothesis.instrument)
     for model in filter(None, [hypothesis.model, hypothesis.versus]):
         if is_attention(instrument):

@@ -60,7 +60,7 @@ def withdrawn_parts(study: StudyFolder, hypothesis: Hypothesis) -> list[str]:
     days = {*study.ledger.withdrawn_cutoffs(), *(seal.cutoff for seal in study.ledger.all_seals())}
     cohorts = [Cohort(day, hypothesis.question_set) for day in days if named_cohorts(hypothesis, [str(day)])]
     return [
-        entry.target
+        entry.subject
         for entry in study.ledger.withdrawals()
         if any(
             entry.matches(cohort, model, hypothesis.instrument)

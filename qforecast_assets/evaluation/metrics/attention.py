@@ -7,8 +7,7 @@ import polars as pl
 from qforecast_assets.evaluation.caveats import describe_standing
 from qforecast_assets.evaluation.metrics.results import Results, with_repeats_marked
 from qforecast_assets.evaluation.metrics.skill import IN_INTERVAL, RELATED, SEEN_RATIO, is_control
-from qforecast_assets.forecasting.attention.groups import related_groups
-from qforecast_assets.forecasting.training.eligibility import made_in_a_hole
+from qforecast_assets.literature.corpus.survey import made_in_a_hole
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, is_attention
@@ -17,6 +16,7 @@ from qforecast_assets.study.sealed import attention_forecasts, read_sealed, seal
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
+from qforecast_assets.targets.attention.groups import related_groups
 
 
 def with_groups(table: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:

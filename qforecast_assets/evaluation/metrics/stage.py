@@ -11,7 +11,7 @@ from qforecast_assets.evaluation.caveats import describe_standing
 from qforecast_assets.evaluation.metrics.agreement import instrument_agreement
 from qforecast_assets.evaluation.metrics.attention import attention_results
 from qforecast_assets.evaluation.metrics.results import Results, headline_results, with_repeats_marked
-from qforecast_assets.forecasting.training.eligibility import made_in_a_hole
+from qforecast_assets.literature.corpus.survey import made_in_a_hole
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, find_instrument, retrieval_instrument

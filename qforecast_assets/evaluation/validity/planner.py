@@ -7,8 +7,8 @@ from statistics import mean
 import numpy as np
 import polars as pl
 
-from qforecast_assets.forecasting.features.measures.wording import facilities_named
 from qforecast_assets.study.field import Field
+from qforecast_assets.targets.uptake.features.wording import facilities_named
 
 # Likelihood ratio, base novelty, cost and time.
 ACTIONS = {

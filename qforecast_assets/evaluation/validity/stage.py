@@ -19,16 +19,11 @@ from qforecast_assets.evaluation.validity.placebo import placebo_rows, shuffled_
 from qforecast_assets.evaluation.validity.planner import plans_for
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
 from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
-from qforecast_assets.forecasting.attention.stage import open_pipeline
-from qforecast_assets.forecasting.features.feature import FEATURES
 from qforecast_assets.forecasting.features.featurise import columns_of, routine
-from qforecast_assets.forecasting.features.stage import unsealed_features
-from qforecast_assets.forecasting.predictions.model import MODELS, by_rank
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs
 from qforecast_assets.forecasting.questions.mining import TENSION
 from qforecast_assets.literature.embeddings.stage import lsa_space
 from qforecast_assets.literature.papers.versions import fetch_versions
-from qforecast_assets.outcomes.outcome import OUTCOMES
+from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE, attention_instrument
@@ -36,11 +31,16 @@ from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import attention_forecasts, read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.stage import open_pipeline
+from qforecast_assets.targets.uptake.feature_table import unsealed_features
+from qforecast_assets.targets.uptake.features import FEATURES
+from qforecast_assets.targets.uptake.models import MODELS, by_rank
+from qforecast_assets.targets.uptake.predictions import forecast_inputs
 
 
 def citation_check(study: StudyFolder) -> list[Row]:
     """Skill under a label that finds its candidates by citation, not by text search."""
-    outcome = OUTCOMES["citation"]
+    outcome = JUDGED_OUTCOMES["citation"]
     unset = outcome.off_because(study.settings) or outcome.missing_input(study)
     waiting = "They wait for a forecast whose window can be read, and then for `qforecast run` or the weekly schedule."
     return under_citations(

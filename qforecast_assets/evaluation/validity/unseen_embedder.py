@@ -6,8 +6,9 @@ import polars as pl
 
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.validity.rows import Row, auc_estimates, with_note
-from qforecast_assets.forecasting.predictions.model import MODELS, Training
+from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.targets.uptake.models import MODELS
 
 
 def refitted(

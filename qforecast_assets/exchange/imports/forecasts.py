@@ -11,13 +11,13 @@ from qforecast_assets.common.reading.layout import tidy_name
 from qforecast_assets.common.reading.reader import refuse_rows
 from qforecast_assets.common.reading.values import number, probabilities, probability_columns
 from qforecast_assets.exchange.imports.question_file import LAYOUT
-from qforecast_assets.forecasting.seal.entry import make_seal
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import OUTSIDE
 from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.seal import make_seal
 
 # Beside questions, numbers between 0 and 1 are as likely to be features, so a forecast is known by its name.
 FORECAST_NAME = re.compile(r"p|p_(?!val).+|(.+_)?(prob|probability|forecast|prediction|v[1-4])(_.+)?")

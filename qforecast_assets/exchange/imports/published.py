@@ -15,9 +15,9 @@ from qforecast_assets.common.reading.values import yes_no
 from qforecast_assets.exchange.imports.question_file import read_question_rows, with_days
 from qforecast_assets.exchange.imports.question_sets import Options, import_file, set_name
 from qforecast_assets.exchange.proof.freeze import freeze_faults, freeze_files
-from qforecast_assets.forecasting.training.eligibility import TRAIN_ON_OWN_LABELS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT, Services
+from qforecast_assets.targets.uptake.training.eligibility import TRAIN_ON_OWN_LABELS
 
 T = TypeVar("T")
 # The study's own pages give its data set both names.

@@ -5,12 +5,12 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.forecasting.attention.pipeline import View, keep_nothing
-from qforecast_assets.forecasting.attention.stage import open_pipeline
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.pipeline import View, keep_nothing
+from qforecast_assets.targets.attention.stage import open_pipeline
 
 
 def attention_scores(study: StudyFolder, questions: pl.DataFrame, sources: pl.DataFrame, day: date) -> pl.DataFrame:

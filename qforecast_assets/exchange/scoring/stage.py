@@ -24,13 +24,8 @@ from qforecast_assets.exchange.scoring.novelty import unusual
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import featurise, giving, need_embedder
-from qforecast_assets.forecasting.features.stage import open_coder, study_features
 from qforecast_assets.forecasting.predictions.model import Model
-from qforecast_assets.forecasting.predictions.stage import kept_training, open_model
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
-from qforecast_assets.forecasting.training.eligibility import needs_published_labels
-from qforecast_assets.forecasting.training.shortfall import why_too_few
-from qforecast_assets.forecasting.training.stage import too_few, training_rows, with_features_added
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
 from qforecast_assets.literature.embeddings.space import Space
@@ -40,6 +35,11 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.rules import attention_days, subfields_obstacle
 from qforecast_assets.study.settings import Settings
+from qforecast_assets.targets.uptake.feature_table import open_coder, study_features
+from qforecast_assets.targets.uptake.predictions import kept_training, open_model
+from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
+from qforecast_assets.targets.uptake.training.shortfall import why_too_few
+from qforecast_assets.targets.uptake.training.stage import too_few, training_rows, with_features_added
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame

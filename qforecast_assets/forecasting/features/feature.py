@@ -7,7 +7,6 @@ import polars as pl
 import polars.selectors as cs
 
 from qforecast_assets.common.llm.prompts import Asker
-from qforecast_assets.common.registry import Registry
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.space import Space
@@ -51,6 +50,3 @@ class Feature:
     @property
     def schema(self) -> pl.Schema:
         return pl.Schema({name: self.types.get(name, pl.Float64) for name in self.columns})
-
-
-FEATURES = Registry[Feature]("qforecast_assets.forecasting.features.measures", "FEATURE")

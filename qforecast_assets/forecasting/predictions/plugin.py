@@ -53,7 +53,7 @@ class PluginModel(Model):
         return FittedPlugin(self.plugin, self.classifier, training)
 
 
-class FittedPlugin:
+class FittedPlugin(Forecaster):
     def __init__(self, plugin: Plugin, classifier: Classifier, training: Training) -> None:
         from sklearn.base import clone
 
@@ -93,6 +93,3 @@ class FittedPlugin:
         if found.shape != (len(rows),) or not ((found >= 0) & (found <= 1)).all():
             raise self.plugin.fail("did not give one probability between 0 and 1 for each question.")
         return found.round(6)
-
-    def reasons(self, rows: pl.DataFrame) -> pl.Series:
-        return pl.Series("reasons", [[]] * len(rows), pl.List(pl.String))

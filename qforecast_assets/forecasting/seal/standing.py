@@ -4,23 +4,21 @@ from datetime import UTC, date, datetime
 
 from qforecast_assets.common.dates import share_elapsed, today
 from qforecast_assets.common.text.sameness import share_a_question
-from qforecast_assets.forecasting.predictions.model import MODELS
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.ledger.entries import Created, Entry, Labelling, Seal, Standing, is_attention
+from qforecast_assets.study.ledger.entries import Created, Entry, Labelling, Seal, Standing
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rules import PROSPECTIVE_BEFORE
-from qforecast_assets.study.settings import GROWTH, PUBLISHED_HORIZON_YEARS
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
 
 
-def standing_of(study: StudyFolder, cohort: Cohort, model: str | None, trained_on: str) -> Standing:
+def standing_of(study: StudyFolder, cohort: Cohort, trained_on: Instrument, designed_on: bool) -> Standing:
     imported = study.ledger.imports().get(cohort)
     # Our own pipeline cannot look at labels. Whoever made an outside forecast, or chose its questions, could.
-    hindsight = datetime.max.replace(tzinfo=UTC) if trained_on == OUTSIDE else imported.at if imported else None
-    if was_designed_on(study, cohort.cutoff, model) or outcome_was_known(study, cohort, trained_on, hindsight):
+    hindsight = datetime.max.replace(tzinfo=UTC) if trained_on.is_outside else imported.at if imported else None
+    if designed_on or outcome_was_known(study, cohort, trained_on, hindsight):
         return "dev"
     return "prospective" if is_early(cohort.cutoff, study.window_end(cohort.cutoff), latest_day(study)) else "fresh"
 
@@ -36,18 +34,15 @@ def latest_day(study: StudyFolder) -> date:
     return max(filter(None, [today(), study.complete_through, newest_paper, *entered]))
 
 
-def was_designed_on(study: StudyFolder, cutoff: date, model: str | None) -> bool:
-    if model == GROWTH:
-        return (study.field.name, study.settings.horizon_years) == ("hep-th", 2) and cutoff.year in range(1997, 2001)
-    return (
-        (study.field.name, study.settings.horizon_years) == ("astro-ph", PUBLISHED_HORIZON_YEARS)
-        and (cutoff.month, cutoff.day) == (12, 31)
-        and model in MODELS.names
-        and cutoff.year in MODELS[str(model)].designed_on
-    )
+def is_of_archive(study: StudyFolder, archive: str, cutoff: date) -> bool:
+    """Whether the field draws on an archive of arXiv: by its name, its categories, or most of its papers so far."""
+    named = [study.field.name, *(category.lower().partition(".")[0] for category in study.field.categories)]
+    listed = f"regexp_matches(coalesce(categories, ''), '(^| ){archive}([. ]|$)') OR paper_id LIKE '{archive}/%'"
+    sql = f"SELECT coalesce(avg(({listed})::INT), 0) FROM stored WHERE published <= DATE '{cutoff}'"
+    return archive in named or query_versions(study, sql).item() > 0.5
 
 
-def outcome_was_known(study: StudyFolder, cohort: Cohort, trained_on: str, hindsight: datetime | None) -> bool:
+def outcome_was_known(study: StudyFolder, cohort: Cohort, trained_on: Instrument, hindsight: datetime | None) -> bool:
     """Whether one of its questions has a label at this cutoff or, by `hindsight`, had one over part of its window.
 
     Withdrawn labels count: they were seen. Without hindsight, only labels of the outcome that is forecast do.
@@ -55,7 +50,7 @@ def outcome_was_known(study: StudyFolder, cohort: Cohort, trained_on: str, hinds
     same_cutoff = [
         entry
         for entry in study.ledger.entries(Labelling)
-        if entry.cutoff == cohort.cutoff and is_attention(entry.instrument) == is_attention(trained_on)
+        if entry.cutoff == cohort.cutoff and entry.instrument.target == trained_on.target
     ]
     return shares_labels(
         study, cohort, same_cutoff + (overlapping_labels(study, cohort, hindsight) if hindsight else [])

@@ -16,7 +16,7 @@ from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
 from qforecast_assets.literature.papers.versions import last_batch, query_versions, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling, is_attention
+from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 
@@ -46,6 +46,17 @@ def survey(study: StudyFolder) -> "Survey":
     if study not in SURVEYS or SURVEYS[study].state != state_of(study):
         SURVEYS[study] = Survey(study)
     return SURVEYS[study]
+
+
+def is_final(study: StudyFolder, entry: Labelling | None) -> bool:
+    """Its window has closed, and the corpus still bears it out."""
+    if entry is None or not entry.closed:
+        return False
+    return not (survey(study).is_outdated(entry) or made_in_a_hole(study, entry))
+
+
+def made_in_a_hole(study: StudyFolder, entry: Labelling) -> bool:
+    return not entry.imported and survey(study).missing_papers(entry.cutoff, entry.observed_through) is not None
 
 
 class Survey:
@@ -129,7 +140,7 @@ class Survey:
 
     def labelled_from(self, entry: Labelling, history: pl.DataFrame) -> pl.DataFrame:
         """A judge sees the subfields' papers. Attention is counted over the whole field, as if it were one."""
-        if is_attention(entry.instrument):
+        if not entry.instrument.is_judged:
             return history.filter(current_between(entry.cutoff, entry.observed_through)).with_columns(
                 subfield=pl.lit("")
             )

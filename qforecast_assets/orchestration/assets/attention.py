@@ -4,7 +4,6 @@ from functools import partial
 
 import polars as pl
 
-from qforecast_assets.forecasting.attention.stage import open_pipeline, record_census, seal_attention
 from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
@@ -15,6 +14,7 @@ from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.sealed import read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.stage import open_pipeline, record_census, seal_attention
 
 attention_asset = partial(cutoff_asset, job=FORECAST_ATTENTION, group="attention")
 

@@ -6,13 +6,7 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.exchange.imports.published import import_published
-from qforecast_assets.forecasting.features.added import record_features
-from qforecast_assets.forecasting.predictions.model import by_rank, headline_model
-from qforecast_assets.forecasting.predictions.stage import record_predictions
 from qforecast_assets.forecasting.questions.stage import record_questions
-from qforecast_assets.forecasting.seal.stage import seal_cohort
-from qforecast_assets.forecasting.training.eligibility import needs_published_labels
-from qforecast_assets.forecasting.training.stage import record_training_set
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.stage import record_past
 from qforecast_assets.literature.embeddings.stage import embed_cutoff
@@ -23,9 +17,15 @@ from qforecast_assets.orchestration.assets.headlines import forecast_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, whole
 from qforecast_assets.orchestration.assets.state import not_done
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, require_forecastable, unsealed_models
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.added_features import record_features
+from qforecast_assets.targets.uptake.models import by_rank, headline_model
+from qforecast_assets.targets.uptake.predictions import record_predictions
+from qforecast_assets.targets.uptake.sealing import seal_cohort
+from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
+from qforecast_assets.targets.uptake.training.stage import record_training_set
 
 forecast_asset = partial(cutoff_asset, job=FORECAST, group="forecast")
 

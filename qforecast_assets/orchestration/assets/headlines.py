@@ -4,7 +4,6 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.evaluation.metrics.results import Results
-from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
 from qforecast_assets.reporting.attention.summary import attention_sentences, estimate_of
 from qforecast_assets.reporting.intervals import as_chance, with_interval
@@ -14,6 +13,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.models import headline_model
 
 AT_EACH_END = 5
 WITHIN = "auc_within_no_controls"

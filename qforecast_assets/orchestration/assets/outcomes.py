@@ -6,17 +6,18 @@ from qforecast_assets.common.errors import NotYetError
 from qforecast_assets.orchestration.assets.by_cutoff import Request, cutoff_asset
 from qforecast_assets.orchestration.assets.metadata import Metadata, describe
 from qforecast_assets.orchestration.assets.state import not_done
-from qforecast_assets.outcomes.outcome import OUTCOMES, Outcome
+from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.outcomes.readiness import window_obstacle
 from qforecast_assets.outcomes.stage import label_cohort
 from qforecast_assets.study.instruments import own_instrument
-from qforecast_assets.study.ledger.entries import ATTENTION
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rounds import read_round
+from qforecast_assets.targets.target import all_outcomes
 
 
 def label_cutoff(request: Request, kind: str) -> Metadata:
     study, cutoff = request.study, request.cutoff
-    if reason := OUTCOMES[kind].off_because(study.settings) or OUTCOMES[kind].missing_input(study):
+    if reason := all_outcomes()[kind].off_because(study.settings) or all_outcomes()[kind].missing_input(study):
         raise NotYetError(reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
         raise NotYetError(f"{cutoff} was withdrawn.")
@@ -28,8 +29,10 @@ def label_cutoff(request: Request, kind: str) -> Metadata:
     ready = [cohort for cohort in sealed if not window_obstacle(study, cohort)]
     if sealed and not ready:
         raise NotYetError(f"{cutoff} is {window_obstacle(study, sealed[0])}.")
-    entries = [label_cohort(study, cohort, kind, request.relabel) for cohort in ready or cohorts]
-    frames = [read_round(study, entry, OUTCOMES[kind].table) for entry in entries]
+    entries = [
+        label_cohort(study, cohort, all_outcomes()[kind], instrument, request.relabel) for cohort in ready or cohorts
+    ]
+    frames = [read_round(study, entry, all_outcomes()[kind].table) for entry in entries]
     outcome = "rising" if kind == ATTENTION else "addressed"
     counts = {outcome: sum(int(frame[outcome].sum()) for frame in frames)}
     open_entry = next((entry for entry in entries if not entry.closed), None)
@@ -51,4 +54,4 @@ def outcome_asset(kind: str, outcome: Outcome) -> dg.AssetsDefinition:
     return cutoff_asset(outcome.table, [outcome.sealed_by], outcome.job, "outcomes")(body)
 
 
-OUTCOME_ASSETS = [outcome_asset(kind, outcome) for kind, outcome in OUTCOMES.all().items()]
+OUTCOME_ASSETS = [outcome_asset(kind, outcome) for kind, outcome in all_outcomes().items()]

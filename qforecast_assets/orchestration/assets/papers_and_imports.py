@@ -9,7 +9,6 @@ import polars as pl
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.exchange.imports.any_source import import_source
 from qforecast_assets.exchange.imports.question_sets import Options
-from qforecast_assets.forecasting.training.eligibility import needs_published_labels
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.stage import ingest_papers
@@ -19,6 +18,7 @@ from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 
 
 class PapersConfig(dg.Config):

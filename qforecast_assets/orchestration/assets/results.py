@@ -18,16 +18,16 @@ from qforecast_assets.orchestration.assets.state import done_check, made, not_do
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.freshness import making_results
 from qforecast_assets.orchestration.resources import OpenStudy
-from qforecast_assets.outcomes.outcome import OUTCOMES
 from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_outcomes
 
 # Left to `qforecast sql`.
 DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$"]
 
 
 @dg.asset(
-    deps=[outcome.asset for outcome in OUTCOMES.all().values()],
+    deps=[outcome.asset for outcome in all_outcomes().values()],
     group_name="results",
     kinds={"duckdb"},
     metadata=column_schema(tables.METRICS),

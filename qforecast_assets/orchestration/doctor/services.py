@@ -14,8 +14,6 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.hub import Hub
 from qforecast_assets.exchange.imports.published import fetch_published
 from qforecast_assets.exchange.proof.timestamps import request_token
-from qforecast_assets.forecasting.predictions.model import is_pretrained
-from qforecast_assets.forecasting.training.eligibility import needs_published_labels
 from qforecast_assets.literature.embeddings import minilm
 from qforecast_assets.literature.papers.arxiv import atom, snapshot
 from qforecast_assets.literature.papers.arxiv.harvest import read_page
@@ -27,6 +25,8 @@ from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PERSISTENCE_V2, Services
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
+from qforecast_assets.targets.uptake.models import is_pretrained
+from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 
 Probe = Callable[[], str]
 # Riess and others on the accelerating universe, which every service has.

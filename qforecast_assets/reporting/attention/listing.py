@@ -6,9 +6,6 @@ import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.forecasting.attention.authors import count_groups, names_in
-from qforecast_assets.forecasting.attention.pipeline import View
-from qforecast_assets.forecasting.attention.stage import census_at, open_pipeline
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
 from qforecast_assets.study.cohort import CENSUS, Cohort
@@ -18,6 +15,9 @@ from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import attention_forecasts, read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.authors import count_groups, names_in
+from qforecast_assets.targets.attention.pipeline import View
+from qforecast_assets.targets.attention.stage import census_at, open_pipeline
 
 OUTLOOKS = ("rising", "unclear", "fading", "neglected")
 RISING_FROM, FADING_UP_TO = 0.6, 0.4

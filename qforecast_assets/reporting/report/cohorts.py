@@ -9,8 +9,6 @@ import polars as pl
 from qforecast_assets.evaluation.caveats import describe_standing
 from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
-from qforecast_assets.forecasting.predictions.model import MODELS, headline_model
-from qforecast_assets.forecasting.predictions.stage import forecast_inputs, kept_training
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.reporting.attention.listing import open_questions
@@ -30,6 +28,8 @@ from qforecast_assets.study.sealed import (
 )
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.models import MODELS, headline_model
+from qforecast_assets.targets.uptake.predictions import forecast_inputs, kept_training
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import polars as pl
 
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import is_control
-from qforecast_assets.forecasting.predictions.model import headline_model
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.charts.skill import forest
 from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.report.skill_figures import calibration_figure, cutoff_figure
 from qforecast_assets.reporting.report.trust import decide, standing_cautions
 from qforecast_assets.study.instruments import is_local
+from qforecast_assets.targets.uptake.models import headline_model
 
 BY_CUTOFF = {
     "uptake_within_source_by_cutoff": ("auc_within_no_controls", "Within-source AUC"),

@@ -23,8 +23,8 @@ from qforecast_assets.study.ledger.entries import (
     PluginRecord,
     Seal,
     Withdrawal,
-    is_attention,
 )
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE, Instrument
 
 E = TypeVar("E", bound=Entry)
 ENTRY: TypeAdapter[Entry] = TypeAdapter(AnyEntry)
@@ -128,16 +128,15 @@ class Ledger:
     def all_seals(self, cohort: Cohort | None = None) -> list[Seal]:
         return [seal for seal in self.entries(Seal) if cohort in (None, seal.cohort)]
 
-    def seals(self, cohort: Cohort | None = None) -> list[Seal]:
-        """Of forecasts that a question is addressed."""
-        return [seal for seal in self.all_seals(cohort) if not is_attention(seal.trained_on)]
+    def seals(self, cohort: Cohort | None = None, target: str = UPTAKE) -> list[Seal]:
+        return [seal for seal in self.all_seals(cohort) if seal.target == target]
 
     def attention_seals(self, cohort: Cohort | None = None) -> list[Seal]:
-        return [seal for seal in self.all_seals(cohort) if is_attention(seal.trained_on)]
+        return self.seals(cohort, ATTENTION)
 
     def seals_before(self, instrument: str, cohort: Cohort) -> list[Seal]:
         """Those that must exist before this instrument labels the cohort."""
-        return self.attention_seals(cohort) if is_attention(instrument) else self.seals(cohort)
+        return self.seals(cohort, Instrument(instrument).target)
 
     def holds_cohorts(self) -> bool:
         """Whether anything has been sealed or imported."""
@@ -157,7 +156,7 @@ class Ledger:
 
     def labellings(self) -> dict[tuple[Cohort, str], Labelling]:
         """The round in force for each cohort and instrument, unless it was withdrawn."""
-        latest = {(entry.cohort, entry.instrument): entry for entry in self.entries(Labelling)}
+        latest: dict[tuple[Cohort, str], Labelling] = {(e.cohort, e.instrument): e for e in self.entries(Labelling)}
         if not self.withdrawals():
             return latest
         return {
@@ -165,11 +164,11 @@ class Ledger:
         }
 
     def judged_labellings(self) -> dict[tuple[Cohort, str], Labelling]:
-        return {key: entry for key, entry in self.labellings().items() if not is_attention(entry.instrument)}
+        return {key: entry for key, entry in self.labellings().items() if entry.instrument.is_judged}
 
     def withdrawals(self) -> list[Withdrawal]:
         """Those in force."""
-        latest = {entry.target: entry for entry in self.entries(Withdrawal)}
+        latest = {entry.subject: entry for entry in self.entries(Withdrawal)}
         return [entry for entry in latest.values() if not entry.undone]
 
     def is_withdrawn(self, cohort: Cohort, model: str | None = None, instrument: str | None = None) -> bool:

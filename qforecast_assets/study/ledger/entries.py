@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.ledger.instrument import ATTENTION, Instrument
 
 Standing = Literal["prospective", "fresh", "dev"]
-ATTENTION = "attention"
 
 
 def is_attention(instrument: str) -> bool:
     """Attention is counted. Every other instrument judges whether a question was addressed."""
-    return instrument.startswith(f"{ATTENTION}/")
+    return Instrument(instrument).target == ATTENTION
 
 
 class Entry(BaseModel):
@@ -53,12 +53,12 @@ class Seal(CohortEntry):
 
     kind: Literal["seal"] = "seal"
     model: str | None
-    trained_on: str
+    trained_on: Instrument
     standing: Standing
     window_end: date
     corpus_complete_through: date | None
     embargoed: bool
-    intended_instrument: str
+    intended_instrument: Instrument
     settings: dict[str, Any]
     settings_digest: str
     field_digest: str
@@ -71,12 +71,16 @@ class Seal(CohortEntry):
     # For attention: the papers that the corpus held of the past window.
     past_papers: int | None = None
 
+    @property
+    def target(self) -> str:
+        return self.trained_on.target
+
 
 class Labelling(CohortEntry):
     """One round of labels. The latest round of a cohort and instrument is the one in force."""
 
     kind: Literal["labels"] = "labels"
-    instrument: str
+    instrument: Instrument
     round: int
     window_end: date
     observed_through: date
@@ -117,7 +121,7 @@ class Withdrawal(Entry):
     undone: bool = False
 
     @property
-    def target(self) -> str:
+    def subject(self) -> str:
         if self.instrument:
             return f"the labels of {self.instrument}"
         if self.model:

@@ -289,5 +289,7 @@ PACKET_ITEMS = Table(
 )
 
 
+# These hold the rows that forecasts were trained on.
+TRAINING = [TRAINING_ROWS, ATTENTION_TRAINING]
 # These record what came in or went out, so nothing could bring them back.
 RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, REJECTED_ROWS]

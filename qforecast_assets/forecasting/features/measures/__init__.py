@@ -1,1 +1,0 @@
-"""One feature, or one group of them, a file."""

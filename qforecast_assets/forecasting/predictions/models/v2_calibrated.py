@@ -1,9 +1,0 @@
-"""The mean of v2 and of v1's features with source, Platt-scaled."""
-
-from qforecast_assets.forecasting.predictions.linear_model import LinearModel
-from qforecast_assets.forecasting.predictions.models import v1, v2
-from qforecast_assets.forecasting.predictions.recipes import Average, Calibrated, Logistic
-
-MODEL = LinearModel(
-    Calibrated(Average((v2.MODEL.recipe, Logistic(v1.COLUMNS)))), rank=70, designed_on=v2.MODEL.designed_on
-)

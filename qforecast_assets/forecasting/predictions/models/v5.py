@@ -1,6 +1,0 @@
-"""How closely past papers speak to the question's subject, its breadth and its source."""
-
-from qforecast_assets.forecasting.predictions.meaning import MeaningModel
-from qforecast_assets.forecasting.predictions.model import TRAINING_YEARS
-
-MODEL = MeaningModel(rank=120, designed_on=(*TRAINING_YEARS, 2017, 2019))

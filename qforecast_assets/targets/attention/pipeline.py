@@ -1,0 +1,161 @@
+"""From a field's papers to its census, training rows and forecasts at any day. Nothing later is read (rule 1)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import polars as pl
+
+from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.scratch import Frames, Keep, compute_now
+from qforecast_assets.forecasting.predictions.model import Training
+from qforecast_assets.forecasting.questions.open_questions.census import take_census
+from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
+from qforecast_assets.literature.corpus.whole_field import WholeField
+from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii
+from qforecast_assets.study.cohort import CENSUS
+from qforecast_assets.study.rules import earlier_cutoffs
+from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
+from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.features import attention_features
+from qforecast_assets.targets.attention.models import MODELS
+from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
+from qforecast_assets.targets.attention.reasons import reasons
+
+# A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
+FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
+FEWEST_TRAINING_ROWS = 20
+KeepByInputs = Callable[[str, object, Callable[[], Frames]], Frames]
+
+
+def keep_nothing(name: str, inputs: object, compute: Callable[[], Frames]) -> Frames:
+    return compute()
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    field: WholeField
+    # Gives the sentences of every version that state an open question.
+    stated: Callable[[], pl.DataFrame]
+    past_years: int
+    horizon_years: int
+    # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
+    is_whole: Callable[[date, date, date], bool] = lambda after, through, day: True
+    # May keep a named result for as long as its inputs stay the same.
+    keep: KeepByInputs = keep_nothing
+
+    def shuffled(self, through: date, seed: int) -> "Pipeline":
+        kept: dict[str, Frames] = {}
+
+        def keep_in_memory(name: str, inputs: object, compute: Callable[[], Frames]) -> Frames:
+            if name not in kept:
+                kept[name] = compute()
+            return kept[name]
+
+        return replace(self, field=self.field.shuffled(through, seed), keep=keep_in_memory)
+
+    def census(self, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Its questions, and their evidence."""
+        papers = self.field.listed(date.min, day)["version_id", "paper_id", "published_from", "published"]
+        return take_census(self.stated().join(papers, on="version_id"), add_years(day, -self.past_years), day)
+
+    def outcome(self, day: date) -> FieldPapers:
+        return self.field.between(day, add_years(day, self.horizon_years))
+
+    def training_cutoffs(self, day: date) -> list[date]:
+        papers = self.field.listed(date.min, day)
+        if papers.is_empty():
+            return []
+        first = first_training_day(papers)
+        return [
+            cutoff
+            for cutoff in earlier_cutoffs(day, self.horizon_years)
+            if cutoff >= first and self.is_whole(cutoff, add_years(cutoff, self.horizon_years), day)
+        ]
+
+    def training(self, day: date) -> pl.DataFrame:
+        """Questions of earlier cutoffs, whose outcome windows had closed by the day (rule 2)."""
+        frames = [self.closed_rows(cutoff) for cutoff in self.training_cutoffs(day)]
+        return pl.concat(frames) if frames else tables.ATTENTION_TRAINING.empty()
+
+    def closed_rows(self, cutoff: date) -> pl.DataFrame:
+        end = add_years(cutoff, self.horizon_years)
+
+        def count() -> Frames:
+            view, (questions, evidence) = View(self, cutoff), self.census(cutoff)
+            practice = practice_questions(view.past)
+            asked = pl.concat(
+                [
+                    with_subjects(questions).select("question_id", "question", "subject", train_set=pl.lit(CENSUS)),
+                    practice.select(
+                        "question_id", pl.col("subject").alias("question"), "subject", train_set=pl.lit(PRACTICE)
+                    ),
+                ]
+            )
+            rows = view.measure(asked, pl.concat(frame["question_id", "paper_id"] for frame in (evidence, practice)))
+            seen = measure_attention(rows, view.weights, self.outcome(cutoff))
+            rows = pl.concat([asked, rows.drop("question_id"), seen["ratio", "rising"]], how="horizontal")
+            return [rows.drop_nulls("ratio").with_columns(train_cutoff=cutoff, window_end=end)]
+
+        inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
+        return self.keep(f"attention-training-{cutoff}", inputs, count)[0]
+
+
+def first_training_day(papers: pl.DataFrame) -> date:
+    return add_years(papers["published_from"].sort()[int(STRAY_SHARE * len(papers))], FEWEST_PAST_YEARS)
+
+
+def with_subjects(questions: pl.DataFrame) -> pl.DataFrame:
+    return questions.with_columns(subject=subject_of(questions["question"]))
+
+
+@dataclass(frozen=True)
+class Forecast:
+    # Each question's terms, radius and features.
+    radii: pl.DataFrame
+    # By model, for the questions that have a radius. Empty with nothing to train on.
+    predictions: dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class View:
+    """The field as it stood on one day."""
+
+    pipeline: Pipeline
+    day: date
+    keep: Keep = compute_now
+
+    @cached_property
+    def past(self) -> FieldPapers:
+        return self.pipeline.field.between(add_years(self.day, -self.pipeline.past_years), self.day, self.keep)
+
+    @property
+    def weights(self) -> pl.DataFrame:
+        return self.past.weights
+
+    @cached_property
+    def training(self) -> pl.DataFrame:
+        return self.keep("training", lambda: [self.pipeline.training(self.day)])[0]
+
+    def measure(self, questions: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
+        radii = measure_radii(questions, sources, self.past, self.weights)
+        features = attention_features(radii, sources, self.past, self.weights, self.pipeline.horizon_years)
+        return radii.hstack(features.drop("question_id"))
+
+    def forecast(self, questions: pl.DataFrame, sources: pl.DataFrame, with_reasons: bool = True) -> Forecast:
+        """For rows of `question_id` and `question`, whose source papers are rows of `question_id` and `paper_id`."""
+        # Training comes first, so that one past window is in memory at a time.
+        trained = len(self.training) >= FEWEST_TRAINING_ROWS
+        radii = self.measure(with_subjects(questions), sources)
+        rows = radii.drop_nulls("radius")
+        if not trained or rows.is_empty():
+            return Forecast(radii, {})
+        predictions = {
+            name: rows[["question_id"]].hstack(MODELS[name].fit(Training(self.training)).forecast(rows))
+            for name in ATTENTION_MODELS
+        }
+        if with_reasons:
+            why = reasons(rows, sources, self.past, self.weights, self.pipeline.horizon_years)
+            predictions[GROWTH] = predictions[GROWTH].with_columns(why["reasons"])
+        return Forecast(radii, predictions)

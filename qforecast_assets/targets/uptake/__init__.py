@@ -1,0 +1,1 @@
+"""Forecasts of whether a later paper will take a question up."""

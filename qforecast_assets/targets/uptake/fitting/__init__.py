@@ -1,0 +1,1 @@
+"""How the models of uptake are fitted, and how they explain themselves."""
