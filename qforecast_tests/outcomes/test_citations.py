@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from qforecast_assets.common.errors import ServiceError
-from qforecast_assets.outcomes.citations.semantic_scholar import citers_from_service
+from qforecast_assets.outcomes.citations.semantic_scholar import replies
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Services
 from qforecast_tests.helpers import (
@@ -33,6 +33,10 @@ LABELS = (
 )
 
 
+def ask(services, papers, through):
+    return replies(services, {paper: [f"ARXIV:{paper}"] for paper in papers}, through)
+
+
 def use(root, server):
     edit_settings(root, citations="semantic_scholar", services={"semantic_scholar_url": server.url})
     return root
@@ -51,10 +55,10 @@ def test_no_citers_not_found_withheld_and_truncated_are_kept_apart(tmp_path, mon
         server.unknown, server.withheld, server.emptied = {"unknown"}, {"withheld"}, {"emptied"}
         study = StudyFolder(use(new_study(tmp_path), server))
         with pytest.raises(ServiceError, match=r"HTTP 403.*SEMANTIC_SCHOLAR_API_KEY"):
-            list(citers_from_service(study.settings.services, asked, LAST))
+            list(ask(study.settings.services, asked, LAST))
         monkeypatch.setenv("SEMANTIC_SCHOLAR_API_KEY", "right-key")
         server.faults = {3: (429, {"code": "429"}), 7: (504, ""), 8: [], 9: {}}
-        found = dict(citers_from_service(study.settings.services, asked, LAST))
+        found = dict(ask(study.settings.services, asked, LAST))
         assert [citers.state for citers in found.values()] == [
             "found",
             "truncated",
@@ -63,13 +67,13 @@ def test_no_citers_not_found_withheld_and_truncated_are_kept_apart(tmp_path, mon
             "no_citers",
             "not_found",
         ]
-        assert len(found["paged"].paper_ids) == 2400
+        assert len(found["paged"].citing) == 2401
 
         sent = len(server.requests)
-        list(citers_from_service(study.settings.services, ["paged", "uncited"], LAST))
+        list(ask(study.settings.services, ["paged", "uncited"], LAST))
         assert len(server.requests) == sent
         with time_machine.travel(date(2040, 1, 1)):
-            list(citers_from_service(study.settings.services, ["uncited"], date(2039, 1, 1)))
+            list(ask(study.settings.services, ["uncited"], date(2039, 1, 1)))
         assert len(server.requests) == sent + 1
 
 
@@ -77,9 +81,9 @@ def test_a_paper_is_unknown_only_if_every_batch_says_so(tmp_path):
     with SemanticScholar(pl.DataFrame({"cited": ["a", "b"], "citing": ["x", "y"]})) as server:
         server.unknown, server.faults = {"c", "d"}, {1: [None, {}, None]}
         services = StudyFolder(use(new_study(tmp_path), server)).settings.services
-        found = citers_from_service(services, ["a", "b", "c"], LAST)
+        found = ask(services, ["a", "b", "c"], LAST)
         assert [citers.state for _, citers in found] == ["found", "found", "not_found"]
-        assert [citers.state for _, citers in citers_from_service(services, ["c", "d"], LAST)] == ["not_found"] * 2
+        assert [citers.state for _, citers in ask(services, ["c", "d"], LAST)] == ["not_found"] * 2
 
 
 @pytest.mark.parametrize(
@@ -91,7 +95,7 @@ def test_the_key_is_named_only_where_it_matters(monkeypatch, status, key, blamed
     with SemanticScholar(pl.DataFrame({"cited": ["a"], "citing": ["b"]})) as server:
         server.trouble = lambda request: (status, {"error": "No."})
         with pytest.raises(ServiceError, match=f"HTTP {status}") as refused:
-            list(citers_from_service(Services(**OFFLINE | {"semantic_scholar_url": server.url}), ["a"], LAST))
+            list(ask(Services(**OFFLINE | {"semantic_scholar_url": server.url}), ["a"], LAST))
     assert ("API_KEY" in str(refused.value)) == blamed
 
 
@@ -100,9 +104,7 @@ def test_a_real_page_of_citations_is_read(tmp_path):
     page["data"].append(json.loads(real_data("formats/s2_citation_item_all_fields.json").read_text()))
     with SemanticScholar(pl.DataFrame({"cited": ["a"] * 101, "citing": ["b"] * 101})) as server:
         server.faults = {2: page}
-        ((_, citers),) = citers_from_service(
-            StudyFolder(use(new_study(tmp_path), server)).settings.services, ["a"], LAST
-        )
+        ((_, citers),) = ask(StudyFolder(use(new_study(tmp_path), server)).settings.services, ["a"], LAST)
     assert server.requests[2].query["offset"] == "100"
     assert citers.state == "found"
 

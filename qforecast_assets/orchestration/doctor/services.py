@@ -20,8 +20,10 @@ from qforecast_assets.literature.papers.arxiv.harvest import read_page
 from qforecast_assets.literature.papers.arxiv.oai import set_of
 from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.openalex.client import OpenAlex, filter_for
+from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.literature.relevance import cross_encoder
-from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar, citation_counts
+from qforecast_assets.outcomes.citations.scholar_ids import BY_ARXIV, require_enough_ids, scholar_ids
+from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar, fetch_records
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PERSISTENCE_V2, Services
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
@@ -96,10 +98,14 @@ def probe_openalex(services: Services, field: str) -> str:
     return f"It has {page.count:,} work(s) for {field}, asked {'with' if openalex.has_key else 'without'} a key."
 
 
-def probe_semantic_scholar(services: Services) -> str:
+def probe_semantic_scholar(study: StudyFolder, services: Services) -> str:
+    if study.store.parts(PAPER_VERSIONS):
+        papers = read_history(study)["paper_id"].unique().to_list()
+        require_enough_ids(len(scholar_ids(study, papers)), len(papers))
     with SemanticScholar(services) as scholar:
         scholar.remedy = remedy("semantic_scholar_url")
-        citation_counts(scholar, [KNOWN_PAPER])
+        if not fetch_records(scholar, [BY_ARXIV + KNOWN_PAPER]):
+            raise scholar.fail(f"does not find {KNOWN_PAPER} by its arXiv id")
     return f"It answers a batch, {'with' if scholar.has_key else 'without'} a key."
 
 
@@ -136,5 +142,5 @@ def service_probes(study: StudyFolder, services: Services) -> dict[str, Probe]:
         weights = "model.safetensors"
         probes["Cross-encoder"] = partial(probe_pretrained, services, cross_encoder, cross_encoder.NAME, weights)
     if settings.citations == "semantic_scholar":
-        probes["Semantic Scholar"] = partial(probe_semantic_scholar, services)
+        probes["Semantic Scholar"] = partial(probe_semantic_scholar, study, services)
     return probes

@@ -12,8 +12,9 @@ from qforecast_assets.common.reading.layout import Layout
 from qforecast_assets.common.reading.paper_ids import lost_zeros, paper_ids
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.papers.aliases import current_ids
+from qforecast_assets.literature.papers.aliases import read_aliases
 from qforecast_assets.literature.papers.holes import find_holes, papers_per_day
+from qforecast_assets.literature.papers.identifiers import CITED, OPENALEX, as_cited
 from qforecast_assets.outcomes.citations.citers import Citers
 
 LAYOUT = Layout(
@@ -34,11 +35,31 @@ def read_pairs(path: Path) -> pl.DataFrame:
     return pairs
 
 
+def spellings(literature: Literature) -> pl.DataFrame:
+    """Rows of `alias`, its `kind` and `paper_id`, for each way in which a file may name a paper."""
+    alias = pl.col("alias")
+    own = literature.publication_dates.select(alias="paper_id", paper_id="paper_id")
+    known = pl.concat([own, read_aliases(literature.study)["alias", "paper_id"]])
+    kinds = (pl.when(as_cited(alias).str.contains(f"^({kind})$")).then(pl.lit(kind)) for kind in CITED)
+    known = known.with_columns(kind=pl.coalesce(*kinds, pl.lit("own")))
+    pmid = alias.str.extract(r"^pmid:(\d+)$")
+    variants = [alias, alias.str.strip_prefix(OPENALEX), "PMID:" + pmid]
+    # A bare number is a PMID, unless the corpus numbers its papers itself.
+    if not own["alias"].str.contains(r"^\d+$").any():
+        variants.append(pmid)
+    spelt = pl.concat(known.with_columns(alias=variant) for variant in variants)
+    return spelt.drop_nulls().unique("alias", keep="first", maintain_order=True)
+
+
 def citers_from_file(
     path: Path, literature: Literature, papers: Sequence[str], after: date, through: date
 ) -> Iterator[tuple[str, Citers]]:
     pairs, corpus = read_pairs(path), literature.publication_dates
-    pairs = pairs.with_columns(current_ids(literature.study, pairs[name]) for name in LAYOUT.columns)
+    aliases = spellings(literature)
+    # The kinds of id by which the file names papers of the corpus as cited.
+    kinds = aliases.join(pairs, left_on="alias", right_on="cited", how="semi")["kind"].unique()
+    named = {*aliases.filter(pl.col("kind").is_in(kinds.implode()), pl.col("paper_id").is_in(papers))["paper_id"]}
+    pairs = pairs.with_columns(pl.col(*LAYOUT.columns).replace(aliases["alias"], aliases["paper_id"]))
     inside = pairs.join(corpus, left_on="cited", right_on="paper_id", how="semi")
     citing_papers = corpus.join(inside, left_on="paper_id", right_on="citing", how="semi")
     reach = citing_papers["published"].max()
@@ -50,6 +71,10 @@ def citers_from_file(
         if hole.spoils(after, through):
             raise QforecastError(f"{path.name} has no citations made {hole}. Add them.")
     lists = dict(pairs.filter(pl.col("cited").is_in(papers)).group_by("cited").agg("citing").rows())
+    unnamed = set(corpus.filter(pl.col("paper_id").is_in(papers))["paper_id"]) - named
     for paper in papers:
         citing = sorted(set(lists.get(paper, [])))
-        yield paper, Citers(state="found" if citing else "no_citers", fetched_on=today(), paper_ids=citing)
+        if citing or paper not in unnamed:
+            yield paper, Citers(state="found" if citing else "no_citers", fetched_on=today(), paper_ids=citing)
+        else:
+            yield paper, Citers(state="no_id", fetched_on=today())

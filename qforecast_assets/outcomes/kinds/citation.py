@@ -22,7 +22,11 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
 
-UNLISTED = "Under half of the window's papers came with references that could name a source paper."
+# No other try would help, so these questions have no such label.
+UNDEFINED = {
+    "unlisted": "Under half of the window's papers came with references that could name a source paper.",
+    "no_id": "A source paper has no id of a kind that the source of citations uses.",
+}
 PROBLEMS = {
     "not_found": "Semantic Scholar does not know a source paper.",
     "truncated": "The list of a source paper's citers is truncated.",
@@ -35,7 +39,7 @@ def gather_citers(
 ) -> tuple[dict[str, Citers], str]:
     """As many papers' citers as can be had now, and what stopped the rest."""
     if study.settings.citations == "semantic_scholar":
-        lookups = citers_from_service(study.settings.services, papers, through)
+        lookups = citers_from_service(study, papers, cohort.cutoff, through)
     elif study.settings.citations == "references":
         lookups = citers_from_references(study, papers, cohort.cutoff, through)
     else:
@@ -48,7 +52,7 @@ def gather_citers(
     except ServiceError as error:
         interruption = str(error)
     rows = [
-        {"paper_id": paper, "state": citers.state, "citers": len(citers.paper_ids), "fetched_on": citers.fetched_on}
+        {"paper_id": paper, "state": citers.state, "citers": citers.count, "fetched_on": citers.fetched_on}
         for paper, citers in sorted(known.items())
     ]
     study.store.write(tables.CITATION_LOOKUPS, cohort.key, pl.DataFrame(rows), (), **cohort.columns)
@@ -65,8 +69,8 @@ def link_to_citers(
         lists = [known.get(paper) for paper in sources.get(question, [])]
         if not lists:
             failures[question] = NoLabel("undefined", "The question has no source papers.")
-        elif any(citers and citers.state == "unlisted" for citers in lists):
-            failures[question] = NoLabel("undefined", UNLISTED)
+        elif unnamed := [citers for citers in lists if citers and citers.state in UNDEFINED]:
+            failures[question] = NoLabel("undefined", UNDEFINED[unnamed[0].state])
         elif faulty := [citers for citers in lists if citers and not citers.whole]:
             failures[question] = NoLabel("unlabellable", PROBLEMS[faulty[0].state])
         elif None in lists:

@@ -214,7 +214,7 @@ UNLABELLED = Table("unlabelled", QUESTION | INSTRUMENT | {
     "reason": (String, "What went wrong"),
 })  # fmt: skip
 CITATION_LOOKUPS = Table("citation_lookups", COHORT | PAPER | {
-    "state": (String, "`found`, `no_citers`, `not_found`, `truncated`, `withheld` or `unlisted`"),
+    "state": (String, "`found`, `no_citers`, `not_found`, `truncated`, `withheld`, `unlisted` or `no_id`"),
     "citers": (Int64, "Citing papers that were listed"),
     "fetched_on": (Date, "When the list was obtained"),
 })  # fmt: skip
