@@ -18,11 +18,11 @@ import polars as pl
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
+from qforecast_assets.exchange.withdrawing import describe_withdrawals, withdraw
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import labelled_instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_report_target
-from qforecast_assets.study.withdrawing import describe_withdrawals, withdraw
 
 if TYPE_CHECKING:
     from qforecast_assets.evaluation.findings import Findings

@@ -6,6 +6,8 @@ CREATE VIEW features AS SELECT * EXCLUDE (embedding) FROM stored.features;
 
 CREATE VIEW added_features AS SELECT * EXCLUDE (made_from) FROM stored.added_features;
 
+CREATE VIEW model_inputs AS SELECT * EXCLUDE (question, window_end, made_by) FROM stored.model_inputs;
+
 CREATE VIEW training_sets AS
 SELECT cutoff, question_set, train_cutoff, train_set, instrument, window_end, count(*) AS questions
 FROM (FROM stored.training_rows UNION ALL BY NAME FROM stored.attention_training) GROUP BY ALL;

@@ -6,12 +6,12 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
+from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 from qforecast_assets.study.sealed import current_seals, find_cohort, has_census, sealed_forecast
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.withdrawing import describe_withdrawals
 from qforecast_assets.targets.attention.pipeline import FEWEST_PAST_YEARS
 from qforecast_assets.targets.uptake.models import headline_model
 from qforecast_assets.targets.uptake.training.eligibility import TRAIN_ON_OWN_LABELS, needs_published_labels

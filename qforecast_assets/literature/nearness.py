@@ -4,7 +4,7 @@ A paper's vector holds (1 + ln count) x weight for each of its stems, and a ques
 terms. A stem without a weight counts for nothing. A paper is near when the cosine is at least the question's radius.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -46,6 +46,8 @@ class FieldPapers:
     stems: TermCounts
     end: date
     keep: Keep = compute_now
+    # Gives `version_id` and `abstract` for those ids. Abstracts are large, and only plug-ins read them.
+    abstracts: Callable[[pl.Series], pl.DataFrame] | None = None
     _vectors: list[tuple[pl.DataFrame, "PaperVectors"]] = field(default_factory=list, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -65,6 +67,11 @@ class FieldPapers:
             is_own = self.keep is not compute_now and weights is self.weights
             self._vectors[:] = [(weights, PaperVectors(self, weights, self.keep if is_own else compute_now))]
         return self._vectors[0][1]
+
+    def with_abstracts(self) -> pl.DataFrame:
+        if self.abstracts is None:
+            return self.papers
+        return self.papers.join(self.abstracts(self.papers["version_id"]), on="version_id", maintain_order="left")
 
     def in_last(self, years: int) -> np.ndarray:
         return self.papers.select(published_between(add_years(self.end, -years), self.end)).to_series().to_numpy()

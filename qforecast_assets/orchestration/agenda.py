@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.outcomes.readiness import PROVISIONAL_DAYS, labels_due, missing_consent, window_obstacle
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import own_instrument, training_instrument
-from qforecast_assets.study.ledger.instrument import ATTENTION
-from qforecast_assets.study.rules import cutoff_obstacle, has_final_questions, unsealed_attention, unsealed_models
-from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.target import all_outcomes
-from qforecast_assets.targets.uptake.training.eligibility import awaited_cohorts, needs_published_labels
+from qforecast_assets.study.ledger.instrument import Instrument
+from qforecast_assets.study.rules import cutoff_obstacle
+from qforecast_assets.targets.models import unsealed_models
+from qforecast_assets.targets.target import Target, all_targets
+from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 
-FORECAST, FORECAST_ATTENTION, IMPORT = "forecast", "forecast_attention", "import_questions"
+FORECAST, IMPORT = "forecast", "import_questions"
 
 
 @dataclass(frozen=True)
@@ -62,21 +62,30 @@ def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
     """Every outstanding step towards the goal, each after those that it needs."""
     require_known_choices(study.settings)
     imported = {cohort.question_set for cohort in study.ledger.imports()}
-    if study.settings.attention and CENSUS in imported:
-        raise QforecastError(f"An imported set is called {CENSUS}, so this study cannot have attention = true.")
+    for target in all_targets():
+        if (taken := imported & set(target.own_sets)) and not target.off_because(study.settings):
+            raise QforecastError(
+                f"An imported set is called {min(taken)}, so this study cannot forecast {target.name}."
+            )
     if clashes := study.settings.own_sets & imported:
         raise QforecastError(f"An imported set is called {min(clashes)}. Give the plug-in another name.")
-    published = [Step(IMPORT)] if needs_published_labels(study) else []
-    labelling: dict[tuple[str, date], Step] = {}
+    # By instrument and cutoff. The published labels are of no one cutoff.
+    labelling: dict[tuple[str, date | None], Step] = {}
+    if needs_published_labels(study):
+        labelling[study.settings.train_on, None] = Step(IMPORT)
     forecasts: list[Step] = []
     for cutoff in study.cutoffs:
-        forecast = forecast_step(study, cutoff, published, labelling)
-        attention = attention_step(study, cutoff, forecast)
-        forecasts += filter(None, [forecast, attention])
-        for kind in sorted(all_outcomes()):
-            if step := label_step(study, cutoff, kind, attention if kind == ATTENTION else forecast, goal):
-                labelling[own_instrument(study.settings, kind), cutoff] = step
-    wanted = [step for step in labelling.values() if not (goal.until_seal or (goal.leave_slow and step.slow))]
+        here: dict[str, Step] = {}
+        for target in all_targets():
+            if step := forecast_step(study, target, cutoff, list(here.values()), labelling):
+                here[target.name] = step
+        forecasts += here.values()
+        for target, kind in sorted(((t, kind) for t in all_targets() for kind in t.outcomes), key=itemgetter(1)):
+            if step := label_step(study, target, kind, cutoff, here.get(target.name), goal):
+                labelling[target.instrument(study.settings, kind), cutoff] = step
+    wanted = [
+        step for step in labelling.values() if step.cutoff and not (goal.until_seal or (goal.leave_slow and step.slow))
+    ]
     return with_prerequisites(forecasts + wanted)
 
 
@@ -96,70 +105,67 @@ def with_prerequisites(steps: Sequence[Step]) -> list[Step]:
 
 
 def forecast_step(
-    study: StudyFolder, cutoff: date, published: Sequence[Step], labelling: Mapping[tuple[str, date], Step]
+    study: StudyFolder,
+    target: Target,
+    cutoff: date,
+    others: Sequence[Step],
+    labelling: Mapping[tuple[str, date | None], Step],
 ) -> Step | None:
-    cohorts = [c for c in study.forecast_cohorts(cutoff) if unsealed_models(study, c) or lacks_features(study, c)]
+    """`others` are the steps of earlier targets at this cutoff, which may be the ones to draw its questions."""
+    cohorts = [
+        c for c in target.cohorts(study, cutoff) if unsealed_models(study, target, c) or target.lacks_features(study, c)
+    ]
     if not cohorts:
         return None
+    step = partial(Step, target.job, cutoff, cohorts)
     if obstacle := cutoff_obstacle(study, cutoff):
-        return Step(FORECAST, cutoff, cohorts, obstacle)
-    instrument = training_instrument(study.settings)
-    if all(study.store.is_frozen(tables.TRAINING_ROWS, (*cohort.key, instrument)) for cohort in cohorts):
-        return Step(FORECAST, cutoff, cohorts)
-    awaited = awaited_cohorts(study, cutoff)
-    after = [*published, *dict.fromkeys(labelling[instrument, cohort.cutoff] for cohort in awaited)]
+        return step(obstacle)
+    if not any(target.has_questions(study, cohort) for cohort in cohorts):
+        drawing = [other for other in others if set(other.cohorts) & set(cohorts)][:1]
+        if drawing and not drawing[0].is_blocked:
+            return step(None, drawing, "its questions are not sealed yet")
+        return step(drawing[0].waits_for if drawing else "no step seals its questions")
+    instrument = target.training_instrument(study.settings)
+    # A model that is added later shares the training set of the cohort's first seal.
+    if all(any(seal.trained_on == instrument for seal in study.ledger.seals(c, target.name)) for c in cohorts):
+        return step()
+    awaited = target.awaited(study, cutoff)
+    keys = [(instrument, day) for day in (None, *dict.fromkeys(cohort.cutoff for cohort in awaited))]
     needed = ", ".join(map(str, awaited)) or "the published study"
-    return Step(FORECAST, cutoff, cohorts, None, after, f"training needs the labels of {needed}")
+    return step(None, [labelling[key] for key in keys if key in labelling], f"training needs the labels of {needed}")
 
 
-def attention_step(study: StudyFolder, cutoff: date, forecast: Step | None) -> Step | None:
-    """It makes its own training rows, so the census never waits for a judge or for another cutoff."""
-    cohorts = unsealed_attention(study, cutoff)
-    if not cohorts:
-        return None
-    obstacle = cutoff_obstacle(study, cutoff)
-    if obstacle or forecast is None or any(has_final_questions(study, cohort) for cohort in cohorts):
-        return Step(FORECAST_ATTENTION, cutoff, cohorts, obstacle)
-    if forecast.is_blocked:
-        return Step(FORECAST_ATTENTION, cutoff, cohorts, forecast.waits_for)
-    return Step(FORECAST_ATTENTION, cutoff, cohorts, None, [forecast], "its questions are not sealed yet")
-
-
-def lacks_features(study: StudyFolder, cohort: Cohort) -> bool:
-    return not all(
-        study.store.has(tables.ADDED_FEATURES, (*cohort.key, name)) for name in study.settings.plugins.features
-    )
-
-
-def label_step(study: StudyFolder, cutoff: date, kind: str, forecast: Step | None, goal: Goal) -> Step | None:
-    outcome, instrument = all_outcomes()[kind], own_instrument(study.settings, kind)
+def label_step(
+    study: StudyFolder, target: Target, kind: str, cutoff: date, forecast: Step | None, goal: Goal
+) -> Step | None:
+    outcome, instrument = target.outcomes[kind], target.instrument(study.settings, kind)
     if outcome.off_because(study.settings):
         return None
-    cohorts = study.cohorts_under(instrument, cutoff)
-    due = [cohort for cohort in cohorts if labels_due(study, cohort, instrument, goal.patience_days)]
+    due = [pair for pair in target.to_label(study, kind, cutoff) if labels_due(study, *pair, goal.patience_days)]
     if not due:
         return None
+
+    def step(pairs: Iterable[tuple[Cohort, Instrument]], obstacle: str | None = None, *after: Step) -> Step:
+        cohorts = sorted({cohort for cohort, _ in pairs})
+        return Step(outcome.job, cutoff, cohorts, obstacle, after, "labels come after the seal", outcome.slow)
+
     if reason := outcome.missing_input(study):
-        is_needed = instrument == training_instrument(study.settings)
+        is_needed = instrument == target.training_instrument(study.settings)
         if is_needed and study.complete_through:
             raise QforecastError(f"The study trains on {instrument}, and makes no such labels: {reason}.")
-        return Step(outcome.job, cutoff, due, reason, slow=outcome.slow) if is_needed else None
-    obstacles = {cohort: window_obstacle(study, cohort) for cohort in due}
-    if not goal.relabel:
-        obstacles = {
-            cohort: reason or missing_consent(study, cohort, instrument) for cohort, reason in obstacles.items()
-        }
-    ready = [cohort for cohort in due if not obstacles[cohort]]
+        return step(due, reason) if is_needed else None
+    obstacles = {
+        pair: window_obstacle(study, pair[0]) or (None if goal.relabel else missing_consent(study, *pair))
+        for pair in due
+    }
+    ready = [pair for pair in due if not obstacles[pair]]
     if not ready:
-        return Step(outcome.job, cutoff, due, obstacles[due[0]], slow=outcome.slow)
-    sealed = [cohort for cohort in ready if study.ledger.seals_before(instrument, cohort)]
-    # The published labels may never come, so a cohort that has all its seals does not wait for them.
-    if forecast and forecast.needs_import and (whole := [c for c in sealed if c not in forecast.cohorts]):
-        return Step(outcome.job, cutoff, whole, slow=outcome.slow)
+        return step(due, obstacles[due[0]])
+    sealed = [(cohort, name) for cohort, name in ready if study.ledger.seals_before(name, cohort)]
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
     if forecast and not (forecast.obstacle and sealed):
-        return Step(outcome.job, cutoff, ready, None, [forecast], "labels come after the seal", outcome.slow)
-    return Step(outcome.job, cutoff, sealed, slow=outcome.slow)
+        return step(ready, None, forecast)
+    return step(sealed) if sealed else None
 
 
 def describe_waits(steps: Iterable[Step]) -> list[str]:

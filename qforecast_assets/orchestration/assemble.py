@@ -7,7 +7,7 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.orchestration.asset_checks import CHECKS
-from qforecast_assets.orchestration.assets import attention, forecast, outcomes, papers_and_imports, report, results
+from qforecast_assets.orchestration.assets import forecast, outcomes, papers_and_imports, report, results, targets
 from qforecast_assets.orchestration.cluster_connection import celery_executor
 from qforecast_assets.orchestration.jobs import JOBS, withdraw_cutoff
 from qforecast_assets.orchestration.resources import resources_for
@@ -27,7 +27,7 @@ def build_definitions(root: Path) -> dg.Definitions:
     study = StudyFolder(root) if (root / SETTINGS_FILE).exists() else None
     settings = study.settings if study else None
     on_celery = settings is not None and settings.cluster.executor == "celery"
-    modules = [papers_and_imports, forecast, attention, outcomes, results, report]
+    modules = [papers_and_imports, forecast, targets, outcomes, results, report]
     assets: Any = dg.load_assets_from_modules(modules, include_specs=True)
     return dg.Definitions(
         assets=dg.map_asset_specs(marked_simulated, assets) if study and study.field.simulated else assets,

@@ -7,9 +7,11 @@ import dagster as dg
 
 from qforecast_assets.orchestration import audits
 from qforecast_assets.orchestration.assets.metadata import Metadata
+from qforecast_assets.orchestration.assets.targets import ONE_STEP_TARGETS
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.target import all_targets
 
 
 def cutoffs_of(context: dg.AssetCheckExecutionContext, study: StudyFolder) -> list[date]:
@@ -55,11 +57,10 @@ CHECKS = [
     rule_check("corpus", audits.papers_precede_cutoff),
     rule_check("questions", audits.evidence_precedes_cutoff),
     rule_check("training_set", audits.training_windows_closed),
-    rule_check("seal", audits.seals_hold),
+    *(rule_check(name, audits.evidence_precedes_cutoff) for target in all_targets() for name in target.own_sets),
+    *(rule_check(target.asset, audits.training_windows_closed) for target in ONE_STEP_TARGETS),
+    *(rule_check(target.asset, audits.seals_hold) for target in all_targets()),
+    *(rule_check(next(iter(t.outcomes.values())).asset, audits.labels_follow_the_rules) for t in ONE_STEP_TARGETS),
     rule_check("labels", audits.labels_follow_the_rules),
-    rule_check("census", audits.evidence_precedes_cutoff),
-    rule_check("attention_forecast", audits.training_windows_closed),
-    rule_check("attention_forecast", audits.seals_hold),
-    rule_check("attention", audits.labels_follow_the_rules),
     revised_after_cutoff,
 ]

@@ -5,15 +5,13 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE
-from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal, is_attention
+from qforecast_assets.study.ledger.entries import CohortEntry, Labelling, Seal
 from qforecast_assets.study.rules import MAX_UNLABELLABLE
-from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.verification import part_faults
+from qforecast_assets.targets.target import TARGETS, all_targets
 
 
 def rows_at(study: StudyFolder, table: tables.Table, cutoff: date, columns: str = "*") -> pl.DataFrame:
@@ -39,15 +37,14 @@ def papers_precede_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
 
 def evidence_precedes_cutoff(study: StudyFolder, cutoff: date) -> list[str]:
     """No question quotes a paper from after the cutoff."""
-    forecast = pl.col("question_set").is_in([cohort.question_set for cohort in study.cohorts(cutoff)] + [CENSUS])
+    forecast = pl.col("question_set").is_in([c.question_set for t in all_targets() for c in t.cohorts(study, cutoff)])
     late = rows_at(study, tables.EVIDENCE, cutoff).filter(forecast, pl.col("published") > cutoff)
     return late["question_id"].to_list()
 
 
 def training_windows_closed(study: StudyFolder, cutoff: date) -> list[str]:
     """Every training question's outcome window had ended by the cutoff."""
-    both = tables.TRAINING_ROWS, tables.ATTENTION_TRAINING
-    rows = pl.concat(rows_at(study, table, cutoff, "question_id, window_end") for table in both)
+    rows = pl.concat(rows_at(study, table, cutoff, "question_id, window_end") for table in tables.TRAINING)
     return rows.filter(pl.col("window_end") > cutoff)["question_id"].to_list()
 
 
@@ -58,8 +55,8 @@ def seals_hold(study: StudyFolder, cutoff: date) -> list[str]:
     unmatched = {
         f"{cohort} has no {baseline}"
         for cohort, trained_on, model in sealed
-        for baseline in (ATTENTION_BASELINES if is_attention(trained_on) else BASELINES)
-        if model and trained_on != OUTSIDE and (cohort, trained_on, baseline) not in sealed
+        for baseline in TARGETS[trained_on.target].baselines
+        if model and not trained_on.is_outside and (cohort, trained_on, baseline) not in sealed
     }
     parts = {
         part for seal in seals for part in seal.digests if table_of(part) in (tables.QUESTIONS, tables.PREDICTIONS)
@@ -73,9 +70,9 @@ def labels_follow_the_rules(study: StudyFolder, cutoff: date) -> list[str]:
     for entry in study.ledger.entries(CohortEntry):
         if isinstance(entry, Seal):
             first_seals.setdefault(entry.cohort, entry)
-            sealed.add((entry.cohort, is_attention(entry.trained_on)))
+            sealed.add((entry.cohort, entry.target))
         elif isinstance(entry, Labelling) and entry.cutoff == cutoff and not entry.imported:
-            seal = first_seals[entry.cohort] if (entry.cohort, is_attention(entry.instrument)) in sealed else None
+            seal = first_seals[entry.cohort] if (entry.cohort, entry.instrument.target) in sealed else None
             if seal is None or (seal.embargoed and entry.observed_through < seal.window_end):
                 offenders.append(f"{entry.cohort} was labelled too early under {entry.instrument}")
             if entry.complete and entry.unlabelled > MAX_UNLABELLABLE * (entry.labelled + entry.unlabelled):

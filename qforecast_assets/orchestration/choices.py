@@ -8,17 +8,17 @@ from typing import Any
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.questions.source import QUESTION_SOURCES
+from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.outcomes.verdicts import JUDGES
-from qforecast_assets.study.cohort import CENSUS, TWINS
+from qforecast_assets.study.cohort import TWINS
 from qforecast_assets.study.create import create_folder
 from qforecast_assets.study.field_text import new_field
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
-from qforecast_assets.study.ledger.entries import is_attention
-from qforecast_assets.study.settings import ATTENTION_MODELS, LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
+from qforecast_assets.study.settings import LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import all_targets
 from qforecast_assets.targets.uptake.features import FEATURES
 from qforecast_assets.targets.uptake.models import MODELS, by_rank, is_pretrained
 
@@ -33,20 +33,20 @@ def require_known_choices(settings: Settings) -> None:
     validate_judge(settings, settings.judge)
     columns = {*tables.TRAINING_ROWS.columns, *RESERVED_COLUMNS}
     taken = {
-        "models": {*MODELS.names, *ATTENTION_MODELS, *RESERVED_COLUMNS},
+        "models": {*(name for target in all_targets() for name in target.models.names), *RESERVED_COLUMNS},
         "features": {*FEATURES.names, *columns},
-        "questions": {*own_sets, TWINS, CENSUS},
+        "questions": {*own_sets, TWINS, *(name for target in all_targets() for name in target.own_sets)},
         "judges": set(JUDGES.names),
     }
     for kind, names in taken.items():
         if clashes := names & set(getattr(plugins, kind)):
             raise QforecastError(f"The plug-in {kind}.{min(clashes)} has a name that is taken. Give it another.")
     instrument = training_instrument(settings)
-    if is_attention(instrument):
-        raise QforecastError(f"{SETTINGS_FILE}: train_on cannot be {instrument}. Attention has models of its own.")
+    if not instrument.is_judged:
+        raise QforecastError(f"{SETTINGS_FILE}: train_on cannot be {instrument}, which is no label of uptake.")
     if is_own_instrument(settings, instrument):
         kind = instrument.partition("/")[0]
-        if reason := all_outcomes()[kind].off_because(settings):
+        if reason := JUDGED_OUTCOMES[kind].off_because(settings):
             raise QforecastError(f"The study trains on {instrument}, and makes no such labels. {reason}")
 
 

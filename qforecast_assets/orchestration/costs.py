@@ -21,19 +21,18 @@ from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.embedder import batches, uncached
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.literature.retrieval import CANDIDATES
-from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda
+from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda
 from qforecast_assets.outcomes.judges.openai import StrictJudge
 from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
+from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.outcomes.verdicts import JudgeRequest
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.target import all_outcomes
 from qforecast_assets.targets.uptake.features.coded import coding_prompt
 
 REPLY_TOKENS = {"generator": 70, "feature_coder": 30, "judge": 130, "embedder": 0}
@@ -106,7 +105,7 @@ class Bill:
     def label(self, cohort: Cohort, past: Past, job: str) -> None:
         study = self.study
         judge = StrictJudge(JudgeRequest(str(openai_model(study.settings.judge)), study.model_access))
-        if job == all_outcomes()["retrieval"].job and study.ledger.seals(cohort):
+        if job == JUDGED_OUTCOMES["retrieval"].job and study.ledger.seals(cohort):
             outcome = Literature(study).period(cohort.cutoff, observed_through(study, cohort.cutoff))
             cells = find_by_retrieval(read_cohort(study, cohort)[0], outcome, study.settings).candidates
             cases = [case for cell in cells for case in cell.filter("worth_judging").partition_by("question_id")]
@@ -139,7 +138,7 @@ def estimate_cost(study: StudyFolder, goal: Goal) -> pl.DataFrame:
     if not any(map(bill.uses, REPLY_TOKENS)):
         return bill.rows()
     for step in steps:
-        if step.job in (FORECAST_ATTENTION, all_outcomes()[ATTENTION].job):
+        if step.job not in (FORECAST, *(outcome.job for outcome in JUDGED_OUTCOMES.all().values())):
             continue
         for cohort in step.cohorts:
             past = Literature(study).known_past(cohort.cutoff)

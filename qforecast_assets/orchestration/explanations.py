@@ -6,27 +6,26 @@ from datetime import date
 import dagster as dg
 import polars as pl
 
-from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, agenda
+from qforecast_assets.orchestration.agenda import agenda
 from qforecast_assets.orchestration.assets.by_cutoff import BODIES
 from qforecast_assets.orchestration.assets.metadata import describe, whole
 from qforecast_assets.orchestration.assets.state import DONE, STATE, not_done, report_state
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import cutoff_obstacle
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import all_targets
 
 EXPLAINED, WAITING = "qforecast/explained", "waiting"
 
 
 def idle_jobs(study: StudyFolder, cutoff: date) -> dict[str, str | None]:
     """Each job, and why the study has no use for it at a cutoff, if it has none."""
-    unjudged = None if study.cohorts(cutoff) else "the study has no questions to be judged at this cutoff"
-    jobs = {
-        outcome.job: outcome.off_because(study.settings) or outcome.missing_input(study)
-        for outcome in all_outcomes().values()
-    }
-    judged = [outcome.job for outcome in all_outcomes().values() if outcome.sealed_by == "seal"]
-    jobs |= {job: jobs.get(job) or unjudged for job in (FORECAST, *judged)}
-    return jobs | {FORECAST_ATTENTION: None if study.attention_cohorts(cutoff) else "the settings have attention off"}
+    jobs = {}
+    for target in all_targets():
+        unasked = f"the study has no questions whose {target.name} is forecast at this cutoff"
+        jobs[target.job] = None if target.cohorts(study, cutoff) else target.off_because(study.settings) or unasked
+        for outcome in target.outcomes.values():
+            jobs[outcome.job] = outcome.off_because(study.settings) or outcome.missing_input(study) or jobs[target.job]
+    return jobs
 
 
 def reasons(study: StudyFolder) -> dict[tuple[str, date], str]:

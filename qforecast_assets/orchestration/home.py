@@ -18,6 +18,7 @@ from qforecast_assets.orchestration.cluster_connection import join_cluster
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.report_server import REPORT_URL, start_report_server
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.target import all_targets
 
 TEMPLATES = Path(__file__).parent
 STARTED_AT = "QFORECAST_UI_STARTED_AT"
@@ -66,7 +67,10 @@ def environment_for(study: StudyFolder) -> dict[str, str]:
 
 def lineage_url(port: int) -> str:
     """With every group unfolded."""
-    groups = ",".join(f"global@global:{name}" for name in ("inputs", "forecast", "attention", "outcomes", "results"))
+    groups = ",".join(
+        f"global@global:{name}"
+        for name in ("inputs", *(target.group for target in all_targets()), "outcomes", "results")
+    )
     return f"http://127.0.0.1:{port}/asset-groups?expanded={groups}"
 
 

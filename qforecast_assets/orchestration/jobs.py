@@ -2,22 +2,20 @@
 
 import dagster as dg
 
-from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, IMPORT
+from qforecast_assets.exchange.withdrawing import withdraw
+from qforecast_assets.orchestration.agenda import IMPORT
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
-from qforecast_assets.study.withdrawing import withdraw
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import all_outcomes, all_targets
 
 JOBS = {
     name: dg.define_asset_job(name, selection, description=description)
     for name, selection, description in [
         ("ingest", dg.AssetSelection.assets("papers"), "Add papers from files or from arXiv."),
         (IMPORT, dg.AssetSelection.assets("imports"), "Add a question set or adopt a bundle."),
-        (FORECAST, dg.AssetSelection.groups("forecast"), "Take one cutoff from its past window to its seal."),
-        (
-            FORECAST_ATTENTION,
-            dg.AssetSelection.groups("attention"),
-            "Take one cutoff's census, and seal what will rise.",
+        *(
+            (target.job, dg.AssetSelection.groups(target.group), f"Forecast what will {target.event}, and seal it.")
+            for target in all_targets()
         ),
         *(
             (outcome.job, dg.AssetSelection.assets(outcome.asset), f"Make one sealed cutoff's {kind} labels.")

@@ -17,7 +17,7 @@ from qforecast_assets.common.errors import DiskFullError, QforecastError, Servic
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.admission import admit_cutoffs
-from qforecast_assets.orchestration.agenda import FORECAST_ATTENTION, IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.orchestration.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.freshness import mend, results_due
@@ -25,11 +25,10 @@ from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.status import service_waits
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import openai_model
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import owner_of
 
 log = logging.getLogger("qforecast")
 # By job and cutoff.
@@ -210,6 +209,7 @@ def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date
 
 
 def past_tense(job: str) -> str:
-    done = {outcome.job: f"labelled by {kind}" for kind, outcome in all_outcomes().items()}
-    done |= {FORECAST_ATTENTION: "attention forecast and sealed", all_outcomes()[ATTENTION].job: "attention counted"}
-    return done.get(job, "forecast and sealed")
+    target, kind = owner_of(job)
+    if target.job == FORECAST:
+        return f"labelled by {kind}" if kind else "forecast and sealed"
+    return f"{target.name} counted" if kind else f"{target.name} forecast and sealed"

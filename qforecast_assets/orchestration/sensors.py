@@ -12,8 +12,6 @@ from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
 from qforecast_assets.orchestration.agenda import (
-    FORECAST,
-    FORECAST_ATTENTION,
     IMPORT,
     Goal,
     Step,
@@ -31,9 +29,9 @@ from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import all_outcomes, all_targets
 
-FORECAST_JOBS = [FORECAST, FORECAST_ATTENTION, IMPORT]
+FORECAST_JOBS = [*(target.job for target in all_targets()), IMPORT]
 LABEL_JOBS = [outcome.job for outcome in all_outcomes().values()]
 Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 

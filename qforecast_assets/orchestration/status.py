@@ -11,8 +11,8 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.sealed import timestamp_state
+from qforecast_assets.targets.target import all_targets
 from qforecast_assets.targets.uptake.training.eligibility import lacks_training_labels
 
 COLUMNS = {
@@ -51,7 +51,7 @@ def describe_labels(study: StudyFolder, entry: Labelling) -> str:
 
 
 def cohorts_at(study: StudyFolder, cutoff: date) -> set[Cohort]:
-    return {*study.cohorts(cutoff), *study.attention_cohorts(cutoff)}
+    return {cohort for target in all_targets() for cohort in target.cohorts(study, cutoff)}
 
 
 def stage_of(study: StudyFolder, cohort: Cohort, labelled: bool, step: Step | None) -> str:
@@ -68,7 +68,7 @@ def stage_of(study: StudyFolder, cohort: Cohort, labelled: bool, step: Step | No
 
 def next_action(job: str) -> str:
     """`label` gives "label it", and `count_attention` "count its attention"."""
-    return job.replace("_", " its ") if job.endswith(f"_{ATTENTION}") else f"{job} it"
+    return job.replace("_", " its ", 1) if "_" in job else f"{job} it"
 
 
 def status_table(study: StudyFolder) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """What a kind of outcome is."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 
 from qforecast_assets.common.registry import Registry
@@ -13,6 +13,8 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Settings
 from qforecast_assets.study.storage import tables
 
+Label = Callable[[StudyFolder, Cohort, date], Labelled]
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -22,15 +24,18 @@ class Outcome:
     job: str
     description: str
     # Labels a sealed cohort from the papers up to a day. `outcomes/stage.py` keeps the rules round it.
-    label: Callable[[StudyFolder, Cohort, date], Labelled]
+    label: Label
+    # The name and version of a count. With none, the study's judge makes the labels.
+    measure: str | None = None
+    # Earlier measures, by name. A forecast that was sealed under one is still counted by it.
+    superseded: Mapping[str, Label] = field(default_factory=dict)
     # Why a study does not make these labels, if it does not.
     off_because: Callable[[Settings], str | None] = lambda settings: None
     # The same, for a reason that more papers may remove.
     missing_input: Callable[[StudyFolder], str | None] = lambda study: None
     # It waits on an outside service, so it comes last and is left to a schedule, unless training needs it.
     slow: bool = False
-    # The asset that seals its forecasts, and the table that the UI describes it by.
-    sealed_by: str = "seal"
+    # The table that the UI describes it by.
     table: tables.Table = tables.LABELS
 
 

@@ -3,7 +3,7 @@
 from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import is_attention
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rules import embargo, observed_through, would_be_embargoed
 from qforecast_assets.study.settings import openai_model
 
@@ -32,10 +32,10 @@ def window_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
     return None
 
 
-def missing_consent(study: StudyFolder, cohort: Cohort, instrument: str) -> str | None:
+def missing_consent(study: StudyFolder, cohort: Cohort, instrument: Instrument) -> str | None:
     """A paid judge is not asked again about a closed window unless the user agrees."""
     entry = study.ledger.labellings().get((cohort, instrument))
-    is_paid = openai_model(study.settings.judge) and not is_attention(instrument)
+    is_paid = openai_model(study.settings.judge) and instrument.is_judged
     if entry and entry.closed and is_paid and survey(study).is_outdated(entry):
         return NEEDS_CONSENT
     return None

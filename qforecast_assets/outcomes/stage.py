@@ -17,14 +17,16 @@ from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rounds import record_round
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.verification import require_intact_seals
+from qforecast_assets.study.verification import require_intact
 
 
 def label_cohort(
     study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument, relabel: bool = False
 ) -> Labelling:
     """Returns the round in force."""
-    require_intact_seals(study, cohort, instrument)
+    if not study.ledger.seals_before(instrument, cohort):
+        raise NotYetError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
+    require_intact(study, study.ledger.seals(cohort, instrument.target))
     if reason := window_obstacle(study, cohort):
         raise QforecastError(f"{cohort} is {reason}.")
     if labels_due(study, cohort, instrument, patience_days=1):
@@ -34,11 +36,11 @@ def label_cohort(
     return study.ledger.labellings()[cohort, instrument]
 
 
-def make_round(study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: str) -> None:
+def make_round(study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument) -> None:
     through = observed_through(study, cohort.cutoff)
     fetch_earlier_versions(study, through)
     made_from = {"papers_batch": last_batch(study), "citations_size": citations_size(study, instrument)}
-    made = outcome.label(study, cohort, through)
+    made = outcome.superseded.get(instrument.maker, outcome.label)(study, cohort, through)
     rows = [{"question_id": name, "state": gap.state, "reason": gap.reason} for name, gap in made.missing.items()]
     key = *cohort.key, instrument
     study.store.write(tables.UNLABELLED, key, pl.DataFrame(rows), (), **cohort.columns, instrument=instrument)

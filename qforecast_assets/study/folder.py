@@ -21,14 +21,13 @@ from qforecast_assets.common.reading.decoding import read_text
 from qforecast_assets.common.scratch import Keep, cached_frames
 from qforecast_assets.common.service_settings import ModelAccess
 from qforecast_assets.common.toml_files import MAX_BYTES
-from qforecast_assets.study.cohort import CENSUS, TWINS, Cohort
+from qforecast_assets.study.cohort import TWINS, Cohort
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
-from qforecast_assets.study.ledger.entries import is_attention
 from qforecast_assets.study.plugins.plugin import Plugin
 from qforecast_assets.study.settings import (
     FAST_MINILM,
-    FIXED_BY_ATTENTION,
+    FIXED_BY_ANY_SEAL,
     FIXED_BY_FIRST_SEAL,
     PUBLISHED_EMBEDDER,
     load_settings,
@@ -209,18 +208,6 @@ class StudyFolder:
         imports = self.ledger.imports()
         return [c for c in self.cohorts(cutoff) if c not in imports or imports[c].purpose != "bundle"]
 
-    def attention_cohorts(self, cutoff: date) -> list[Cohort]:
-        """Those whose attention is forecast and counted. No judge is ever asked about the census."""
-        found = {seal.cohort for seal in self.ledger.attention_seals() if seal.cutoff == cutoff}
-        if self.settings.attention:
-            found |= set(self.forecast_cohorts(cutoff))
-            if cutoff in self.settings.cutoffs:
-                found.add(Cohort(cutoff, CENSUS))
-        return sorted(cohort for cohort in found if not self.ledger.is_withdrawn(cohort))
-
-    def cohorts_under(self, instrument: str, cutoff: date) -> list[Cohort]:
-        return self.attention_cohorts(cutoff) if is_attention(instrument) else self.cohorts(cutoff)
-
     @property
     def first_day(self) -> date:
         """The day up to which an embedder is fitted. Imports cannot move it, or they would change every score."""
@@ -281,7 +268,7 @@ class StudyFolder:
     def require_sealed_settings(self) -> None:
         """Refuse to go on with settings other than those that the seals were made with."""
         remedy = "Put it back, or start a new study."
-        fixing = (self.ledger.seals(), FIXED_BY_FIRST_SEAL), (self.ledger.attention_seals(), FIXED_BY_ATTENTION)
+        fixing = (self.ledger.seals(), FIXED_BY_FIRST_SEAL), (self.ledger.all_seals(), FIXED_BY_ANY_SEAL)
         for seals, names in fixing:
             first = next((seal for seal in seals if seal.origin is None), None)
             if first is None:

@@ -9,7 +9,6 @@ from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.ledger.instrument import ATTENTION, BY_MEANING, UPTAKE, Instrument
 from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2, Settings, openai_model
 
-ATTENTION_MEASURE = "near40-v1"
 RUBRIC_VERSION = "r1"
 HUMAN = "human/"
 OUTSIDE = Instrument.outside(UPTAKE)
@@ -23,8 +22,8 @@ def judge_name(settings: Settings) -> str:
     return f"{model}@{RUBRIC_VERSION}" + (f"-{limit}c" if limit else "") + (f"-{effort}" if effort else "")
 
 
-def own_instrument(settings: Settings, outcome: str) -> Instrument:
-    maker = ATTENTION_MEASURE if outcome == ATTENTION else judge_name(settings)
+def own_instrument(settings: Settings, outcome: str, measure: str | None = None) -> Instrument:
+    maker = measure or judge_name(settings)
     if outcome == "retrieval" and settings.candidates == "meaning":
         maker += BY_MEANING
     return Instrument(f"{outcome}/{maker}/{settings.horizon_years}y")
@@ -40,7 +39,7 @@ def retrieval_instrument(settings: Settings) -> Instrument:
 
 
 def attention_instrument(settings: Settings) -> Instrument:
-    return own_instrument(settings, ATTENTION)
+    return own_instrument(settings, ATTENTION, "near40-v1")
 
 
 def training_instrument(settings: Settings) -> Instrument:

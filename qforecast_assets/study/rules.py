@@ -4,10 +4,8 @@ from datetime import date
 
 from qforecast_assets.common.dates import add_years, share_elapsed
 from qforecast_assets.common.errors import NotYetError
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
-from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.storage import tables
 
 PROSPECTIVE_BEFORE = 0.1
 EMBARGO_BELOW = 0.5
@@ -15,19 +13,6 @@ MAX_UNLABELLABLE = 0.05
 MIN_OF_EACH_OUTCOME = 5
 MAX_QUESTION_CHARACTERS = 4000
 TRAINING_CUTOFFS = 5
-
-
-def unsealed_models(study: StudyFolder, cohort: Cohort) -> set[str]:
-    imported = study.ledger.imports().get(cohort)
-    instrument = training_instrument(study.settings)
-    sealed = {seal.model for seal in study.ledger.seals(cohort) if seal.trained_on == instrument}
-    if None in sealed or (imported and imported.purpose == "bundle"):
-        return set()
-    return study.settings.all_models - sealed
-
-
-def unsealed_attention(study: StudyFolder, cutoff: date) -> list[Cohort]:
-    return [cohort for cohort in study.attention_cohorts(cutoff) if not study.ledger.attention_seals(cohort)]
 
 
 def earlier_cutoffs(day: date, horizon_years: int) -> list[date]:
@@ -39,11 +24,6 @@ def attention_days(study: StudyFolder, day: date) -> set[date]:
     """The last day of every window that an attention forecast on this day reads."""
     earlier = earlier_cutoffs(day, study.settings.horizon_years)
     return {day, *earlier, *map(study.window_end, earlier)}
-
-
-def has_final_questions(study: StudyFolder, cohort: Cohort) -> bool:
-    """The census is sealed with its attention forecast. Any other set must be sealed or imported before it."""
-    return cohort.question_set == CENSUS or study.store.is_frozen(tables.QUESTIONS, cohort.key)
 
 
 def subfields_obstacle(study: StudyFolder, day: date) -> str | None:

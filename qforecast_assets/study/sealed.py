@@ -11,11 +11,17 @@ from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.storage import tables
-from qforecast_assets.study.storage.store import Key, digest_frame, part_name, table_of
+from qforecast_assets.study.storage.store import Key, Parts, digest_frame, part_name, table_of
 
 
-def digests_of(study: StudyFolder, parts: Sequence[tuple[tables.Table, Key]]) -> dict[str, str]:
-    return {part_name(table, key): digest_frame(study.store.read(table, key)) for table, key in parts}
+def digests_of(study: StudyFolder, parts: Parts) -> dict[str, str]:
+    """A part that the ledger already names must still be what it was."""
+
+    def read(table: tables.Table, key: Key) -> pl.DataFrame:
+        store = study.store
+        return store.read_frozen(part_name(table, key)) if store.is_frozen(table, key) else store.read(table, key)
+
+    return {part_name(table, key): digest_frame(read(table, key)) for table, key in parts}
 
 
 def current_seals(
@@ -43,7 +49,10 @@ def attention_forecasts(study: StudyFolder, cohort: Cohort) -> list[Seal]:
 def training_questions(study: StudyFolder, seals: Sequence[Seal]) -> pl.Series:
     """The texts that these forecasts were trained on. A seal adopted from a bundle names none."""
     parts = {part for seal in seals for part in seal.digests if table_of(part) in tables.TRAINING}
-    texts = (study.store.query(table_of(part), [part], "SELECT question FROM stored") for part in sorted(parts))
+    texts = (
+        study.store.query(table_of(part), [part], "SELECT question FROM stored WHERE question IS NOT NULL")
+        for part in sorted(parts)
+    )
     return pl.concat([tables.QUESTIONS.empty()[["question"]], *texts])["question"]
 
 

@@ -30,7 +30,7 @@ ATTENTION_MODELS = (*ATTENTION_BASELINES, GROWTH)
 MODELS_IF_UNLISTED = (*BASELINES, "popularity", "v1", "v2", "v2_calibrated", "momentum", "v3", "v3_calibrated", "v4")
 # Features of different cohorts are comparable only while these stay the same.
 FIXED_BY_FIRST_SEAL = ("horizon_years", "past_years", "embedder", "feature_coder", "seed")
-FIXED_BY_ATTENTION = ("horizon_years", "past_years")
+FIXED_BY_ANY_SEAL = ("horizon_years", "past_years")
 
 
 def local_or_openai(*local: str) -> AfterValidator:

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
-from qforecast_assets.common.errors import NotYetError, QforecastError
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.storage.version_ids import version_ids
@@ -18,10 +18,7 @@ NO_TEXTS = pl.Series("version_id", [], pl.String)
 THREADS, PARTS_AT_ONCE = 2, 10
 
 
-def require_intact_seals(study: StudyFolder, cohort: Cohort, instrument: str, everything: bool = False) -> None:
-    seals = study.ledger.seals_before(instrument, cohort)
-    if not seals:
-        raise NotYetError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
+def require_intact(study: StudyFolder, seals: Iterable[Seal], everything: bool = False) -> None:
     study.require_sealed_settings()
     for part in sorted({part for seal in seals for part in seal.digests}):
         if everything or table_of(part) in BEFORE_LABELLING:

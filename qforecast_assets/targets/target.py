@@ -2,18 +2,58 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
+
+import polars as pl
 
 from qforecast_assets.common.registry import Registry
+from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.featurise import giving
+from qforecast_assets.forecasting.features.plugin import plugin_feature
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.instruments import own_instrument
 from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.sealed import current_seals
 from qforecast_assets.study.settings import Settings
+from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import Parts
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a cohort's models are given."""
+
+    # The questions that can be forecast, with their features.
+    rows: pl.DataFrame
+    # Questions whose windows had closed by the cutoff, with their features and outcome (rule 2).
+    training: pl.DataFrame
+    # By model, what gives its sealed reasons for the rows.
+    reasons: Mapping[str, Callable[[], pl.Series]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a seal names, beside the questions, their evidence and the prediction."""
+
+    parts: Parts
+    # The names and versions of whatever else it rests on.
+    fixed_parts: Mapping[str, str] = field(default_factory=dict)
+    # Other fields of the seal.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class OwnSet:
+    description: str
+    # Stores a cohort's questions and evidence, unless they are sealed.
+    record: Callable[[StudyFolder, Cohort], None]
 
 
 class Target(ABC):
@@ -29,25 +69,112 @@ class Target(ABC):
     # The question set that its results lead with.
     main_set: str
     models: Registry[Model]
+    features: Registry[Feature]
+    # A plug-in feature under one of these names does not reach it.
+    reserved_columns: Collection[str] = ()
     # Rule 8: these are sealed beside every forecast, and cannot be withdrawn.
     baselines: tuple[str, ...]
+    # The same, in the studies that seal them.
+    optional_baselines: tuple[str, ...] = ()
     # Its ways of labelling, by the kind that begins their instruments' names.
     outcomes: Mapping[str, Outcome]
 
-    @abstractmethod
-    def instrument(self, settings: Settings, kind: str | None = None) -> Instrument:
-        """Of the labels that the study now makes: of this kind, or those that its forecasts are meant for."""
+    # The question sets that it draws itself, by name.
+    own_sets: Mapping[str, OwnSet] = {}
+    # What a plug-in model may ask for beside the features. One that names no columns gets `source`, if it is here.
+    other_columns: tuple[str, ...] = ("question",)
+    # The sealed tables that its labels are counted from, and the files of a bundle that a recount needs too.
+    counted_from: tuple[tables.Table, ...] = ()
+    recount_files: Mapping[str, object] = {}
 
     @abstractmethod
+    def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
+        """For each of a cutoff's cohorts, with the wanted columns. It stores whatever `basis` will name."""
+
+    @abstractmethod
+    def basis(self, study: StudyFolder, cohort: Cohort) -> Basis:
+        """Of every model's seal. It is asked while no paper can arrive."""
+
+    def model_basis(self, study: StudyFolder, cohort: Cohort, model: str, columns: Collection[str]) -> Basis:
+        """What one model rests on besides: by default, the features that were stored in `model_inputs` for it."""
+        instrument = self.training_instrument(study.settings)
+        keys = [(*cohort.key, instrument, name) for name in giving(self.all_features(study), columns)]
+        return Basis([(tables.MODEL_INPUTS, key) for key in keys if study.store.has(tables.MODEL_INPUTS, key)])
+
+    @abstractmethod
+    def can_forecast(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """Whether the stored inputs hold a question to forecast, and enough to train on."""
+
+    @property
+    def job(self) -> str:
+        return f"forecast_{self.name}"
+
+    @property
+    def group(self) -> str:
+        """Of the assets that its job makes."""
+        return self.name
+
+    @property
+    def asset(self) -> str:
+        """The one that seals it."""
+        return f"{self.name}_forecast"
+
+    def instrument(self, settings: Settings, kind: str | None = None) -> Instrument:
+        """Of the labels that the study now makes: of this kind, or those that its forecasts are meant for."""
+        return own_instrument(settings, kind or self.name, self.outcomes[kind or self.name].measure)
+
     def cohorts(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
-        """Those that are forecast and labelled at a cutoff."""
+        """Those that are forecast and labelled at a cutoff: its own sets, and every set that is judged."""
+        found = {seal.cohort for seal in study.ledger.seals(target=self.name) if seal.cutoff == cutoff}
+        if not self.off_because(study.settings):
+            found |= set(study.forecast_cohorts(cutoff))
+            found |= {Cohort(cutoff, name) for name in self.own_sets if cutoff in study.settings.cutoffs}
+        return sorted(cohort for cohort in found if not study.ledger.is_withdrawn(cohort))
+
+    def to_label(self, study: StudyFolder, kind: str, cutoff: date) -> list[tuple[Cohort, Instrument]]:
+        """Each cohort under the current instrument, and under any superseded one that it was sealed with."""
+        current, superseded = self.instrument(study.settings, kind), self.outcomes[kind].superseded
+        cohorts = self.cohorts(study, cutoff)
+        sealed = {
+            (seal.cohort, seal.trained_on) for cohort in cohorts for seal in study.ledger.seals(cohort, self.name)
+        }
+        return [(cohort, current) for cohort in cohorts] + sorted(
+            pair for pair in sealed if pair[1].maker in superseded
+        )
+
+    def has_questions(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """A set that it does not draw itself must be sealed or imported first."""
+        return cohort.question_set in self.own_sets or study.store.is_frozen(tables.QUESTIONS, cohort.key)
+
+    def plugin_features(self, study: StudyFolder) -> dict[str, Feature]:
+        names = sorted(set(study.settings.plugins.features) - {*self.reserved_columns, *self.features.names})
+        return {name: plugin_feature(study, name) for name in names}
+
+    def all_features(self, study: StudyFolder) -> dict[str, Feature]:
+        return self.features.all() | self.plugin_features(study)
+
+    def model_names(self, settings: Settings) -> Collection[str]:
+        """Those of ours that a study seals."""
+        return self.models.names
+
+    def awaited(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
+        """The earlier cohorts whose labels its training still needs. A count can make its own, and needs none."""
+        return []
+
+    def days_read(self, study: StudyFolder, cutoff: date) -> set[date]:
+        """The last day of every window that a forecast reads."""
+        return {cutoff}
+
+    def lacks_features(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """Whether there is any to compute, although no model is left to seal."""
+        return False
 
     def training_instrument(self, settings: Settings) -> Instrument:
         return self.instrument(settings)
 
     def off_because(self, settings: Settings) -> str | None:
         """Why a study does not forecast it, if it does not."""
-        return None
+        return next(filter(None, (outcome.off_because(settings) for outcome in self.outcomes.values())), None)
 
     def baseline_for(self, instrument: Instrument) -> str:
         """The model that a forecast must beat, under these labels, to have shown skill."""
@@ -61,9 +188,12 @@ class Target(ABC):
         """Our models, and then any others by name."""
         return sorted(names, key=lambda name: (self.models[name].rank if name in self.models.names else math.inf, name))
 
+    def is_baseline(self, model: str) -> bool:
+        return model in (*self.baselines, *self.optional_baselines)
+
     def headline(self, names: Collection[str]) -> str:
         """The newest of our models or, if there is none but the baselines, someone else's."""
-        ours = [name for name in names if name in self.models.names and name not in self.baselines]
+        ours = [name for name in names if name in self.models.names and not self.is_baseline(name)]
         return self.by_rank(ours or names)[-1]
 
     def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
@@ -81,3 +211,9 @@ def all_targets() -> list[Target]:
 def all_outcomes() -> dict[str, Outcome]:
     """By kind, in alphabetical order."""
     return dict(sorted((kind, outcome) for target in all_targets() for kind, outcome in target.outcomes.items()))
+
+
+def owner_of(job: str) -> tuple[Target, str | None]:
+    """The target that a job forecasts or labels, and the kind of label that it makes, if it makes any."""
+    jobs = {target.job: (target, None) for target in all_targets()}
+    return (jobs | {outcome.job: (t, kind) for t in all_targets() for kind, outcome in t.outcomes.items()})[job]

@@ -17,6 +17,7 @@ from Stemmer import Stemmer
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.estimates import interval, weighted_mean
 from qforecast_assets.common.text.terms import STOP_WORDS
+from qforecast_assets.forecasting.features.featurise import featurise
 from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.literature.nearness import (
     FieldPapers,
@@ -31,10 +32,11 @@ from qforecast_assets.literature.simulation.literature import simulate_papers
 from qforecast_assets.study.settings import ATTENTION_MODELS
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES, DATED, UNDATED
 from qforecast_assets.targets.attention.authors import author_output
-from qforecast_assets.targets.attention.features import attention_features
+from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.groups import related_groups
 from qforecast_assets.targets.attention.models import MODELS
 from qforecast_assets.targets.attention.models.growth import GROWTH_SIGNS
+from qforecast_assets.targets.attention.nearby import Nearby
 from qforecast_assets.targets.attention.practice import practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
 
@@ -86,9 +88,8 @@ def field_of(papers, end):
 def measure(questions, past):
     weights = stem_weights(past)
     radii = measure_radii(questions, questions, past, weights)
-    return radii.join(attention_features(radii, questions, past, weights, HORIZON), on="question_id").sort(
-        "question_id"
-    )
+    features = featurise(Nearby(radii.drop_nulls("radius"), questions, past, HORIZON), FEATURES.all().values())
+    return radii.join(features, on="question_id", how="left").sort("question_id")
 
 
 @cache

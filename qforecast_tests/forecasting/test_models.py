@@ -20,8 +20,8 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.uptake.fitting.linear_model import LinearModel
 from qforecast_assets.targets.uptake.fitting.recipes import Calibrated
+from qforecast_assets.targets.uptake.inputs import forecast_inputs
 from qforecast_assets.targets.uptake.models import MODELS
-from qforecast_assets.targets.uptake.predictions import forecast_inputs
 from qforecast_tests.helpers import FIRST, LAST, LOCAL, SECOND, add_papers, new_study
 
 PEEK = """

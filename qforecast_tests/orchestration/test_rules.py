@@ -16,8 +16,8 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.inputs import forecast_inputs
 from qforecast_assets.targets.uptake.models import MODELS
-from qforecast_assets.targets.uptake.predictions import forecast_inputs
 from qforecast_tests.helpers import (
     FIRST,
     FORECAST,

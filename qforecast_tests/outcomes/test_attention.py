@@ -332,7 +332,7 @@ def test_what_seals_name_has_not_changed(counted):
 
 def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_path, monkeypatch):
     root = add_papers(new_study(tmp_path, [SECOND], attention=True, question_sets=[]), papers().gather_every(2), LAST)
-    forecast, arrivals = View.forecast, [papers()]
+    forecast, arrivals = View.reasons, [papers()]
 
     def interrupted(*arguments, **options):
         made = forecast(*arguments, **options)
@@ -340,7 +340,7 @@ def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_pa
             add_papers(root, arrivals.pop(), LAST)
         return made
 
-    monkeypatch.setattr(View, "forecast", interrupted)
+    monkeypatch.setattr(View, "reasons", interrupted)
     qf(root, "run", "--until", "seal")
     in_window = len(papers(SECOND).filter(pl.col("published").dt.year() > SECOND.year - 8))
     assert {seal.past_papers for seal in StudyFolder(root).ledger.all_seals()} == {in_window}

@@ -11,6 +11,7 @@ from qforecast_assets.evaluation.caveats import describe_standing
 from qforecast_assets.evaluation.metrics.agreement import instrument_agreement
 from qforecast_assets.evaluation.metrics.attention import attention_results
 from qforecast_assets.evaluation.metrics.results import Results, headline_results, with_repeats_marked
+from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.corpus.survey import made_in_a_hole
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -20,7 +21,6 @@ from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import current_seals, sealed_forecast
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
-from qforecast_assets.study.withdrawing import describe_withdrawals
 
 log = logging.getLogger("qforecast")
 

@@ -34,8 +34,8 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.stage import open_pipeline
 from qforecast_assets.targets.uptake.feature_table import unsealed_features
 from qforecast_assets.targets.uptake.features import FEATURES
+from qforecast_assets.targets.uptake.inputs import forecast_inputs
 from qforecast_assets.targets.uptake.models import MODELS, by_rank
-from qforecast_assets.targets.uptake.predictions import forecast_inputs
 
 
 def citation_check(study: StudyFolder) -> list[Row]:

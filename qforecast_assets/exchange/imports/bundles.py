@@ -11,11 +11,13 @@ from qforecast_assets.exchange.proof.bundle import Bundle
 from qforecast_assets.forecasting.seal.standing import adopted_standing
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
-from qforecast_assets.study.ledger.entries import Seal, is_attention
+from qforecast_assets.study.instruments import retrieval_instrument
+from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key
+from qforecast_assets.targets.target import TARGETS
 
 
 def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[str]:
@@ -43,19 +45,19 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
         seals = [adopt(study, bundle, cohort, seal, origin) for seal, origin in zip(bundle.seals, origins, strict=True)]
         study.ledger.append(seals)
     report = [f"{cohort}: adopted {len(seals)} seal(s) of {first.at:%F}. Its window closes on {first.window_end}."]
-    if bundle.has_attention and not study.settings.attention:
-        report.append("Its attention is counted once the settings say attention = true.")
+    for name in sorted({seal.target for seal in seals}):
+        if reason := TARGETS[name].off_because(study.settings):
+            report.append(f"Its {name} is not counted yet. {reason}")
     ours = retrieval_instrument(study.settings)
-    if first.intended_instrument != ours and not is_attention(first.trained_on):
+    if first.intended_instrument != ours and first.trained_on.is_judged:
         report.append(f"It was meant to be labelled under {first.intended_instrument}; this study uses {ours}.")
     return report + bundle.stamps()
 
 
 def adopt(study: StudyFolder, bundle: Bundle, cohort: Cohort, seal: Seal, origin: str) -> Seal:
-    """Copies what labelling needs. Attention keeps its instrument, since it is counted within the sealed radii."""
-    trained_on, copied = OUTSIDE, []
-    if is_attention(seal.trained_on):
-        trained_on, copied = seal.trained_on, [tables.RADII, tables.STEM_WEIGHTS]
+    """Copies what labelling needs. A count keeps its instrument, since it is made as the seal specifies."""
+    trained_on = Instrument.outside(seal.target) if seal.trained_on.is_judged else seal.trained_on
+    copied = () if trained_on.is_outside else TARGETS[seal.target].counted_from
     for table in copied:
         study.store.write(table, cohort.key, bundle.table(table), (), **cohort.columns)
     parts: list[tuple[tables.Table, Key]] = [(t, cohort.key) for t in (tables.QUESTIONS, tables.EVIDENCE, *copied)]

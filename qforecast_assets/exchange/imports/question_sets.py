@@ -30,13 +30,14 @@ from qforecast_assets.exchange.imports.question_file import (
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
-from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
+from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Import
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_targets
 
 MAX_CUTOFFS = 200
 
@@ -155,5 +156,5 @@ def record_import(
 def own_set_names(study: StudyFolder) -> set[str]:
     """The sets that the study draws, or has drawn."""
     sealed = {seal.cohort for seal in study.ledger.all_seals()} - set(study.ledger.imports())
-    census = {CENSUS} if study.settings.attention else set()
-    return study.settings.own_sets | census | {cohort.question_set for cohort in sealed}
+    drawn = {name for t in all_targets() if not t.off_because(study.settings) for name in t.own_sets}
+    return study.settings.own_sets | drawn | {cohort.question_set for cohort in sealed}

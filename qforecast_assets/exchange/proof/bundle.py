@@ -12,12 +12,14 @@ from qforecast_assets.exchange.proof.freeze import digest_faults
 from qforecast_assets.exchange.proof.timestamps import verify_stamps
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.ledger.chain import Ledger
-from qforecast_assets.study.ledger.entries import Entry, Seal, is_attention
+from qforecast_assets.study.ledger.entries import Entry, Seal
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.settings import FORMAT_VERSION
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name, table_of
+from qforecast_assets.targets.target import TARGETS
 
-SUMS, MANIFEST, WORDS = "SHA256SUMS", "manifest.json", "attention.json"
+SUMS, MANIFEST = "SHA256SUMS", "manifest.json"
 
 
 def is_bundle(path: Path) -> bool:
@@ -32,6 +34,10 @@ def bundled_parts(seals: list[Seal]) -> dict[str, str]:
         for part, digest in seal.digests.items()
         if table_of(part) not in (tables.LSA_TERMS, tables.TOKEN_VECTORS)
     }
+
+
+def recount_files(seals: list[Seal]) -> dict[str, object]:
+    return {name: content for seal in seals for name, content in TARGETS[seal.target].recount_files.items()}
 
 
 class Bundle:
@@ -54,11 +60,7 @@ class Bundle:
 
     def seals_before(self, instrument: str) -> list[Seal]:
         """Those that forecast the same outcome as this instrument measures."""
-        return [seal for seal in self.seals if is_attention(seal.trained_on) == is_attention(instrument)]
-
-    @property
-    def has_attention(self) -> bool:
-        return any(is_attention(seal.trained_on) for seal in self.seals)
+        return [seal for seal in self.seals if seal.target == Instrument(instrument).target]
 
     def table(self, table: tables.Table, *key: object) -> pl.DataFrame:
         path = self.folder / "data" / f"{part_name(table, [*self.seals[0].cohort.key, *key])}.jsonl"
@@ -69,7 +71,7 @@ class Bundle:
         for seal in self.seals:
             if seal.model:
                 scores = self.table(tables.PREDICTIONS, seal.trained_on, seal.model)
-                name = f"rising_{seal.model}" if is_attention(seal.trained_on) else seal.model
+                name = seal.model if seal.trained_on.is_judged else f"{TARGETS[seal.target].label}_{seal.model}"
                 scores = scores.select("question_id", pl.col("probability").alias(name))
                 forecast = forecast.join(scores, on="question_id", how="left")
         return as_csv(forecast.columns, forecast.sort("question_id").to_dicts()).encode()
@@ -107,14 +109,13 @@ class Bundle:
         digests = {f"data/{part}.jsonl": digest for part, digest in bundled_parts(self.seals).items()}
         if faults := digest_faults(self.folder, digests | {"settings.json": first.settings_digest}, "the ledger"):
             return faults
-        from qforecast_assets.literature.nearness import WORD_RULES
-
         matches = {
             "forecast.csv": (self.folder / "forecast.csv").read_bytes() == self.forecast_csv(),
             "field.toml": load_field(self.folder / "field.toml").digest == first.field_digest,
             "judge.json": json.loads((self.folder / "judge.json").read_bytes()) == judge_of(first),
-            WORDS: not self.has_attention or json.loads((self.folder / WORDS).read_bytes()) == WORD_RULES,
         }
+        for name, content in recount_files(self.seals).items():
+            matches[name] = json.loads((self.folder / name).read_bytes()) == content
         return [f"{name} does not match the seal." for name, same in matches.items() if not same]
 
 

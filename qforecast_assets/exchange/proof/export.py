@@ -10,18 +10,18 @@ from qforecast_assets.common.canonical import canonical_json
 from qforecast_assets.common.canonical_rows import canonical_rows
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, WORDS, Bundle, bundled_parts, judge_of
+from qforecast_assets.exchange.proof.bundle import MANIFEST, SUMS, Bundle, bundled_parts, judge_of, recount_files
 from qforecast_assets.exchange.proof.freeze import file_digest
 from qforecast_assets.exchange.proof.timestamps import keep_public_roots
-from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder
 from qforecast_assets.study.ledger.chain import head_of
-from qforecast_assets.study.ledger.entries import Entry
-from qforecast_assets.study.sealed import attention_forecasts, current_seals, find_cohort
+from qforecast_assets.study.ledger.entries import Entry, Seal
+from qforecast_assets.study.sealed import find_cohort
 from qforecast_assets.study.settings import FORMAT_VERSION
 from qforecast_assets.study.storage.ownership import require_folder_name, require_outside_storage
 from qforecast_assets.study.storage.warehouse import export_warehouse
+from qforecast_assets.targets.target import Target, all_targets
 
 README = """\
 A sealed forecast: {cohort}, to be scored on papers up to {window_end}.
@@ -65,12 +65,20 @@ def export_bundle(study: StudyFolder, cohort: Cohort, target: Path) -> None:
         folder.rename(target)
 
 
+def seals_to_bundle(study: StudyFolder, target: Target, cohort: Cohort) -> list[Seal]:
+    """The forecasts in force. With none of ours among them, another seal gives what labelling needs."""
+    forecasts, seals = target.forecasts(study, cohort), study.ledger.seals(cohort, target.name)
+    if not forecasts:
+        return sorted(seals, key=lambda seal: seal.trained_on.is_outside)[:1]
+    if target.counted_from and all(seal.trained_on.is_outside for seal in forecasts):
+        return [seal for seal in seals if not seal.trained_on.is_outside][:1] + forecasts
+    return forecasts
+
+
 def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
     keep_public_roots(study.ledger)
     with study.ledger.lock():
-        seals = current_seals(study, cohort) or study.ledger.seals(cohort)[:1]
-        attention = attention_forecasts(study, cohort) or study.ledger.attention_seals(cohort)[:1]
-        seals += attention
+        seals = [seal for target in all_targets() for seal in seals_to_bundle(study, target, cohort)]
         lines, entries, tokens = study.ledger.lines(), study.ledger.entries(Entry), study.ledger.tokens()
     first = seals[0]
     recorded = {str(entries.index(seal) + 1): json.loads(lines[entries.index(seal)]) for seal in seals}
@@ -90,8 +98,7 @@ def write_bundle(study: StudyFolder, cohort: Cohort, folder: Path) -> None:
         "ledger.jsonl": b"".join(lines),
         "ledger.head": head_of(lines),
     }
-    if attention:
-        files[WORDS] = json.dumps(WORD_RULES, indent=1).encode()
+    files |= {name: json.dumps(content, indent=1).encode() for name, content in recount_files(seals).items()}
     for _, token in tokens:
         files |= {f"timestamps/{path.name}": path.read_bytes() for path in token.parent.glob(f"{token.stem}.*")}
     for part in bundled_parts(seals):

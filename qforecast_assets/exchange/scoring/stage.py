@@ -33,10 +33,13 @@ from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.ledger.instrument import UPTAKE
 from qforecast_assets.study.rules import attention_days, subfields_obstacle
 from qforecast_assets.study.settings import Settings
+from qforecast_assets.targets.models import open_model
+from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.feature_table import open_coder, study_features
-from qforecast_assets.targets.uptake.predictions import kept_training, open_model
+from qforecast_assets.targets.uptake.inputs import kept_training
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 from qforecast_assets.targets.uptake.training.shortfall import why_too_few
 from qforecast_assets.targets.uptake.training.stage import too_few, training_rows, with_features_added
@@ -65,7 +68,7 @@ def score_questions(
     """docs/scoring.md has the columns."""
     study.require_sealed_settings()
     name = name or default_model(study.settings)
-    model = open_model(study, name)
+    model = open_model(study, TARGETS[UPTAKE], name)
     origin = questions if isinstance(questions, Path) else "The input"
     table = with_days(validated_questions(as_table(questions, **defaults), study.field, origin), "cutoff", origin)
     refuse_repeated_ids(table, origin)

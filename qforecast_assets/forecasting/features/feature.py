@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
 
 import polars as pl
 import polars.selectors as cs
@@ -11,10 +12,25 @@ from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.space import Space
 
+Measure = Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame]
+
+
+class Context(Protocol):
+    """Some questions, and all that their features may be computed from. Each target has its own."""
+
+    @property
+    def questions(self) -> pl.DataFrame: ...
+
+    def with_papers(self, measure: Measure) -> pl.DataFrame:
+        """Calls a function of questions and their past papers, as a plug-in is. The rows stay in order."""
+
+
+C = TypeVar("C", bound=Context)
+
 
 @dataclass(frozen=True)
 class Asked:
-    """Some questions, and all that their features may be computed from."""
+    """Questions, each against the past of its subfield."""
 
     questions: pl.DataFrame
     evidence: pl.DataFrame
@@ -35,12 +51,15 @@ class Asked:
         ]
         return pl.concat(cells, how="vertical_relaxed").sort("_position").drop("_position")
 
+    def with_papers(self, measure: Measure) -> pl.DataFrame:
+        return self.by_subfield(lambda questions, window: measure(questions, window.papers))
+
 
 @dataclass(frozen=True)
-class Feature:
+class Feature(Generic[C]):
     columns: Collection[str]
     # One row a question, in their order. A question's row must not depend on the other questions.
-    compute: Callable[[Asked], pl.DataFrame]
+    compute: Callable[[C], pl.DataFrame]
     needs_embedder: bool = False
     # The cross-encoder is slow and must be downloaded, so such a feature is computed only for a model that reads it.
     needs_cross_encoder: bool = False

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,23 +22,21 @@ class Classifier:
     columns: Sequence[str]
 
 
+def load_classifier(plugin: Plugin) -> tuple[Any, list[str] | None]:
+    """The estimator, and its columns if it names them."""
+    given = plugin.loaded
+    estimator, columns = (given.estimator, list(given.columns)) if isinstance(given, Classifier) else (given, None)
+    if isinstance(estimator, type) or not hasattr(estimator, "predict_proba"):
+        raise plugin.fail("is not a classifier with `predict_proba`, such as RandomForestClassifier().")
+    return estimator, columns
+
+
 @dataclass(frozen=True)
 class PluginModel(Model):
     plugin: Plugin
-    # Every numeric feature that the study has.
-    available: Sequence[str]
-
-    @cached_property
-    def classifier(self) -> Classifier:
-        """A bare classifier gets every feature and the source. Its first seal fixes which those are."""
-        given, recorded = self.plugin.loaded, self.plugin.recorded
-        if not isinstance(given, Classifier):
-            given = Classifier(given, recorded.inputs if recorded else [*self.available, "source"])
-        if isinstance(given.estimator, type) or not hasattr(given.estimator, "predict_proba"):
-            raise self.plugin.fail("is not a classifier with `predict_proba`, such as RandomForestClassifier().")
-        if unknown := set(given.columns) - {*self.available, "question", "source", "embedding"}:
-            raise self.plugin.fail(f"reads the feature {min(unknown)}, which the study does not have.")
-        return given
+    classifier: Classifier
+    # The column of the training rows that it is to learn.
+    label: str
 
     @property
     def inputs(self) -> set[str]:
@@ -50,11 +47,11 @@ class PluginModel(Model):
         return self.plugin.record.model_copy(update={"inputs": list(self.classifier.columns)})
 
     def fit(self, training: Training) -> Forecaster:
-        return FittedPlugin(self.plugin, self.classifier, training)
+        return FittedPlugin(self.plugin, self.classifier, training, self.label)
 
 
 class FittedPlugin(Forecaster):
-    def __init__(self, plugin: Plugin, classifier: Classifier, training: Training) -> None:
+    def __init__(self, plugin: Plugin, classifier: Classifier, training: Training, label: str) -> None:
         from sklearn.base import clone
 
         self.plugin, self.columns, self.training = plugin, classifier.columns, training.rows
@@ -66,7 +63,7 @@ class FittedPlugin(Forecaster):
             ]
             if unseeded:
                 self.estimator.set_params(**dict.fromkeys(unseeded, training.seed))
-            self.estimator.fit(self.design(training.rows), training.rows["addressed"].cast(pl.Int64).to_numpy())
+            self.estimator.fit(self.design(training.rows), training.rows[label].cast(pl.Int64).to_numpy())
 
     def design(self, rows: pl.DataFrame) -> pl.DataFrame:
         """A missing number is the training mean. The source and the embedding become a column for each value."""

@@ -24,6 +24,7 @@ class WholeField:
     # Rows of the history, oldest first, with their title, authors and `row` among the stems.
     versions: pl.DataFrame
     stems: Callable[[], TermCounts]
+    abstracts: Callable[[pl.Series], pl.DataFrame] | None = None
 
     def listed(self, after: date, through: date) -> pl.DataFrame:
         return self.versions.filter(current_between(after, through))
@@ -34,7 +35,7 @@ class WholeField:
             return [papers, *self.stems().rows(papers["row"].to_numpy()).to_frames()]
 
         papers, *stems = keep("papers", select)
-        return FieldPapers(papers, TermCounts.from_frames(stems), through, keep)
+        return FieldPapers(papers, TermCounts.from_frames(stems), through, keep, self.abstracts)
 
     def identity(self, after: date, through: date) -> str:
         """Changes whenever these papers or their dates do."""
@@ -66,4 +67,4 @@ def whole_field(study: StudyFolder) -> WholeField:
         return stack([TermCounts.from_frames(stems) for _, *stems in groups]).rows(positions.to_numpy()).to_frames()
 
     stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
-    return WholeField(versions, stems)
+    return WholeField(versions, stems, lambda ids: fetch_versions(study, ids, ["version_id", "abstract"]))

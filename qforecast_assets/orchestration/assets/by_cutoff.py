@@ -11,7 +11,7 @@ import dagster as dg
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import NoTrainingError, NotYetError, QforecastError
-from qforecast_assets.orchestration.agenda import FORECAST, FORECAST_ATTENTION, Goal, agenda, with_prerequisites
+from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda, with_prerequisites
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, spend
 from qforecast_assets.orchestration.assets.state import BACKFILL_TAG, done_check, made, report_state, unmade
 from qforecast_assets.orchestration.failures import plain_failures
@@ -20,6 +20,7 @@ from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import all_targets
 
 # On a run, this tag agrees to a paid judge's labelling a changed window again.
 RELABEL_TAG = "qforecast/relabel"
@@ -87,7 +88,7 @@ def attempt(context: dg.AssetExecutionContext, study: StudyFolder, body: Body, j
     if COMMAND_TAG not in context.run.tags:
         take_up(context.instance, study, request.cutoff)
         is_sealed = any(seal.cutoff == request.cutoff for seal in study.ledger.all_seals())
-        if job in (FORECAST, FORECAST_ATTENTION) or not is_sealed:
+        if job in [target.job for target in all_targets()] or not is_sealed:
             require_forecastable(study, request.cutoff, with_embedder=job == FORECAST and is_sealed)
     with study.lock(request.cutoff):
         if backfill and trains and (reason := catch_up(context.instance, request, job)):

@@ -17,13 +17,13 @@ from qforecast_assets.orchestration.assets.headlines import forecast_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, whole
 from qforecast_assets.orchestration.assets.state import not_done
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.instrument import ATTENTION
-from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, require_forecastable, unsealed_models
+from qforecast_assets.study.ledger.instrument import Instrument
+from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, require_forecastable
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.predictions import record_predictions
+from qforecast_assets.targets.seal import seal_cohort
 from qforecast_assets.targets.uptake.added_features import record_features
-from qforecast_assets.targets.uptake.models import by_rank, headline_model
-from qforecast_assets.targets.uptake.predictions import record_predictions
-from qforecast_assets.targets.uptake.sealing import seal_cohort
+from qforecast_assets.targets.uptake.target import TARGET as UPTAKE
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 from qforecast_assets.targets.uptake.training.stage import record_training_set
 
@@ -95,18 +95,19 @@ def training_set(request: Request) -> Metadata:
 def predictions(request: Request) -> Metadata:
     """Each model's probability that a question is addressed. There are none if too few outcomes were known."""
     study, cutoff = request.study, request.cutoff
-    for cohort in study.cohorts(cutoff):
-        record_predictions(study, cohort)
+    record_predictions(study, UPTAKE, study.cohorts(cutoff))
     parts = [part for part in study.store.parts(tables.PREDICTIONS) if f"/{cutoff}," in part]
     rows = study.store.read_parts(tables.PREDICTIONS, parts)
-    rows = rows.filter(~pl.col("trained_on").str.starts_with(f"{ATTENTION}/"))
+    rows = rows.filter(
+        pl.col("trained_on").is_in([name for name in set(rows["trained_on"]) if Instrument(name).is_judged])
+    )
     if rows.is_empty():
         why = f"no forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed by this cutoff"
         return not_done(f"{why}. Its questions are sealed all the same, and train later cutoffs") | describe()
-    model = headline_model(set(rows["model"]))
+    model = UPTAKE.headline(set(rows["model"]))
     own = rows.filter(model=model).sort(pl.col("trained_on") != training_instrument(study.settings))
-    words = forecast_in_words(study, own.unique(["question_set", "question_id"], keep="first"), "be taken up")
-    return words | {"dagster/row_count": len(rows), "models": ", ".join(by_rank(set(rows["model"])))}
+    words = forecast_in_words(study, own.unique(["question_set", "question_id"], keep="first"), UPTAKE.event)
+    return words | {"dagster/row_count": len(rows), "models": ", ".join(UPTAKE.by_rank(set(rows["model"])))}
 
 
 @forecast_asset(tables.SEAL_ENTRIES, ["predictions"])
@@ -115,8 +116,7 @@ def seal(request: Request) -> Metadata:
     study, cutoff = request.study, request.cutoff
     study.require_sealed_settings()
     for cohort in study.cohorts(cutoff):
-        if unsealed_models(study, cohort):
-            seal_cohort(study, cohort)
+        seal_cohort(study, UPTAKE, cohort)
     columns = set(tables.SEAL_ENTRIES.columns)
     seals = [entry.model_dump(include=columns) for entry in study.ledger.seals() if entry.cutoff == cutoff]
     return whole(pl.DataFrame(seals, schema=tables.SEAL_ENTRIES.schema)) | {"ledger_head": study.ledger.head}

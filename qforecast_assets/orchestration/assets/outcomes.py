@@ -9,32 +9,27 @@ from qforecast_assets.orchestration.assets.state import not_done
 from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.outcomes.readiness import window_obstacle
 from qforecast_assets.outcomes.stage import label_cohort
-from qforecast_assets.study.instruments import own_instrument
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rounds import read_round
-from qforecast_assets.targets.target import all_outcomes
+from qforecast_assets.targets.target import Target, all_targets
 
 
-def label_cutoff(request: Request, kind: str) -> Metadata:
-    study, cutoff = request.study, request.cutoff
-    if reason := all_outcomes()[kind].off_because(study.settings) or all_outcomes()[kind].missing_input(study):
+def label_cutoff(request: Request, target: Target, kind: str) -> Metadata:
+    study, cutoff, outcome = request.study, request.cutoff, target.outcomes[kind]
+    if reason := outcome.off_because(study.settings) or outcome.missing_input(study):
         raise NotYetError(reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
         raise NotYetError(f"{cutoff} was withdrawn.")
-    instrument = own_instrument(study.settings, kind)
-    cohorts = study.cohorts_under(instrument, cutoff)
-    if not cohorts:
+    pairs, instrument = target.to_label(study, kind, cutoff), target.instrument(study.settings, kind)
+    if not pairs:
         raise NotYetError("The study has no questions to be judged at this cutoff.")
-    sealed = [cohort for cohort in cohorts if study.ledger.seals_before(instrument, cohort)]
-    ready = [cohort for cohort in sealed if not window_obstacle(study, cohort)]
+    sealed = [(cohort, name) for cohort, name in pairs if study.ledger.seals_before(name, cohort)]
+    ready = [(cohort, name) for cohort, name in sealed if not window_obstacle(study, cohort)]
     if sealed and not ready:
-        raise NotYetError(f"{cutoff} is {window_obstacle(study, sealed[0])}.")
-    entries = [
-        label_cohort(study, cohort, all_outcomes()[kind], instrument, request.relabel) for cohort in ready or cohorts
-    ]
-    frames = [read_round(study, entry, all_outcomes()[kind].table) for entry in entries]
-    outcome = "rising" if kind == ATTENTION else "addressed"
-    counts = {outcome: sum(int(frame[outcome].sum()) for frame in frames)}
+        raise NotYetError(f"{cutoff} is {window_obstacle(study, sealed[0][0])}.")
+    entries = [label_cohort(study, cohort, outcome, name, request.relabel) for cohort, name in ready or pairs]
+    entries = [entry for entry in entries if entry.instrument == instrument] or entries
+    frames = [read_round(study, entry, outcome.table) for entry in entries]
+    counts = {target.label: sum(int(read_round(study, entry)["addressed"].sum()) for entry in entries)}
     open_entry = next((entry for entry in entries if not entry.closed), None)
     state = {}
     if open_entry:
@@ -46,12 +41,12 @@ def label_cutoff(request: Request, kind: str) -> Metadata:
     )
 
 
-def outcome_asset(kind: str, outcome: Outcome) -> dg.AssetsDefinition:
+def outcome_asset(target: Target, kind: str, outcome: Outcome) -> dg.AssetsDefinition:
     def body(request: Request) -> Metadata:
-        return label_cutoff(request, kind)
+        return label_cutoff(request, target, kind)
 
     body.__name__, body.__doc__ = outcome.asset, outcome.description
-    return cutoff_asset(outcome.table, [outcome.sealed_by], outcome.job, "outcomes")(body)
+    return cutoff_asset(outcome.table, [target.asset], outcome.job, "outcomes")(body)
 
 
-OUTCOME_ASSETS = [outcome_asset(kind, outcome) for kind, outcome in all_outcomes().items()]
+OUTCOME_ASSETS = [outcome_asset(target, *named) for target in all_targets() for named in target.outcomes.items()]

@@ -28,8 +28,8 @@ from qforecast_assets.study.sealed import (
 )
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.uptake.inputs import forecast_inputs, kept_training
 from qforecast_assets.targets.uptake.models import MODELS, headline_model
-from qforecast_assets.targets.uptake.predictions import forecast_inputs, kept_training
 
 
 @dataclass(frozen=True)

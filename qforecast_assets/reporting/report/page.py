@@ -9,6 +9,7 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.evaluation.metrics.stage import main_results
+from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.charts.saving import save_figures
 from qforecast_assets.reporting.report.attention import attention_findings
@@ -25,7 +26,6 @@ from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
-from qforecast_assets.study.withdrawing import describe_withdrawals
 
 TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding="utf-8"))
 

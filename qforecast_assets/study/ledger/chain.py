@@ -134,9 +134,10 @@ class Ledger:
     def attention_seals(self, cohort: Cohort | None = None) -> list[Seal]:
         return self.seals(cohort, ATTENTION)
 
-    def seals_before(self, instrument: str, cohort: Cohort) -> list[Seal]:
-        """Those that must exist before this instrument labels the cohort."""
-        return self.seals(cohort, Instrument(instrument).target)
+    def seals_before(self, instrument: Instrument, cohort: Cohort) -> list[Seal]:
+        """Those that let this instrument label the cohort. A count is made only as a seal has specified it."""
+        seals = self.seals(cohort, instrument.target)
+        return seals if instrument.is_judged else [seal for seal in seals if seal.trained_on == instrument]
 
     def holds_cohorts(self) -> bool:
         """Whether anything has been sealed or imported."""

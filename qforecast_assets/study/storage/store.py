@@ -18,6 +18,7 @@ from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.storage.tables import RECORDS, TABLES, Table
 
 Key = Sequence[object]
+Parts = Sequence[tuple[Table, Key]]
 # Nothing is fetched, spilled beside the user's files, or served from a stale file cache.
 DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,

@@ -181,6 +181,16 @@ ATTENTION_TRAINING = Table("attention_training", COHORT | INSTRUMENT | {
     "question": (String, "Its text"),
     "window_end": (Date, "When its outcome window closed"),
 } | RATIO | ATTENTION_VALUES)  # fmt: skip
+MODEL_INPUTS = Table("model_inputs", COHORT | INSTRUMENT | {
+    "train_cutoff": (Date, "Cutoff of the training question; null for one of the cohort's own"),
+    "train_set": (String, "Its question set"),
+    "question_id": (String, "The question"),
+    "question": (String, "Its text, if it is a training question"),
+    "window_end": (Date, "When its outcome window closed"),
+    "feature": (String, "One that its target's tables have no column for"),
+    "value": (Float64, "As of the question's own cutoff"),
+    "made_by": (String, "For a plug-in, the digest of its definition"),
+})  # fmt: skip
 SEAL_ENTRIES = Table("seals", COHORT | MODEL | {
     "trained_on": (String, "Instrument of the training labels"),
     "standing": (String, "`prospective`, `fresh` or `dev`"),
@@ -290,6 +300,6 @@ PACKET_ITEMS = Table(
 
 
 # These hold the rows that forecasts were trained on.
-TRAINING = [TRAINING_ROWS, ATTENTION_TRAINING]
+TRAINING = [TRAINING_ROWS, ATTENTION_TRAINING, MODEL_INPUTS]
 # These record what came in or went out, so nothing could bring them back.
 RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, REJECTED_ROWS]

@@ -33,7 +33,7 @@ OUTCOME = Outcome(
     job="count_attention",
     description="The later papers within each question's sealed radius, against what an unchanged share would give.",
     label=label,
+    measure="near40-v1",
     off_because=lambda settings: None if settings.attention else "The settings do not say attention = true.",
-    sealed_by="attention_forecast",
     table=tables.ATTENTION_COUNTS,
 )

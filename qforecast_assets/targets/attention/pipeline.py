@@ -1,6 +1,6 @@
 """From a field's papers to its census, training rows and forecasts at any day. Nothing later is read (rule 1)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -9,6 +9,8 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.scratch import Frames, Keep, compute_now
+from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.featurise import featurise, giving
 from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
 from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
@@ -18,8 +20,10 @@ from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.features import attention_features
+from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
+from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.models import MODELS
+from qforecast_assets.targets.attention.nearby import Nearby
 from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
 
@@ -79,24 +83,23 @@ class Pipeline:
         frames = [self.closed_rows(cutoff) for cutoff in self.training_cutoffs(day)]
         return pl.concat(frames) if frames else tables.ATTENTION_TRAINING.empty()
 
+    def training_questions(self, view: "View") -> tuple[pl.DataFrame, pl.DataFrame]:
+        """A day's census and practice questions, and their source papers."""
+        (census, evidence), practice = self.census(view.day), practice_questions(view.past)
+        asked = [
+            census.with_columns(train_set=pl.lit(CENSUS)),
+            practice.select("question_id", question="subject", source=pl.lit(PRACTICE), train_set=pl.lit(PRACTICE)),
+        ]
+        return pl.concat(asked), pl.concat(frame["question_id", "paper_id"] for frame in (evidence, practice))
+
     def closed_rows(self, cutoff: date) -> pl.DataFrame:
         end = add_years(cutoff, self.horizon_years)
 
         def count() -> Frames:
-            view, (questions, evidence) = View(self, cutoff), self.census(cutoff)
-            practice = practice_questions(view.past)
-            asked = pl.concat(
-                [
-                    with_subjects(questions).select("question_id", "question", "subject", train_set=pl.lit(CENSUS)),
-                    practice.select(
-                        "question_id", pl.col("subject").alias("question"), "subject", train_set=pl.lit(PRACTICE)
-                    ),
-                ]
-            )
-            rows = view.measure(asked, pl.concat(frame["question_id", "paper_id"] for frame in (evidence, practice)))
+            rows = (view := View(self, cutoff)).measure(*self.training_questions(view))
             seen = measure_attention(rows, view.weights, self.outcome(cutoff))
-            rows = pl.concat([asked, rows.drop("question_id"), seen["ratio", "rising"]], how="horizontal")
-            return [rows.drop_nulls("ratio").with_columns(train_cutoff=cutoff, window_end=end)]
+            rows = rows.hstack(seen["ratio", "rising"]).drop_nulls("ratio")
+            return [rows.with_columns(train_cutoff=cutoff, window_end=end)]
 
         inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
         return self.keep(f"attention-training-{cutoff}", inputs, count)[0]
@@ -107,7 +110,11 @@ def first_training_day(papers: pl.DataFrame) -> date:
 
 
 def with_subjects(questions: pl.DataFrame) -> pl.DataFrame:
-    return questions.with_columns(subject=subject_of(questions["question"]))
+    """A practice question is a title, and all of it is its subject."""
+    is_title = pl.col("train_set") == PRACTICE if "train_set" in questions.columns else pl.lit(False)
+    return questions.with_columns(
+        subject=pl.when(is_title).then("question").otherwise(subject_of(questions["question"]))
+    )
 
 
 @dataclass(frozen=True)
@@ -138,24 +145,36 @@ class View:
     def training(self) -> pl.DataFrame:
         return self.keep("training", lambda: [self.pipeline.training(self.day)])[0]
 
-    def measure(self, questions: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
-        radii = measure_radii(questions, sources, self.past, self.weights)
-        features = attention_features(radii, sources, self.past, self.weights, self.pipeline.horizon_years)
-        return radii.hstack(features.drop("question_id"))
+    def measure(
+        self, questions: pl.DataFrame, sources: pl.DataFrame, features: Iterable[Feature] | None = None
+    ) -> pl.DataFrame:
+        """The questions with their radii, and these features or else the sealed ones. Without a radius they are null.
+
+        `sources` has a row of `question_id` and `paper_id` for each source paper.
+        """
+        radii = measure_radii(with_subjects(questions), sources, self.past, self.weights)
+        rows = questions.hstack(radii.drop("question_id"))
+        nearby = Nearby(rows.drop_nulls("radius"), sources, self.past, self.pipeline.horizon_years)
+        values = featurise(nearby, features or giving(FEATURES.all(), ATTENTION_FEATURES).values())
+        return rows.join(values, on="question_id", how="left", maintain_order="left")
+
+    def reasons(self, rows: pl.DataFrame, sources: pl.DataFrame) -> pl.Series:
+        return reasons(rows, sources, self.past, self.weights, self.pipeline.horizon_years)["reasons"]
 
     def forecast(self, questions: pl.DataFrame, sources: pl.DataFrame, with_reasons: bool = True) -> Forecast:
-        """For rows of `question_id` and `question`, whose source papers are rows of `question_id` and `paper_id`."""
+        """By `growth` and its baselines, with nothing stored."""
         # Training comes first, so that one past window is in memory at a time.
-        trained = len(self.training) >= FEWEST_TRAINING_ROWS
-        radii = self.measure(with_subjects(questions), sources)
+        training, radii = Training(self.training), self.measure(questions, sources)
         rows = radii.drop_nulls("radius")
-        if not trained or rows.is_empty():
+        if not is_enough(rows, training.rows):
             return Forecast(radii, {})
         predictions = {
-            name: rows[["question_id"]].hstack(MODELS[name].fit(Training(self.training)).forecast(rows))
-            for name in ATTENTION_MODELS
+            name: rows[["question_id"]].hstack(MODELS[name].fit(training).forecast(rows)) for name in ATTENTION_MODELS
         }
         if with_reasons:
-            why = reasons(rows, sources, self.past, self.weights, self.pipeline.horizon_years)
-            predictions[GROWTH] = predictions[GROWTH].with_columns(why["reasons"])
+            predictions[GROWTH] = predictions[GROWTH].with_columns(self.reasons(rows, sources))
         return Forecast(radii, predictions)
+
+
+def is_enough(rows: pl.DataFrame, training: pl.DataFrame) -> bool:
+    return len(rows) > 0 and len(training) >= FEWEST_TRAINING_ROWS

@@ -25,8 +25,7 @@ from qforecast_assets.targets.uptake.features import FEATURES
 
 def study_features(study: StudyFolder) -> dict[str, Feature]:
     """The built-in ones and the study's plug-ins. None of the latter is run yet."""
-    plugins = {name: plugin_feature(name, study.plugin("features", name)) for name in study.settings.plugins.features}
-    return FEATURES.all() | plugins
+    return FEATURES.all() | {name: plugin_feature(study, name) for name in study.settings.plugins.features}
 
 
 def open_coder(study: StudyFolder) -> Asker | None:

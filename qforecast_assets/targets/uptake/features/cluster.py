@@ -3,7 +3,7 @@
 import polars as pl
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR
-from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.study.storage import feature_columns
 
 
@@ -17,4 +17,4 @@ def cluster_features(questions: pl.DataFrame, evidence: pl.DataFrame) -> pl.Data
     return joined.select(sizes, has_cluster=is_cluster)
 
 
-FEATURE = Feature(feature_columns.CLUSTER, lambda asked: cluster_features(asked.questions, asked.evidence))
+FEATURE = Feature[Asked](feature_columns.CLUSTER, lambda asked: cluster_features(asked.questions, asked.evidence))

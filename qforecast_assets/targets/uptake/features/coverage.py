@@ -9,7 +9,7 @@ from scipy import sparse
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.search import by_block, held, top
 from qforecast_assets.common.text.terms import TermCounts, count_terms
-from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.study.storage import feature_columns
 
@@ -36,6 +36,6 @@ def coverage_feature(questions: pl.DataFrame, window: Window, rarity: Rarity) ->
     )
 
 
-FEATURE = Feature(
+FEATURE = Feature[Asked](
     feature_columns.COVERAGE, lambda asked: asked.by_subfield(partial(coverage_feature, rarity=asked.past.rarity))
 )

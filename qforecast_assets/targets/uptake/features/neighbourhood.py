@@ -8,7 +8,7 @@ import polars as pl
 from qforecast_assets.common.text.search import Search, by_block, row_means, top
 from qforecast_assets.common.text.sentences import CONFLICT
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.study.field import Field
 from qforecast_assets.study.storage import feature_columns
@@ -62,7 +62,7 @@ def papers_with_both_key_terms(search: Search, rows: slice) -> np.ndarray:
     return np.asarray(((vectors @ search.postings) == 2).sum(axis=1))
 
 
-FEATURE = Feature(
+FEATURE = Feature[Asked](
     feature_columns.NEIGHBOURS | feature_columns.NOVELTY,
     lambda asked: asked.by_subfield(partial(neighbourhood_features, field=asked.past.field)),
 )

@@ -3,7 +3,7 @@
 import polars as pl
 
 from qforecast_assets.common.text.cleaning import fast
-from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.study.field import Field, any_of
 from qforecast_assets.study.storage import feature_columns
 
@@ -57,7 +57,7 @@ def wording_features(questions: pl.DataFrame, field: Field, year: int) -> pl.Dat
     )
 
 
-FEATURE = Feature(
+FEATURE = Feature[Asked](
     feature_columns.TEXT | feature_columns.FALSIFIABILITY | feature_columns.TRACTABILITY,
     lambda asked: wording_features(asked.questions, asked.past.field, asked.past.end.year),
 )

@@ -9,7 +9,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import HUMAN, OUTSIDE, known_spelling
 from qforecast_assets.study.ledger.entries import Labelling, Withdrawal
-from qforecast_assets.study.settings import ATTENTION_BASELINES, BASELINES, PERSISTENCE_V2
+from qforecast_assets.targets.target import all_targets
 
 Kind = Literal["cutoff", "set", "forecast", "rater"]
 
@@ -22,15 +22,15 @@ def withdraw(
         raise QforecastError("Only a set or a forecast is narrowed by a cutoff, and only a forecast by a set.")
     with study.ledger.lock():
         if kind == "cutoff":
-            targets = cutoff_targets(study, parse_cutoff(name))
+            named = cutoff_withdrawals(study, parse_cutoff(name))
         elif kind == "set":
-            targets = set_targets(study, name.lower(), cutoff)
+            named = set_withdrawals(study, name.lower(), cutoff)
         elif kind == "forecast":
-            targets = forecast_targets(study, name, cutoff, question_set)
+            named = forecast_withdrawals(study, name, cutoff, question_set)
         else:
-            targets = rater_targets(study, name)
+            named = rater_withdrawals(study, name)
         in_force = {entry.subject for entry in study.ledger.withdrawals()}
-        changes = [entry for entry in targets if (entry.subject in in_force) == undo]
+        changes = [entry for entry in named if (entry.subject in in_force) == undo]
         if changes:
             study.ledger.append([entry.model_copy(update={"reason": reason, "undone": undo}) for entry in changes])
     return [entry.subject for entry in changes]
@@ -40,13 +40,13 @@ def unknown(what: str, known: Collection[str]) -> QforecastError:
     return QforecastError(f"The study has no {what}. It has: {', '.join(sorted(known)) or 'none'}.")
 
 
-def cutoff_targets(study: StudyFolder, cutoff: date) -> list[Withdrawal]:
+def cutoff_withdrawals(study: StudyFolder, cutoff: date) -> list[Withdrawal]:
     if cutoff not in {*study.cutoffs, *study.ledger.withdrawn_cutoffs()}:
         raise unknown(f"cutoff {cutoff}", set(map(str, study.cutoffs)))
     return [Withdrawal(cutoff=cutoff)]
 
 
-def set_targets(study: StudyFolder, name: str, cutoff: date | None) -> list[Withdrawal]:
+def set_withdrawals(study: StudyFolder, name: str, cutoff: date | None) -> list[Withdrawal]:
     cohorts = {*study.ledger.imports(), *(seal.cohort for seal in study.ledger.all_seals())}
     sets = {cohort.question_set for cohort in cohorts if cutoff in (None, cohort.cutoff)}
     if name not in sets:
@@ -54,7 +54,9 @@ def set_targets(study: StudyFolder, name: str, cutoff: date | None) -> list[With
     return [Withdrawal(question_set=name, cutoff=cutoff)]
 
 
-def forecast_targets(study: StudyFolder, name: str, cutoff: date | None, question_set: str | None) -> list[Withdrawal]:
+def forecast_withdrawals(
+    study: StudyFolder, name: str, cutoff: date | None, question_set: str | None
+) -> list[Withdrawal]:
     seals = [
         seal
         for seal in study.ledger.all_seals()
@@ -64,13 +66,13 @@ def forecast_targets(study: StudyFolder, name: str, cutoff: date | None, questio
     model = name if name in models else f"{OUTSIDE}:{name}"
     if model not in models:
         raise unknown(f"sealed forecast {name!r} there", models)
-    if model in (*BASELINES, PERSISTENCE_V2, *ATTENTION_BASELINES):
+    if any(target.is_baseline(model) for target in all_targets()):
         raise QforecastError(f"{model} is a baseline, and stays beside every result. Withdraw its cutoff or set.")
     cohorts = sorted({seal.cohort for seal in seals if seal.model == model})
     return [Withdrawal(cutoff=cohort.cutoff, question_set=cohort.question_set, model=model) for cohort in cohorts]
 
 
-def rater_targets(study: StudyFolder, name: str) -> list[Withdrawal]:
+def rater_withdrawals(study: StudyFolder, name: str) -> list[Withdrawal]:
     """A person whose sheet was read, or whoever made imported labels."""
     raters = {entry.instrument for entry in study.ledger.entries(Labelling) if entry.imported}
     for instrument in (known_spelling(study, HUMAN + name), known_spelling(study, name)):
