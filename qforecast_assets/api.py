@@ -170,7 +170,7 @@ class Study:
 
     def query(self, sql: str) -> pl.DataFrame:
         """Run one query that only reads the views."""
-        from qforecast_assets.orchestration.freshness import query_study
+        from qforecast_assets.planning.freshness import query_study
 
         return query_study(self._open(), sql)
 
@@ -325,7 +325,7 @@ class Study:
 
         Returns a row for each, whose `result` is "ok" or "failed". Requests to language models count in the budget.
         """
-        from qforecast_assets.orchestration.doctor.examination import examine
+        from qforecast_assets.doctor.examination import examine
 
         return examine(self._open(), timestamp, Path(ca) if ca else None)
 
@@ -339,7 +339,7 @@ class Study:
     def export(self, target: Location, cohort: Day | None = None) -> list[str]:
         """Write a sealed cohort to a folder or, if `target` ends in .duckdb, the whole warehouse to one file."""
         from qforecast_assets.exchange.proof.export import export_to
-        from qforecast_assets.orchestration.freshness import mend
+        from qforecast_assets.planning.freshness import mend
 
         mend(study := self._open())
         return export_to(study, Path(target), str(cohort) if cohort else None)

@@ -23,9 +23,9 @@ from qforecast_assets.cli import cli
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.orchestration.assemble import build_definitions
-from qforecast_assets.orchestration.freshness import query_study
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.launch import QUIET
+from qforecast_assets.planning.freshness import query_study
 from qforecast_assets.study.folder import StudyFolder
 
 TESTS = Path(__file__).parent

@@ -8,7 +8,7 @@ import dagster as dg
 from dagster_duckdb import DuckDBResource
 
 from qforecast_assets.orchestration.abandoned_runs import claim_run
-from qforecast_assets.orchestration.freshness import mend
+from qforecast_assets.planning.freshness import mend
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.store import DUCKDB_CONFIG
 

@@ -19,11 +19,11 @@ from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.admission import admit_cutoffs
 from qforecast_assets.orchestration.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.choices import require_known_choices
-from qforecast_assets.orchestration.design import settle_design
-from qforecast_assets.orchestration.freshness import mend, results_due
-from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.status import service_waits
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
+from qforecast_assets.planning.design import settle_design
+from qforecast_assets.planning.freshness import mend, results_due
+from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import has_census

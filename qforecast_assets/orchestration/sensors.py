@@ -18,15 +18,15 @@ from qforecast_assets.orchestration.agenda import (
     agenda,
     describe_waits,
 )
-from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.explanations import explain
 from qforecast_assets.orchestration.failures import plain_failures
-from qforecast_assets.orchestration.freshness import results_due, results_inputs
 from qforecast_assets.orchestration.home import STARTED_AT
 from qforecast_assets.orchestration.jobs import JOBS
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
-from qforecast_assets.orchestration.prospects import require_prospects
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
+from qforecast_assets.planning.design import settle_design
+from qforecast_assets.planning.freshness import results_due, results_inputs
+from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
 from qforecast_assets.targets.target import all_outcomes, all_targets

@@ -11,11 +11,11 @@ from huggingface_hub import constants, hf_hub_url
 
 from qforecast_assets import Study
 from qforecast_assets.common.cache import Cache
+from qforecast_assets.doctor import examination
+from qforecast_assets.doctor.services import KNOWN_PAPER
 from qforecast_assets.exchange.imports.published import DATASETS, FILE
 from qforecast_assets.literature.embeddings import minilm
 from qforecast_assets.literature.relevance import cross_encoder
-from qforecast_assets.orchestration.doctor import examination
-from qforecast_assets.orchestration.doctor.services import KNOWN_PAPER
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import CLOSED, add_papers, attempt, edit_settings, new_study, papers
 from qforecast_tests.standins.arxiv import Arxiv, as_records

@@ -4,7 +4,13 @@ import polars as pl
 import pytest
 
 from qforecast_assets.common.errors import UnavailableError
-from qforecast_assets.exchange.imports.published import DATASETS, FILE, fetch_published, import_published, require_published_cohorts
+from qforecast_assets.exchange.imports.published import (
+    DATASETS,
+    FILE,
+    fetch_published,
+    import_published,
+    require_published_cohorts,
+)
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Services
 from qforecast_tests.helpers import OFFLINE, new_study, real_data

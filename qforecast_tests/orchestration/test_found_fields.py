@@ -11,10 +11,10 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
 from qforecast_assets.literature.corpus.clustering import find_subfields
 from qforecast_assets.literature.corpus.subfields import assign_subfields
-from qforecast_assets.orchestration.default_cutoffs import default_cutoffs, default_horizon
-from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.sensors import forecast_when_ready
+from qforecast_assets.planning.default_cutoffs import default_cutoffs, default_horizon
+from qforecast_assets.planning.design import settle_design
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field import load_field, locate_field
 from qforecast_assets.study.folder import StudyFolder

@@ -14,9 +14,9 @@ from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.orchestration.assets.metadata import PREVIEW_ROWS, as_table, column_schema, describe
-from qforecast_assets.orchestration.design import settle_design
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.planning.design import settle_design
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 

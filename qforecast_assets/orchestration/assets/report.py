@@ -13,9 +13,9 @@ from qforecast_assets.orchestration.assets.headlines import main_first
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, estimates, spend
 from qforecast_assets.orchestration.assets.state import done_check, made, not_done, unmade
 from qforecast_assets.orchestration.failures import plain_failures
-from qforecast_assets.orchestration.freshness import making_results
 from qforecast_assets.orchestration.report_server import REPORT_URL
 from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.planning.freshness import making_results
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 

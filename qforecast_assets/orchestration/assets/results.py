@@ -16,8 +16,8 @@ from qforecast_assets.orchestration.assets.headlines import results_in_words
 from qforecast_assets.orchestration.assets.metadata import column_schema, estimates, spend
 from qforecast_assets.orchestration.assets.state import done_check, made, not_done
 from qforecast_assets.orchestration.failures import plain_failures
-from qforecast_assets.orchestration.freshness import making_results
 from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.planning.freshness import making_results
 from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.target import all_outcomes

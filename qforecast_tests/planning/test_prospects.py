@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
-from qforecast_assets.orchestration.prospects import require_prospects
+from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.uptake.training.shortfall import why_too_few
 from qforecast_tests.helpers import (

@@ -8,8 +8,8 @@ from qforecast_assets.common.llm.endpoint import Endpoint, Rejected
 from qforecast_assets.common.llm.spending import Budget
 from qforecast_assets.common.llm.thoughts import was_spent_on_thought
 from qforecast_assets.common.service_settings import ModelAccess
+from qforecast_assets.doctor.services import Probe
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
-from qforecast_assets.orchestration.doctor.services import Probe
 from qforecast_assets.study.settings import Settings, openai_model
 from qforecast_assets.targets.uptake.features.coded import coding_prompt
 

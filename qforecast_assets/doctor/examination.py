@@ -13,8 +13,8 @@ from filelock import Timeout
 from qforecast_assets.common.errors import QforecastError, as_user_error
 from qforecast_assets.common.http import without_retries
 from qforecast_assets.common.llm.endpoint import PATIENCE
-from qforecast_assets.orchestration.doctor.models import model_probes
-from qforecast_assets.orchestration.doctor.services import Probe, probe_authority, service_probes
+from qforecast_assets.doctor.models import model_probes
+from qforecast_assets.doctor.services import Probe, probe_authority, service_probes
 from qforecast_assets.study.folder import StudyFolder
 
 # The deadline leaves room for arXiv's two probes, which take turns, and for a model's listing before its reply.
