@@ -29,7 +29,9 @@ def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
         assert "HTTP 401" in run.stderr and ADVICE in run.stdout
         assert "likeliest and least likely to rise" in run.stdout and "AUC for rising" in run.stdout
         assert "fast radio bursts" in qf(root, "questions", "fast radio bursts")
+        hub.trouble, asked = lambda request: (503, ""), len(hub.requests)
         score = attempt(root, "score", "What powers fast radio bursts?")
+        assert len(hub.requests) == asked + 2
         assert score.exit_code == 0 and "no probability of uptake" in score.stderr and ADVICE in score.stderr
         qf(root, "report")
         assert "Where attention is forecast to go" in (root / "report.html").read_text()

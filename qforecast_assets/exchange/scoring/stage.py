@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from qforecast_assets.common.errors import NoTrainingError, QforecastError, UnavailableError
+from qforecast_assets.common.http import without_retries
 from qforecast_assets.common.reading.reader import read_frame
 from qforecast_assets.exchange.imports.question_file import (
     LAYOUT,
@@ -35,6 +37,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.instrument import UPTAKE
 from qforecast_assets.study.rules import attention_days, subfields_obstacle
+from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import Settings
 from qforecast_assets.targets.models import open_model
 from qforecast_assets.targets.target import TARGETS
@@ -171,7 +174,9 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
         from qforecast_assets.exchange.imports.published import import_published
 
         try:
-            log.info("\n".join(import_published(study)))
+            # A run that left a census and no labels has waited for the service already, and a question should not.
+            with without_retries() if has_census(study) else nullcontext():
+                log.info("\n".join(import_published(study)))
         except UnavailableError as error:
             raise NoTrainingError(str(error)) from None
     training = training_rows(study, day, space, wanted)
