@@ -94,9 +94,11 @@ def score_questions(
     try:
         scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
     except NoTrainingError as error:
-        if attention is None or attention.is_empty():
+        # A question far from every paper has no attention forecast, and is told so also without the published set.
+        if attention is None or (attention.is_empty() and not needs_published_labels(study)):
             raise
-        log.warning("There is an attention forecast, and no probability of uptake. %s", error)
+        lacking = "an attention forecast, and no" if len(attention) else "no"
+        log.warning("There is %s probability of uptake. %s", lacking, error)
         scored, cutoffs = table.with_columns(pl.lit(None, kind).alias(column) for column, kind in UNSCORED.items()), []
     scored = with_surroundings(scored, past)
     if attention is not None:
