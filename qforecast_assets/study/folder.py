@@ -61,6 +61,8 @@ class CorpusState(BaseModel):
     declared: date | None = None
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None
+    # The latest day from which any of the ingested files can hold papers.
+    files_reach: date | None = None
     # The paper source that keeps the corpus current, if any does.
     source: str | None = None
     # Whether most papers have come with their references.

@@ -99,7 +99,7 @@ def test_a_merge_leaves_a_seal_and_its_past_as_they_were(finished):
 @pytest.mark.slow
 def test_the_real_exports_overlap(study):
     tally = ingest_papers(StudyFolder(study), [real_data("exports")])
-    assert (tally.used, tally.no_abstract) == (157, 47)
+    assert (tally.used, tally.no_abstract) == (155, 44)
     assert tally.merged >= 10
     assert column(study, "SELECT count(*) = count(DISTINCT coalesce(doi, paper_id)) FROM papers") == [True]
 

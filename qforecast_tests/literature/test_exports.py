@@ -125,13 +125,13 @@ SAMPLES = {
         DAY,
     ),
 }
-# Records, those with an abstract, and the first one's id and date. Of two dates, the earlier.
+# Records, the papers among them that have an abstract, and the first one's id and date. Of two dates, the earlier.
 REAL = {
-    "ads_bibtexabs.bib": (24, 14, "2018Wthr...73Q..35.", "2018-01-01", "2018-01-31"),
+    "ads_bibtexabs.bib": (24, 12, "2018Wthr...73Q..35.", "2018-01-01", "2018-01-31"),
     "ads_api.json": (28, 4, "1971Sci...174..142S", "1971-10-01", "1971-10-31"),
     "openalex_page1.json": (2, 1, "https://openalex.org/W2755950973", None, "2017-09-12"),
     "openalex_8works.json": (8, 8, "https://openalex.org/W2557651091", None, "2016-11-29"),
-    "openalex_2024.csv": (9, 9, "https://openalex.org/W4387881419", None, "2024-02-01"),
+    "openalex_2024.csv": (9, 9, "https://openalex.org/W4387881419", "2024-02-01", "2024-02-29"),
     "openalex_2026.csv": (8, 5, "https://openalex.org/W2755950973", None, "2017-09-12"),
     "scopus_1.csv": (10, 10, "2-s2.0-85189760133", "2024-01-01", "2024-12-31"),
     "scopus_2.csv": (8, 8, "2-s2.0-105030721984", "2026-01-01", "2026-12-31"),
@@ -192,7 +192,9 @@ def test_real_exports_through_the_command(study, name):
     assert said.startswith(
         f"{with_abstract} added, 0 already there, 0 outside simulated, {records - with_abstract} rej"
     )
-    assert set(column(study, "SELECT reason FROM rejected_rows")) <= {"no abstract"}
+    assert set(column(study, "SELECT reason FROM rejected_rows WHERE reason NOT LIKE '%not a paper'")) <= {
+        "no abstract"
+    }
     first = f"SELECT published_from::TEXT, published::TEXT FROM stored.paper_versions WHERE record_id = '{record_id}'"
     assert sql(study, first).rows() == [tuple(span)]
 

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -24,6 +25,7 @@ class Member:
     # For a file in a zip, as if the zip were a folder.
     path: Path
     open: Callable[[], AbstractContextManager[Path]]
+    saved: date
 
 
 def is_zip(path: Path) -> bool:
@@ -44,7 +46,7 @@ def members(path: Path, scratch: Path) -> Iterator[Member]:
     elif is_zip(path):
         yield from zip_members(path, scratch)
     else:
-        yield Member(path, lambda: nullcontext(path))
+        yield Member(path, lambda: nullcontext(path), day_saved(path))
 
 
 def zip_members(path: Path, scratch: Path) -> Iterator[Member]:
@@ -62,7 +64,18 @@ def zip_members(path: Path, scratch: Path) -> Iterator[Member]:
             raise QforecastError(f"{path} holds more than the limit of {MAX_FILES:,} files. Split it.")
         for entry in sorted(entries, key=lambda entry: entry.filename):
             shown = path / entry.filename.lstrip("/")
-            yield Member(shown, partial(unpacked, archive, entry, shown, scratch))
+            yield Member(shown, partial(unpacked, archive, entry, shown, scratch), day_packed(entry, path))
+
+
+def day_saved(path: Path) -> date:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC).date()
+
+
+def day_packed(entry: zipfile.ZipInfo, archive: Path) -> date:
+    try:
+        return date(*entry.date_time[:3])
+    except ValueError:
+        return day_saved(archive)
 
 
 @contextmanager

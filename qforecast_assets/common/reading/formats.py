@@ -15,6 +15,7 @@ from xopen import xopen
 from qforecast_assets.common.errors import QforecastError, WrongKindError
 from qforecast_assets.common.reading.decoding import decode, too_large
 from qforecast_assets.common.reading.layout import Layout
+from qforecast_assets.common.reading.uneven_rows import Aligner
 
 BATCH_ROWS = 25_000
 HEADER_SEARCH_ROWS = 30
@@ -53,15 +54,13 @@ def under_header(rows: Iterable[tuple[int, Sequence[str]]], layout: Layout, path
     position = min(range(len(top)), key=lambda index: header_rank(top[index][1], layout))
     header = top[position][1]
     layout.require_columns(header, path)
-    renamed = layout.rename(header)
+    aligned = Aligner(header, layout)
     for number, cells in itertools.chain(top[position + 1 :], rows):
         if not cells or cells == header or (cells[0].startswith(("# ", "```")) and not any(cells[1:])):
             continue
-        record: Record = dict.fromkeys(renamed.values()) | {"_row": number}
-        record |= {renamed[name]: cell for name, cell in zip(header, cells, strict=False) if name in renamed}
-        if any(cell.strip() for cell in cells[len(header) :]):
-            record["_problem"] = "it has more cells than the header; put quotes around text with separators"
-        yield record
+        # Written as ="0704.0010", a cell stays text in a spreadsheet.
+        plain = [cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell for cell in cells]
+        yield {**aligned(plain), "_row": number}
 
 
 def has_quoted_cells(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -37,16 +37,56 @@ def place_of_records(file: IO[bytes]) -> str | None:
 
 def json_records(path: Path, shape: Any = Any) -> Iterator[Any]:
     """None stands for a broken line. A TypedDict as `shape` saves the time of parsing what it leaves out."""
-    try:
+    with naming_json_faults(path):
         with open_as_utf8(path) as file:
             place = place_of_records(file)
-        with xopen(path, "rb", threads=0) as file:
-            first = file.readline(MAX_LINE_BYTES).removeprefix(codecs.BOM_UTF8).strip()
-        if place == "" and first.startswith(b'{"') and first.endswith(b"}"):
+        if place is None:
+            yield from nested_records(path, {*RECORD_KEYS, "id", "doi"})
+        elif place == "" and has_object_lines(path):
             yield from json_lines(path, shape)
-        elif place is not None:
+        else:
             with open_as_utf8(path) as file:
                 yield from ijson.items(file, place, multiple_values=True, use_float=True)
+
+
+def nested_records(path: Path, keys: Set[str]) -> Iterator[Any]:
+    """The outermost objects that have one of these keys, however they are wrapped. One reply at a time is in memory."""
+
+    def within(value: Any) -> Iterator[Any]:
+        if isinstance(value, dict) and not keys.isdisjoint(value):
+            yield value
+        elif isinstance(value, dict | list):
+            for part in value.values() if isinstance(value, dict) else value:
+                yield from within(part)
+
+    if has_object_lines(path):
+        for line in json_lines(path, Any):
+            yield from [None] if line is None else within(line)
+        return
+    with naming_json_faults(path):
+        with open_as_utf8(path) as file:
+            _, event, _ = next(ijson.parse(file, multiple_values=True))
+        with open_as_utf8(path) as file:
+            place = "item" if event == "start_array" else ""
+            for value in ijson.items(file, place, multiple_values=True, use_float=True):
+                yield from within(value)
+
+
+def has_object_lines(path: Path) -> bool:
+    """Whether its first line is one whole object."""
+    with xopen(path, "rb", threads=0) as file:
+        first = file.readline(MAX_LINE_BYTES).removeprefix(codecs.BOM_UTF8)
+    try:
+        msgspec.json.decode(first, type=dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return False
+    return True
+
+
+@contextmanager
+def naming_json_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except ijson.JSONError as error:
         cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         raise QforecastError(

@@ -28,6 +28,12 @@ class Layout:
     restores_latex: bool = True
     # Whether its writer may leave tab-separated cells unquoted, so that a quotation mark is only text.
     bare_tabs: bool = False
+    # What the cells of some of our columns look like. By these, a row with too many or too few cells is lined up.
+    shapes: Mapping[str, str] = field(default_factory=dict)
+    # Columns of free text in which a paragraph would be out of place.
+    short: Sequence[str] = ()
+    # The start of the name of the columns to which its writer gives more or fewer cells than the header has.
+    uneven: str | None = None
     # The user's own choice of a header name for some of our columns.
     chosen: Mapping[str, str] = field(default_factory=dict)
     # Added to the complaint about a missing column.

@@ -27,7 +27,7 @@ class Opening:
 
     @cached_property
     def is_json(self) -> bool:
-        return self.has(r'\A(```.*|//.*)?[\s\[]*\{\s*"')
+        return self.has(r'\A(```.*|//.*)?(?:[\s\[]|null\s*,)*\{\s*"')
 
     @cached_property
     def headers(self) -> list[set[str]]:

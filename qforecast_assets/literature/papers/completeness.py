@@ -10,18 +10,21 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.papers.holes import (
     HOLE_DAYS,
     HOLE_PAPERS,
+    LONGEST_MONTHS,
     USUAL_DAYS,
     find_holes,
     papers_per_span,
     spread_over_days,
     telling_spans,
 )
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.versions import last_batch, read_history
 from qforecast_assets.study.folder import StudyFolder
 
 STRAY_SHARE, MIN_STRAYS, MAX_STRAYS = 0.005, 10, 500
 # Of the thinnest month or year in the year before it, a whole one holds at least this share, and a stub at most that.
 WHOLE_SHARE, STUB_SHARE = 0.8, 0.25
+# In a growing field, a whole year also holds this share of what the growth of the years before it leads one to expect.
+TREND_YEARS, TREND_SHARE = 3, 0.75
 QUIET_YEARS, QUIET_SHARE = 3, 0.03
 
 
@@ -62,10 +65,32 @@ def last_whole_day(spans: pl.DataFrame, may_be_cut_short: bool = True) -> date:
     start, papers = periods.row(-1)
     before = periods.head(-1).filter(pl.col("start") >= add_years(start, -1))["papers"]
     share = papers / min(before, default=papers)
-    if share >= WHOLE_SHARE:
+    growth = yearly_growth(periods.head(-1)) if grain == 2 else 1
+    if share >= max(WHOLE_SHARE, TREND_SHARE * growth):
         return day
     # A stub of papers that were dated ahead may follow a period that is itself cut short.
     return last_whole_day(spans.filter(pl.col("published") < start), may_be_cut_short=share <= STUB_SHARE)
+
+
+def yearly_growth(years: pl.DataFrame) -> float:
+    """The middle one of the last few, so that a journal that joins is not taken for a trend."""
+    papers = years["papers"].to_numpy()[-TREND_YEARS - 1 :]
+    # An export's first year may be a part of one, and a handful of papers shows no trend.
+    growths = (papers[1:] / papers[:-1])[papers[:-1] >= HOLE_PAPERS]
+    return float(np.quantile(growths, 0.5, method="lower")) if len(growths) > 1 else 1
+
+
+def lacks_last_months(spans: pl.DataFrame, year: int) -> bool:
+    """Where most papers give only their year, those that give a month show when the export was made."""
+    published, papers = pl.col("published"), pl.col("papers")
+    finer = spans.filter((published - pl.col("published_from")).dt.total_days() <= LONGEST_MONTHS)
+    last = finer.filter(published.dt.year() == year)
+    earlier = finer.filter(published.dt.year().is_between(year - QUIET_YEARS, year - 1))
+    if last.is_empty() or earlier.is_empty():
+        return False
+    is_later = published.dt.month() > last["published"].dt.month().max()
+    later, sooner = earlier.select(later=papers.filter(is_later).sum(), sooner=papers.filter(~is_later).sum()).row(0)
+    return bool(later * last["papers"].sum() / max(sooner, 1) >= MIN_STRAYS)
 
 
 def past_quiet_season(spans: pl.DataFrame, day: date) -> date:
@@ -82,15 +107,32 @@ def record_earliest_paper(study: StudyFolder) -> None:
     study.update_corpus_state(earliest_paper=read_history(study)["published"].min() or date.max)
 
 
-def inferred_day(spans: pl.DataFrame, trusted_through: date) -> date:
-    """It stops at the first hole, and before a month or a year that has not ended."""
+def inferred_day(spans: pl.DataFrame, trusted_through: date, files_reach: date = date.max) -> date:
+    """It stops at the first hole, and before a month or a year that had not ended when the files were made."""
     holes = find_holes(*spread_over_days(spans))
     stop = next((hole.first for hole in holes if hole.last >= trusted_through), date.max)
     published = pl.col("published")
-    whole = telling_spans(spans).filter(published < stop, (published < today()) | (pl.col("grain") == 0))
+    whole = telling_spans(spans).filter(
+        published < stop, published <= files_reach, (published < today()) | (pl.col("grain") == 0)
+    )
     if whole.is_empty():
         return max(min(spans["published_from"]) - timedelta(days=1), trusted_through)
-    return max(past_quiet_season(whole, last_whole_day(whole)), trusted_through)
+    day = last_whole_day(whole)
+    if whole.filter(published <= day)["grain"].last() == 2 and lacks_last_months(spans, day.year):
+        return max(date(day.year - 1, 12, 31), trusted_through)
+    return max(past_quiet_season(whole, day), trusted_through)
+
+
+def note_reach(study: StudyFolder, newest: date, made: date) -> None:
+    """A file holds nothing from after the day on which it was made, whatever dates its papers bear."""
+    reach = max(min(newest, made), study.corpus_state.files_reach or date.min)
+    study.update_corpus_state(files_reach=reach)
+
+
+def note_earlier_files(study: StudyFolder) -> None:
+    """When the files of an older study were made is not known, so they are taken to reach as far as their papers."""
+    if study.corpus_state.files_reach is None and last_batch(study):
+        study.update_corpus_state(files_reach=read_history(study)["published"].max())
 
 
 def relied_on(study: StudyFolder) -> date:
@@ -137,7 +179,7 @@ def infer_after_files(study: StudyFolder, newest: date, snapshot_edited: date | 
         return
     harvested = state.complete_through if state.source else None
     trusted = max(filter(None, [relied_on(study), state.declared, harvested]))
-    day = inferred_day(papers_per_span(read_history(study)), trusted)
+    day = inferred_day(papers_per_span(read_history(study)), trusted, state.files_reach or date.max)
     if snapshot_edited:
         # arXiv's own snapshots lack the papers that were submitted but not yet announced.
         day = min(day, snapshot_edited - timedelta(days=study.settings.services.announcement_delay_days))

@@ -85,6 +85,17 @@ def read_spans(cells: pl.Series, days: DateReader) -> tuple[pl.Series, pl.Series
     return first, last.fill_null(days(cells.set(last.is_not_null(), None)))
 
 
+def single_days(cells: pl.Series, days: DateReader) -> pl.Series:
+    """Null where a cell names a span, lists arXiv's versions, or cannot be read."""
+    first, last = read_spans(cells.set(cells.str.contains(r"^\[|GMT$").fill_null(False), None), days)
+    return last.set(first.is_not_null(), None)
+
+
+def plain_year() -> pl.Expr:
+    """A spreadsheet takes a year for a number, and may save it as 2,004 or 2004.0."""
+    return pl.col("year").str.replace(r"^([12])[,.' ]?(\d{3})(?:[.,]0+|0*[eE]\+?0?3)?$", "${1}${2}")
+
+
 def with_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     """From the text of `published` and `revised`, which stays in `spelt` and `spelt_revised`."""
     stamps = pl.col("published").str.extract_all(r"[A-Z][a-z]{2}, \d{1,2} [A-Z][a-z]{2} \d{4} [\d:]+ GMT")

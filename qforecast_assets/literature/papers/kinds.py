@@ -76,7 +76,7 @@ REVIEWS = Kind(
 DATA = Kind("a data set", r"data ?set|data study|data file", [rf"{START}(?:replication )?data(?:set)? (?:from|for):"])
 SUPPLEMENTS = Kind(
     "supplementary material",
-    r"supplementary (?:materials?|information)|supplemental materials?",
+    r"supplementary (?:materials?|information)|supplemental materials?|component",
     [
         rf"{START}(?:supplement(?:ary|al)|supporting) (?:online )?(?:materials?|information|data|appendix|text)"
         rf"(?:{THEN}| (?:to|for)(?: the {WRITING})?(?: ?:|{QUOTE}))",

@@ -4,18 +4,13 @@ import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import announced_month
 from qforecast_assets.common.reading.values import DateReader
-from qforecast_assets.literature.papers.dates import first_possible_day, read_spans, with_dates
+from qforecast_assets.literature.papers.dates import first_possible_day, plain_year, read_spans, with_dates
 from qforecast_assets.literature.papers.exported_rows import is_exported
 
 
 def with_record_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     """`published` is the paper's earliest date. `recorded` is the record's own, later if it names a preprint."""
     return with_earliest_dates(with_dates(rows.with_columns(date_with_year()), dates), dates)
-
-
-def plain_year() -> pl.Expr:
-    """A spreadsheet takes a year for a number, and may save it as 2,004 or 2004.0."""
-    return pl.col("year").str.replace(r"^([12])[,.' ]?(\d{3})(?:[.,]0+|0*[eE]\+?0?3)?$", "${1}${2}")
 
 
 def date_with_year() -> pl.Expr:
@@ -39,15 +34,16 @@ def with_earliest_dates(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
 
     start, end = map(pl.lit, read_spans(rows.select(plain_year()).to_series(), dates))
     rows = take(rows, start, end, last.is_null())
-    is_padded = pl.col("pads_dates") & (last.dt.ordinal_day() == 1)
-    rows = take(rows, last, last.dt.offset_by("1y").dt.offset_by("-1d"), is_padded)
+    is_padded = pl.col("pads_dates") & (last.dt.day() == 1)
+    period_end = pl.when(last.dt.month() == 1).then(last.dt.offset_by("11mo")).otherwise(last).dt.month_end()
+    rows = take(rows, last, period_end, is_padded)
     start, end = map(pl.lit, read_spans(rows["online"], dates))
     rows = take(rows, start, end, last.is_null() | (end < last) | ((end == last) & (start.fill_null(end) > first)))
     rows = rows.with_columns(recorded="published")
     month = announced_month(pl.col("arxiv_id"))
     rows = take(rows, month, month.dt.month_end(), last.is_null() | (month.dt.month_end() < first))
     # bioRxiv and medRxiv put in a DOI the day of submission, and post the paper within days.
-    places = pl.concat_str("doi", "other_ids", separator=" ", ignore_nulls=True)
+    places = pl.concat_str("doi", "other_ids", "other_dois", separator=" ", ignore_nulls=True)
     sent = places.str.extract(r"10\.(?:1101|64898)/(20\d\d\.\d\d\.\d\d)\.\d").str.to_date("%Y.%m.%d", strict=False)
     posted = sent.dt.offset_by("7d")
     return take(rows, sent, posted, last.is_null() | (posted < first))

@@ -10,9 +10,11 @@ import polars as pl
 from qforecast_assets.common.reading.formats import batches
 from qforecast_assets.common.reading.layout import squash
 from qforecast_assets.common.reading.opening import Opening, read_opening
-from qforecast_assets.common.reading.reader import read_batches
+from qforecast_assets.common.reading.reader import clean, read_batches
+from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.registry import Registry
 from qforecast_assets.literature.papers.columns import LAYOUT
+from qforecast_assets.literature.papers.exports.spreadsheet_dates import with_mended_dates
 
 # Our name for a column, and the file's.
 Chosen = Mapping[str, str]
@@ -24,24 +26,30 @@ BATCH_RECORDS = 10_000
 
 @dataclass(frozen=True)
 class Export:
-    """Its rows have any of the columns of `rows.LAYOUT` but `paper_id`."""
+    """Its rows have any of the columns of `columns.LAYOUT` but `paper_id`."""
 
     recognises: Callable[[Opening], bool]
     read: Reader
-    # Whether 1 January stands for any day of the year.
+    # Whether the first of a month may stand for any day of it, and 1 January for any day of the year.
     pads_dates: bool = False
 
 
 EXPORTS = Registry[Export]("qforecast_assets.literature.papers.exports.formats", "EXPORT")
 
 
-def from_table(columns: dict[str, Sequence[str]], bare_tabs: bool = False) -> Reader:
-    layout = replace(LAYOUT, columns=columns, bare_tabs=bare_tabs)
+def from_table(
+    columns: dict[str, Sequence[str]],
+    mend: Callable[[pl.DataFrame, DateReader], pl.DataFrame] = with_mended_dates,
+    **traits: Any,
+) -> Reader:
+    """`traits` are those of a `Layout`."""
+    layout = replace(LAYOUT, columns=columns, **traits)
 
     def read(path: Path, chosen: Chosen) -> Iterator[pl.DataFrame]:
         # Among several files, a choice may be meant for another.
         present = {ours: name for ours, name in chosen.items() if read_opening(path).has_columns(name)}
-        return read_batches(path, layout.choosing(present))
+        dates = DateReader(path)
+        return (mend(clean(rows, LAYOUT), dates) for rows in read_batches(path, layout.choosing(present)))
 
     return read
 

@@ -26,4 +26,4 @@ def tagged_records(path: Path, parser: type[rispy.RisParser]) -> list[Tags]:
     # It passes over a record that does not end.
     if len(records) < len(re.findall(rf"(?m)^{start}(  -| \S+ *$)", text)):
         raise QforecastError(f"{path} is cut short or damaged: a record has no ER line. Export it again.")
-    return [dict(record.get("tags", {})) for record in records]
+    return [{**record.get("tags", {}), start: [record[start]]} for record in records]

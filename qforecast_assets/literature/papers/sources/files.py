@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -11,7 +12,9 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError, WrongKindError
 from qforecast_assets.common.reading.archives import Member, is_zip, members
 from qforecast_assets.common.reading.reader import format_of
+from qforecast_assets.literature.papers.completeness import note_earlier_files, note_reach
 from qforecast_assets.literature.papers.exports.export import Chosen
+from qforecast_assets.literature.papers.exports.export_day import day_made
 from qforecast_assets.literature.papers.exports.reading import ENDINGS, chosen_columns, file_rows
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
 from qforecast_assets.literature.papers.sieve import field_sieve
@@ -27,6 +30,7 @@ def ingest_files(study: StudyFolder, files: Files) -> Tally:
     for path in files.paths:
         if not path.exists():
             raise QforecastError(f"There is no file {path}.")
+    note_earlier_files(study)
     for path in files.paths:
         found = members(path, study.root / "derived")
         if path.is_dir() or is_zip(path):
@@ -71,15 +75,27 @@ def report_passed_over(refusals: Sequence[str], others: int) -> None:
 
 
 def ingest_file(study: StudyFolder, member: Member, name: str, chosen: Chosen, tally: Tally) -> None:
+    used, rejected, newest = tally.used, len(tally.rejected), tally.newest
+    exported: set[str] = set()
+
+    def noted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:
+        for batch in batches:
+            exported.update(batch["exported_on"].drop_nulls().unique())
+            yield batch
+            bar.update(len(batch))
+
+    # So that it is this file's own for a while.
+    tally.newest = date.min
     with member.open() as path, tqdm(desc=f"Reading {name}", unit=" rows", disable=None, leave=False) as bar:
         rows = file_rows(path, chosen, digest_of(str(member.path))[:12], field_sieve(study.field, tally, name))
-        ingest_rows(study, counted(rows, bar), name, tally)
-
-
-def counted(batches: Iterable[pl.DataFrame], bar: tqdm) -> Iterable[pl.DataFrame]:
-    for batch in batches:
-        yield batch
-        bar.update(len(batch))
+        try:
+            ingest_rows(study, noted(rows, bar), name, tally)
+        finally:
+            if tally.newest > date.min:
+                note_reach(study, tally.newest, day_made(exported, member.saved, tally.newest))
+            tally.newest = max(tally.newest, newest)
+    if tally.used == used and (reasons := tally.rejected["reason"][rejected:].to_list()):
+        log.warning("%s gave no paper. Its first record was rejected: %s.", name, reasons[0])
 
 
 PAPER_SOURCE = PaperSource(ingest_files)

@@ -20,6 +20,8 @@ def fields(record: dict[str, Any]) -> Fields:
         "doi": record.get("doi"),
         "other_ids": record.get("identifier"),
         "referenced_works": record.get("reference"),
+        "venue": record.get("pub") or (record.get("bibstem") or [None])[0],
+        "kind": record.get("doctype"),
     }
 
 

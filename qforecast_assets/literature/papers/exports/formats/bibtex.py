@@ -8,7 +8,8 @@ import bibtexparser
 from bibtexparser.model import Entry, ParsingFailedBlock
 
 from qforecast_assets.common.text.latex import without_text_commands
-from qforecast_assets.literature.papers.exports.export import Export, Fields, first, from_records
+from qforecast_assets.literature.papers.exports.export import Export, Fields, first, from_records, joined
+from qforecast_assets.literature.papers.exports.export_day import export_day
 from qforecast_assets.literature.papers.exports.tagged import unmarked_text
 
 
@@ -18,7 +19,10 @@ def records(path: Path) -> Iterator[dict[str, str] | None]:
         while isinstance(block, ParsingFailedBlock) and block.ignore_error_block:
             block = block.ignore_error_block
         if isinstance(block, Entry):
-            yield {field.key.lower(): str(field.value) for field in block.fields} | {"_key": block.key}
+            yield {field.key.lower(): str(field.value) for field in block.fields} | {
+                "_key": block.key,
+                "_type": block.entry_type.lower(),
+            }
         elif isinstance(block, ParsingFailedBlock):
             yield None
 
@@ -33,6 +37,8 @@ def fields(entry: dict[str, str]) -> Fields:
     archive, eprint = verbatim("archiveprefix", "eprinttype").lower(), verbatim("eprint", "arxivid")
     year, month, day = verbatim("year"), verbatim("month"), verbatim("day")
     spelt = "-".join(filter(None, [year, month, day])) if month.isdigit() else f"{month} {month and day} {year}"
+    # ADS and some publishers give this type to single papers too.
+    is_volume = entry["_type"] == "proceedings" and "author" not in entry
     return {
         "record_id": verbatim("unique-id", "_key"),
         "title": text("title"),
@@ -47,6 +53,12 @@ def fields(entry: dict[str, str]) -> Fields:
         "other_ids": [archive in ("", "arxiv") and f"arXiv:{eprint}", verbatim("journal", "journaltitle")],
         "url": verbatim("url", "adsurl"),
         "referenced_works": verbatim("cited-references"),
+        # ADS names journals by macros, such as \apj.
+        "venue": text("journal", "journaltitle", "booktitle").removeprefix("\\")
+        or (archive == "arxiv" and "arXiv")
+        or None,
+        "kind": joined(["front matter" if is_volume else entry["_type"], verbatim("type")], "; "),
+        "exported_on": verbatim("da") or export_day(verbatim("note")),
     }
 
 

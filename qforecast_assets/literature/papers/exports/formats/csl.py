@@ -29,6 +29,10 @@ def fields(item: dict[str, Any]) -> Fields:
         "pmid": item.get("PMID"),
         "other_ids": [item.get(name) for name in ("number", "container-title", "note")],
         "url": item.get("URL"),
+        # Zotero gives a preprint's server as its publisher.
+        "venue": first(item, "container-title", "event-title", "event")
+        or (item.get("publisher") if item.get("type") == "article" else None),
+        "kind": joined([item.get("type"), item.get("genre")], "; "),
     }
 
 

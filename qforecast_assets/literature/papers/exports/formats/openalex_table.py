@@ -22,6 +22,13 @@ EXPORT = Export(
             "url": ["primary_location.landing_page_url"],
             "referenced_works": [],
             "withdrawn": ["is_retracted"],
+            "venue": [
+                "primary_location.source.display_name",
+                "primary_location_display_name",
+                "host_venue_display_name",
+                "Source",
+            ],
+            "kind": ["type"],
         }
     ),
     pads_dates=True,

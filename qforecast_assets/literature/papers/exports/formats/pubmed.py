@@ -1,26 +1,13 @@
 """PubMed's XML, from efetch or its baseline files. Biopython's parser would fetch DTDs, so lxml reads it."""
 
 import html
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from lxml import etree
-from xopen import xopen
 
-from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.reading.xml_records import xml_records
 from qforecast_assets.literature.papers.exports.export import Export, Fields, from_records, joined
-
-
-def records(path: Path) -> Iterator[Any]:
-    with xopen(path, "rb", threads=0) as file:
-        tags = "PubmedArticle", "PubmedBookArticle"
-        try:
-            for _, record in etree.iterparse(file, tag=tags, resolve_entities=False, no_network=True):
-                yield record
-                record.clear()
-        except etree.XMLSyntaxError as error:
-            raise QforecastError(f"{path} is not well-formed XML: {error.msg}. Export it again.") from None
+from qforecast_assets.literature.papers.exports.linked_records import from_links
 
 
 def markup(element: Any) -> str:
@@ -51,10 +38,19 @@ def fields(record: Any) -> Fields:
         return next((found for path in paths for found in paper.xpath(f"{path}[normalize-space()]")), None)
 
     title = find("ArticleTitle", "VernacularTitle", "Book/BookTitle")
-    return {
+    abstract = find(
+        "Abstract[AbstractText[normalize-space()]]",
+        # A plain-language summary, or a translation, serves only if there is nothing else.
+        "../OtherAbstract[not(@Language!='eng' or @Type='plain-language-summary')]",
+        "../OtherAbstract[not(@Language!='eng')]",
+        "../OtherAbstract",
+    )
+    types = paper.xpath(".//PublicationType/text()")
+    links = [(link.get("RefType", ""), link.findtext("RefSource", "")) for link in record.iter("CommentsCorrections")]
+    return from_links(links, "Preprint" in types) | {
         "record_id": record.findtext("*/PMID"),
         "title": None if title is None else markup(title),
-        "abstract": [section(part) for part in paper.findall("Abstract/AbstractText")],
+        "abstract": None if abstract is None else [section(part) for part in abstract.findall("AbstractText")],
         "authors": joined([name_of(author) for author in paper.findall("AuthorList/Author")], "; "),
         # A book's date is that of its first chapter, which may be decades before this one.
         "published": date_of(find("Journal/JournalIssue/PubDate", "ContributionDate", "Book/PubDate")),
@@ -65,8 +61,12 @@ def fields(record: Any) -> Fields:
         "referenced_works": [
             f"pmid:{cited.text}" for cited in record.iterfind(".//Reference//ArticleId[@IdType='pubmed']")
         ],
-        "withdrawn": "Retracted Publication" in paper.xpath(".//PublicationType/text()"),
+        "venue": paper.findtext("Journal/Title") or paper.findtext("Book/BookTitle"),
+        "kind": joined(types, "; "),
     }
 
 
-EXPORT = Export(lambda opening: opening.has(r"\A\s*<[\s\S]*<Pubmed(Book)?Article"), from_records(records, fields))
+EXPORT = Export(
+    lambda opening: opening.has(r"\A\s*<[\s\S]*<Pubmed(Book)?Article"),
+    from_records(lambda path: xml_records(path, "PubmedArticle", "PubmedBookArticle"), fields),
+)

@@ -15,6 +15,9 @@ EXPORT = Export(
             "doi": [],
             "other_ids": ["Extra"],
             "url": [],
+            "venue": ["Publication Title", "Conference Name"],
+            "kind": ["Item Type"],
+            "exported_on": ["Date Added"],
         }
     ),
     pads_dates=True,
