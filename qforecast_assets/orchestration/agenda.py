@@ -162,6 +162,9 @@ def label_step(
     if not ready:
         return step(due, obstacles[due[0]])
     sealed = [(cohort, name) for cohort, name in ready if study.ledger.seals_before(name, cohort)]
+    # The published labels may never come, so a cohort that has all its seals does not wait for them.
+    if forecast and forecast.needs_import and (whole := [pair for pair in sealed if pair[0] not in forecast.cohorts]):
+        return step(whole)
     # A model sealed after the labels would lose its standing, so a forecast that can still be made goes first.
     if forecast and not (forecast.obstacle and sealed):
         return step(ready, None, forecast)
