@@ -44,6 +44,7 @@ TITLES = {
 TYPES = {
     "Published Erratum; Journal Article": "an erratum",
     "Correction, Addition": "an erratum",
+    "Correction Erratum": "an erratum",
     "Retraction": "a retraction notice",
     "peer-review": "a peer review",
     "Data set": "a data set",
@@ -90,6 +91,11 @@ def test_a_notice_without_an_abstract_lends_its_date_to_no_paper(study):
     review = as_work(2, "Embers", "", "2014-02-03", doi=doi, type="peer-review")
     ingest(study, "a.json", json.dumps([as_work(1, "Embers", "They glow.", "2015-03-14", doi=doi), review]))
     assert sql(study, "SELECT published::TEXT FROM papers").rows() == [("2015-03-14",)]
+
+
+def test_a_retracted_article_that_is_typed_as_its_notice_is_kept(study):
+    work = as_work(1, "RETRACTED ARTICLE: Embers", "They glow.", "2015-03-14", type="retraction")
+    assert ingest(study, "a.json", json.dumps([work])).added == 1
 
 
 def test_a_file_of_errata_alone_is_refused(study):

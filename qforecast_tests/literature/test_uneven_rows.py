@@ -1,7 +1,11 @@
 """Rows with more or fewer cells than their header."""
 
+import csv
+import io
+
 import pytest
 
+from qforecast_tests.helpers import real_data
 from qforecast_tests.literature.test_replies import rows_of
 
 SCOPUS = "Title,Year,Affiliations,Abstract,Funding Text 1,Funding Text 2,PubMed ID,Document Type,Source,EID"
@@ -40,3 +44,15 @@ def test_a_row_is_refused_rather_than_misread(tmp_path, case):
 def test_cells_written_as_formulas_are_their_text(tmp_path):
     rows = rows_of(tmp_path, 'id,date,title,abstract\n="0704.0010",="2007-04-02","=""Embers""",They glow.', "a.csv")
     assert rows["paper_id", "published", "title"].row(0) == ("0704.0010", "2007-04-02", "Embers")
+
+
+@pytest.mark.parametrize("name", ["scopus_1.csv", "scopus_2.csv"])
+@pytest.mark.parametrize(("column", "cells"), [("Funding Texts", 0), ("Funding Texts", 3), ("References", 2)])
+def test_real_scopus_rows_survive_cells_added_or_removed(tmp_path, name, column, cells):
+    text = real_data(f"exports/{name}").read_text("utf-8-sig")
+    csv.field_size_limit(len(text))
+    header, *rows = csv.reader(io.StringIO(text))
+    place, changed = header.index(column), io.StringIO()
+    uneven = ([*row[:place], *["By a grant."] * cells, *row[place + 1 :]] for row in rows)
+    csv.writer(changed).writerows([header, *uneven])
+    assert rows_of(tmp_path, changed.getvalue(), "a.csv").to_dicts() == rows_of(tmp_path, text, "b.csv").to_dicts()

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -24,6 +25,7 @@ YES_NO = {
 YEAR_LAST = r"^(\d{1,2})[./ -]+(\d{1,2})[./ -]+\d{4}"
 
 
+@lru_cache(maxsize=50_000)
 def whole_day(text: str, day_first: bool) -> date | None:
     """Null unless the text gives day, month and a four-digit year."""
     if not re.search(r"(?<!\d)(\d{4}|\d{8})(?!\d)", text):

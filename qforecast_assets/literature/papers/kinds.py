@@ -27,7 +27,7 @@ MEETING = r"(?:workshop|conference|symposium|meeting|congress|colloquium|summit|
 
 ERRATA = Kind(
     "an erratum",
-    r"(?:published )?erratum|errata|corrigendum|corrections?|addition correction|erratum correction",
+    r"(?:published )?erratum|errata|corrigendum|corrections?|correction erratum",
     [
         rf"{START}(?:(?:an?|publisher'?s?|authors?'?) )?{ERRATUM}(?:{THEN}|{QUOTE}| \(| (?:to|for|on|of|and)\b)",
         rf"{START}addend(?:um|a)(?: and |[-/]){ERRATUM}\b",
@@ -118,6 +118,9 @@ def is_of_kind(kind: Kind) -> pl.Expr:
     if kind is DATA:
         # PubMed gives both types to a paper that presents a data set.
         typed &= ~has_type("(?:journal|research) ?article|article|data paper|conference")
+    if kind in (RETRACTIONS, ERRATA):
+        # Some services type a record by its title, and take the retracted article for its notice.
+        typed &= ~pl.col("title").str.contains("^(?:RETRACTED|WITHDRAWN)(?: ARTICLE| CHAPTER)?:").fill_null(False)
     if kind is RETRACTIONS:
         # A later version under the paper's own id is how that paper is withdrawn.
         worded &= ~((pl.col("version") > 1) | (pl.col("revised") > pl.col("published"))).fill_null(False)

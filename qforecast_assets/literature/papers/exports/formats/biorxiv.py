@@ -27,7 +27,8 @@ def fields(record: dict[str, Any]) -> Fields:
         "other_dois": first(record, "published", "published_doi"),
         "venue": SERVERS.get(server.lower(), server),
         "withdrawn": is_withdrawn,
-        "withdrawn_on": record.get("date") if is_withdrawn else None,
+        # It takes a new version to withdraw a preprint, so the first one's day is never that of the withdrawal.
+        "withdrawn_on": record.get("date") if is_withdrawn and str(record.get("version")) != "1" else None,
     }
 
 
