@@ -122,6 +122,14 @@ def test_further_exports_give_the_same_paper(study, name):
     assert sql(study, PAPER).rows() == [(DOI, TITLE, ABSTRACT, *DAY, VENUE)]
 
 
+@pytest.mark.parametrize("name", ["other_abstract.xml", "other_abstract.nbib"])
+def test_pubmed_s_pointer_to_the_publisher_is_no_abstract(tmp_path, name):
+    text = FILES[name].replace(XML_TEXT, "Non.").replace("AIMS: Some 5% glow & fade. \n      We ask why.", "Non.")
+    assert (
+        rows_of(tmp_path, text.replace("Non.", "Abstract available from the publisher."), name)["abstract"][0] is None
+    )
+
+
 def test_ebsco_puts_the_month_first(tmp_path):
     text = FILES["ebsco.csv"].replace("3/14/", "4/3/")
     assert rows_of(tmp_path, text, "a.csv")["published"].to_list() == ["2015-04-03"]

@@ -8,6 +8,7 @@ from typing import Any
 from Bio import Medline
 
 from qforecast_assets.literature.papers.exports.export import Export, Fields, first, from_records, joined
+from qforecast_assets.literature.papers.exports.formats.pubmed import NOT_HELD
 from qforecast_assets.literature.papers.exports.linked_records import from_links
 from qforecast_assets.literature.papers.exports.tagged import unmarked_text
 
@@ -29,7 +30,8 @@ def values_of(tag: str, text: str) -> list[str]:
 def other_abstract(record: dict[str, Any]) -> str | None:
     """The English one, if there are several."""
     english = [text for text, language in zip(record["OAB"], record["OABL"], strict=False) if language == "eng"]
-    return next((text.removeprefix("Publisher: ") for text in english or record["OAB"]), None)
+    texts = (text.removeprefix("Publisher: ") for text in [*english, *record["OAB"]])
+    return next((text for text in texts if text != NOT_HELD), None)
 
 
 def fields(record: dict[str, Any]) -> Fields:

@@ -9,6 +9,9 @@ from qforecast_assets.common.reading.xml_records import xml_records
 from qforecast_assets.literature.papers.exports.export import Export, Fields, from_records, joined
 from qforecast_assets.literature.papers.exports.linked_records import from_links
 
+# What stands in for an abstract in another language.
+NOT_HELD = "Abstract available from the publisher."
+
 
 def markup(element: Any) -> str:
     """With its inner tags, so that 10<sup>5</sup> does not become 105."""
@@ -38,12 +41,13 @@ def fields(record: Any) -> Fields:
         return next((found for path in paths for found in paper.xpath(f"{path}[normalize-space()]")), None)
 
     title = find("ArticleTitle", "VernacularTitle", "Book/BookTitle")
+    other = f"../OtherAbstract[AbstractText != '{NOT_HELD}']"
     abstract = find(
         "Abstract[AbstractText[normalize-space()]]",
         # A plain-language summary, or a translation, serves only if there is nothing else.
-        "../OtherAbstract[not(@Language!='eng' or @Type='plain-language-summary')]",
-        "../OtherAbstract[not(@Language!='eng')]",
-        "../OtherAbstract",
+        f"{other}[not(@Language!='eng' or @Type='plain-language-summary')]",
+        f"{other}[not(@Language!='eng')]",
+        other,
     )
     types = paper.xpath(".//PublicationType/text()")
     links = [(link.get("RefType", ""), link.findtext("RefSource", "")) for link in record.iter("CommentsCorrections")]
