@@ -12,6 +12,8 @@ from qforecast_assets.literature.papers.dates import plain_year, single_days
 
 # The day from which spreadsheets count.
 DAY_ZERO = date(1899, 12, 30)
+# Web of Science now and then gives a year too, and that one is right.
+AS_THE_SERVICE_WRITES = r"(?i)^(\d{4} [a-z]{3} \d\d?|[a-z]{3} \d\d? \d{4})$"
 MONTH_AND_NUMBER = r"^(?<month>[A-Za-z]{3})[-/](?<number>\d\d)$"
 
 
@@ -21,14 +23,15 @@ def with_mended_dates(rows: pl.DataFrame, dates: DateReader, lacks_years: bool =
         return rows
     cell, year = pl.col("published"), plain_year().cast(pl.Int32, strict=False)
     serial = pl.lit(DAY_ZERO) + pl.duration(days=cell.str.extract(r"^(\d{5})(?:\.0+)?$").cast(pl.Int64))
-    day = pl.coalesce(serial, pl.lit(single_days(rows["published"], dates)))
+    shown = cell.str.extract(r"^\d\d?-[A-Za-z]{3}-\d\d$", 0).str.to_date("%d-%b-%y", strict=False)
+    day = pl.coalesce(serial, pl.when(lacks_years).then(shown), pl.lit(single_days(rows["published"], dates)))
     years_late, is_first = day.dt.year() - year, day.dt.day() == 1
     # `Sep-11` beside 2011 is a month. Beside another year it is a day, and is read as it stands.
     parts = cell.str.extract_groups(MONTH_AND_NUMBER).struct
     is_month = parts.field("number").cast(pl.Int32) == year % 100
     mended = [pl.when(is_month).then(pl.format("{} {}", parts.field("month"), year))]
     if lacks_years:
-        was_rewritten = ~cell.str.contains("[A-Za-z]{3}") | (years_late != 0)
+        was_rewritten = ~cell.str.contains(AS_THE_SERVICE_WRITES)
         month, month_and_day = (pl.format("{}-{}", year, day.dt.strftime(form)) for form in ("%m", "%m-%d"))
         mended.append(pl.when(was_rewritten).then(pl.when(is_first).then(month).otherwise(month_and_day)))
     else:
