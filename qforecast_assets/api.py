@@ -26,6 +26,7 @@ from qforecast_assets.study.storage.ownership import require_report_target
 
 if TYPE_CHECKING:
     from qforecast_assets.evaluation.findings import Findings
+    from qforecast_assets.evaluation.verdict.stage import Verdict
 
 log = logging.getLogger("qforecast")
 Location = str | PathLike[str]
@@ -132,16 +133,27 @@ class Study:
         return status_table(study)
 
     def findings(self) -> "Findings":
-        """The metrics, uptake, agreement and verdicts as of the last `run`, with notes on them."""
+        """The results as of the last `run`, with notes on them, and how far to `trust` each forecast."""
         from qforecast_assets.evaluation.findings import study_findings
 
         return study_findings(self._open())
 
-    def forecast(self, cohort: Day | None = None) -> pl.DataFrame:
+    def verdict(
+        self, outcome: str | None = None, *, model: str | None = None, question_set: str | None = None
+    ) -> "Verdict":
+        """How far to trust a forecast of "uptake" or "attention". `print` it for the words that every command shows.
+
+        By default, that of the model and question set which the outcome's latest forecast leads with.
+        """
+        from qforecast_assets.evaluation.verdict.stage import verdict_asked_for
+
+        return verdict_asked_for(self._open(), outcome, model, question_set and question_set.lower())
+
+    def forecast(self, cohort: Day | None = None, *, outcome: str = "uptake") -> pl.DataFrame:
         """The questions of CUTOFF or CUTOFF/SET, by default the latest, with each model's sealed probability."""
         from qforecast_assets.evaluation.findings import forecast_table
 
-        return forecast_table(self._open(), str(cohort) if cohort else None)
+        return forecast_table(self._open(), str(cohort) if cohort else None, outcome)
 
     def questions(
         self,
@@ -220,28 +232,35 @@ class Study:
         self,
         cohorts: Day | Sequence[Day] = (),
         *,
+        outcome: str | None = None,
         instrument: str | None = None,
         trained_on: str | None = None,
         by: Split | None = None,
         versus: str | None = None,
     ) -> pl.DataFrame:
         """Each model's metrics with 95% intervals or, with `versus`, its paired differences from that model."""
-        from qforecast_assets.evaluation.metrics.evaluation import evaluate_results, select_results
-        from qforecast_assets.evaluation.metrics.stage import results_to_evaluate
+        from qforecast_assets.evaluation.metrics.evaluation import comparable, select_results
 
-        found = select_results(results_to_evaluate(self._open(), trained_on), as_list(cohorts), instrument)
-        return evaluate_results(found, by, versus)
+        found = select_results(self._open(), as_list(cohorts), outcome, instrument, trained_on)
+        return pl.concat(results.skill(versus, by) for results in comparable(found, versus))
 
     def uptake(
-        self, cohorts: Day | Sequence[Day] = (), *, instrument: str | None = None, versus: str = "generated"
+        self,
+        cohorts: Day | Sequence[Day] = (),
+        *,
+        outcome: str | None = None,
+        instrument: str | None = None,
+        versus: str | None = None,
     ) -> pl.DataFrame:
-        """Each question set's share addressed, how far that is beyond its own past, and its difference from a set."""
+        """The share of each question set that was taken up or rose, and how far that is beyond its own past.
+
+        Also its difference from the set `versus`: by default `generated` for uptake, and `census` for attention.
+        """
         from qforecast_assets.evaluation.metrics.evaluation import select_results
-        from qforecast_assets.evaluation.metrics.stage import results_to_evaluate
         from qforecast_assets.evaluation.metrics.uptake import uptake_table
 
-        found = results_to_evaluate(self._open(), None, with_unforecast=True)
-        return uptake_table(select_results(found, as_list(cohorts), instrument), versus)
+        found = select_results(self._open(), as_list(cohorts), outcome, instrument, with_unforecast=True)
+        return uptake_table(found, versus)
 
     def agreement(
         self,
@@ -268,14 +287,14 @@ class Study:
         """Enter a file of hypotheses, or "published", in the ledger. Returns every verdict so far."""
         from qforecast_assets.evaluation.hypotheses.hypothesis import read_hypotheses
         from qforecast_assets.evaluation.hypotheses.registration import register
-        from qforecast_assets.evaluation.hypotheses.stage import study_verdicts
+        from qforecast_assets.evaluation.hypotheses.stage import decided_hypotheses
 
         study = self._open()
         entered = register(study, read_hypotheses(str(hypotheses)))
         log.info(
             f"Registered {', '.join(entered)}. `timestamp` proves when." if entered else "Nothing new to register."
         )
-        return study_verdicts(study)
+        return decided_hypotheses(study)
 
     def withdraw(
         self,
@@ -384,11 +403,12 @@ def verify(path: Location, ca: Location | None = None) -> list[str]:
     return verify_path(Path(path), Path(ca) if ca else None)
 
 
-def compare(*studies: Study | Location) -> pl.DataFrame:
-    """The headline figures of several studies, on the cutoffs that they share."""
-    from qforecast_assets.evaluation.comparison import compare_studies
+def compare(*studies: Study | Location, outcome: str | None = None) -> pl.DataFrame:
+    """The headline figures of several studies, for each outcome, on the cutoffs that they share."""
+    from qforecast_assets.evaluation.comparison import headline_rows, side_by_side
 
-    return compare_studies([(study if isinstance(study, Study) else Study(study))._open() for study in studies])
+    folders = [(study if isinstance(study, Study) else Study(study))._open() for study in studies]
+    return pl.concat(map(headline_rows, side_by_side(folders, outcome)))
 
 
 def evaluate_scores(

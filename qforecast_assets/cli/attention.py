@@ -5,11 +5,19 @@ from typing import Any
 import click
 
 from qforecast_assets.cli.options import format_option, open_study
-from qforecast_assets.cli.printing import print_frame
+from qforecast_assets.cli.printing import print_frame, print_verdicts
 
 limit_option = click.option(
     "--limit", type=click.IntRange(1), help="Questions in each list. Default: 10, or all with --format."
 )
+
+
+def print_verdict_on(rows: Any, style: str) -> None:
+    """If any of these questions has a forecast."""
+    from qforecast_assets.study.settings import GROWTH
+
+    if rows["probability"].count():
+        print_verdicts([open_study().verdict("attention", model=GROWTH, question_set=rows["question_set"][0])], style)
 
 
 @click.command("questions")
@@ -29,6 +37,7 @@ def open_questions(topic: str | None, limit: int | None, style: str, **options: 
         click.echo(as_lists(rows, topic, options["outlook"], limit))
     else:
         print_frame((rows if style == "json" else flat_questions(rows))[:limit], style)
+    print_verdict_on(rows, style)
 
 
 @click.command()
@@ -45,3 +54,4 @@ def watch(cohort: str | None, topic: str | None, limit: int | None, style: str) 
         click.echo(as_watch_list(rows, limit))
     else:
         print_frame(rows[:limit] if style == "json" else flat_papers(rows[:limit]), style)
+    print_verdict_on(rows, style)

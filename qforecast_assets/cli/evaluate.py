@@ -8,12 +8,15 @@ import click
 
 import qforecast_assets as qforecast
 from qforecast_assets.cli.options import format_option, open_study
-from qforecast_assets.cli.printing import print_frame
+from qforecast_assets.cli.printing import FOR_PROGRAMS, print_frame
+
+outcome_option = click.option("--outcome", metavar="uptake|attention", help="Only this outcome. Default: each in turn.")
 
 
 @click.command()
 @click.argument("file", type=Path, required=False)
 @click.option("--cohort", "cohorts", multiple=True, help="A cutoff, a year, a question set, or CUTOFF/SET.")
+@outcome_option
 @click.option("--instrument", help="Whose labels to score against. Default: each instrument in turn.")
 @click.option("--trained-on", help="Whose labels the models were trained on. Default: the settings'.")
 @click.option("--by", type=click.Choice(["source", "cohort", "subfield"]), help="Split the rows.")
@@ -21,35 +24,32 @@ from qforecast_assets.cli.printing import print_frame
 @click.option(
     "--uptake",
     is_flag=True,
-    help="Give each set's share addressed, and how far beyond its own past; --versus then names a set.",
+    help="Give the share of each set that was taken up or rose, and how far beyond its past; --versus names a set.",
 )
 @click.option("--hypotheses", metavar="FILE|published", help="Decide these hypotheses on FILE.")
 @format_option
 def evaluate(
-    file: Path | None,
-    cohorts: Sequence[str],
-    instrument: str | None,
-    trained_on: str | None,
-    by: Any,
-    versus: str | None,
-    uptake: bool,
-    hypotheses: str | None,
-    style: str,
+    file: Path | None, by: Any, versus: str | None, uptake: bool, hypotheses: str | None, style: str, **chosen: Any
 ) -> None:
     """AUC, within-source AUC and Brier score with 95% intervals, for the study or for FILE.
 
-    Go by the metrics that end in _no_controls. The bare ones are the published study's, with its controls.
+    CSV and JSON have a row for each metric. For uptake, go by those that end in _no_controls.
     FILE has the columns cohort, source and addressed, and one column of probabilities per model.
     """
+    from qforecast_assets.cli.skill_tables import print_file_skill, print_rates, print_skill
+
     if (hypotheses and not file) or (uptake and file):
         raise click.UsageError("--hypotheses is for a FILE (a study uses `register`), and --uptake is for a study.")
     if file:
-        rows = qforecast.evaluate_scores(file, cohorts, by=by, versus=versus, hypotheses=hypotheses)
+        rows = qforecast.evaluate_scores(file, chosen["cohorts"], by=by, versus=versus, hypotheses=hypotheses)
+        if hypotheses or style in FOR_PROGRAMS:
+            print_frame(rows, style)
+        else:
+            print_file_skill(rows, file.name, versus, style)
     elif uptake:
-        rows = open_study().uptake(cohorts, instrument=instrument, versus=versus or "generated")
+        print_rates(open_study(), chosen, versus, style)
     else:
-        rows = open_study().evaluate(cohorts, instrument=instrument, trained_on=trained_on, by=by, versus=versus)
-    print_frame(rows, style)
+        print_skill(open_study(), chosen, by, versus, style)
 
 
 @click.command()
@@ -69,13 +69,13 @@ def agreement(file: Path | None, style: str, **options: Any) -> None:
 
 @click.command()
 @click.argument("studies", nargs=-1, required=True, type=Path)
+@outcome_option
 @format_option
-def compare(studies: Sequence[Path], style: str) -> None:
+def compare(studies: Sequence[Path], outcome: str | None, style: str) -> None:
     """Set the headline figures of two or more studies side by side, on the cutoffs that they share."""
-    from qforecast_assets.cli.summary import print_comparison
+    from qforecast_assets.cli.skill_tables import print_comparison
 
-    rows = qforecast.compare(*studies)
-    if style == "text":
-        print_comparison(rows, [qforecast.Study(study).settings for study in studies])
+    if style in FOR_PROGRAMS:
+        print_frame(qforecast.compare(*studies, outcome=outcome), style)
     else:
-        print_frame(rows, style)
+        print_comparison(studies, outcome, style)

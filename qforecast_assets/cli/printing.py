@@ -1,4 +1,4 @@
-"""Tables on standard output."""
+"""Tables and verdicts, for a terminal or a file."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -16,7 +17,12 @@ from qforecast_assets.common.spreadsheets import as_csv
 if TYPE_CHECKING:
     import polars as pl
 
+    from qforecast_assets.evaluation.verdict.stage import Verdict
+    from qforecast_assets.reporting.tables import Table
+
 LONGEST_WORD = 28
+# These are read by programs, so they keep rows and text as they are stored.
+FOR_PROGRAMS = ("csv", "json")
 # The columns whose text comes from papers, and so may hold TeX.
 PROSE = {"question", "title", "abstract", "sentence", "rationale", "reasons", "rising_reasons", "nearest_papers"}
 
@@ -26,8 +32,7 @@ def print_frame(frame: pl.DataFrame, style: str = "text") -> None:
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], style: str = "text") -> None:
-    """JSON and CSV are read by programs, so they keep text as it is stored."""
-    if style not in ("json", "csv") and (prose := PROSE & set(columns)):
+    if style not in FOR_PROGRAMS and (prose := PROSE & set(columns)):
         rows = [{**row, **{name: without_tex(row[name]) for name in prose}} for row in rows]
     if style == "json":
         click.echo(json.dumps(rows, indent=1, default=str, ensure_ascii=False))
@@ -39,6 +44,26 @@ def print_rows(columns: Sequence[str], rows: Sequence[Mapping[str, object]], sty
         click.echo((as_latex if style == "latex" else as_markdown)(columns, rows))
     elif columns:
         click.echo(as_text(columns, rows))
+
+
+def print_tables(tables: Iterable[Table], style: str = "text") -> None:
+    """Each between its title and its caption."""
+    from qforecast_assets.common.typeset_tables import captioned_latex, captioned_markdown
+
+    write = {"text": captioned_text, "latex": captioned_latex, "markdown": captioned_markdown}[style]
+    for table in tables:
+        click.echo("\n" + write(table.title, table.rows.columns, table.rows.to_dicts(), table.caption))
+
+
+def captioned_text(title: str, columns: Sequence[str], rows: Sequence[Mapping[str, object]], caption: str) -> str:
+    return "\n\n".join(filter(None, [wrapped([title]), as_text(columns, rows), wrapped([caption])]))
+
+
+def print_verdicts(verdicts: Iterable[Verdict], style: str = "text") -> None:
+    """Rule 11. With any other style than text they go to standard error, so that standard output is only the table."""
+    for verdict in verdicts:
+        lines = (wrapped([line], hang=4 if line.startswith("  - ") else 2) for line in str(verdict).splitlines())
+        click.echo("\n".join(["", *lines]), err=style != "text")
 
 
 def without_tex(cell: object) -> object:
@@ -81,9 +106,7 @@ def shown(cell: object) -> str:
     return "" if cell is None else "".join(c if c.isprintable() else " " for c in str(cell))
 
 
-def wrapped(lines: Sequence[str]) -> str:
-    """To the terminal's width. A line that runs over stays indented."""
-    width = shutil.get_terminal_size((110, 24)).columns
-    return "\n".join(
-        textwrap.fill(shown(line), width, subsequent_indent="      " if line.startswith(" ") else "") for line in lines
-    )
+def wrapped(lines: Sequence[str], hang: int = 6) -> str:
+    """To the terminal's width. An indented line that runs over goes on `hang` columns in."""
+    fill = partial(textwrap.fill, width=shutil.get_terminal_size((110, 24)).columns, break_on_hyphens=False)
+    return "\n".join(fill(shown(line), subsequent_indent=" " * hang * line.startswith(" ")) for line in lines)

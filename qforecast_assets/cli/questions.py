@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from qforecast_assets.cli.options import format_option, open_study, say
-from qforecast_assets.cli.printing import print_frame
+from qforecast_assets.cli.printing import print_frame, print_verdicts
 
 MOST_CARDS = 5
 
@@ -35,7 +35,7 @@ def import_(source: str, **options: Any) -> None:
 @format_option
 def score(questions: str, style: str, **options: Any) -> None:
     """Whether attention to a question will rise, whether later papers take it up, and why. Nothing is sealed."""
-    from qforecast_assets.cli.score_cards import as_cards, flattened, heading
+    from qforecast_assets.cli.score_cards import as_cards, flattened, heading, verdicts_on
     from qforecast_assets.common.reading.reader import READERS, format_of
 
     is_file = os.path.exists(questions) or format_of(Path(questions)) in READERS  # noqa: PTH110
@@ -48,3 +48,4 @@ def score(questions: str, style: str, **options: Any) -> None:
         print_frame(flattened(scores).select(columns))
     else:
         print_frame(scores if style == "json" else flattened(scores), style)
+    print_verdicts(verdicts_on(open_study(), scores), style)

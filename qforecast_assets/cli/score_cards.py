@@ -4,9 +4,13 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.api import Study
 from qforecast_assets.cli.printing import wrapped
 from qforecast_assets.cli.question_lists import forecast_words
+from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
+from qforecast_assets.study.settings import GROWTH
 
 
 def heading(scores: pl.DataFrame) -> str:
@@ -18,6 +22,13 @@ def heading(scores: pl.DataFrame) -> str:
     if row["stale"]:
         text += f"\nThe corpus is stale: it ends on {row['corpus_through']}, and so does the past window."
     return text
+
+
+def verdicts_on(study: Study, scores: pl.DataFrame) -> list[Verdict]:
+    """On each outcome that one of the questions got a probability of."""
+    forecasts = {"rising_probability": (ATTENTION, GROWTH), "probability": (UPTAKE, scores["model"][0])}
+    given = [forecast for column, forecast in forecasts.items() if column in scores.columns and scores[column].count()]
+    return [study.verdict(outcome, model=model) for outcome, model in given]
 
 
 def flattened(scores: pl.DataFrame) -> pl.DataFrame:

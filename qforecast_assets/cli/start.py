@@ -16,12 +16,11 @@ from qforecast_assets.common.errors import QforecastError
 @click.argument("folder", type=Path, default="qforecast-demo")
 def demo(folder: Path) -> None:
     """Run a whole study on a simulated literature, offline."""
-    from qforecast_assets.cli.summary import print_findings, print_forecast
+    from qforecast_assets.cli.summary import print_findings
 
     say("This is a SIMULATED literature: its papers and topics are invented, and so are its results.")
     study = qforecast.demo(folder)
-    print_findings(study)
-    print_forecast(study.forecast())
+    print_findings(study, with_forecast=True)
     click.echo(f"\nThe report is {study.report()}")
     click.echo(f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui")
 

@@ -50,8 +50,12 @@ def alignments(columns: Sequence[str], rows: Rows) -> list[str]:
     return ["right" if any(is_number(row[name]) for row in rows) else "left" for name in columns]
 
 
+def markdown_text(text: str) -> str:
+    return MARKDOWN.sub(r"\\\g<0>", text)
+
+
 def as_markdown(columns: Sequence[str], rows: Rows) -> str:
-    header, *cells = escaped(columns, rows, lambda text: MARKDOWN.sub(r"\\\g<0>", text))
+    header, *cells = escaped(columns, rows, markdown_text)
     aligned = alignments(columns, rows) if rows else None
     return str(tabulate.tabulate(cells, header, "pipe", disable_numparse=True, colalign=aligned))
 
@@ -71,3 +75,19 @@ def as_latex(columns: Sequence[str], rows: Rows) -> str:
     return "\n".join(
         [rf"\begin{{tabular}}{{{layout}}}", r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}"]
     )
+
+
+def captioned_latex(title: str, columns: Sequence[str], rows: Rows, caption: str) -> str:
+    """Paragraphs and no float, so that it can be `\\input` into a paper's own `table`, or into its text."""
+    title, caption = (latex_text(rounded(text)) for text in (title, caption))
+    body = [
+        rf"\noindent{{\small {title}\par}}\smallskip",
+        r"\noindent{\small",
+        as_latex(columns, rows) + r"\par}\smallskip",
+    ]
+    return "\n".join([*body, rf"\noindent{{\footnotesize {caption}\par}}\bigskip"])
+
+
+def captioned_markdown(title: str, columns: Sequence[str], rows: Rows, caption: str) -> str:
+    title, caption = (markdown_text(rounded(text)) for text in (title, caption))
+    return "\n\n".join(filter(None, [f"**{title}**", as_markdown(columns, rows), caption]))

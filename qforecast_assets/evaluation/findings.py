@@ -6,14 +6,16 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
+from qforecast_assets.evaluation.verdict.stage import Verdict, study_verdicts
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
-from qforecast_assets.study.sealed import current_seals, find_cohort, has_census, sealed_forecast
+from qforecast_assets.study.sealed import find_cohort, has_census, sealed_forecast
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.pipeline import FEWEST_PAST_YEARS
-from qforecast_assets.targets.uptake.models import headline_model
+from qforecast_assets.targets.target import target_named
 from qforecast_assets.targets.uptake.training.eligibility import TRAIN_ON_OWN_LABELS, needs_published_labels
 
 
@@ -22,7 +24,10 @@ class Findings:
     metrics: pl.DataFrame
     uptake: pl.DataFrame
     agreement: pl.DataFrame
+    # On the registered hypotheses.
     verdicts: pl.DataFrame
+    # The verdict on each outcome's forecast, and on each model that the user brought.
+    trust: list[Verdict]
     # What a reader of these figures should know: withdrawals, undated texts, and cohorts without a forecast.
     notes: list[str]
     simulated: bool
@@ -37,7 +42,7 @@ def study_findings(study: StudyFolder) -> Findings:
             f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
             f"by then: {', '.join(cohorts)}."
         )
-    if cohorts := [str(s.cohort) for s in study.ledger.attention_seals() if s.model is None and not s.origin]:
+    if cohorts := [str(s.cohort) for s in study.ledger.seals(target=ATTENTION) if s.model is None and not s.origin]:
         years = study.settings.horizon_years + FEWEST_PAST_YEARS
         notes.append(
             f"Sealed without an attention forecast, which needs {years} years of papers before the cutoff and a "
@@ -47,14 +52,17 @@ def study_findings(study: StudyFolder) -> Findings:
         notes.append(f"Uptake has no forecast without the published training set. {TRAIN_ON_OWN_LABELS}")
     stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
     metrics, uptake, agreement, verdicts = stored
-    return Findings(metrics, uptake, agreement, verdicts, notes, study.field.simulated, has_census(study))
+    return Findings(
+        metrics, uptake, agreement, verdicts, study_verdicts(study), notes, study.field.simulated, has_census(study)
+    )
 
 
-def forecast_table(study: StudyFolder, name: str | None) -> pl.DataFrame:
+def forecast_table(study: StudyFolder, name: str | None, outcome: str) -> pl.DataFrame:
     """A sealed cohort's questions with a column for each model, likeliest first."""
-    cohort = find_cohort(study, name, study.ledger.seals())
-    seals = current_seals(study, cohort)
+    target = target_named(outcome)
+    cohort = find_cohort(study, name, study.ledger.seals(target=outcome), target.main_set)
+    seals = target.forecasts(study, cohort)
     if not seals:
         raise QforecastError(f"{cohort} was sealed without a forecast. `qforecast status` lists the others.")
-    headline = headline_model({str(seal.model) for seal in seals})
+    headline = target.headline({str(seal.model) for seal in seals})
     return sealed_forecast(study, cohort, seals).sort(headline, descending=True, maintain_order=True)

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.evaluation.caveats import describe_standing
+from qforecast_assets.evaluation.standing import standing_of
 from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
 from qforecast_assets.orchestration.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
@@ -81,7 +81,7 @@ def status_table(study: StudyFolder) -> pl.DataFrame:
             cohort.columns
             | {
                 "stage": stage_of(study, cohort, bool(labellings), step),
-                "standing": describe_standing(study, study.ledger.all_seals(cohort), labellings),
+                "standing": str(standing_of(study, study.ledger.all_seals(cohort), labellings)),
                 "labels": ", ".join(describe_labels(study, entry) for entry in labellings),
                 "timestamp": timestamp_state(study, cohort),
                 "next": (step.waits_for or f"`run` will {next_action(step.job)}") if step else "",

@@ -9,9 +9,9 @@ from qforecast_assets.common.estimates import TOO_FEW
 def with_interval(row: Mapping[str, Any] | None, sign: str = "") -> str:
     if not row or row["value"] is None:
         return "undefined" if row else ""
-    value = f"{row['value']:{sign}.3f}"
+    value = f"{row['value']:{sign}z.3f}"
     if row["low"] is not None:
-        return f"{value} [{row['low']:.3f}, {row['high']:.3f}]"
+        return f"{value} [{row['low']:z.3f}, {row['high']:z.3f}]"
     return f"{value} (too few for an interval)" if TOO_FEW in (row.get("note") or "") else value
 
 

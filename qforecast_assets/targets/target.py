@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.registry import Registry
 from qforecast_assets.forecasting.features.feature import Feature
 from qforecast_assets.forecasting.features.featurise import giving
@@ -18,7 +19,7 @@ from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import own_instrument
-from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.sealed import current_seals
 from qforecast_assets.study.settings import Settings
@@ -56,6 +57,10 @@ class OwnSet:
     record: Callable[[StudyFolder, Cohort], None]
 
 
+# Questions of one group are resampled together. The seen ratio is the size of the change that the label sums up.
+RELATED, SEEN_RATIO = "related_group", "seen_ratio"
+
+
 class Target(ABC):
     # That of its folder.
     name: str
@@ -78,6 +83,11 @@ class Target(ABC):
     optional_baselines: tuple[str, ...] = ()
     # Its ways of labelling, by the kind that begins their instruments' names.
     outcomes: Mapping[str, Outcome]
+    # Whether knowing a question's source is a forecast in itself. Then a gain is measured within each source, and
+    # the controls are scored too, apart from the headline.
+    within_source = False
+    # A model that sees no dates. A forecast that does no better is in doubt.
+    blind_model: str | None = None
 
     # The question sets that it draws itself, by name.
     own_sets: Mapping[str, OwnSet] = {}
@@ -200,6 +210,10 @@ class Target(ABC):
         """The seals in force, one for each model."""
         return current_seals(study, cohort, trained_on, self.training_instrument(study.settings))
 
+    def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
+        """May add the columns RELATED and SEEN_RATIO to labelled questions, whose `cohort` is their cutoff as text."""
+        return table
+
 
 TARGETS = Registry[Target]("qforecast_assets.targets", "TARGET", file="target")
 
@@ -217,3 +231,9 @@ def owner_of(job: str) -> tuple[Target, str | None]:
     """The target that a job forecasts or labels, and the kind of label that it makes, if it makes any."""
     jobs = {target.job: (target, None) for target in all_targets()}
     return (jobs | {outcome.job: (t, kind) for t in all_targets() for kind, outcome in t.outcomes.items()})[job]
+
+
+def target_named(name: str) -> Target:
+    if name not in TARGETS.names:
+        raise QforecastError(f"There is no outcome {name!r}. Choose from {', '.join(TARGETS.names)}.")
+    return TARGETS[name]

@@ -44,7 +44,7 @@ def test_headlines_leave_out_controls_and_disclose_repeats(finished):
     printed, page = qf(finished, "run"), Path(qf(finished, "report").strip()).read_text()
     headline = next(line for line in printed.splitlines() if line.startswith("v4"))
     assert headline.split()[1] == f"{rows['auc_no_controls']['value']:.3f}"
-    assert f"Pooled AUC<b>{rows['auc_no_controls']['value']:.2f}" in page
+    assert f"AUC of the forecast<b>{rows['auc_no_controls']['value']:.2f}" in page
     assert all(f"{len(real) - len(new)} of the {len(real)}" in text for text in (printed, page))
     rate = next(row for row in qf_rows(finished, "evaluate", "--uptake") if row["source"] is None)
     assert (

@@ -110,7 +110,7 @@ def test_a_radius_leaves_out_the_papers_that_raise_the_question(counted):
 
 def test_run_leads_with_attention(counted):
     printed = (counted / "printed.txt").read_text()
-    assert printed.strip().startswith("Simulated. Which questions did the field turn towards?")
+    assert printed.strip().startswith("Simulated. Which questions will rise? Skill on the set census")
 
 
 def test_the_rising_topics_of_the_demo_are_found(tmp_path):
@@ -277,7 +277,7 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
 @pytest.mark.slow
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
-    assert "Which questions did the field turn towards?" in page and "Likeliest to rise" in page
+    assert "The evidence on attention" in page and "Likeliest to rise" in page
     placebo = sql(counted, "FROM validity WHERE \"check\" = 'placebo_check' AND metric = 'difference'").row(
         0, named=True
     )

@@ -9,8 +9,6 @@ from bs4 import BeautifulSoup
 from qforecast_assets.reporting.intervals import with_interval
 from qforecast_assets.reporting.report.page import TERMS
 from qforecast_assets.reporting.report.topics import find_topics
-from qforecast_assets.reporting.report.trust import decide, doubt_about_dates
-from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql
 from qforecast_tests.reporting.pages import in_browser
@@ -105,37 +103,6 @@ def test_a_simulated_study_without_attention_leads_with_uptake_and_fits_a_phone(
         page.goto(f"{page.url}#explore?cohort={SECOND}&outcome=taken-up&kind=evidence+tension")
         page.locator("#questions tbody a").first.click()
         assert all(part in page.inner_text("dialog") for part in ("Why", "Raised by", "topic's trend", "Taken up by"))
-
-
-def estimate(value, low=None, high=None):
-    return {"value": value, "low": low, "high": high, "n": 9}
-
-
-@pytest.mark.parametrize(
-    ("auc", "gain", "headline"),
-    [
-        (None, None, "Untested"),
-        (estimate(None), None, "Cannot be scored"),
-        (estimate(0.99), estimate(0.4), "Too early to tell"),
-        (estimate(0.7, 0.5, 0.9), estimate(0.2, 0.1, 0.3), "Not shown to beat chance"),
-        (estimate(0.98, 0.9, 1), estimate(0.03), "Too early to tell"),
-        (estimate(0.98, 0.9, 1), estimate(0.03, 0, 0.1), "No clear gain over a simple rule"),
-        (estimate(0.8, 0.7, 0.9), estimate(-0.1, -0.2, -0.01), "Worse than a simple rule"),
-        (estimate(0.75, 0.65, 0.85), estimate(0.1, 0.01, 0.2), "A rough guide"),
-        (estimate(0.9, 0.85, 0.95), estimate(0.1, 0.01, 0.2), "A strong guide"),
-    ],
-)
-def test_the_verdict_goes_by_the_intervals(auc, gain, headline):
-    verdict = decide(auc, gain, "the rule")
-    assert verdict.headline == headline and verdict.earned == headline.endswith("guide")
-
-
-def test_skill_that_needs_no_dates_is_doubted():
-    auc, gain, unchecked = estimate(0.8, 0.75, 0.85), estimate(0.1, 0.05, 0.15), tables.VALIDITY.empty()
-    failed = pl.DataFrame({"check": ["placebo_check"], "metric": "difference", "low": 0.01})
-    assert doubt_about_dates(auc, estimate(0.6), unchecked) is None
-    for doubt in (doubt_about_dates(auc, estimate(0.78), unchecked), doubt_about_dates(auc, estimate(0.6), failed)):
-        assert decide(auc, gain, "the rule", doubt).headline == "In doubt"
 
 
 def test_every_built_in_model_is_explained():

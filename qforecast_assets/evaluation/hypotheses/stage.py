@@ -7,6 +7,7 @@ import polars as pl
 
 from qforecast_assets.evaluation.hypotheses.hypothesis import Hypothesis
 from qforecast_assets.evaluation.hypotheses.verdicts import (
+    Decision,
     Row,
     decide,
     named_cohorts,
@@ -14,14 +15,13 @@ from qforecast_assets.evaluation.hypotheses.verdicts import (
     undecided,
     verdict_table,
 )
-from qforecast_assets.evaluation.metrics.attention import attention_results
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.stage import study_results
 from qforecast_assets.exchange.proof.bundle import Bundle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
-from qforecast_assets.study.ledger.entries import is_attention
+from qforecast_assets.study.ledger.instrument import Instrument
 
 
 def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]]:
@@ -33,23 +33,18 @@ def claims_of(study: StudyFolder) -> Iterator[tuple[Hypothesis, str, str | None]
             if hypothesis.question_set == bundle.seals[0].question_set and named_cohorts(
                 hypothesis, [str(cohort.cutoff)]
             ):
+                instrument = Instrument(hypothesis.instrument)
                 changes = {
                     "id": f"{cohort.question_set}/{hypothesis.id}",
                     "question_set": cohort.question_set,
-                    "trained_on": hypothesis.trained_on if is_attention(hypothesis.instrument) else None,
+                    "trained_on": None if instrument.is_judged else hypothesis.trained_on,
                 }
-                used = {
-                    seal.trained_on
-                    for seal in bundle.seals_before(hypothesis.instrument)
-                    if seal.model == hypothesis.model
-                } - {
-                    "outside",
-                    hypothesis.trained_on,
-                }
+                theirs = (s for s in bundle.seals if s.target == instrument.target and not s.trained_on.is_outside)
+                used = {seal.trained_on for seal in theirs if seal.model == hypothesis.model} - {hypothesis.trained_on}
                 notes = [deviation, *(f"trained on {name}, not {hypothesis.trained_on}" for name in used)]
                 # A judge may have retired in the years between.
                 ours = retrieval_instrument(study.settings)
-                if hypothesis.instrument != ours and hypothesis.instrument.startswith("retrieval/"):
+                if instrument != ours and instrument.kind == ours.kind:
                     changes["instrument"] = ours
                     notes.append(f"registered for {hypothesis.instrument}")
                 yield hypothesis.model_copy(update=changes), kind, "; ".join(filter(None, notes)) or None
@@ -70,12 +65,10 @@ def withdrawn_parts(study: StudyFolder, hypothesis: Hypothesis) -> list[str]:
     ]
 
 
-def study_verdicts(study: StudyFolder) -> pl.DataFrame:
+def decided_hypotheses(study: StudyFolder) -> pl.DataFrame:
     @cache
     def results_under(trained_on: str | None) -> dict[tuple[str, str], Results]:
-        found = (
-            attention_results(study) if trained_on and is_attention(trained_on) else study_results(study, trained_on)
-        )
+        found = study_results(study, trained_on)
         return {(results.instrument, results.question_set): results for results in found}
 
     rows = []
@@ -89,7 +82,7 @@ def study_verdicts(study: StudyFolder) -> pl.DataFrame:
             rows.append(row | undecided(f"no labels for {', '.join(hypothesis.cohorts)}"))
             continue
         results = results.only(named_cohorts(hypothesis, [str(entry.cutoff) for entry in results.labellings]))
-        row |= {"note": results.standing(hypothesis.model, hypothesis.versus)} | decide(hypothesis, results.table)
-        provisional = row["verdict"] != "undecided" and not all(entry.closed for entry in results.labellings)
+        row |= {"note": str(results.standing(hypothesis.model, hypothesis.versus))} | decide(hypothesis, results.table)
+        provisional = row["verdict"] != Decision.UNDECIDED and not all(entry.closed for entry in results.labellings)
         rows.append(row | {"verdict": f"{row['verdict']} so far"} if provisional else row)
     return verdict_table(rows)

@@ -1,6 +1,7 @@
 """Deciding hypotheses by their own rules."""
 
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from typing import Any
 
 import polars as pl
@@ -15,8 +16,14 @@ from qforecast_assets.study.storage import tables
 Row = dict[str, Any]
 
 
+class Decision(StrEnum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDECIDED = "undecided"
+
+
 def undecided(reason: str) -> Row:
-    return {"verdict": "undecided", "note": reason}
+    return {"verdict": Decision.UNDECIDED, "note": reason}
 
 
 def named_cohorts(hypothesis: Hypothesis, cohorts: Sequence[str]) -> list[str]:
@@ -42,7 +49,7 @@ def decide(hypothesis: Hypothesis, table: pl.DataFrame) -> Row:
     if hypothesis.decide_by == "value" or low is None:
         low = high = estimate["value"]
     holds = low > hypothesis.above if hypothesis.above is not None else high < hypothesis.below
-    return estimate | {"verdict": "holds" if holds else "fails"}
+    return estimate | {"verdict": Decision.HOLDS if holds else Decision.FAILS}
 
 
 def verdict_table(rows: Sequence[Row]) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """What `evaluate` reports, for a chosen part of a study or a file."""
 
+import logging
 from collections.abc import Sequence
 
 import polars as pl
@@ -7,7 +8,13 @@ import polars as pl
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import names_cohort, skill, skill_by
+from qforecast_assets.evaluation.metrics.stage import study_results
+from qforecast_assets.exchange.withdrawing import describe_withdrawals
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import find_instrument
+from qforecast_assets.targets.target import target_named
+
+log = logging.getLogger("qforecast")
 
 
 def require_cohorts(wanted: Sequence[str], matched: set[str], known: Sequence[str]) -> None:
@@ -26,12 +33,32 @@ def evaluate_table(table: pl.DataFrame, cohorts: Sequence[str], by: str | None, 
     return skill_by(table, by, versus) if by else skill(table, versus)
 
 
-def select_results(found: list[Results], cohorts: Sequence[str], instrument: str | None) -> list[Results]:
+def select_results(
+    study: StudyFolder,
+    cohorts: Sequence[str],
+    outcome: str | None,
+    instrument: str | None,
+    trained_on: str | None = None,
+    with_unforecast: bool = False,
+) -> list[Results]:
+    if trained_on:
+        trained_on = find_instrument(trained_on, sorted({seal.trained_on for seal in study.ledger.all_seals()}))
+    for line in describe_withdrawals(study):
+        log.warning(line)
+    found = study_results(study, trained_on, with_unforecast)
+    if outcome:
+        target = target_named(outcome)
+        found = [results for results in found if results.target is target]
+    if not found:
+        forecast = f"forecast of {outcome}" if outcome else "forecast"
+        raise QforecastError(f"No {forecast} has labels yet. `qforecast status` says what each cutoff waits for.")
     if instrument:
         instrument = find_instrument(instrument, sorted({results.instrument for results in found}))
         found = [results for results in found if results.instrument == instrument]
-    if not cohorts:
-        return found
+    return at_cohorts(found, cohorts) if cohorts else found
+
+
+def at_cohorts(found: Sequence[Results], cohorts: Sequence[str]) -> list[Results]:
     chosen, matched = [], set()
     for results in found:
         pairs = [
@@ -46,11 +73,12 @@ def select_results(found: list[Results], cohorts: Sequence[str], instrument: str
     return chosen
 
 
-def evaluate_results(found: list[Results], by: str | None, versus: str | None) -> pl.DataFrame:
-    found = [results for results in found if versus in results.table.columns] or found
-    if by == "cohort":
-        found = [results.only([str(entry.cutoff)]) for results in found for entry in results.labellings]
-    return pl.concat(
-        r.annotate(skill_by(r.table, by, versus, r.metrics) if by else skill(r.table, versus, r.metrics), versus)
-        for r in found
-    )
+def comparable(found: Sequence[Results], versus: str | None) -> list[Results]:
+    """Those that the model `versus` forecast, at the cutoffs where it did."""
+    if versus is None:
+        return list(found)
+    forecast = [r.only([str(seal.cutoff) for seal in r.seals if seal.model == versus]) for r in found]
+    if chosen := [results for results in forecast if results.labellings]:
+        return chosen
+    models = dict.fromkeys(model for results in found for model in results.models)
+    raise QforecastError(f"There is no model {versus!r} to compare with. Choose from {', '.join(models)}.")

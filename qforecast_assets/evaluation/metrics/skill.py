@@ -18,10 +18,9 @@ from qforecast_assets.common.estimates import (
     in_mixed_strata,
 )
 from qforecast_assets.common.text.sameness import question_key
+from qforecast_assets.targets.target import RELATED, SEEN_RATIO
 
 KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield", "trained_on_it"]
-# Attention adds these. Questions of one group share papers, and so are resampled together.
-RELATED, SEEN_RATIO, IN_INTERVAL = "related_group", "seen_ratio", "in_interval"
 # A bare metric is the published study's, on all questions. Headlines leave out the controls, which are weak on purpose.
 # New questions also leave out those that stand word for word in the forecast's own training set.
 NO_CONTROLS, NEW = "_no_controls", "_new"
@@ -39,7 +38,7 @@ ROWS = {
 
 
 def models_in(table: pl.DataFrame) -> list[str]:
-    return [name for name in table.columns if name not in (*KEYS, RELATED, SEEN_RATIO, IN_INTERVAL)]
+    return [name for name in table.columns if name not in (*KEYS, RELATED, SEEN_RATIO)]
 
 
 def names_cohort(wanted: str, cohort: str) -> bool:

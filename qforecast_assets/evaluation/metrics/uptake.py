@@ -1,4 +1,4 @@
-"""How often questions were addressed: by set, to compare generators, and by source."""
+"""How often questions had the outcome: by set, to compare generators, and by source."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -11,9 +11,9 @@ import polars as pl
 from qforecast_assets.common.estimates import FEWEST_QUESTIONS, Estimate, bootstrap, weighted_mean
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import clusters_of, is_control, strata_of
-from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.instruments import persistence_for
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import RELATED
 
 
 def rate(table: pl.DataFrame) -> Estimate:
@@ -32,9 +32,12 @@ def mean_of(value: pl.Expr, table: pl.DataFrame, less: pl.DataFrame | None = Non
     """The value's mean in one table, or that less its mean in another."""
     sides = {"first": table} if less is None else {"first": table, "second": less}
     both = pl.concat(
-        rows.select("cohort", "question", value=value.cast(pl.Float64), source=pl.lit(name))
+        rows.select("cohort", "question", f"^{RELATED}$", value=value.cast(pl.Float64), source=pl.lit(name))
         for name, rows in sides.items()
     )
+    if RELATED in both.columns:
+        # Each set numbers its own groups, and a group spans cutoffs.
+        both = both.with_columns(pl.struct("source", RELATED).rank("dense").alias(RELATED), cohort=pl.lit(""))
     values, first = both["value"].to_numpy(), (both["source"] == "first").to_numpy()
     statistic = partial(weighted_mean, values) if less is None else partial(mean_gap, values, first)
     enough = all(len(np.unique(clusters_of(rows))) >= FEWEST_QUESTIONS for rows in sides.values())
@@ -72,21 +75,22 @@ def beyond_past(past: str, table: pl.DataFrame, less: pl.DataFrame | None = None
     }
 
 
-def uptake_table(found: Sequence[Results], versus: str = GENERATED) -> pl.DataFrame:
-    """A set's own rate, and its difference from another's, leave the controls out."""
+def uptake_table(found: Sequence[Results], versus: str | None = None) -> pl.DataFrame:
+    """A set's own rate, and its difference from `versus` or else the study's main set, leave the controls out."""
     rows, real = [], {(r.instrument, r.question_set): r.table.filter(~is_control()) for r in found}
     for results in found:
         table, past = real[results.instrument, results.question_set], persistence_for(results.instrument)
-        key = {"instrument": results.instrument, "question_set": results.question_set, "standing": results.standing()}
+        key = {"instrument": results.instrument, "question_set": results.question_set}
+        key["standing"], other_set = str(results.standing()), versus or results.target.main_set
         if len(table):
             rows.append(key | asdict(rate(table)) | beyond_past(past, table) | {"n": len(table)})
         by_source = results.table.drop_nulls("source").sort("source").group_by("source", maintain_order=True)
         for (source,), part in by_source:
             rows.append(key | asdict(rate(part)) | beyond_past(past, part) | {"source": source, "n": len(part)})
-        other = real.get((results.instrument, versus))
-        if other is not None and results.question_set != versus:
+        other = real.get((results.instrument, other_set))
+        if other is not None and results.question_set != other_set:
             ours, theirs = at_shared_cutoffs(table, other)
             if len(ours):
                 difference = asdict(mean_of(pl.col("addressed"), ours, theirs)) | beyond_past(past, ours, theirs)
-                rows.append(key | difference | {"versus": versus, "n": len(ours)})
+                rows.append(key | difference | {"versus": other_set, "n": len(ours)})
     return pl.DataFrame(rows, schema=tables.UPTAKE.schema)

@@ -23,7 +23,7 @@ def kappa_rows(agreement: pl.DataFrame, prefix: str) -> list[Row]:
 
 
 def under_citations(found: Sequence[Results], agreement: pl.DataFrame, why_none: str) -> list[Row]:
-    cited = [r for r in found if r.instrument.startswith("citation/") and r.question_set == GENERATED]
+    cited = [r for r in found if r.instrument.kind == "citation" and r.question_set == GENERATED]
     rows = [row for results in cited[-1:] for row in auc_rows(results, "Citation label")]
     return (
         rows + kappa_rows(agreement, "citation/") if rows else not_run(f"No forecast has citation labels. {why_none}")

@@ -6,12 +6,12 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
-from qforecast_assets.evaluation.metrics.attention import with_groups
 from qforecast_assets.evaluation.metrics.skill import skill
 from qforecast_assets.evaluation.validity.rows import Row, not_run, with_note
 from qforecast_assets.literature.nearness import measure_attention
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.targets.attention.pipeline import Pipeline, View
+from qforecast_assets.targets.attention.scoring import with_groups
 
 # One shuffle of a small census is noisy, so several are pooled.
 ENOUGH_ROWS, MOST_SHUFFLES = 2000, 3

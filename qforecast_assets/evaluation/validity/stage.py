@@ -7,7 +7,7 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.metrics.results import Results
-from qforecast_assets.evaluation.metrics.stage import main_results, study_agreement, study_results
+from qforecast_assets.evaluation.metrics.stage import main_results, results_of, study_agreement
 from qforecast_assets.evaluation.validity.negative_control import (
     action_rows,
     actions_taken,
@@ -26,16 +26,17 @@ from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE, attention_instrument
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.rounds import read_round
-from qforecast_assets.study.sealed import attention_forecasts, read_cohort
+from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.stage import open_pipeline
+from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.feature_table import unsealed_features
 from qforecast_assets.targets.uptake.features import FEATURES
 from qforecast_assets.targets.uptake.inputs import forecast_inputs
-from qforecast_assets.targets.uptake.models import MODELS, by_rank
+from qforecast_assets.targets.uptake.models import MODELS
 
 
 def citation_check(study: StudyFolder) -> list[Row]:
@@ -44,7 +45,7 @@ def citation_check(study: StudyFolder) -> list[Row]:
     unset = outcome.off_because(study.settings) or outcome.missing_input(study)
     waiting = "They wait for a forecast whose window can be read, and then for `qforecast run` or the weekly schedule."
     return under_citations(
-        study_results(study),
+        results_of(study, TARGETS[UPTAKE]),
         study_agreement(study),
         f"{unset[0].upper()}{unset[1:].rstrip('.')}." if unset else waiting,
     )
@@ -52,12 +53,12 @@ def citation_check(study: StudyFolder) -> list[Row]:
 
 def human_check(study: StudyFolder) -> list[Row]:
     """Each model's AUC against each human rater, and the raters' agreement with each other and the judge."""
-    return under_raters(study_results(study), study_agreement(study))
+    return under_raters(results_of(study, TARGETS[UPTAKE]), study_agreement(study))
 
 
 def twin_check(study: StudyFolder) -> list[Row]:
     """Model-phrased questions against template twins from the same evidence: a generator may know the future."""
-    return against_twins(study_results(study))
+    return against_twins(results_of(study, TARGETS[UPTAKE]))
 
 
 def lsa_check(study: StudyFolder) -> list[Row]:
@@ -67,10 +68,8 @@ def lsa_check(study: StudyFolder) -> list[Row]:
     # v5 is left out: with lsa it would still have its pretrained cross-encoder.
     columns = columns_of({name: part for name, part in routine(FEATURES.all()).items() if part.needs_embedder})
     embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
-    results = main_results(study)
-    seals = (
-        [seal for seal in results.seals if seal.trained_on != OUTSIDE and seal.model in embedding] if results else []
-    )
+    results = main_results(study, TARGETS[UPTAKE])
+    seals = [seal for seal in results.seals if seal.model in embedding] if results else []
     if not (results and seals):
         return not_run(NO_RESULTS)
     try:
@@ -87,12 +86,14 @@ def lsa_check(study: StudyFolder) -> list[Row]:
         models = [str(seal.model) for seal in seals if seal.cohort == cohort]
         inputs = forecast_inputs(study, cohort, trained_on, set().union(*(MODELS[name].inputs for name in models)))
         scores.append(refitted(*inputs, cohort, models, under_lsa))
-    return compare_with_sealed(results, pl.concat(scores, how="diagonal"), by_rank({str(seal.model) for seal in seals}))
+    return compare_with_sealed(
+        results, pl.concat(scores, how="diagonal"), results.target.by_rank({str(seal.model) for seal in seals})
+    )
 
 
 def planner_check(study: StudyFolder) -> list[Row]:
     """A negative control: the evidence planner's utility should not forecast uptake, nor its top action the field's."""
-    plans, results = record_plans(study), main_results(study)
+    plans, results = record_plans(study), main_results(study, TARGETS[UPTAKE])
     if results is None:
         return not_run(NO_RESULTS)
     table = planned_outcomes(plans, results)
@@ -106,11 +107,16 @@ def planner_check(study: StudyFolder) -> list[Row]:
 
 def placebo_check(study: StudyFolder) -> list[Row]:
     """The attention pipeline on shuffled dates, where `growth` should do no better than `date_blind`."""
-    instrument, labellings = attention_instrument(study.settings), study.ledger.labellings()
+    instrument = TARGETS[ATTENTION].instrument(study.settings)
+    census = (
+        r for r in results_of(study, TARGETS[ATTENTION]) if (r.instrument, r.question_set) == (instrument, CENSUS)
+    )
     cutoffs = [
-        cohort.cutoff
-        for (cohort, name), entry in sorted(labellings.items())
-        if (cohort.question_set, name) == (CENSUS, instrument) and entry.closed and attention_forecasts(study, cohort)
+        entry.cutoff
+        for results in census
+        for entry in results.labellings
+        if entry.closed
+        and any(seal.cutoff == entry.cutoff and not seal.trained_on.is_outside for seal in results.seals)
     ]
     if not cutoffs:
         return not_run("No attention forecast of the census has a closed window yet.")

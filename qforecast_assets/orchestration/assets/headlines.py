@@ -4,19 +4,25 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.evaluation.metrics.results import Results
+from qforecast_assets.evaluation.metrics.skill import split_metric
+from qforecast_assets.evaluation.metrics.stage import study_results
+from qforecast_assets.evaluation.verdict.stage import Verdict, study_verdicts, verdict_on
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
-from qforecast_assets.reporting.attention.summary import attention_sentences, estimate_of
-from qforecast_assets.reporting.intervals import as_chance, with_interval
+from qforecast_assets.reporting.intervals import as_chance
 from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.reporting.tables import headings_of, stored_tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import is_attention
-from qforecast_assets.study.settings import GROWTH
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.uptake.models import headline_model
+from qforecast_assets.targets.target import TARGETS, all_targets
 
 AT_EACH_END = 5
-WITHIN = "auc_within_no_controls"
+
+
+def in_words(verdict: Verdict) -> str:
+    """One paragraph of plain text, since a user's name for a model must not be read as Markdown."""
+    return " ".join(filter(None, [verdict.heading, verdict.reason, verdict.evidence, *verdict.cautions, verdict.basis]))
 
 
 def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str) -> Metadata:
@@ -45,66 +51,62 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str)
         f"{study.window_end(cutoff)} ({first['chance']}): “{first['question']}” "
         f"And this one least likely ({last['chance']}): “{last['question']}”"
     )
-    return {"forecast": words} | {name: as_table(end) for name, end in ends.items()}
+    target, sets = TARGETS[Instrument(predictions["trained_on"][0]).target], sorted(name for _, name in cohorts)
+    verdict = verdict_on(study, target, model, target.main_set if target.main_set in sets else sets[0])
+    return {"forecast": words, "verdict": in_words(verdict)} | {name: as_table(end) for name, end in ends.items()}
 
 
-def uptake_in_words(metrics: pl.DataFrame, model: str, baseline: str | None) -> str:
-    auc, gain = estimate_of(metrics, WITHIN, model), estimate_of(metrics, WITHIN, model, baseline)
-    if not auc:
-        return "The labelled questions of each source all went the same way, so nothing can be ranked."
-    words = (
-        f"Of two questions that arose the same way, one of them taken up, {model} had ranked them the right way "
-        f"{auc['value']:.0%} of the time. Chance is 50%."
-    )
-    if baseline and gain:
-        words += f" Its gain over {baseline} is {with_interval(gain, '+')}."
-    return f"{words} {auc['n']:,} questions, labelled by {auc['instrument']}; {auc['standing']}."
+def verdicts_in_words(study: StudyFolder) -> Metadata:
+    """An outcome's leading verdict goes by the outcome's name, and any other by its model's too."""
+    found: Metadata = {}
+    for verdict in study_verdicts(study):
+        key = f"{verdict.outcome} by {verdict.model} on {verdict.question_set or 'no set yet'}"
+        found[key if verdict.outcome in found else verdict.outcome] = in_words(verdict)
+    return found
 
 
 def main_first(rows: pl.DataFrame) -> pl.DataFrame:
     """The UI may fold all but a table's first rows. Those with no model, such as kappas, and the headline's lead."""
     names = set(rows["model"].drop_nulls())
-    main = GROWTH if GROWTH in names else headline_model(names) if names else ""
-    return rows.sort(pl.col("model").ne(main).fill_null(False), maintain_order=True)
+    main = [
+        target.headline(ours)
+        for target in all_targets()
+        if (ours := names & set(target.models.names) - set(target.baselines))
+    ]
+    return rows.sort(~pl.col("model").is_in(main).fill_null(True), maintain_order=True)
 
 
-def skill_tables(metrics: pl.DataFrame) -> Metadata:
-    """One for each set and instrument, with every model. More columns would not fit the asset's overview."""
-    found, overall = {}, metrics.filter(pl.col("cutoff").is_null())
-    for (question_set, instrument), part in overall.group_by("question_set", "instrument", maintain_order=True):
-        metric, title = ("auc", "AUC") if is_attention(str(instrument)) else (WITHIN, "within-source AUC")
-        own, baselines = part.filter(pl.col("versus").is_null(), metric=metric), part["versus"].drop_nulls().unique()
-        rows = [
-            {"model": f"{row['model']} ({row['standing']}, n={row['n']})", "AUC": with_interval(row)}
-            | {
-                f"gain over {name}": with_interval(estimate_of(part, metric, row["model"], name), "+")
-                for name in baselines
-            }
-            for row in main_first(own).to_dicts()
-        ]
-        found[f"{title} on {question_set} by {instrument}"] = as_table(pl.DataFrame(rows))
-    return found
+def measure_of(results: Results) -> str:
+    return headings_of(results.target.within_source)[split_metric(results.gain_metric)[0]]
 
 
-def plot(metrics: pl.DataFrame, metric: str, title: str) -> dg.MetadataValue[str]:
+def skill_table(results: Results, metrics: pl.DataFrame) -> Metadata:
+    """More columns would not fit the asset's overview. The headline model leads."""
+    if not (found := stored_tables(results, metrics)):
+        return {}
+    rows, main = found[0].rows, results.target.headline(results.models)
+    shown = rows.select("Model", measure_of(results), "^Gain over .*$", "^Standing$")
+    name = f"{results.question_set} by {results.instrument}"
+    table = as_table(shown.sort(pl.col("Model") != main, maintain_order=True))
+    return {f"skill on {name}": table, f"about {name}": f"{found[0].title}. {found[0].caption}"}
+
+
+def plot(results: Results, metrics: pl.DataFrame) -> dg.MetadataValue[str]:
     # The chart libraries are slow to load, and most runs draw nothing.
     from qforecast_assets.reporting.charts.drawing import as_markdown
     from qforecast_assets.reporting.charts.skill import forest
 
-    rows = metrics.filter(pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric=metric).drop_nulls("value")
-    return dg.MetadataValue.md(as_markdown(forest(rows, "model", title)))
+    rows = results.among(metrics).filter(
+        pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric=results.gain_metric
+    )
+    title = f"{measure_of(results)} for {results.target.name}, without controls"
+    return dg.MetadataValue.md(as_markdown(forest(rows.drop_nulls("value"), "model", title)))
 
 
-def results_in_words(metrics: pl.DataFrame, uptake: Results | None, attention: Results | None) -> Metadata:
-    def rows_of(results: Results) -> pl.DataFrame:
-        return metrics.filter(instrument=results.instrument, question_set=results.question_set)
-
-    found: Metadata = {}
-    if attention:
-        found["attention"] = " ".join(attention_sentences(rows_of(attention)))
-        found["attention_plot"] = plot(rows_of(attention), "auc", "AUC for rising")
-    if uptake:
-        model = headline_model({str(seal.model) for seal in uptake.seals})
-        found["uptake"] = uptake_in_words(rows_of(uptake), model, uptake.baseline)
-        found["uptake_plot"] = plot(rows_of(uptake), WITHIN, "Within-source AUC, without controls")
-    return found | skill_tables(metrics)
+def results_in_words(study: StudyFolder, metrics: pl.DataFrame) -> Metadata:
+    found, skills = verdicts_in_words(study), Metadata()
+    for results in study_results(study):
+        if (key := f"{results.target.name}_plot") not in found:
+            found[key] = plot(results, metrics)
+        skills |= skill_table(results, metrics)
+    return found | skills

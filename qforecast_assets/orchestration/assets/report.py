@@ -9,7 +9,7 @@ import polars as pl
 
 from qforecast_assets.evaluation.validity.rows import Row, validity_table
 from qforecast_assets.evaluation.validity.stage import VALIDITY_CHECKS
-from qforecast_assets.orchestration.assets.headlines import main_first
+from qforecast_assets.orchestration.assets.headlines import main_first, verdicts_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, estimates, spend
 from qforecast_assets.orchestration.assets.state import done_check, made, not_done, unmade
 from qforecast_assets.orchestration.failures import plain_failures
@@ -71,7 +71,8 @@ def checks_and_report(context: dg.AssetExecutionContext, study: OpenStudy) -> It
         with plain_failures(), making_results(study, "report", built_on="metrics"):
             path = write_report(study)
         yield dg.MaterializeResult(
-            asset_key="report", metadata=report_link() | {"path": str(path), "bytes": path.stat().st_size}
+            asset_key="report",
+            metadata=report_link() | verdicts_in_words(study) | {"path": str(path), "bytes": path.stat().st_size},
         )
 
 

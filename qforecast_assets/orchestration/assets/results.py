@@ -6,10 +6,8 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from qforecast_assets.evaluation.hypotheses.stage import study_verdicts
-from qforecast_assets.evaluation.metrics.attention import attention_results
-from qforecast_assets.evaluation.metrics.results import headline_results, metrics_table
-from qforecast_assets.evaluation.metrics.stage import study_agreement, study_results
+from qforecast_assets.evaluation.hypotheses.stage import decided_hypotheses
+from qforecast_assets.evaluation.metrics.stage import metrics_table, study_agreement, study_results
 from qforecast_assets.evaluation.metrics.uptake import uptake_table
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS
 from qforecast_assets.orchestration.assets.headlines import results_in_words
@@ -18,7 +16,6 @@ from qforecast_assets.orchestration.assets.state import done_check, made, not_do
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.planning.freshness import making_results
-from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.target import all_outcomes
 
@@ -34,18 +31,16 @@ DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$"]
     check_specs=[done_check("metrics")],
 )
 def metrics(study: OpenStudy) -> Iterator[Any]:
-    """Every model's AUC and Brier score with bootstrap intervals; uptake rates; agreement; registered verdicts."""
+    """How far to trust each forecast, every model's AUC and Brier score, rates, agreement and hypotheses."""
     with plain_failures(), making_results(study, "metrics"):
-        judged, counted = study_results(study), attention_results(study)
-        table = study.store.write(tables.METRICS, ["all"], metrics_table(judged + counted))
+        table = study.store.write(tables.METRICS, ["all"], metrics_table(study_results(study)))
         others = {
             tables.UPTAKE: uptake_table(study_results(study, with_unforecast=True)),
             tables.AGREEMENT: study_agreement(study),
-            tables.VERDICTS: study_verdicts(study),
+            tables.VERDICTS: decided_hypotheses(study),
         }
         written = {other.name: study.store.write(other, ["all"], rows) for other, rows in others.items()}
-    uptake = headline_results(judged, retrieval_instrument(study.settings))
-    words = results_in_words(table, uptake, next(iter(counted), None)) if len(table) else not_done(NO_RESULTS)
+        words = results_in_words(study, table) if len(table) else not_done(NO_RESULTS)
     beside = {
         f"{name}_table": estimates(rows.select(pl.exclude(DETAILS))) for name, rows in written.items() if len(rows)
     }

@@ -10,9 +10,11 @@ from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import require_forecastable
-from qforecast_assets.study.sealed import attention_forecasts, read_cohort, read_sealed
+from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.authors import count_groups, names_in
@@ -24,6 +26,11 @@ RISING_FROM, FADING_UP_TO = 0.6, 0.4
 # A neglected question is raised by this many groups, and its radius is among this share of the lowest.
 SEVERAL_GROUPS, SPARSEST_SHARE = 2, 1 / 3
 FORECAST_COLUMNS = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
+
+
+def radius_seals(study: StudyFolder, cohort: Cohort | None = None) -> list[Seal]:
+    """Those that fixed the questions' near papers. An outside forecast does not."""
+    return [seal for seal in study.ledger.seals(cohort, ATTENTION) if not seal.trained_on.is_outside]
 
 
 def list_questions(
@@ -47,9 +54,7 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
     """At a day, a year's end or "latest". By default at the set's latest sealed cutoff, if it has one."""
     if study.complete_through is None:
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
-    sealed = sorted(
-        {seal.cohort for seal in study.ledger.attention_seals() if not study.ledger.is_withdrawn(seal.cohort)}
-    )
+    sealed = sorted({seal.cohort for seal in radius_seals(study) if not study.ledger.is_withdrawn(seal.cohort)})
     day = study.complete_through
     if cutoff is None:
         day = max((cohort.cutoff for cohort in sealed if cohort.question_set == question_set), default=day)
@@ -67,11 +72,11 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
 def open_questions(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
     """As sealed or, for a census that is not, worked out now."""
     study.require_sealed_settings()
-    seals = study.ledger.attention_seals(cohort)
+    seals = radius_seals(study, cohort)
     forecast = tables.PREDICTIONS.empty()
     if seals:
         (questions, evidence), radii = read_cohort(study, cohort), read_sealed(study, tables.RADII, cohort)
-        if any(seal.model == GROWTH for seal in attention_forecasts(study, cohort)):
+        if any(seal.model == GROWTH for seal in seals) and not study.ledger.is_withdrawn(cohort, GROWTH):
             forecast = read_sealed(study, tables.PREDICTIONS, cohort, seals[0].trained_on, GROWTH)
         field = whole_field(study)
     else:

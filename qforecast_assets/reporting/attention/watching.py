@@ -5,7 +5,7 @@ import polars as pl
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
 from qforecast_assets.literature.papers.links import paper_link
-from qforecast_assets.reporting.attention.listing import list_questions
+from qforecast_assets.reporting.attention.listing import list_questions, radius_seals
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import find_cohort, read_sealed
@@ -14,7 +14,7 @@ from qforecast_assets.study.storage import tables
 
 def watch_cohort(study: StudyFolder, name: str | None, topic: str | None) -> pl.DataFrame:
     """A row a question, those with most papers first. Its papers are newest first, up to the window's end."""
-    cohort = find_cohort(study, name, study.ledger.attention_seals(), preferred=CENSUS)
+    cohort = find_cohort(study, name, radius_seals(study), preferred=CENSUS)
     questions = list_questions(study, cohort, topic, None, None)
     radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
     later = whole_field(study).between(cohort.cutoff, study.window_end(cohort.cutoff))

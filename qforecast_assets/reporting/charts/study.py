@@ -7,7 +7,7 @@ from qforecast_assets.reporting.charts.drawing import ACCENT, INK, MUTED, WIDTH,
 
 
 def auc_by_cutoff(rows: pl.DataFrame, models: list[str], title: str) -> alt.LayerChart:
-    """Rows of `label`, `model`, `standing` and an estimate. A hollow point is a dev result."""
+    """Rows of `label`, `model`, `dev` and an estimate. A hollow point is a dev result."""
     colours = alt.Scale(domain=models, range=[ACCENT, "#c9762b", MUTED][: len(models)])
     base = data(rows).encode(
         y=alt.Y(

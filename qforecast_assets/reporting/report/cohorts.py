@@ -6,30 +6,31 @@ from typing import Any
 
 import polars as pl
 
-from qforecast_assets.evaluation.caveats import describe_standing
 from qforecast_assets.evaluation.metrics.skill import is_control
+from qforecast_assets.evaluation.standing import Standing, standing_of
+from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.listing import open_questions
+from qforecast_assets.reporting.attention.listing import open_questions, radius_seals
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
 from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import OUTSIDE, retrieval_instrument
+from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.ledger.entries import Labelling, Seal
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import embargo, observed_through
 from qforecast_assets.study.sealed import (
-    attention_forecasts,
-    current_seals,
     read_cohort,
     read_sealed,
     sealed_forecast,
 )
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.inputs import forecast_inputs, kept_training
-from qforecast_assets.targets.uptake.models import MODELS, headline_model
+from qforecast_assets.targets.uptake.models import MODELS
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Track:
 
     model: str | None
     instrument: str
-    standing: str
+    standing: Standing
     labelling: Labelling | None
+    verdict: Verdict | None
 
     @property
     def provisional(self) -> bool:
@@ -93,17 +95,19 @@ def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
 
 
 def growth_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
-    return next((seal for seal in attention_forecasts(study, cohort) if seal.model == GROWTH), None)
+    return next((seal for seal in TARGETS[ATTENTION].forecasts(study, cohort) if seal.model == GROWTH), None)
 
 
 def headline_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
-    seals = {str(seal.model): seal for seal in current_seals(study, cohort)}
-    return seals[headline_model(seals)] if seals else None
+    seals = {str(seal.model): seal for seal in TARGETS[UPTAKE].forecasts(study, cohort)}
+    return seals[TARGETS[UPTAKE].headline(seals)] if seals else None
 
 
 def track_of(study: StudyFolder, seal: Seal | None, labelling: Labelling | None, intended: str) -> Track:
-    standing = describe_standing(study, [seal] if seal else [], [labelling] if labelling else [])
-    return Track(seal.model if seal else None, labelling.instrument if labelling else intended, standing, labelling)
+    standing = standing_of(study, [seal] if seal else [], [labelling] if labelling else [])
+    verdict = verdict_on(study, TARGETS[seal.target], str(seal.model), seal.question_set) if seal else None
+    instrument = labelling.instrument if labelling else intended
+    return Track(seal.model if seal else None, instrument, standing, labelling, verdict)
 
 
 def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listing:
@@ -112,7 +116,7 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
     rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
     listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
     listing.add(evidence.sort("position").group_by("question_id").agg(evidence=pl.struct("paper_id", "sentence")))
-    if study.ledger.attention_seals(cohort):
+    if radius_seals(study, cohort):
         add_attention(study, listing, papers, evidence)
     if study.ledger.seals(cohort):
         add_uptake(study, listing)
@@ -121,7 +125,7 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
 
 def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evidence: pl.DataFrame) -> None:
     cohort = listing.cohort
-    seal = study.ledger.attention_seals(cohort)[0]
+    seal = radius_seals(study, cohort)[0]
     labelling = study.ledger.labellings().get((cohort, seal.trained_on))
     listing.attention = track_of(study, growth_seal(study, cohort), labelling, seal.trained_on)
     kept = ["question_id", "ratio", "ratio_low", "ratio_high", "seen_ratio", "outlook", "neglected", "groups"]
@@ -150,7 +154,7 @@ def add_uptake(study: StudyFolder, listing: Listing) -> None:
         listing.add(read_round(study, labelling)["question_id", "addressed", "rationale", "supporting_ids"])
     if seal:
         listing.add(sealed_forecast(study, cohort, [seal]).select("question_id", uptake=str(seal.model)))
-    if seal and seal.trained_on != OUTSIDE and seal.model in MODELS.names:
+    if seal and seal.model in MODELS.names:
         model = MODELS[str(seal.model)]
         rows, training = forecast_inputs(study, cohort, seal.trained_on, model.inputs)
         listing.add(rows.select("question_id", uptake_reasons=model.fit(kept_training(study, training)).reasons(rows)))

@@ -64,8 +64,9 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
 def about(listing: Listing) -> dict[str, Any]:
     def described(track: Track) -> dict[str, Any]:
         seen = track.labelling and track.labelling.observed_through
-        kept = {name: getattr(track, name) for name in ("model", "instrument", "standing", "provisional")}
-        return kept | {"seen_through": seen}
+        kept = {name: getattr(track, name) for name in ("model", "instrument", "provisional")}
+        verdict = track.verdict and f"{track.verdict.grade}. {track.verdict.reason}"
+        return kept | {"standing": str(track.standing), "seen_through": seen, "verdict": verdict}
 
     cohort, end = listing.cohort, listing.first_seal.window_end
     return {

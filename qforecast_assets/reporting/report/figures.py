@@ -6,6 +6,7 @@ from textwrap import wrap
 import altair as alt
 import polars as pl
 
+from qforecast_assets.evaluation.standing import Standing
 from qforecast_assets.reporting.charts.drawing import INK
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.study.field_text import field_name
@@ -45,5 +46,5 @@ class Captions:
         return Figure(name, chart.properties(title=heading), rows.with_columns(about=pl.lit(origin)))
 
 
-def provenance(instrument: str, standing: str) -> str:
+def provenance(instrument: str, standing: Standing | str) -> str:
     return f"Instrument {instrument}; standing {standing}."

@@ -1,11 +1,13 @@
 """The forecast that the report leads with: its ends, and its picture."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
+from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.report.cohorts import Listing, Track, growth_seal, headline_seal, listed_cohorts
@@ -13,13 +15,14 @@ from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.reporting.report.rendering import spaced, years_between
 from qforecast_assets.reporting.report.topics import find_topics
-from qforecast_assets.reporting.report.trust import corpus_cautions
 from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 
 LISTED = 5
 # An example that is longer does not fit beside its topic.
 EXAMPLE_CHARACTERS = 75
+# A field seldom grows or shrinks by this much within a past window, but a sample of it may.
+UNEVEN_YEARS = 2.5
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Opening:
     # The questions less the controls, likeliest first, with a `probability` and a `topic` where they have one.
     rows: pl.DataFrame
     cautions: list[str]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.track.verdict if self.track else None
 
     @property
     def past(self) -> str:
@@ -97,9 +104,23 @@ def open_with(study: StudyFolder, listing: Listing) -> Opening:
     return Opening(listing, of_attention, listing.attention if of_attention else listing.uptake, rows, cautions)
 
 
+def corpus_cautions(study: StudyFolder, years: pl.DataFrame, cutoff: date) -> list[str]:
+    """From the field's papers in each year. A harvest of arXiv is no sample, so its growth is the field's."""
+    if study.field.simulated or study.corpus_state.source == "arxiv" or "papers" not in years.columns:
+        return []
+    past = years.filter(pl.col("end") <= cutoff, pl.col("papers") > 0).sort("papers").rows()
+    if not past or past[-1][1] < UNEVEN_YEARS * past[0][1]:
+        return []
+    counts = " and ".join(f"{papers:,} from {end.year}" for end, papers in sorted([past[0], past[-1]]))
+    return [
+        f"The study holds very different numbers of papers a year: {counts}. If that is a change in what was "
+        "collected, and not in the field, it is counted as attention."
+    ]
+
+
 def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) -> Figure | None:
     rows, track = opening.forecast.drop_nulls("topic"), opening.track
-    if rows.is_empty() or track is None:
+    if rows.is_empty() or track is None or track.verdict is None:
         return None
     rows = rows.with_columns(question=pl.Series(map(plain, rows["question"])))
     if opening.of_attention:
@@ -115,7 +136,7 @@ def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) 
         f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {grouped}. {marks}, and the black mark is the "
         f"median. {meaning} {' '.join(opening.cautions)}"
     )
-    origin = f"Model {track.model}. {provenance(track.instrument, track.standing)}"
+    origin = f"Model {track.model}: {track.verdict.grade.lower()}. {provenance(track.instrument, track.standing)}"
     chart = field_picture(rows.with_columns(example=example_of_topic()), axis, for_phone)
     forecast = ["outlook", "ratio", "ratio_low", "ratio_high"] if opening.of_attention else []
     table = rows.select("topic", "question_id", "question", "probability", *forecast)

@@ -8,22 +8,21 @@ from typing import Any
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.evaluation.caveats import describe_texts
-from qforecast_assets.evaluation.metrics.stage import main_results
+from qforecast_assets.evaluation.verdict.stage import forecasts_of, leading_targets, leading_verdict, study_verdicts
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.charts.saving import save_figures
-from qforecast_assets.reporting.report.attention import attention_findings
 from qforecast_assets.reporting.report.checks import validity
 from qforecast_assets.reporting.report.cohorts import list_cohort, listed_cohorts
+from qforecast_assets.reporting.report.evidence import evidence_on
 from qforecast_assets.reporting.report.explorer import explorer_data, pack
 from qforecast_assets.reporting.report.figures import Captions
-from qforecast_assets.reporting.report.findings import uptake_findings
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import render
-from qforecast_assets.reporting.report.trust import UNTESTED
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.instrument import UPTAKE
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
 
@@ -36,16 +35,10 @@ def opening_of(study: StudyFolder) -> Opening | None:
 
 
 def evidence_of(study: StudyFolder) -> dict[str, Any]:
-    """The sections that have `figures`. One with nothing to show is None."""
-    metrics, checked, uptake = (study.store.read_all(t) for t in (tables.METRICS, tables.VALIDITY, tables.UPTAKE))
-    captions, results = Captions(study), main_results(study)
-    found = uptake_findings(captions, results, metrics, uptake) if results else None
-    return {
-        "attention": attention_findings(study, metrics, checked),
-        "found": found,
-        "validity": validity(captions, checked, found),
-        "seals": seal_record(study),
-    }
+    """The sections that have figures. An outcome with no backtest has none."""
+    found = {t.name: evidence_on(study, t, leading_verdict(study, t)) for t in leading_targets()}
+    sections = {"validity": validity(study, found[UPTAKE]), "seals": seal_record(study)}
+    return sections | {"evidence": list(filter(None, found.values()))}
 
 
 def contents_of(study: StudyFolder) -> dict[str, Any]:
@@ -56,6 +49,7 @@ def contents_of(study: StudyFolder) -> dict[str, Any]:
         listings = [leading if c == leading.cohort else list_cohort(study, c, papers) for c in listed_cohorts(study)]
     return evidence_of(study) | {
         "opening": opening,
+        "trust": list(dict.fromkeys([*filter(None, [opening and opening.verdict]), *study_verdicts(study)])),
         "listings": listings,
         "packed": pack(explorer_data(study, listings, opening)) if opening else "",
         "remarks": [*describe_withdrawals(study), *describe_texts(study)],
@@ -72,8 +66,8 @@ def render_report(study: StudyFolder, contents: dict[str, Any]) -> str:
         field=field_name(study.field, study.root),
         picture=opening and field_figure(opening, captions),
         small_picture=opening and field_figure(opening, captions, for_phone=True),
-        untested=UNTESTED,
         terms=TERMS,
+        models={t.name: t.by_rank({str(seal.model) for seal in forecasts_of(study, t)}) for t in leading_targets()},
         version=version("qforecast"),
         today=today(),
     )
@@ -90,5 +84,7 @@ def write_figures(study: StudyFolder, folder: Path) -> list[Path]:
     """The page's charts, from the results as they are stored."""
     opening = opening_of(study)
     picture = field_figure(opening, Captions(study)) if opening else None
-    others = [figure for section in evidence_of(study).values() if section for figure in section["figures"]]
+    sections = evidence_of(study)
+    others = [figure for section in sections["evidence"] for figure in section.figures]
+    others += sections["validity"]["figures"] + sections["seals"]["figures"]
     return save_figures([picture, *others] if picture else others, folder)

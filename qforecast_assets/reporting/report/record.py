@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from qforecast_assets.common.dates import add_years
-from qforecast_assets.evaluation.caveats import describe_standing
+from qforecast_assets.evaluation.standing import standing_of
 from qforecast_assets.reporting.charts.study import timeline
 from qforecast_assets.reporting.report.cohorts import labelling_of, sealed_cohorts
 from qforecast_assets.reporting.report.figures import Captions
@@ -33,7 +33,7 @@ def seal_record(study: StudyFolder) -> dict[str, Any]:
                 "models": sum(bool(seal.model) for seal in seals),
                 "standing": "withdrawn"
                 if study.ledger.is_withdrawn(cohort)
-                else describe_standing(study, seals, list(filter(None, [labelling]))),
+                else str(standing_of(study, seals, list(filter(None, [labelling])))),
                 "labels": f"{labelling.at:%F}" if labelling else pending,
                 "timestamp": timestamp_state(study, cohort),
             }

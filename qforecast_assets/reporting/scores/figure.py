@@ -5,7 +5,7 @@ import polars as pl
 
 from qforecast_assets.reporting.charts.drawing import INK, WIDTH, data
 from qforecast_assets.reporting.charts.saving import Figure
-from qforecast_assets.reporting.scores.tables import HEADINGS
+from qforecast_assets.reporting.tables import HEADINGS
 
 
 def skill_by_cutoff(by_cohort: pl.DataFrame, metric: str) -> Figure:

@@ -31,11 +31,9 @@ def write_scores_report(path: Path, out: Path, folder: Path | None) -> Path:
     tables, figures = score_tables(scores, by_cohort), [skill_by_cutoff(by_cohort, metric) for metric in AUCS]
     if folder:
         files = {name: content for figure in figures for name, content in figure.files().items()}
-        for table in tables:
+        for name, table in tables.items():
             cells = table.rows.columns, table.rows.to_dicts()
-            files |= {
-                f"{table.name}.{ending}": (write(*cells).rstrip() + "\n").encode() for ending, write in WRITERS.items()
-            }
+            files |= {f"{name}.{ending}": (write(*cells).rstrip() + "\n").encode() for ending, write in WRITERS.items()}
         save_files(files, folder)
     page = render("scores.html", name=path.name, questions=len(scores), tables=tables, figures=figures, rounded=rounded)
     write_atomically(out, page.encode())

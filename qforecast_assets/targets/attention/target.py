@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
+import polars as pl
+
 from qforecast_assets.forecasting.seal.standing import is_of_archive
 from qforecast_assets.literature.nearness import WORD_RULES
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
 from qforecast_assets.study.settings import (
@@ -38,6 +41,7 @@ class Attention(Target):
     }
     counted_from = (tables.RADII, tables.STEM_WEIGHTS)
     recount_files = {"attention.json": WORD_RULES}
+    blind_model = "date_blind"
 
     def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
         return attention_inputs(study, self, cohorts, wanted)
@@ -58,6 +62,11 @@ class Attention(Target):
             and study.settings.horizon_years == 2
             and is_of_archive(study, "hep-th", cutoff)
         )
+
+    def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
+        from qforecast_assets.targets.attention.scoring import with_counts
+
+        return with_counts(study, table, labellings)
 
 
 TARGET = Attention()

@@ -34,6 +34,7 @@ class Uptake(Target):
     other_columns = ("question", "source", "embedding")
     baselines, optional_baselines = BASELINES, (PERSISTENCE_V2,)
     outcomes = JUDGED_OUTCOMES.all()
+    within_source = True
 
     def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
         for cohort in cohorts:

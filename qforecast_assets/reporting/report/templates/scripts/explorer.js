@@ -114,11 +114,13 @@ function showRows(matches, withCohort) {
 }
 
 function describe(cohort) {
-  if (!cohort) return "Cohorts differ in their models, instruments and standing. An opened question gives its own.";
+  if (!cohort) return "Cohorts differ in their models, instruments, standing and verdicts. An opened question gives its own.";
   return present([
     `Outcome window ${cohort.window}${cohort.embargoed ? ", embargoed" : ""}.`,
     cohort.attention && `Attention: ${provenance(cohort.attention)}`,
+    cohort.attention && trust(cohort.attention),
     cohort.uptake && `Uptake: ${provenance(cohort.uptake)}`,
+    cohort.uptake && trust(cohort.uptake),
   ]).join(" ");
 }
 

@@ -19,6 +19,8 @@ function provenance(track) {
   return `${model}; instrument ${track.instrument}${track.standing && `; standing ${track.standing}`}.`;
 }
 
+const trust = (track) => track.verdict && `How far to trust it: ${track.verdict}`;
+
 function citation(paper, sentence) {
   const title = typeset(paper.title);
   const attributes = { href: paper.url, target: "_blank", rel: "noreferrer" };
@@ -43,8 +45,10 @@ const bullets = (items = [], make) =>
     items.map((item) => make(item)),
   );
 const reasons = (lines) => bullets(lines, (line) => element("li", {}, typeset(line)));
-const chance = (text, ...words) =>
-  element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words));
+const chance = (text, track, words) => [
+  element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words)),
+  soft(trust(track)),
+];
 const soFar = (track) =>
   track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "";
 
@@ -54,6 +58,7 @@ function attentionForecast(row) {
   const range = `${multiple(row.ratio_low)} to ${multiple(row.ratio_high)}`;
   return chance(
     row.rise_text,
+    row.cohort.attention,
     `chance of rising in ${row.cohort.window}. Its share of the field is forecast at ${multiple(row.ratio)} times what it was (80% interval ${range}).`,
   );
 }
@@ -102,7 +107,7 @@ function questionView(row, data, width) {
     element("h2", { id: "opened-title" }, typeset(row.question)),
     row.control && element("p", { class: "banner" }, "A control: this question was made weak on purpose."),
     attention && attentionForecast(row),
-    row.uptake_text && chance(row.uptake_text, `chance that a paper of ${window} takes it up.`),
+    row.uptake_text && chance(row.uptake_text, uptake, `chance that a paper of ${window} takes it up.`),
     element("p", {}, "Outcome: ", outcomeTags(row)),
     row.near && trendFigure(row, data.simulated, width),
     row.trend &&

@@ -1,0 +1,76 @@
+"""What a verdict says of its figures, and the cautions that go with it."""
+
+from collections.abc import Iterator
+
+from qforecast_assets.evaluation.metrics.results import Results
+from qforecast_assets.evaluation.standing import Standing
+from qforecast_assets.evaluation.verdict.figures import Figures
+
+RULES = {
+    "persistence": "that the recent past carries on",
+    "persistence_v2": "that the recent past carries on",
+    "source_prior": "that questions of one kind fare alike",
+}
+# Intervals that are meant to hold 80% of the outcomes, and hold fewer than this, are too narrow.
+FAIR_COVERAGE = 0.75
+
+
+def rule_in_words(baseline: str | None) -> str:
+    return f"the simple rule {RULES.get(str(baseline), baseline)}"
+
+
+def evidence(results: Results, figures: Figures) -> Iterator[str]:
+    """The forecast's figure never stands without the simple rule's."""
+    auc, baseline, gain = figures.auc, figures.baseline_auc, figures.gain
+    if auc is None or auc.value is None:
+        return
+    cutoffs = len(results.cutoffs)
+    rule = f" and the simple rule {100 * baseline.value:.0f}" if baseline and baseline.value is not None else ""
+    yield f"It was tested on {figures.questions:,} questions at {cutoffs} cutoff{'s' if cutoffs > 1 else ''}."
+    yield (
+        f"Of two questions, only one of which {results.target.past_event}, it had ranked "
+        f"that one higher {100 * auc.value:.0f} times in 100, where a coin would manage 50{rule}."
+    )
+    if gain and gain.low is not None:
+        among = "Among questions of one kind, its" if results.target.within_source else "Its"
+        interval = f"95% interval {gain.low:+.2f} to {gain.high:+.2f}"
+        yield f"{among} gain in AUC over the rule is {gain.value:+.2f} ({interval})."
+    top, bottom = figures.top_tenth_ratio, figures.bottom_tenth_ratio
+    if top and bottom and top.low is not None:
+        yield (
+            f"Its top tenth came to {top.value:.1f} times their earlier share of the field's papers, and its bottom "
+            f"tenth to {bottom.value:.1f} times."
+        )
+    if figures.coverage:
+        yield f"Its 80% intervals held {figures.coverage.value:.0%} of the outcomes."
+
+
+def cautions_on_figures(results: Results, model: str, figures: Figures) -> Iterator[str]:
+    # What an outside forecast was trained on is not known here.
+    is_outside = any(seal.trained_on.is_outside for seal in results.seals if seal.model == model)
+    if (repeats := figures.questions - figures.new_questions) and not is_outside:
+        words = f"{repeats:,} of the {figures.questions:,} questions stand word for word in their own training sets."
+        if (new := figures.auc_new) and new.low is not None:
+            words += f" On the {figures.new_questions:,} new ones its AUC is {new.value:.2f}."
+        yield words
+    if (blind := figures.blind_auc) and (blind.value or 0) > 0.5:
+        yield f"A model that sees no dates has an AUC of {blind.value:.2f}, so that much needs no foresight."
+    if (coverage := figures.coverage) and (coverage.value or 0) < FAIR_COVERAGE:
+        yield "Its intervals are too narrow: they are meant to hold 80% of the outcomes."
+    if results.instrument.is_local:
+        yield (
+            "The outcome is decided by a small model that agrees only moderately with gpt-4o. It flatters forecasts "
+            "that are also built on similarity, so a high AUC says little by itself."
+        )
+    elif results.instrument.is_judged:
+        yield "The outcome is one judge's opinion. Another judge would give other rates."
+
+
+def cautions_on_standing(standing: Standing) -> Iterator[str]:
+    if "prospective" not in standing.kinds:
+        yield "This is a backtest: the forecasts were made after the event, for an earlier cutoff."
+    elif len(standing.kinds) > 1:
+        yield "Some of these forecasts are backtests, made after the event for an earlier cutoff."
+    if "dev" in standing.kinds:
+        yield "Some were made after their labels, or by a model designed on them, so they may look too good."
+    yield from (caveat.value for caveat in standing.caveats)
