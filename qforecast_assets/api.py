@@ -358,9 +358,9 @@ class Study:
     def export(self, target: Location, cohort: Day | None = None) -> list[str]:
         """Write a sealed cohort to a folder or, if `target` ends in .duckdb, the whole warehouse to one file."""
         from qforecast_assets.exchange.proof.export import export_to
-        from qforecast_assets.planning.freshness import mend
+        from qforecast_assets.planning.freshness import repair_study
 
-        mend(study := self._open())
+        repair_study(study := self._open())
         return export_to(study, Path(target), str(cohort) if cohort else None)
 
     def verify(self, ca: Location | None = None) -> list[str]:

@@ -23,8 +23,9 @@ from qforecast_assets.cli import cli
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.orchestration.assemble import build_definitions
+from qforecast_assets.orchestration.execution import QUIET
 from qforecast_assets.orchestration.home import open_instance
-from qforecast_assets.orchestration.launch import QUIET
+from qforecast_assets.orchestration.sensors import watch_cutoffs
 from qforecast_assets.planning.freshness import query_study
 from qforecast_assets.study.folder import StudyFolder
 
@@ -134,11 +135,16 @@ def materialize(root, assets, cutoff, **tags):
         return job.execute_in_process(QUIET, instance, str(cutoff), False, asset_selection=selection, tags=tags)
 
 
+def tick(root, instance):
+    """What the UI's daemon does every few seconds to keep in step with the study. Returns its remark."""
+    with dg.build_sensor_context(instance) as context:
+        return watch_cutoffs(context, StudyFolder(root)).skip_reason.skip_message
+
+
 def wait_of(result):
     """Why a run that ended green left an asset undone."""
     assert result.success
-    checks = result.get_asset_check_evaluations()
-    return [check.description for check in checks if check.check_name == "done" and not check.passed][-1]
+    return result.get_asset_observation_events()[-1].asset_observation_data.asset_observation.metadata["not_done"].value
 
 
 def failure_of(result):

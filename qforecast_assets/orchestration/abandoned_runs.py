@@ -21,18 +21,18 @@ TIME_TO_START = timedelta(minutes=3)
 Status = dg.DagsterRunStatus
 OPEN = [Status.NOT_STARTED, Status.STARTING, Status.STARTED, Status.CANCELING]
 # By Dagster home and process, so that a forked child takes a lock of its own.
-HELD: dict[tuple[Path, int], FileLock] = {}
+PROCESS_LOCKS: dict[tuple[Path, int], FileLock] = {}
 
 
 def announce_process(home: Path | str) -> str:
     """Returns its name among the live processes."""
     folder = Path(home).resolve() / "processes"
     with lock(folder / "sweep"):
-        held = HELD.get((folder, os.getpid()))
-        if held is None or not Path(held.lock_file).exists():
-            held = HELD[folder, os.getpid()] = FileLock(folder / f"{uuid.uuid4().hex}.lock", thread_local=False)
-            held.acquire()
-    return Path(held.lock_file).stem
+        own = PROCESS_LOCKS.get((folder, os.getpid()))
+        if own is None or not Path(own.lock_file).exists():
+            own = PROCESS_LOCKS[folder, os.getpid()] = FileLock(folder / f"{uuid.uuid4().hex}.lock", thread_local=False)
+            own.acquire()
+    return Path(own.lock_file).stem
 
 
 def live_processes(home: Path) -> set[str]:

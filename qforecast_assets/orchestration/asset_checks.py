@@ -8,6 +8,7 @@ import dagster as dg
 from qforecast_assets.orchestration import audits
 from qforecast_assets.orchestration.assets.metadata import Metadata
 from qforecast_assets.orchestration.assets.targets import ONE_STEP_TARGETS
+from qforecast_assets.orchestration.execution import PARTITION_TAG
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
@@ -19,7 +20,7 @@ def cutoffs_of(context: dg.AssetCheckExecutionContext, study: StudyFolder) -> li
 
     The checks have no partitions of their own, because Dagster cannot execute such a check alone.
     """
-    key = context.run.tags.get("dagster/partition")
+    key = context.run.tags.get(PARTITION_TAG)
     known = {*study.cutoffs, *study.ledger.withdrawn_cutoffs()}
     return [cutoff for cutoff in sorted(known) if key in (None, str(cutoff))]
 

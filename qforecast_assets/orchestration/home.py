@@ -6,9 +6,11 @@ import signal
 import socket
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
+import httpx
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
@@ -21,7 +23,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.target import all_targets
 
 TEMPLATES = Path(__file__).parent
-STARTED_AT = "QFORECAST_UI_STARTED_AT"
+STARTED_AT, UI_PORT = "QFORECAST_UI_STARTED_AT", "QFORECAST_UI_PORT"
 
 
 def open_instance(study: StudyFolder) -> dg.DagsterInstance:
@@ -74,6 +76,14 @@ def lineage_url(port: int) -> str:
     return f"http://127.0.0.1:{port}/asset-groups?expanded={groups}"
 
 
+def reload_definitions() -> None:
+    """Asks `qforecast ui`, if that is what runs this. The answer is not awaited, since it replaces this process."""
+    if port := os.environ.get(UI_PORT):
+        query = 'mutation { reloadRepositoryLocation(repositoryLocationName: "qforecast") { __typename } }'
+        with suppress(httpx.TransportError):
+            httpx.post(f"http://127.0.0.1:{port}/graphql", json={"query": query}, timeout=1, trust_env=False)
+
+
 def serve_ui(root: Path, port: int) -> None:
     """Replaces this process with the web server and the daemon."""
     study = StudyFolder(root)
@@ -82,7 +92,7 @@ def serve_ui(root: Path, port: int) -> None:
     except OSError:
         raise QforecastError(f"Port {port} is in use. Choose another with --port.") from None
     open_instance(study).dispose()
-    environment = environment_for(study) | {REPORT_URL: start_report_server(study.root, port + 1)}
+    environment = environment_for(study) | {REPORT_URL: start_report_server(study.root, port + 1), UI_PORT: str(port)}
     # Dagster ignores SIGTERM if it inherits an ignored SIGINT, as it does under a script's `&`.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(study.root / "dagster")

@@ -1,14 +1,11 @@
 """Keeping Dagster's partitions and the study's cutoffs in step."""
 
-import warnings
 from datetime import date
 
 import dagster as dg
 
 from qforecast_assets.study.folder import StudyFolder
 
-# Checks with partitions are a preview feature of the pinned Dagster.
-warnings.filterwarnings("ignore", category=dg.PreviewWarning)
 CUTOFFS = dg.DynamicPartitionsDefinition(name="cutoff")
 MIRRORED = "qforecast/cutoffs"
 
@@ -30,17 +27,16 @@ def mirror_cutoffs(instance: dg.DagsterInstance, study: StudyFolder) -> list[str
         instance.add_dynamic_partitions("cutoff", current)
         if mirrored != current:
             memory.set_cursor_values({MIRRORED: " ".join(current)})
-    notes = []
-    for cutoff in sorted(deleted & study.recorded_cutoffs):
-        notes.append(f"{cutoff} is in the ledger, so it has come back. The job withdraw_cutoff takes it out.")
-        observation = dg.AssetObservation("seal", partition=str(cutoff), metadata={"not_deleted": notes[-1]})
-        instance.report_runless_asset_event(observation)
+    notes = [
+        f"{cutoff} is in the ledger, so it has come back. The job withdraw_cutoff takes it out."
+        for cutoff in sorted(deleted & study.recorded_cutoffs)
+    ]
     if strays := [key for key in keys if key not in {*current, *mirrored}]:
         notes.append(f"Not cutoffs of the study: {', '.join(strays)}. Materialise any asset for one, or delete it.")
     return notes
 
 
-def take_up(instance: dg.DagsterInstance, study: StudyFolder, cutoff: date) -> None:
+def adopt_partition(instance: dg.DagsterInstance, study: StudyFolder, cutoff: date) -> None:
     """A partition may be a typo, so it becomes a cutoff only when someone materialises something for it."""
     if cutoff not in {*study.cutoffs, *study.ledger.withdrawn_cutoffs()}:
         study.add_cutoff(cutoff)

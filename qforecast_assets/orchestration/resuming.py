@@ -7,6 +7,7 @@ import dagster as dg
 
 from qforecast_assets.common.errors import UnavailableError
 from qforecast_assets.common.http import pace_for
+from qforecast_assets.orchestration.execution import PARTITION_TAG
 from qforecast_assets.orchestration.failures import as_exception
 from qforecast_assets.study.folder import StudyFolder
 
@@ -14,7 +15,7 @@ REST_SECONDS, SHORTEST_REST_SECONDS = 900, 5
 
 
 def last_run(instance: dg.DagsterInstance, job: str, cutoff: date | None = None) -> dg.RunRecord | None:
-    tags = {"dagster/partition": str(cutoff)} if cutoff else None
+    tags = {PARTITION_TAG: str(cutoff)} if cutoff else None
     return next(iter(instance.get_run_records(dg.RunsFilter(job_name=job, tags=tags), limit=1)), None)
 
 

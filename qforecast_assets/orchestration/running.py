@@ -22,7 +22,7 @@ from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.orchestration.status import service_waits
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.planning.design import settle_design
-from qforecast_assets.planning.freshness import mend, results_due
+from qforecast_assets.planning.freshness import repair_study, results_due
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
@@ -69,7 +69,7 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
         # Before anything is worked out from the papers. If it is refused, each step that needs them asks again.
         with suppress(UnavailableError):
             fetch_earlier_versions(StudyFolder(study.root))
-    mend(study)
+    repair_study(study)
     # A cutoff that the rest of the harvest may reach waits for it.
     named = named_cutoffs(study, cutoffs)
     reached = [day for day in named if study.covers(day) or day > today() or not harvest_waits(study)]
@@ -138,7 +138,7 @@ def dry_run(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relab
 
 def run_steps(root: Path, goal: Goal) -> None:
     """A step that fails holds up only what depends on it. What a service refused is tried again after the rest."""
-    mend(study := StudyFolder(root))
+    repair_study(study := StudyFolder(root))
     launcher = cache(partial(launcher_for, study, goal.relabel))
     failures: Failures = {}
     before = progress(root)

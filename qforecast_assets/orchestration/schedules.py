@@ -7,29 +7,32 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.orchestration.agenda import Goal, agenda, describe_waits
-from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.jobs import Jobs
 from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 
 
-def running(cron: str, job: str) -> Callable[[Callable[..., Any]], dg.ScheduleDefinition]:
+def running(cron: str, job: Any) -> Callable[[Callable[..., Any]], dg.ScheduleDefinition]:
     """A schedule that is on from the start, and described by its function's docstring."""
     status = dg.DefaultScheduleStatus.RUNNING
     return lambda tick: dg.schedule(
-        cron, job=JOBS[job], description=tick.__doc__, execution_timezone="UTC", default_status=status
+        cron, job=job, description=tick.__doc__, execution_timezone="UTC", default_status=status
     )(tick)
 
 
-def schedules_for(root: Path, times: Schedules) -> list[dg.ScheduleDefinition]:
-    @running(times.harvest, "ingest")
+def schedules_for(root: Path, jobs: Jobs, times: Schedules) -> list[dg.ScheduleDefinition]:
+    @running(times.harvest, jobs["ingest"])
     def daily_harvest() -> dg.RunRequest | dg.SkipReason:
         """Tops the corpus up from arXiv or OpenAlex. The sensors then finalise labels and start waiting cutoffs."""
         if not StudyFolder(root).corpus_state.source:
             return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
         return dg.RunRequest()
 
-    @running(times.citations, "cite")
+    if "cite" not in jobs:
+        return [daily_harvest]
+
+    @running(times.citations, jobs["cite"])
     def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
         study = StudyFolder(root)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -11,21 +12,17 @@ from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
-from qforecast_assets.orchestration.agenda import (
-    IMPORT,
-    Goal,
-    Step,
-    agenda,
-    describe_waits,
-)
-from qforecast_assets.orchestration.explanations import explain
+from qforecast_assets.orchestration.agenda import IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.orchestration.execution import BACKFILL_TAG, NOT_DONE_TAG, PARTITION_TAG
 from qforecast_assets.orchestration.failures import plain_failures
-from qforecast_assets.orchestration.home import STARTED_AT
-from qforecast_assets.orchestration.jobs import JOBS
+from qforecast_assets.orchestration.home import STARTED_AT, reload_definitions
+from qforecast_assets.orchestration.jobs import Jobs
+from qforecast_assets.orchestration.mirror import METRICS, REPORT, mirror_assets
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
+from qforecast_assets.orchestration.selection import selection_at, unused_assets
 from qforecast_assets.planning.design import settle_design
-from qforecast_assets.planning.freshness import results_due, results_inputs
+from qforecast_assets.planning.freshness import results_due, results_inputs, stamp_of
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
@@ -37,10 +34,11 @@ Tick = Callable[[dg.SensorEvaluationContext, StudyFolder], dg.SensorResult]
 
 
 def watch_cutoffs(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
-    """Keeps the partitions and qforecast.toml in step, and shows on each asset what its empty partitions wait for."""
+    """Keeps the partitions and qforecast.toml in step, and each asset's state in step with the study."""
     with study.lock("dagster"):
         notes = mirror_cutoffs(context.instance, study := StudyFolder(study.root))
-    explain(context.instance, study)
+    is_idle = not (open_runs(context.instance, study) or open_backfills(context.instance))
+    mirror_assets(context.instance, study, unused_assets(study), is_idle)
     return dg.SensorResult(skip_reason=" ".join(notes) or "Every cutoff has its partition.")
 
 
@@ -58,7 +56,10 @@ def run_request(instance: dg.DagsterInstance, study: StudyFolder, step: Step) ->
     settings = study.settings.model_dump(mode="json", exclude={"cutoffs"})
     state = digest_of([entries, imported, len(study.ledger.entries(Withdrawal)), state_of(study), settings])
     key = f"{step.job} {step.cutoff} {attempt()} {state[:12]} {refused_run(instance, study, step.job, step.cutoff)}"
-    return dg.RunRequest(key, job_name=step.job, partition_key=str(step.cutoff) if step.cutoff else None)
+    if step.cutoff is None:
+        return dg.RunRequest(key, job_name=step.job)
+    selection = selection_at(study, step.job, step.cutoff)
+    return dg.RunRequest(key, job_name=step.job, partition_key=str(step.cutoff), asset_selection=selection)
 
 
 def open_runs(instance: dg.DagsterInstance, study: StudyFolder) -> Sequence[dg.DagsterRun]:
@@ -66,9 +67,13 @@ def open_runs(instance: dg.DagsterInstance, study: StudyFolder) -> Sequence[dg.D
     return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED, *OPEN]))
 
 
+def open_backfills(instance: dg.DagsterInstance) -> list[Any]:
+    return [backfill for backfill in instance.get_backfills(limit=20) if backfill.status.name == "REQUESTED"]
+
+
 def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs: Sequence[str]) -> dg.SensorResult:
     # Before the agenda, so that a run that ends in between is not asked for again.
-    under_way = {(run.job_name, run.tags.get("dagster/partition")) for run in open_runs(context.instance, study)}
+    under_way = {(run.job_name, run.tags.get(PARTITION_TAG)) for run in open_runs(context.instance, study)}
     study = StudyFolder(study.root)
     steps = [step for step in agenda(study, Goal(leave_slow=True)) if step.job in jobs]
     keys = context.instance.get_dynamic_partitions("cutoff")
@@ -105,36 +110,47 @@ def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder
     """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
     if open_runs(context.instance, study):
         return dg.SensorResult(skip_reason="Other runs are under way.")
-    if not results_due(study, "report"):
+    inputs = results_inputs(study).decode()
+    # A backfill never reaches the results if any labels have to wait. With its tag, it does not end before this run.
+    for backfill in open_backfills(context.instance):
+        tags = {BACKFILL_TAG: backfill.backfill_id}
+        has_waited = context.instance.get_run_records(dg.RunsFilter(tags=tags | {NOT_DONE_TAG: "true"}), limit=1)
+        if has_waited and METRICS in (backfill.asset_selection or []):
+            return dg.SensorResult([dg.RunRequest(f"{backfill.backfill_id} {inputs}", tags=tags)])
+    is_forgotten = stamp_of(study, "report") and not context.instance.get_latest_materialization_event(REPORT)
+    if not (results_due(study, "report") or is_forgotten):
         return dg.SensorResult(skip_reason="The results are up to date.")
-    return dg.SensorResult([dg.RunRequest(f"{attempt()} {results_inputs(study).decode()}")])
+    return dg.SensorResult([dg.RunRequest(f"{attempt()} {inputs}")])
 
 
-def study_sensor(root: Path, tick: Tick, jobs: Sequence[str], seconds: int = 5) -> dg.SensorDefinition:
-    @dg.sensor(
-        name=tick.__name__,
-        description=tick.__doc__,
-        jobs=[JOBS[job] for job in jobs] or None,
-        minimum_interval_seconds=seconds,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-    )
-    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        if not (root / SETTINGS_FILE).exists():
-            return dg.SensorResult(skip_reason=f"{root} is not a study. Set QFORECAST_STUDY, or run `make demo`.")
-        # Any other error needs the user, so the tick fails and shows red.
-        with plain_failures():
-            study = StudyFolder(root)
-            study.require_sealed_settings()
-            return tick(context, study)
+def sensors_for(root: Path, jobs: Jobs, unused: frozenset[str]) -> list[dg.SensorDefinition]:
+    def study_sensor(tick: Tick, names: Sequence[str], seconds: int = 5) -> dg.SensorDefinition:
+        @dg.sensor(
+            name=tick.__name__,
+            description=tick.__doc__,
+            jobs=[jobs[name] for name in names if name in jobs] or None,
+            minimum_interval_seconds=seconds,
+            default_status=dg.DefaultSensorStatus.RUNNING,
+        )
+        def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+            if not (root / SETTINGS_FILE).exists():
+                return dg.SensorResult(skip_reason=f"{root} is not a study. Set QFORECAST_STUDY, or run `make demo`.")
+            # Any other error needs the user, so the tick fails and shows red.
+            with plain_failures():
+                study = StudyFolder(root)
+                study.require_sealed_settings()
+                if unused_assets(study) == unused:
+                    return tick(context, study)
+            if tick is watch_cutoffs:
+                reload_definitions()
+            return dg.SensorResult(skip_reason="The study now has other assets. It waits for Reload definitions.")
 
-    return sensor
+        return sensor
 
-
-def sensors_for(root: Path) -> list[dg.SensorDefinition]:
     return [
-        study_sensor(root, watch_cutoffs, []),
-        study_sensor(root, resume_harvest, ["ingest"], seconds=10),
-        study_sensor(root, forecast_when_ready, FORECAST_JOBS),
-        study_sensor(root, label_when_sealed, LABEL_JOBS),
-        study_sensor(root, results_when_settled, ["publish"], seconds=10),
+        study_sensor(watch_cutoffs, []),
+        study_sensor(resume_harvest, ["ingest"], seconds=10),
+        study_sensor(forecast_when_ready, FORECAST_JOBS),
+        study_sensor(label_when_sealed, LABEL_JOBS),
+        study_sensor(results_when_settled, ["publish"]),
     ]

@@ -42,7 +42,7 @@ def results_due(study: StudyFolder, name: str) -> bool:
     return len(study.ledger.lines()) > 1 and (outdated or bool(lost_results(study)))
 
 
-def mend(study: StudyFolder) -> None:
+def repair_study(study: StudyFolder) -> None:
     """Afterwards the views are current, and what was damaged or lost is either made again or due."""
     if any(table_of(part) in CHECKS for part in set_aside_damaged(study.store)):
         (study.root / "derived" / "report.stamp").unlink(missing_ok=True)

@@ -1,5 +1,7 @@
 """What a user sees and does in the UI, through Dagster's own API."""
 
+import re
+import shutil
 from datetime import date
 
 import dagster as dg
@@ -8,27 +10,33 @@ import polars as pl
 import pytest
 
 from qforecast_assets.orchestration.assemble import build_definitions
+from qforecast_assets.orchestration.execution import QUIET
 from qforecast_assets.orchestration.home import open_instance
-from qforecast_assets.orchestration.launch import QUIET
-from qforecast_assets.orchestration.sensors import watch_cutoffs
+from qforecast_assets.orchestration.sensors import results_when_settled
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_tests.helpers import (
     FIRST,
+    FORECAST,
     LAST,
     LOCAL,
     SECOND,
+    TESTS,
     column,
     edit_settings,
+    failure_of,
     materialize,
     qf,
     serving,
     simulated_citations,
     tamper,
+    tick,
     wait_of,
     wait_until,
 )
 
 FAR, TYPO = date(2030, 12, 31), "2009-12-13"
+CITED = dg.AssetKey("citation_check")
 HERE = {"repositoryName": "__repository__", "repositoryLocationName": "qforecast"}
 ASSETS = """{ assetNodes { assetKey { path } description isExecutable
     metadataEntries { ... on UrlMetadataEntry { url } } } }"""
@@ -41,21 +49,33 @@ DELETE = """mutation($here: RepositorySelector!, $keys: [String!]!) {
         __typename } }"""
 
 
-def latest(instance, asset, cutoff=None, made=True):
-    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), [str(cutoff)] if cutoff else None)
-    records = instance.fetch_materializations(wanted, limit=1).records
-    assert bool(records) == made
-    (record,) = records or instance.fetch_observations(wanted, limit=1).records
+def values(record):
     return {name: entry.value for name, entry in record.asset_event.metadata.items()}
 
 
-def tick(root, instance):
-    with dg.build_sensor_context(instance) as context:
-        return watch_cutoffs(context, StudyFolder(root)).skip_reason.skip_message
+def latest(instance, asset, cutoff=None):
+    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), [str(cutoff)] if cutoff else None)
+    return values(instance.fetch_materializations(wanted, limit=1).records[0])
+
+
+def green(instance, asset):
+    return sorted(map(date.fromisoformat, instance.get_materialized_partitions(dg.AssetKey(asset))))
+
+
+def not_done(instance, asset):
+    """As the asset's latest event has it."""
+    key = dg.AssetKey(asset)
+    records = [*instance.fetch_materializations(key, 1).records, *instance.fetch_observations(key, 1).records]
+    shown = values(max(records, key=lambda record: record.storage_id)).get("not_done", "Nothing waits.")
+    return {} if shown == "Nothing waits." else {row.data["cutoff"]: row.data["why"] for row in shown.records}
+
+
+def asset_names(root):
+    return {spec.key.to_user_string() for spec in build_definitions(root).resolve_all_asset_specs()}
 
 
 @pytest.mark.slow
-def test_a_backfill_of_everything_finishes_and_a_waiting_cutoff_can_be_deleted(finished):
+def test_a_backfill_of_everything_does_all_that_it_can_and_the_ui_follows_the_study(finished):
     edit_settings(finished, cutoffs=[FIRST, SECOND, LAST, FAR])
     with serving(finished) as ask, open_instance(StudyFolder(finished)) as instance:
         nodes = ask(ASSETS)["assetNodes"]
@@ -64,13 +84,15 @@ def test_a_backfill_of_everything_finishes_and_a_waiting_cutoff_can_be_deleted(f
         launched = ask(BACKFILL, params={"assetSelection": everything, "partitionNames": [str(LAST), str(FAR)]})
         name = launched["launchPartitionBackfill"]["backfillId"]
         wait_until(lambda: instance.get_backfill(name).status.name != "REQUESTED", 500)
-        assert instance.get_backfill(name).status.name == "COMPLETED_SUCCESS"
-        assert f"complete only through {LAST}" in latest(instance, "seal", FAR)["state"]
-        assert "embargoed until" in latest(instance, "labels", LAST)["state"]
-        assert FAR not in column(finished, "SELECT cutoff FROM seals")
+        assert instance.get_backfill(name).status.name == "COMPLETED_FAILED"
+        assert green(instance, "seal") == [FIRST, SECOND, LAST] and green(instance, "labels") == [FIRST, SECOND]
+        assert f"complete only through {LAST}" in not_done(instance, "seal")[str(FAR)]
+        assert "Embargoed until" in not_done(instance, "labels")[str(LAST)]
+        runs = instance.get_runs(dg.RunsFilter(tags={"dagster/backfill": name}))
+        assert all(run.is_success for run in runs) and "publish" in [run.job_name for run in runs]
 
         (url,) = {entry["url"] for node in nodes for entry in node["metadataEntries"] if entry}
-        assert latest(instance, "report")["open"] == url
+        assert "127.0.0.1" not in str(latest(instance, "report"))
         assert httpx.get(url).content == (finished / "report.html").read_bytes()
         assert httpx.get(url.replace("report.html", "qforecast.toml")).status_code == 404
 
@@ -84,6 +106,9 @@ def test_a_backfill_of_everything_finishes_and_a_waiting_cutoff_can_be_deleted(f
         run = ask(LAUNCH, params={"selector": selector})["launchRun"]["run"]["id"]
         wait_until(lambda: instance.get_run_by_id(run).is_finished)
         assert instance.get_run_by_id(run).is_success
+
+        edit_settings(finished, attention=True)
+        wait_until(lambda: green(instance, "attention_forecast"))
     with pytest.raises(httpx.TransportError):
         wait_until(lambda: not httpx.get(url), 30)
 
@@ -103,12 +128,12 @@ def test_checks_that_are_executed_alone_look_at_every_cutoff(finished):
 
 
 @pytest.mark.slow
-def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(finished):
+def test_a_partition_is_adopted_by_materialising_and_a_sealed_one_is_withdrawn(finished):
     with open_instance(StudyFolder(finished)) as instance:
         instance.add_dynamic_partitions("cutoff", [TYPO])
         assert f"Not cutoffs of the study: {TYPO}" in tick(finished, instance)
         assert StudyFolder(finished).cutoffs == [FIRST, SECOND, LAST]
-        for asset in ("labels", "predictions", "attention_forecast"):
+        for asset in ("labels", "predictions"):
             assert wait_of(materialize(finished, [asset], TYPO))
         assert TYPO in map(str, StudyFolder(finished).settings.cutoffs)
 
@@ -119,6 +144,7 @@ def test_a_partition_is_taken_up_by_materialising_and_a_sealed_one_is_withdrawn(
         build_definitions(finished).resolve_job_def("withdraw_cutoff").execute_in_process(config, instance)
         tick(finished, instance)
         assert TYPO not in instance.get_dynamic_partitions("cutoff")
+        assert green(instance, "seal") == green(instance, "corpus") == [FIRST, SECOND, LAST]
     assert "a typo" in column(finished, "SELECT reason FROM withdrawals")
 
 
@@ -132,7 +158,6 @@ def test_assets_say_their_result_in_words_or_why_they_are_empty(finished):
     with open_instance(StudyFolder(finished)) as instance:
         tick(finished, instance)
         forecast, metrics = latest(instance, "predictions", LAST), latest(instance, "metrics")
-        assert forecast["state"] == "done"
         assert column(finished, f"{top} ORDER BY probability DESC, question_id")[0] in forecast["forecast"]
         assert "gain in AUC over the rule is" in metrics["uptake"] and "image/png" in metrics["uptake_plot"]
         assert metrics[f"skill on generated by {LOCAL}"].records[0].data["Model"] == "v4"
@@ -141,18 +166,9 @@ def test_assets_say_their_result_in_words_or_why_they_are_empty(finished):
         assert list(latest(instance, "questions", LAST)["preview"].records[0].data) == ["question", "source"]
         assert "source: control" in str([record.data["about"] for record in metrics["uptake_table"].records])
         assert len(latest(instance, "closed_outcomes")["summary"].records) == 2
-        reasons = {
-            ("predictions", FIRST): "No forecast, as fewer than 5",
-            ("labels", LAST): "embargoed until",
-            ("census", LAST): "attention off",
-            ("twin_check", None): "template_twins",
-            ("citation_check", None): "They wait",
-        }
-        for (asset, cutoff), words in reasons.items():
-            assert words in latest(instance, asset, cutoff, made=asset in ("predictions", "labels"))["state"]
-        events = len(instance.fetch_observations(dg.AssetKey("labels"), 99).records)
-        tick(finished, instance)
-        assert len(instance.fetch_observations(dg.AssetKey("labels"), 99).records) == events
+        assert "No forecast, as fewer than 5" in latest(instance, "predictions", FIRST)["note"]
+        assert green(instance, "citation_labels") == [] and not instance.get_latest_materialization_event(CITED)
+        assert "They wait" in values(instance.fetch_observations(CITED, 1).records[0])["not_done"]
 
 
 def test_a_typo_in_the_settings_fails_the_sensors(ingested):
@@ -164,10 +180,100 @@ def test_a_typo_in_the_settings_fails_the_sensors(ingested):
             definitions.resolve_sensor_def("watch_cutoffs").evaluate_tick(context)
 
 
-def test_a_reason_that_changes_is_shown_again(ingested):
-    edit_settings(ingested, cutoffs=[FAR])
+def test_a_reason_changes_and_goes_with_its_cause(ingested):
+    edit_settings(ingested, cutoffs=[FIRST, LAST, FAR])
     with open_instance(StudyFolder(ingested)) as instance:
-        for day in (SECOND, LAST):
-            StudyFolder(ingested).update_corpus_state(complete_through=day)
-            tick(ingested, instance)
-            assert f"complete only through {day}" in latest(instance, "labels", FAR, made=False)["state"]
+        StudyFolder(ingested).update_corpus_state(complete_through=SECOND)
+        tick(ingested, instance)
+        waiting = f"The corpus is complete only through {SECOND}; ingest later papers."
+        assert not_done(instance, "seal") == {str(LAST): waiting, str(FAR): waiting}
+        StudyFolder(ingested).update_corpus_state(complete_through=LAST)
+        tick(ingested, instance)
+        assert not_done(instance, "seal") == {str(FAR): waiting.replace(str(SECOND), str(LAST))}
+        instance.delete_dynamic_partition("cutoff", str(FAR))
+        tick(ingested, instance)
+        assert not_done(instance, "seal") == {}
+
+
+def test_work_that_waits_is_not_materialised_even_in_a_backfill(finished):
+    for cutoff in (LAST, FAR):
+        assert materialize(finished, [*FORECAST, "seal", "labels"], cutoff, **{"dagster/backfill": "b"}).success
+    with open_instance(StudyFolder(finished)) as instance:
+        tick(finished, instance)
+        assert green(instance, "seal") == [FIRST, SECOND, LAST] and green(instance, "labels") == [FIRST, SECOND]
+
+
+def test_a_study_has_only_the_assets_that_it_makes(ingested):
+    attention = {"census", "attention_forecast", "attention", "placebo_check"}
+    citations = {"citation_labels", "citation_check"}
+    assert not asset_names(ingested) & {*attention, *citations, "twin_check", "lsa_check", "human_check"}
+    edit_settings(ingested, attention=True, citations="semantic_scholar")
+    assert asset_names(ingested) >= attention | citations
+    edit_settings(ingested, question_sets=[])
+    assert asset_names(ingested) == {"papers", "imports", "metrics", "report"} | attention
+    dg.Definitions.validate_loadable(build_definitions(ingested))
+
+
+def test_sensors_wait_for_definitions_that_the_settings_have_outdated(ingested):
+    sensor = build_definitions(ingested).resolve_sensor_def("forecast_when_ready")
+    edit_settings(ingested, attention=True)
+    with dg.build_sensor_context(open_instance(StudyFolder(ingested))) as context:
+        assert "Reload definitions" in sensor.evaluate_tick(context).skip_message
+
+
+def test_run_config_cannot_name_another_study(finished, ingested):
+    definitions = build_definitions(ingested)
+    assert not [name for name, resource in definitions.resources.items() if takes_config(resource)]
+    config = QUIET | {"ops": {"withdraw_it": {"config": {"cutoff": str(LAST)}}}}
+    config["resources"] = {"study": {"config": {"root": str(finished)}}}
+    with pytest.raises(dg.DagsterInvalidConfigError):
+        definitions.resolve_job_def("withdraw_cutoff").execute_in_process(config)
+    assert not StudyFolder(finished).ledger.withdrawals()
+
+
+def takes_config(resource):
+    return bool(getattr(resource.config_schema.config_type, "fields", None))
+
+
+def test_sealed_cutoffs_turn_green_again_without_dagsters_history(finished):
+    qf(finished, "report")
+    shutil.rmtree(finished / "dagster")
+    with open_instance(StudyFolder(finished)) as instance:
+        tick(finished, instance)
+        assert all(green(instance, asset) == [FIRST, SECOND, LAST] for asset in [*FORECAST, "seal"])
+        assert green(instance, "labels") == [FIRST, SECOND] and latest(instance, "labels")["dagster/row_count"]
+        assert latest(instance, "papers")["complete_through"] == str(LAST)
+        events = instance.event_log_storage.get_maximum_record_id()
+        tick(finished, instance)
+        assert instance.event_log_storage.get_maximum_record_id() == events
+        with dg.build_sensor_context(instance) as context:
+            assert results_when_settled(context, StudyFolder(finished)).run_requests
+
+
+def test_what_is_green_and_not_stored_turns_grey(finished):
+    with open_instance(StudyFolder(finished)) as instance:
+        instance.report_runless_asset_event(dg.AssetMaterialization("labels", partition=str(LAST)))
+        tick(finished, instance)
+        assert green(instance, "labels") == [FIRST, SECOND]
+
+
+def test_a_forecasts_overview_shows_the_newest_forecast(finished):
+    assert materialize(finished, ["predictions"], SECOND).success
+    with open_instance(StudyFolder(finished)) as instance:
+        tick(finished, instance)
+        assert f"questions at {LAST}" in latest(instance, "predictions")["forecast"]
+
+
+@pytest.mark.slow
+def test_the_earlier_steps_that_a_backfill_needs_stop_at_a_blocking_check(ingested):
+    facts = {"window_end": SECOND, "observed_through": SECOND, "labelled": 1, "unlabelled": 0, "complete": True}
+    unsealed = Labelling(cutoff=FIRST, question_set="stray", instrument="citation/local-v1/3y", round=1, **facts)
+    StudyFolder(ingested).ledger.append([unsealed])
+    result = materialize(ingested, [*FORECAST, "seal"], SECOND, **{"dagster/backfill": "b"})
+    assert "labels_follow_the_rules" in failure_of(result)
+    assert column(ingested, "SELECT DISTINCT cutoff FROM seals") == [FIRST]
+
+
+def test_only_dagsters_public_modules_are_imported():
+    sources = (TESTS.parent / "qforecast_assets").rglob("*.py")
+    assert not [path for path in sources if re.search(r"dagster\w*\._", path.read_text())]

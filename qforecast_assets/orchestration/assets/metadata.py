@@ -51,12 +51,12 @@ def preview(frame: pl.DataFrame) -> Metadata:
         # Beside all its ids, the text would be off the screen.
         shown = plain["question", "source"].head(PREVIEW_ROWS)
     cuts = [
-        f"{part:,} of {whole:,} {noun}"
-        for part, whole, noun in zip(shown.shape, plain.shape, ("rows", "columns"), strict=True)
-        if part < whole
+        f"{part:,} of {total:,} {noun}"
+        for part, total, noun in zip(shown.shape, plain.shape, ("rows", "columns"), strict=True)
+        if part < total
     ]
-    note = {"preview_is_cut": f"It has {' and '.join(cuts)}. `qforecast sql` has them all."} if cuts else {}
-    return {"preview": as_table(shown)} | note
+    cut = {"preview_is_cut": f"It has {' and '.join(cuts)}. `qforecast sql` has them all."} if cuts else {}
+    return {"preview": as_table(shown)} | cut
 
 
 def describe(*frames: pl.DataFrame, **more: object) -> Metadata:
@@ -64,10 +64,18 @@ def describe(*frames: pl.DataFrame, **more: object) -> Metadata:
     return {"dagster/row_count": len(frame)} | (preview(frame) if len(frame) else {}) | more
 
 
-def whole(frame: pl.DataFrame, rows: int | None = None) -> Metadata:
+def summarised(frame: pl.DataFrame, rows: int | None = None) -> Metadata:
     """For a table that is small, or that sums up one of `rows` rows, and in which any row may be the main one."""
     shown = {"summary": as_table(frame.drop("cutoff", strict=False))} if len(frame) else {}
     return {"dagster/row_count": len(frame) if rows is None else rows} | shown
+
+
+def sentence(reason: str) -> str:
+    return reason[0].upper() + reason[1:].rstrip(".") + "."
+
+
+def note(caveat: str) -> Metadata:
+    return {"note": sentence(caveat)}
 
 
 def spend(dollars: float) -> Metadata:

@@ -1,6 +1,5 @@
 """What the study found: metrics, uptake rates, agreement and verdicts."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
@@ -11,8 +10,7 @@ from qforecast_assets.evaluation.metrics.stage import metrics_table, study_agree
 from qforecast_assets.evaluation.metrics.uptake import uptake_table
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS
 from qforecast_assets.orchestration.assets.headlines import results_in_words
-from qforecast_assets.orchestration.assets.metadata import column_schema, estimates, spend
-from qforecast_assets.orchestration.assets.state import done_check, made, not_done
+from qforecast_assets.orchestration.assets.metadata import column_schema, estimates, note, spend
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.planning.freshness import making_results
@@ -28,9 +26,8 @@ DETAILS = ["with_forecast", "past_predicted", "^beyond_.*$"]
     group_name="results",
     kinds={"duckdb"},
     metadata=column_schema(tables.METRICS),
-    check_specs=[done_check("metrics")],
 )
-def metrics(study: OpenStudy) -> Iterator[Any]:
+def metrics(study: OpenStudy) -> dg.MaterializeResult[Any]:
     """How far to trust each forecast, every model's AUC and Brier score, rates, agreement and hypotheses."""
     with plain_failures(), making_results(study, "metrics"):
         table = study.store.write(tables.METRICS, ["all"], metrics_table(study_results(study)))
@@ -40,8 +37,10 @@ def metrics(study: OpenStudy) -> Iterator[Any]:
             tables.VERDICTS: decided_hypotheses(study),
         }
         written = {other.name: study.store.write(other, ["all"], rows) for other, rows in others.items()}
-        words = results_in_words(study, table) if len(table) else not_done(NO_RESULTS)
+        words = results_in_words(study, table) if len(table) else note(NO_RESULTS)
     beside = {
         f"{name}_table": estimates(rows.select(pl.exclude(DETAILS))) for name, rows in written.items() if len(rows)
     }
-    yield from made("metrics", words | {"dagster/row_count": len(table)} | beside | spend(study.dollars_spent))
+    return dg.MaterializeResult(
+        metadata=words | {"dagster/row_count": len(table)} | beside | spend(study.dollars_spent)
+    )

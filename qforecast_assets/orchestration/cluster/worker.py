@@ -42,6 +42,8 @@ def share_embedding(study: StudyFolder, cutoff: date) -> None:
 
 def work(root: Path) -> None:
     join_cluster(root)
+    # A step that the UI launched loads the definitions as the UI does.
+    os.environ["QFORECAST_STUDY"] = str(root.resolve())
     logging.getLogger("qforecast").setLevel(logging.DEBUG)
     # One step at a time and no forking: Polars and DuckDB bring their own threads.
     name = f"{os.getpid()}@{socket.gethostname()}"
