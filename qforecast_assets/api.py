@@ -125,7 +125,7 @@ class Study:
 
     def status(self) -> pl.DataFrame:
         """Each cohort's stage, and what it waits for."""
-        from qforecast_assets.orchestration.status import headline, status_table
+        from qforecast_assets.planning.status import headline, status_table
 
         study = self._open()
         log.info("\n".join([headline(study), *describe_withdrawals(study)]))
@@ -275,7 +275,7 @@ class Study:
         With `against`, the judge sits an exam: it is compared with gpt-4o on the published questions.
         """
         from qforecast_assets.evaluation.judge_agreement import agreement_asked_for
-        from qforecast_assets.orchestration.choices import validate_judge
+        from qforecast_assets.planning.choices import validate_judge
 
         study = self._open()
         choice = study.settings.judge if judge == "same" or (against and not judge) else judge
@@ -375,14 +375,14 @@ def create_study(
 
     `field` is a file, a built-in name, "auto", "arxiv:CATEGORY" or "openalex:ID".
     """
-    from qforecast_assets.orchestration.choices import new_study_folder
+    from qforecast_assets.planning.choices import new_study_folder
 
     return Study(new_study_folder(Path(folder), str(field), list(map(as_day, as_list(cutoffs))), settings).root)
 
 
 def demo(folder: Location = "qforecast-demo") -> Study:
     """Run a whole study on a simulated literature, offline."""
-    from qforecast_assets.orchestration.demo import DEMO_CUTOFFS, prepare_demo
+    from qforecast_assets.planning.demo import DEMO_CUTOFFS, prepare_demo
 
     papers = prepare_demo(Path(folder))
     study = Study(folder)

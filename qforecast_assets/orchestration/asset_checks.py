@@ -5,7 +5,7 @@ from datetime import date
 
 import dagster as dg
 
-from qforecast_assets.orchestration import audits
+from qforecast_assets.exchange.proof import audits
 from qforecast_assets.orchestration.assets.metadata import Metadata
 from qforecast_assets.orchestration.assets.targets import ONE_STEP_TARGETS
 from qforecast_assets.orchestration.execution import PARTITION_TAG

@@ -6,9 +6,9 @@ from typing import Any
 import dagster as dg
 
 from qforecast_assets.exchange.withdrawing import withdraw
-from qforecast_assets.orchestration.agenda import IMPORT
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.planning.agenda import IMPORT
 from qforecast_assets.targets.target import all_outcomes, all_targets
 
 # By name. Dagster does not export their class.

@@ -8,11 +8,11 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.literature.papers.versions import last_batch
-from qforecast_assets.orchestration.agenda import IMPORT, Step, agenda
 from qforecast_assets.orchestration.assets.by_cutoff import CUTOFF_ASSETS, NOT_ASKED, CutoffAsset
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table, note, sentence, summarised
 from qforecast_assets.orchestration.assets.targets import ONE_STEP_TARGETS
 from qforecast_assets.orchestration.partitions import CUTOFFS
+from qforecast_assets.planning.agenda import IMPORT, Step, agenda
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import cutoff_obstacle
 from qforecast_assets.targets.target import all_targets

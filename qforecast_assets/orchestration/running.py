@@ -16,14 +16,14 @@ from qforecast_assets.common.dates import parse_cutoff, today
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError, UnavailableError
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
-from qforecast_assets.orchestration.admission import admit_cutoffs
-from qforecast_assets.orchestration.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
-from qforecast_assets.orchestration.choices import require_known_choices
-from qforecast_assets.orchestration.status import service_waits
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
+from qforecast_assets.planning.admission import admit_cutoffs
+from qforecast_assets.planning.agenda import FORECAST, IMPORT, Goal, Step, agenda, describe_waits
+from qforecast_assets.planning.choices import require_known_choices
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.freshness import repair_study, results_due
 from qforecast_assets.planning.prospects import require_prospects
+from qforecast_assets.planning.status import service_waits
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import has_census
@@ -111,7 +111,7 @@ def harvest(study: StudyFolder) -> None:
 
 
 def estimate(study: StudyFolder, goal: Goal) -> pl.DataFrame:
-    from qforecast_assets.orchestration.costs import estimate_cost
+    from qforecast_assets.planning.costs import estimate_cost
 
     return estimate_cost(study, goal)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import dagster as dg
 
-from qforecast_assets.orchestration.agenda import Goal, agenda, describe_waits
 from qforecast_assets.orchestration.jobs import Jobs
 from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
+from qforecast_assets.planning.agenda import Goal, agenda, describe_waits
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Schedules
 

@@ -12,7 +12,6 @@ from qforecast_assets.common.dates import now
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
-from qforecast_assets.orchestration.agenda import IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.orchestration.execution import BACKFILL_TAG, NOT_DONE_TAG, PARTITION_TAG
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.home import STARTED_AT, reload_definitions
@@ -21,6 +20,7 @@ from qforecast_assets.orchestration.mirror import METRICS, REPORT, mirror_assets
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
 from qforecast_assets.orchestration.selection import selection_at, unused_assets
+from qforecast_assets.planning.agenda import IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.freshness import results_due, results_inputs, stamp_of
 from qforecast_assets.planning.prospects import require_prospects

@@ -16,7 +16,7 @@ from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, ingest_papers
 from qforecast_assets.literature.papers.versions import query_versions, read_history
-from qforecast_assets.orchestration.status import headline
+from qforecast_assets.planning.status import headline
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.targets.attention.stage import open_pipeline

@@ -13,7 +13,7 @@ from qforecast_assets import QforecastError, Study
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.nearness import near_papers
-from qforecast_assets.orchestration.demo import prepare_demo
+from qforecast_assets.planning.demo import prepare_demo
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.pipeline import View

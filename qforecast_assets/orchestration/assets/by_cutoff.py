@@ -9,12 +9,12 @@ import dagster as dg
 
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import NoTrainingError, NotYetError, QforecastError
-from qforecast_assets.orchestration.agenda import FORECAST, Goal, Step, agenda, with_prerequisites
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, sentence, spend
 from qforecast_assets.orchestration.execution import BACKFILL_TAG, COMMAND_TAG, NOT_DONE_TAG, RELABEL_TAG, RunJob
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.partitions import CUTOFFS, adopt_partition
 from qforecast_assets.orchestration.resources import OpenStudy
+from qforecast_assets.planning.agenda import FORECAST, Goal, Step, agenda, with_prerequisites
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.storage import tables

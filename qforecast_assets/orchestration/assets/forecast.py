@@ -13,12 +13,12 @@ from qforecast_assets.forecasting.questions.stage import record_questions
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.stage import record_past
 from qforecast_assets.literature.embeddings.stage import embed_cutoff
-from qforecast_assets.orchestration.admission import admit_cutoffs
-from qforecast_assets.orchestration.agenda import FORECAST
 from qforecast_assets.orchestration.assets.by_cutoff import Request, Stored, cutoff_asset
 from qforecast_assets.orchestration.assets.headlines import forecast_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, note, summarised
 from qforecast_assets.orchestration.assets.stored import cohort_parts, find_seals, stored_rows
+from qforecast_assets.planning.admission import admit_cutoffs
+from qforecast_assets.planning.agenda import FORECAST
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.entries import Seal

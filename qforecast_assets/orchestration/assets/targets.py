@@ -7,12 +7,12 @@ from functools import partial
 import dagster as dg
 import polars as pl
 
-from qforecast_assets.orchestration.admission import admit_cutoffs
-from qforecast_assets.orchestration.agenda import FORECAST
 from qforecast_assets.orchestration.assets.by_cutoff import Request, Stored, cutoff_asset
 from qforecast_assets.orchestration.assets.headlines import forecast_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, describe, note
 from qforecast_assets.orchestration.assets.stored import find_seals, stored_rows
+from qforecast_assets.planning.admission import admit_cutoffs
+from qforecast_assets.planning.agenda import FORECAST
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal

@@ -21,11 +21,11 @@ from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.embedder import batches, uncached
 from qforecast_assets.literature.embeddings.openai import OpenAIEmbedder
 from qforecast_assets.literature.retrieval import CANDIDATES
-from qforecast_assets.orchestration.agenda import FORECAST, Goal, agenda
 from qforecast_assets.outcomes.judges.openai import StrictJudge
 from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
 from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
 from qforecast_assets.outcomes.verdicts import JudgeRequest
+from qforecast_assets.planning.agenda import FORECAST, Goal, agenda
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument

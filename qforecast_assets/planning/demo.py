@@ -6,7 +6,7 @@ from pathlib import Path
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import publishing
 from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
-from qforecast_assets.orchestration.choices import new_study_folder
+from qforecast_assets.planning.choices import new_study_folder
 from qforecast_assets.study.create import require_room
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.storage.ownership import holds_schema

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from operator import itemgetter
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.orchestration.choices import require_known_choices
 from qforecast_assets.outcomes.readiness import PROVISIONAL_DAYS, labels_due, missing_consent, window_obstacle
+from qforecast_assets.planning.choices import require_known_choices
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import Instrument

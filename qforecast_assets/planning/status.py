@@ -6,7 +6,7 @@ import polars as pl
 
 from qforecast_assets.evaluation.standing import standing_of
 from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
-from qforecast_assets.orchestration.agenda import Step, agenda
+from qforecast_assets.planning.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder

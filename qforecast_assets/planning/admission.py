@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
-from qforecast_assets.orchestration.choices import require_known_choices
+from qforecast_assets.planning.choices import require_known_choices
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import StudyFolder
