@@ -20,7 +20,7 @@ def publication_days(count: int) -> pl.Series:
 
 
 def simulated_papers(count: int) -> pl.DataFrame:
-    """Copies of a paper lie years apart, and differ by a word, so that no cache does their work only once."""
+    """Copies of a paper lie years apart and are numbered, so that they are neither merged nor served from a cache."""
     sample = pl.read_parquet(data_file("corpora/astro_ph.parquet")).sort("published", "id")
     position = np.arange(count) % len(sample)
     age = position / len(sample) + np.random.default_rng(0).normal(0, 0.3, count)
@@ -29,7 +29,9 @@ def simulated_papers(count: int) -> pl.DataFrame:
     month = pl.col("published").dt.strftime("%y%m")
     number = (pl.int_range(pl.len()).over(month) + 1).cast(pl.String).str.zfill(5)
     return papers.with_columns(
-        id=pl.format("{}.{}", month, number), abstract=pl.format("{} Copy{}.", "abstract", "copy")
+        id=pl.format("{}.{}", month, number),
+        title=pl.format("{} {}", "title", pl.col("copy") + 2),
+        abstract=pl.format("{} Copy{}.", "abstract", "copy"),
     ).drop("copy")
 
 

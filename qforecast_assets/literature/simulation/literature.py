@@ -1,6 +1,8 @@
 """Seeded papers on invented topics, each of which rises, peaks and falls."""
 
 import random
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -76,10 +78,13 @@ def invent_topic(chance: random.Random, years: float) -> Topic:
     return Topic(words, chance.lognormvariate(0, 0.6), chance.uniform(-2, years + 2), chance.uniform(1.2, 3))
 
 
-def write_paper(chance: random.Random, topic: Topic) -> tuple[str, str]:
+def write_paper(chance: random.Random, topic: Topic, taken: Container[tuple[str, str]] = ()) -> tuple[str, str]:
     words = topic.words | {"method": chance.choice(METHODS), "count": str(chance.randint(3, 90))}
     sentences = [chance.choice(OPENINGS), chance.choice(FINDINGS)]
     sentences += [chance.choice(kind) for kind in (CONFLICTS, OPEN_PROBLEMS) if chance.random() < 0.3]
+    # With the same figures, it could be a copy of an earlier paper on its topic.
+    while (words["name"], words["count"]) in taken:
+        words["count"] = str(int(words["count"]) + 1)
     return chance.choice(TITLES).format(**words), " ".join(sentences).format(**words)
 
 
@@ -94,11 +99,13 @@ def simulate_papers(
     chance, days = random.Random(seed), (last - first).days
     topics = [invent_topic(chance, days / DAYS_PER_YEAR) for _ in range(count // topic_size)]
     sizes, rows = [topic.size for topic in topics], list[dict[str, object]]()
+    written: set[tuple[str, str]] = set()
     while len(rows) < count:
         topic = chance.choices(topics, sizes)[0]
         day = round(chance.gauss(topic.peak_years, topic.width_years) * DAYS_PER_YEAR)
         if 0 <= day <= days:
-            title, abstract = write_paper(chance, topic)
+            title, abstract = write_paper(chance, topic, written)
+            written.update((topic.words["name"], figure) for figure in re.findall(r"\d+", abstract))
             authors = f"Simulated group {topic.words['name']}-{chance.randint(1, 5)}"
             paper = {"title": title, "abstract": abstract, "authors": authors, "topic": topic.words["name"]}
             rows.append(paper | {"categories": "sim", "published": first + timedelta(days=day)})
