@@ -1,9 +1,12 @@
 """`ingest` of simulated OpenAlex works, in one gzipped file of JSON Lines. The aim is five minutes and 2 GB a million.
 
 Each has an abstract of 170 words, 35 references, five authors, and the bulk of a real work in fields that are not read.
-One in five has an arXiv preprint, and one in fifty is another record of an earlier work.
+One in five names an arXiv preprint, and one in ten ends in a licence that no pattern knows. One in fifty is another
+record of an earlier work under its DOI, and one in fifty an edited copy under a DOI of its own.
 
 Usage: openalex_ingest.py [WORKS] [SCRATCH_FOLDER]
+
+The file is kept in SCRATCH_FOLDER, so that another checkout can be timed on it by setting PYTHONPATH.
 """
 
 import json
@@ -20,7 +23,8 @@ from timing import measure
 from xopen import xopen
 
 OPENALEX = "https://openalex.org"
-ABSTRACTS = 30_000
+SENTENCES, SENTENCE_WORDS = 10, 17
+LICENCE = "Readers may share this text if they credit its source."
 TERMS = ["dark matter", "exoplanet", "gravitational waves", "fast radio burst", "galaxy evolution", "Hubble constant"]
 
 
@@ -48,6 +52,13 @@ def authorship(number: int) -> str:
     return json.dumps({"author": entity("A", number), "institutions": [institution] * 2, "affiliations": places * 2})
 
 
+def abstract_of(words: list[str]) -> list[str]:
+    """In sentences."""
+    for start in range(0, len(words), SENTENCE_WORDS):
+        words[start], words[start - 1] = words[start].title(), words[start - 1] + "."
+    return words
+
+
 def inverted(words: list[str]) -> str:
     index: dict[str, list[int]] = {}
     for place, word in enumerate(words):
@@ -56,29 +67,37 @@ def inverted(words: list[str]) -> str:
 
 
 def write_works(count: int, path: Path) -> None:
-    """Abstracts are drawn from a pool, and each ends in a word of its own."""
     rng = random.Random(0)
     vocabulary = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 10))) for _ in range(50_000)]
     # About two abstracts in five then hold a Greek letter, which is slower to tidy.
     vocabulary[30] = "α-rich"
     weights = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
-    abstracts = [inverted(rng.choices(vocabulary, cum_weights=weights, k=169)) for _ in range(ABSTRACTS)]
+    # A long text, from which each abstract takes a few stretches at random.
+    text = rng.choices(vocabulary, cum_weights=weights, k=5_000_000)
     authors, unread, size = [authorship(number) for number in range(20_000)], unread_fields(), 0
     source = entity("S", 1) | {
         "issn": ["0000-0000"],
         "host_organization_lineage": [f"{OPENALEX}/P1"],
         "type": "journal",
     }
+    title, words, names = "", [], []
     with xopen(path, "wt", compresslevel=1, threads=0) as file:
         for number in range(count):
             day = date(2000, 1, 2) + timedelta(days=number * 9000 // count)
             doi = f"https://doi.org/10.5555/journal.{day.year}.{number - (number % 50 == 49)}"
+            if number % 25 == 24:
+                words = [rng.choice(text) if rng.random() < 0.05 else word for word in words]
+            else:
+                starts = rng.choices(range(len(text) - SENTENCE_WORDS), k=SENTENCES)
+                words = abstract_of([word for start in starts for word in text[start : start + SENTENCE_WORDS]])
+                title, names = " ".join([rng.choice(TERMS), *rng.choices(vocabulary, k=9)]), rng.choices(authors, k=5)
+            abstract = inverted(words + LICENCE.split() * (number % 10 == 3))
             preprint = [f"https://arxiv.org/abs/{day:%y%m}.{number % 100_000:05}"] * (number % 5 == 0)
             locations = [{"landing_page_url": url, "source": source, "is_oa": True} for url in [doi, *preprint]]
             work = {
                 "id": f"{OPENALEX}/W{2_000_000_000 + number}",
                 "doi": doi,
-                "title": " ".join([rng.choice(TERMS), *rng.choices(vocabulary, k=9)]),
+                "title": title,
                 "publication_date": str(day),
                 "ids": {"pmid": f"https://pubmed.ncbi.nlm.nih.gov/{number + 1}"},
                 "primary_location": locations[0],
@@ -86,8 +105,8 @@ def write_works(count: int, path: Path) -> None:
                 "referenced_works": [f"{OPENALEX}/W{2_000_000_000 + n}" for n in rng.choices(range(number + 1), k=35)],
             }
             size += file.write(
-                f'{json.dumps(work)[:-1]}, "authorships": [{", ".join(rng.choices(authors, k=5))}], {unread}, '
-                f'"abstract_inverted_index": {{{rng.choice(abstracts)}, "end{number}.": [169]}}}}\n'
+                f'{json.dumps(work)[:-1]}, "authorships": [{", ".join(names)}], {unread}, '
+                f'"abstract_inverted_index": {{{abstract}}}}}\n'
             )
     print(f"{count:,} works, {size / 1e9:.1f} GB of JSON", flush=True)
 
