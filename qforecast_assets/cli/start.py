@@ -84,11 +84,14 @@ def ingest(files: Sequence[Path], complete_through: str | None, source: str | No
     )
     if done["merged"]:
         click.echo(f"{done['merged']:,} merged with another record of the same paper, which is dated by the earliest.")
+        click.echo('  `qforecast sql "FROM merged_records"` lists them.')
+    if done["renamed"]:
+        click.echo(f"{done['renamed']:,} had the id of another paper, and got one of their own with a ~ in it.")
     if done["corrected"]:
         click.echo(f"{done['corrected']:,} corrected: the file's date or text replaces the stored one.")
     if done["outranked"]:
         click.echo(f"{done['outranked']:,} have no version date, and give way to dated versions of the same papers.")
-    click.echo(f"{done['withdrawn']:,} withdrawn, which no window includes.")
+    click.echo(f"{done['withdrawn']:,} withdrawn or retracted. Each leaves the windows from the day that was known.")
     if done["rejected"]:
         if done["no_abstract"]:
             click.echo(f"{done['no_abstract']:,} of the rejected have no abstract.")

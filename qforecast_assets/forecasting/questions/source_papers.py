@@ -16,9 +16,9 @@ def dated_sources(
 ) -> pl.DataFrame:
     """The evidence with each paper's date, where the corpus has it. Refuses a paper from after the cutoff."""
     evidence = evidence.drop("published", strict=False).with_columns(
-        current_ids(literature.study, evidence["paper_id"])
+        current_ids(literature.study, evidence["paper_id"], cutoff)
     )
-    dates = literature.dates_of(evidence["paper_id"])
+    dates = literature.dates_of(evidence["paper_id"], cutoff)
     dated = evidence.join(
         dates.select("paper_id", "published", first_possible_day()), on="paper_id", how="left", maintain_order="left"
     )

@@ -14,7 +14,7 @@ from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.period import RECENT_YEARS, Past, Period
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST, Window, paper_text
-from qforecast_assets.literature.papers.history import current_between
+from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
@@ -35,11 +35,13 @@ class Literature:
 
     @property
     def publication_dates(self) -> pl.DataFrame:
-        return self.history.select("paper_id", "published_from", "published").unique("paper_id")
+        return known_on(self.history).select("paper_id", "published_from", "published").unique("paper_id")
 
-    def dates_of(self, ids: pl.Series) -> pl.DataFrame:
-        papers = self.history.select("paper_id", "published_from", "published")
-        return papers.filter(pl.col("paper_id").is_in(ids.implode())).unique("paper_id")
+    def dates_of(self, ids: pl.Series, day: date) -> pl.DataFrame:
+        """As they were known on a day, where they were."""
+        rows = self.history.filter(pl.col("paper_id").is_in(ids.implode()))
+        papers = pl.concat([known_on(rows, day), known_on(rows)]).unique("paper_id", keep="first")
+        return papers.select("paper_id", "published_from", "published")
 
     def texts_of(self, versions: pl.DataFrame) -> pl.DataFrame:
         """Rows of the history with their texts. `stated` is the date that the stored row itself gives."""

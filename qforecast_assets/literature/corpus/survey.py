@@ -12,9 +12,9 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.dates import published_between, straddles
-from qforecast_assets.literature.papers.history import current_between, known_on, resolve_history
+from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
-from qforecast_assets.literature.papers.versions import last_batch, query_versions, read_history, read_log
+from qforecast_assets.literature.papers.versions import history_from, last_batch, query_versions, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.storage import tables
@@ -123,12 +123,12 @@ class Survey:
 
     @cached_property
     def history(self) -> pl.DataFrame:
-        return resolve_history(self.log)
+        return history_from(self.study, self.log)
 
     def history_at(self, batch: int) -> pl.DataFrame:
         """The last one is kept, since the labels of one run have all seen the same batch."""
         if batch not in self.histories:
-            self.histories = {batch: resolve_history(self.log.filter(pl.col("batch") <= batch))}
+            self.histories = {batch: history_from(self.study, self.log.filter(pl.col("batch") <= batch))}
         return self.histories[batch]
 
     @cached_property

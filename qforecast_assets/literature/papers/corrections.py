@@ -18,7 +18,7 @@ from qforecast_assets.study.storage.version_ids import version_ids
 
 ADDED, CORRECTED, UNCHANGED, OUTRANKED = "added", "corrected", "unchanged", "outranked"
 # What a row may add to a text that is held. None of it is part of a version's id.
-DETAILS = ["record_id", "doi", "pmid", "url", "referenced_works", "venue"]
+DETAILS = ["record_id", "doi", "pmid", "url", "referenced_works", "venue", "other_dois", "recorded", "withdrawn_on"]
 
 
 def stored_spellings(study: StudyFolder) -> pl.DataFrame:
@@ -28,32 +28,56 @@ def stored_spellings(study: StudyFolder) -> pl.DataFrame:
     return both.filter(pl.col("spelling") != pl.col("paper_id"))
 
 
-def add_versions(study: StudyFolder, papers: pl.DataFrame, spellings: pl.DataFrame) -> pl.Series:
-    """Returns each row's effect. A known row is stored again if it takes back a correction."""
+def fetch_held(study: StudyFolder, ids: pl.Series, spellings: pl.DataFrame) -> pl.DataFrame:
+    return fetch_papers(study, pl.concat([ids, spellings.filter(pl.col("paper_id").is_in(ids.implode()))["spelling"]]))
+
+
+def add_versions(
+    study: StudyFolder, papers: pl.DataFrame, spellings: pl.DataFrame, stored: pl.DataFrame | None = None
+) -> pl.Series:
+    """Returns each row's effect. A known row is stored again if it takes back a correction.
+
+    `stored` saves fetching the rows of these papers again, for a caller that holds the `papers` lock.
+    """
     papers = papers.with_columns(version_ids(papers))
-    aliases = spellings.join(papers, on="paper_id", how="semi")["spelling"]
-    wanted = pl.concat([papers["paper_id"], aliases])
     with study.lock("papers"):
         papers = PAPER_VERSIONS.conform(papers, batch=last_batch(study) + 1)
-        stored = fetch_papers(study, wanted)
-        papers = as_held(papers, stored)
+        stored = fetch_held(study, papers["paper_id"], spellings) if stored is None else stored
+        papers, arriving = as_held(papers, stored), papers
         effects = effects_of(papers, stored)
+        effects = effects.set((effects == UNCHANGED) & changes_flag(arriving, stored), CORRECTED)
         is_new = ~papers["version_id"].is_in(stored["version_id"].implode())
         known = papers.filter(~is_new, pl.col("version_id").is_first_distinct())
-        informative = known.join(stored, on=["version_id", *DETAILS], how="anti", nulls_equal=True)
+        informative = known.join(latest_of(stored), on=["version_id", *DETAILS], how="anti", nulls_equal=True)
         changed = pl.concat([papers.filter(effects.is_in([ADDED, CORRECTED])), informative])["paper_id"]
         kept = papers.filter(is_new | papers["paper_id"].is_in(changed.implode())).sort("version", maintain_order=True)
         store_versions(study, kept.unique("version_id", maintain_order=True))
     return effects
 
 
+def latest_of(stored: pl.DataFrame) -> pl.DataFrame:
+    return stored.sort("batch", maintain_order=True).unique("version_id", keep="last")
+
+
+def changes_flag(papers: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
+    """Whether a table of the user's own says otherwise than the last about a paper's being withdrawn."""
+    is_own, flagged = pl.col("origin").is_null(), pl.col("withdrawn_on").is_not_null().any()
+    last = stored.filter(is_own).filter(pl.col("batch") == pl.col("batch").max().over("paper_id"))
+    both = papers.join(last.group_by("paper_id").agg(was=flagged), "paper_id", "left", maintain_order="left")
+    return both.select((is_own & (pl.col("was") != flagged.over("paper_id"))).fill_null(False)).to_series()
+
+
 def as_held(papers: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
     """A version stays with the record that first brought it, and keeps the details that a row leaves out."""
-    held = stored.sort("batch", maintain_order=True).unique("version_id", keep="last")
-    both = papers.join(held["version_id", "origin", "batch", *DETAILS], "version_id", "left", maintain_order="left")
-    origin = pl.when(pl.col("batch_right").is_null()).then("origin").otherwise("origin_right")
-    details = (pl.coalesce(name, f"{name}_right") for name in DETAILS)
-    return both.with_columns(origin.first().over("version_id"), *details).select(papers.columns)
+    held = latest_of(stored)["version_id", "origin", "batch", *DETAILS]
+    both = papers.join(held, "version_id", "left", suffix="_held", maintain_order="left")
+    origin = pl.when(pl.col("batch_held").is_null()).then("origin").otherwise("origin_held")
+    details = {name: pl.coalesce(name, f"{name}_held") for name in DETAILS}
+    details |= {name: pl.min_horizontal(name, f"{name}_held") for name in ("recorded", "withdrawn_on")}
+    # An export without the flag may just be an older one, so only the user's own table takes a withdrawal back.
+    stands = pl.col("origin").is_not_null() | pl.col("withdrawn_on").is_not_null()
+    details["withdrawn_on"] = pl.when(stands).then(details["withdrawn_on"]).min().over("version_id")
+    return both.with_columns(origin.first().over("version_id"), **details).select(papers.columns)
 
 
 def effects_of(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:

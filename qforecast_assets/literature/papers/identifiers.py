@@ -11,6 +11,8 @@ BIBCODE = r"[12]\d{3}[a-z][\w.&]{13}[a-z.:]"
 OPENALEX = "https://openalex.org/"
 # A service's ids mean the same in every file. A BibTeX key or a row number does not.
 SERVICE_ID = rf"(?i)^(?:{OPENALEX}w\d+|wos:\w+|2-s2\.0-\d+|{BIBCODE})$"
+# Ends the id of a paper that came under the id of another.
+NAMESAKE_MARK = r"~[0-9a-f]{8}$"
 # The kinds of id that lists of references use.
 CITED = [r"w\d{1,12}", DOI, r"pmid:\d+", BIBCODE, ARXIV]
 # If fewer papers than this have such a list, that nobody is seen to cite a paper says too little.
@@ -36,6 +38,7 @@ def with_ids(rows: pl.DataFrame) -> pl.DataFrame:
             record.str.extract(r"^MEDLINE:(\d+)$"),
             anywhere.str.extract(r"(?:pmid: ?|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)(\d+)"),
         ),
+        other_dois=pl.col("other_dois").str.to_lowercase().str.extract_all(DOI).list.join(" ").replace("", None),
         referenced_works=as_cited(pl.col("referenced_works")).str.extract_all("|".join(CITED)).list.join(" "),
     )
     rows = rows.with_columns(paper_ids(rows["arxiv_id"]), pl.col("referenced_works").replace("", None))

@@ -14,9 +14,13 @@ from qforecast_assets.literature.papers.corrections import (
     OUTRANKED,
     UNCHANGED,
     add_versions,
+    fetch_held,
     stored_spellings,
 )
+from qforecast_assets.literature.papers.duplicates.namesakes import contested_ids, told_apart
+from qforecast_assets.literature.papers.identifiers import NAMESAKE_MARK
 from qforecast_assets.literature.papers.rows import NO_ABSTRACT, validate_rows
+from qforecast_assets.literature.papers.versions import fetch_papers, query_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.store import digest_frame
 from qforecast_assets.study.storage.tables import REJECTED_ROWS
@@ -33,9 +37,11 @@ class Tally:
     outranked: int = 0
     # Further records of papers that are held.
     merged: int = 0
+    # Of the papers that were added, those that came under the id of another.
+    renamed: int = 0
     outside_field: int = 0
     rejected: pl.DataFrame = field(default_factory=REJECTED_ROWS.empty)
-    # Of the rows that were used, the notices of withdrawal.
+    # Of the rows that were used, those that say that their paper is withdrawn.
     withdrawn: int = 0
     newest: date = date.min
     last_edit: date | None = None
@@ -62,9 +68,17 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
     dates, seen, spellings = DateReader(origin), set[int](), stored_spellings(study)
     for rows in batches:
         batch = validate_rows(rows, study.field, dates)
-        papers, repeats = split_repeats(batch.papers, seen)
-        arriving = pl.concat([papers, batch.dates_only], how="diagonal")
-        effects = Counter(add_versions(study, arriving, spellings).head(len(papers)))
+        with study.lock("papers"):
+            stored = fetch_held(study, pl.concat([batch.papers["paper_id"], batch.dates_only["paper_id"]]), spellings)
+            papers = batch.papers
+            if len(contested := contested_ids(papers, stored)):
+                stored = pl.concat([stored, fetch_papers(study, namesakes_of(study, contested))])
+                papers = told_apart(papers, stored, contested)
+            papers, repeats = split_repeats(papers, seen)
+            arriving = pl.concat([papers, batch.dates_only], how="diagonal")
+            each = add_versions(study, arriving, spellings, stored).head(len(papers))
+        effects = Counter(each)
+        tally.renamed += int(((each == ADDED) & papers["paper_id"].str.contains(NAMESAKE_MARK)).sum())
         rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats]).sort("row"), file=origin)
         if not rejected.is_empty():
             study.store.write(REJECTED_ROWS, [digest_frame(rejected)[:16]], rejected)
@@ -72,11 +86,17 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
         tally.corrected += effects[CORRECTED]
         tally.unchanged += effects[UNCHANGED]
         tally.outranked += effects[OUTRANKED]
-        tally.withdrawn += int(papers["withdrawn"].sum())
+        tally.withdrawn += int((papers["withdrawn"] | papers["withdrawn_on"].is_not_null()).sum())
         tally.outside_field += batch.outside_field
         tally.rejected = pl.concat([tally.rejected, rejected])
         tally.newest = max([tally.newest, *papers["published"].top_k(1)])
         tally.note_edit(batch.last_edit)
+
+
+def namesakes_of(study: StudyFolder, ids: pl.Series) -> pl.Series:
+    """The stored ids that were made from these."""
+    marked = query_versions(study, "SELECT DISTINCT paper_id FROM stored WHERE contains(paper_id, '~')")["paper_id"]
+    return marked.filter(marked.str.replace(NAMESAKE_MARK, "").is_in(ids.implode()) & ~marked.is_in(ids.implode()))
 
 
 def split_repeats(papers: pl.DataFrame, seen: set[int]) -> tuple[pl.DataFrame, pl.DataFrame]:

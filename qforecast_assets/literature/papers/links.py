@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from qforecast_assets.literature.papers.identifiers import ARXIV, BIBCODE, OPENALEX, service_id
+from qforecast_assets.literature.papers.identifiers import ARXIV, BIBCODE, NAMESAKE_MARK, OPENALEX, service_id
 
 WEB_ADDRESS = r"""^(?i:https?)://[^\s<>"'\\/][^\s<>"\\]{0,2000}$"""
 # 2023.acl-long.665, and until 2019 P19-1296.
@@ -31,7 +31,7 @@ def record_link() -> pl.Expr:
 
 def paper_link(simulated: bool) -> pl.Expr:
     """From `paper_id` and the stored `url`. Null for a paper that has no known page."""
-    paper = pl.col("paper_id")
+    paper = pl.col("paper_id").str.replace(NAMESAKE_MARK, "")
     link = pl.coalesce(
         "https://arxiv.org/abs/" + paper.str.extract(f"^({ARXIV})$"),
         doi_link(paper.str.extract(r"^10\.\d{4,9}/\S+$", 0)),

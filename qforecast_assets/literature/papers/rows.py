@@ -9,14 +9,15 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.common.reading.paper_ids import announced_month, lost_zeros, paper_ids, version_number
 from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.markup import without_markup
+from qforecast_assets.literature.papers.boilerplate.notices import without_notices
 from qforecast_assets.literature.papers.categories import is_outside, listed_categories
 from qforecast_assets.literature.papers.dates import first_possible_day
-from qforecast_assets.literature.papers.exported_rows import bare_abstract, is_exported, parted_authors
+from qforecast_assets.literature.papers.exported_rows import is_exported, parted_authors, real_abstract
 from qforecast_assets.literature.papers.identifiers import with_ids
 from qforecast_assets.literature.papers.kinds import why_no_paper
 from qforecast_assets.literature.papers.links import record_link
 from qforecast_assets.literature.papers.record_dates import with_record_dates
-from qforecast_assets.literature.papers.withdrawals import is_withdrawn
+from qforecast_assets.literature.papers.withdrawals import with_withdrawals
 from qforecast_assets.study.field import Field
 
 MAX_TEXT_CHARACTERS = 20_000
@@ -46,8 +47,9 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     inside = rows.with_columns(listed_categories()).filter(~is_outside(field))
     number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
     inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
-    named = with_ids(with_plain_text(inside).with_columns(bare_abstract(), parted_authors()))
-    checked = with_record_dates(named, dates).with_columns(
+    named = with_ids(with_plain_text(inside).with_columns(real_abstract(), parted_authors()))
+    checked = with_withdrawals(with_record_dates(named, dates), dates).with_columns(
+        recorded=pl.when(pl.col("recorded") > pl.col("published")).then("recorded"),
         reason=reason_to_reject(),
         url=record_link(),
         origin=pl.col("origin") + " " + pl.col("record_id").fill_null(""),
@@ -64,8 +66,9 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
 
 
 def with_plain_text(rows: pl.DataFrame) -> pl.DataFrame:
-    plain = rows.with_columns(without_markup(rows[name]).replace("", None) for name in ("title", "abstract"))
-    return plain.with_columns(withdrawn=is_withdrawn())
+    plain = rows.with_columns(without_markup(rows[name]) for name in ("title", "abstract"))
+    bare = plain.with_columns(abstract=without_notices(pl.col("abstract")))
+    return bare.with_columns(pl.col("title", "abstract").replace("", None))
 
 
 def reason_to_reject() -> pl.Expr:

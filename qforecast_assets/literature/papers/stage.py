@@ -33,10 +33,10 @@ def ingest_papers(
         validate_declared_day(study, complete_through)
     chosen = PAPER_SOURCES[source]
     with study.lock("ingest"):
-        duplicates = count_duplicates(study)
+        before = count_copies(study)
         with noting_unfinished(study) if chosen.keeps_current else nullcontext():
             tally = chosen.ingest(study, Files(paths, columns or {}))
-        tally.merged = min(tally.added, max(0, count_duplicates(study) - duplicates))
+        tally.merged = min(tally.added, max(0, count_copies(study) - before))
         tally.added -= tally.merged
         record_earliest_paper(study)
         record_references(study)
@@ -67,8 +67,10 @@ def harvest_waits(study: StudyFolder) -> bool:
     return bool(state.source) and HARVEST in state.waits
 
 
-def count_duplicates(study: StudyFolder) -> int:
-    return int(read_history(study)["duplicate"].sum())
+def count_copies(study: StudyFolder) -> int:
+    merged = read_history(study).drop_nulls("merged_on")[["version_id"]]
+    sql = "SELECT count(DISTINCT version_id) FROM stored SEMI JOIN merged USING (version_id) WHERE cut_from IS NULL"
+    return int(query_versions(study, sql, merged=merged).item())
 
 
 def record_references(study: StudyFolder) -> None:

@@ -1,8 +1,11 @@
-"""Whether a paper says of itself that it is withdrawn or retracted."""
+"""Whether a paper is withdrawn or retracted, and since when."""
 
 import polars as pl
 
+from qforecast_assets.common.dates import today
+from qforecast_assets.common.reading.values import DateReader
 from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.literature.papers.dates import read_spans
 
 YES = ["true", "t", "yes", "y", "1", "1.0", "withdrawn", "retracted"]
 GONE = r"(withdrawn|retracted)"
@@ -46,6 +49,11 @@ LABEL = (
     r"|^\W*notice of (retraction|withdrawal)\b"
     rf"|[\[(]{GONE}( {PAPER}\b[^()]*)?[\])]\W*$|( [-–—]|:) {GONE}$"
 )
+# What a publisher puts before or after a title. Under it is the title that readers saw.
+STAMP = (
+    rf"(?i)^[\[(*]?({GONE}( {PAPER})?|{PAPER} {GONE})( ?[:\])*]+| [-–—]) ?"
+    rf"| ?([\[(]{GONE}( {PAPER}\b[^()]*)?[\])]|( [-–—]|:) {GONE})$"
+)
 # Comments are a list of remarks, not prose.
 REMARK = rf"(^|[,;(] ?)({PAPER} )?{ADVERBS}{GONE}( ?[.,;:()]|$| [-–—]| {REASON}| (for|after|following|in favou?r)\b)"
 # In "an earlier version of this paper was withdrawn" the paper is not the subject.
@@ -61,11 +69,35 @@ def says(column: str, *patterns: str) -> pl.Expr:
     return text.str.replace_all(fast(NOT_THE_SUBJECT), "_").str.contains(fast("|".join(patterns)))
 
 
+def reads_as_notice() -> pl.Expr:
+    return says("title", LABEL, THIS_PAPER + IS_GONE) | says("abstract", LABEL, NOTICE)
+
+
+def says_so() -> pl.Expr:
+    return (reads_as_notice() | says("comments", LABEL, NOTICE, REMARK)).fill_null(False)
+
+
 def is_withdrawn() -> pl.Expr:
     """Over the columns title, abstract, comments and withdrawn. Never null."""
-    return pl.any_horizontal(
-        pl.col("withdrawn").str.strip_chars().str.to_lowercase().is_in(YES),
-        says("title", LABEL, THIS_PAPER + IS_GONE),
-        says("abstract", LABEL, NOTICE),
-        says("comments", LABEL, NOTICE, REMARK),
-    ).fill_null(False)
+    return says_so() | pl.col("withdrawn").str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False)
+
+
+def with_withdrawals(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
+    """`withdrawn` marks a text that no window can use, and `withdrawn_on` the day on which a paper leaves them.
+
+    A withdrawal that comes as a later version has that version's date. One that has no date counts from today, so
+    that a backtest sees what the field saw.
+    """
+    rows = rows.with_columns(is_gone=is_withdrawn(), withdrawn_on=read_spans(rows["withdrawn_on"], dates)[1])
+    positions = (rows["is_gone"] | rows["withdrawn_on"].is_not_null()).arg_true()
+    is_revised = (pl.col("revised") > pl.col("published")) | (pl.col("version") > 1)
+    is_version = (is_revised & (pl.col("version_dates").is_not_null() | says_so())).fill_null(False)
+    unstamped = pl.col("title").str.replace_all(fast(STAMP), "").replace("", None).fill_null(pl.col("title"))
+    gone = rows[positions].with_columns(is_version=is_version)
+    gone = gone.with_columns(title=pl.when("is_version").then("title").otherwise(unstamped)).select(
+        "title",
+        withdrawn=pl.col("is_version") | reads_as_notice().fill_null(False),
+        withdrawn_on=pl.when(~pl.col("is_version")).then(pl.col("withdrawn_on").fill_null(today())),
+    )
+    rows = rows.with_columns(withdrawn=False)
+    return rows.with_columns(rows[column.name].clone().scatter(positions, column) for column in gone)

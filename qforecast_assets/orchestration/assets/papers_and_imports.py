@@ -11,6 +11,7 @@ from qforecast_assets.exchange.imports.any_source import import_source
 from qforecast_assets.exchange.imports.question_sets import Options
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.literature.papers.history import known_on
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import read_history
 from qforecast_assets.orchestration.assets.metadata import PREVIEW_ROWS, as_table, column_schema, describe
@@ -39,7 +40,9 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
         tally = ingest_papers(study, [Path(file) for file in config.files], declared, source, config.columns)
         settle_design(study)
         refresh_subfields(study)
-    total, latest = read_history(study).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
+    total, latest = (
+        known_on(read_history(study)).select(pl.col("paper_id").n_unique(), pl.col("published").max()).row(0)
+    )
     return dg.MaterializeResult(
         metadata={
             "dagster/row_count": total,
@@ -48,6 +51,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
             "unchanged": tally.unchanged,
             "outranked": tally.outranked,
             "merged": tally.merged,
+            "renamed": tally.renamed,
             "no_abstract": tally.no_abstract,
             "withdrawn": tally.withdrawn,
             "holes": [str(hole) for hole in survey(study).notable_holes],

@@ -86,7 +86,7 @@ def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
     # In the order of the questions, so that an interrupted run completes some of them.
     sources = evidence["paper_id"].unique(maintain_order=True).to_list()
     pairs, failures = link_to_citers(questions, evidence, *gather_citers(study, cohort, sources, through))
-    literature, pairs = Literature(study), pairs.with_columns(current_ids(study, pairs["paper_id"]))
+    literature, pairs = Literature(study), pairs.with_columns(current_ids(study, pairs["paper_id"], through))
     in_window = literature.history.filter(current_between(cohort.cutoff, through))
     papers = literature.texts_of(in_window.join(pairs, on="paper_id", how="semi"))
     outcome = literature.period(cohort.cutoff, through)

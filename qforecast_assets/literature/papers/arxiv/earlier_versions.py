@@ -14,6 +14,7 @@ from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.corrections import add_versions, stored_spellings
 from qforecast_assets.literature.papers.rows import with_plain_text
 from qforecast_assets.literature.papers.versions import query_versions
+from qforecast_assets.literature.papers.withdrawals import is_withdrawn
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 
@@ -81,6 +82,6 @@ def fetch_versions_at(study: StudyFolder, days: Collection[date], later: Collect
 def store_texts(study: StudyFolder, wanted: pl.DataFrame, texts: Mapping[str, Text]) -> None:
     if texts:
         rows = pl.DataFrame([{"name": name} | text for name, text in texts.items()]).with_row_index("_row")
-        rows = with_plain_text(clean(rows, LAYOUT)).select("name", "title", "abstract", "withdrawn")
+        rows = with_plain_text(clean(rows, LAYOUT)).select("name", "title", "abstract", withdrawn=is_withdrawn())
         found = wanted.join(rows.drop_nulls("abstract"), on="name", maintain_order="left")
         add_versions(study, found.with_columns(pl.col("title").fill_null("")), stored_spellings(study))

@@ -98,7 +98,7 @@ def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tall
 
 
 def ingest_works(study: StudyFolder, works: Sequence[Any], tally: Tally) -> None:
-    # A work whose date has moved is another record of its paper, so that the earlier date stands.
-    origin = pl.concat_str(pl.lit("openalex"), "published", separator=" ", ignore_nulls=True)
+    # A work whose date or text has changed is another record of its paper, so that the earlier one stands.
+    origin = pl.concat_str(pl.lit(f"openalex {last_batch(study)}"), "published", separator=" ", ignore_nulls=True)
     batches = (as_exported(rows, "", EXPORT).with_columns(origin=origin) for rows in record_rows(works, fields, {}))
     ingest_rows(study, batches, "OpenAlex", tally)

@@ -1,0 +1,1 @@
+"""What publishers put round an abstract."""

@@ -1,0 +1,59 @@
+"""Links between records whose texts are copies of one another."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from qforecast_assets.literature.papers.duplicates.fingerprints import KEYS
+from qforecast_assets.literature.papers.duplicates.likeness import Text, are_copies
+
+# Of the earlier texts that share a key, only the latest few are compared. So a common key costs little.
+NEIGHBOURS = 4
+PAIRS_AT_ONCE = 50_000
+# Gives `version_id`, `title`, `abstract` and `authors` for the ids of versions.
+Fetch = Callable[[pl.Series], pl.DataFrame]
+
+
+def share_of_bits(name: str) -> pl.Expr:
+    ours, theirs = pl.col(name), pl.col(f"{name}_other")
+    fewer = pl.min_horizontal(ours.bitwise_count_ones(), theirs.bitwise_count_ones())
+    return (ours & theirs).bitwise_count_ones() / fewer.clip(lower_bound=1)
+
+
+def candidates(texts: pl.DataFrame, key: str) -> pl.DataFrame:
+    """Row `number`s and those of `other`, earlier rows. So no later text changes which earlier ones are compared."""
+    sharing = texts.select("number", key, "paper_id_key", "title_bits", "author_bits").drop_nulls(key)
+    sharing = sharing.filter(pl.col(key).is_duplicated()).sort(key, "number")
+    is_worth_reading = (share_of_bits("title_bits") >= 0.6) | (share_of_bits("author_bits") >= 0.5)
+    return pl.concat(
+        sharing.with_columns(pl.all().shift(step).name.suffix("_other"))
+        .filter(pl.col(key) == pl.col(f"{key}_other"), pl.col("paper_id_key") != pl.col("paper_id_key_other"))
+        .filter(is_worth_reading)
+        .select("number", other="number_other")
+        for step in range(1, NEIGHBOURS + 1)
+    )
+
+
+def text_links(versions: pl.DataFrame, fingerprints: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
+    """Rows of `record`, `other` and the `day` by which both texts were out."""
+    # A later export may have rewritten a text, and the first stands.
+    firsts = versions.sort("text_known", "first_batch", "version_id").unique(
+        ["paper_id_key", "text_known"], keep="first", maintain_order=True
+    )
+    texts = firsts.with_row_index("number").join(fingerprints, on="version_id", how="left", maintain_order="left")
+    pairs = pl.concat(candidates(texts, key) for key in KEYS).unique().sort("number", "other")
+    copies = pl.concat([pairs.clear(), *(verified(some, texts, fetch) for some in pairs.iter_slices(PAIRS_AT_ONCE))])
+    later, earlier = (texts["record", "text_known"][copies[end]] for end in ("number", "other"))
+    return later.select("record", other=earlier["record"], day="text_known")
+
+
+def verified(pairs: pl.DataFrame, texts: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
+    rows = texts[pl.concat([pairs["number"], pairs["other"]]).unique()]
+    rows = rows.join(fetch(rows["version_id"]), on="version_id")
+    read = dict(zip(rows["number"], Text.each_of(rows), strict=True))
+    later, earlier = (texts["on_arxiv", "published_from", "published"][pairs[end]] for end in ("number", "other"))
+    # arXiv keeps a paper's versions under one id, and no paper is published again within its own month.
+    month = (later["published"] - later["published_from"]).dt.total_days() < 31
+    side_by_side = (later["on_arxiv"] & earlier["on_arxiv"]) | (month & (later["published"] == earlier["published"]))
+    found = (are_copies(read[one], read[other], near) for one, other, near in zip(*pairs, side_by_side, strict=True))
+    return pairs.filter(pl.Series(found, dtype=pl.Boolean))

@@ -1,0 +1,85 @@
+"""Different papers under one id: the rows of two tables that each count from 1, or the chapters of a book."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from qforecast_assets.common.canonical import sha256
+from qforecast_assets.literature.papers.duplicates.likeness import (
+    ALIKE_TITLES,
+    EDITED,
+    FEW_WORDS,
+    Text,
+    are_siblings,
+    likeness,
+)
+from qforecast_assets.literature.papers.identifiers import ARXIV, NAMESAKE_MARK, SERVICE_ID, service_id
+
+COLUMNS = ["paper_id", "title", "abstract", "authors", "published", "revised", "version", "origin", "record_id"]
+
+
+@dataclass(frozen=True)
+class Row:
+    paper_id: str
+    text: Text
+    cells: dict[str, object]
+
+    def has_same(self, name: str, other: "Row") -> bool:
+        return self.cells[name] == other.cells[name]
+
+
+def contested_ids(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
+    """Those that come with two titles. An id that arXiv, PubMed or another service gave names one paper for sure."""
+    both = pl.concat(rows["paper_id", "title"] for rows in (arriving, stored)).filter(pl.col("title") != "")
+    ids = both.unique().filter(pl.col("paper_id").is_duplicated())["paper_id"].unique()
+    return ids.filter(~ids.str.contains(rf"^({ARXIV}|pmid:\d+|text:\w+)$") & ~ids.str.contains(SERVICE_ID))
+
+
+def rows_of(papers: pl.DataFrame) -> list[Row]:
+    # A service, else one file, else the user's own tables.
+    source = pl.coalesce(service_id().str.extract(r"^(https|WOS|2-s2)"), pl.col("origin").str.extract(r"^\S*", 0))
+    cells = papers.select(*COLUMNS, source=pl.when(pl.col("origin").is_not_null()).then(source))
+    both = zip(Text.each_of(papers), cells.iter_rows(named=True), strict=True)
+    return [Row(row["paper_id"], text, row) for text, row in both]
+
+
+def resembles(row: Row, held: Row) -> bool:
+    """As a correction or a later version does."""
+    one, other, same_day = row.text, held.text, row.has_same("published", held)
+    is_revision = row.cells["version"] not in (None, 1) or (same_day and not row.has_same("revised", held))
+    is_same_record = row.cells["record_id"] and row.has_same("record_id", held) and row.has_same("source", held)
+    if is_revision or is_same_record or (one.title, one.numbering) == (other.title, other.numbering):
+        return True
+    if row.has_same("abstract", held):
+        return same_day or len(one.abstract) >= FEW_WORDS
+    is_alike = likeness(one.title, other.title) >= ALIKE_TITLES and likeness(one.abstract, other.abstract) >= EDITED
+    return is_alike and not are_siblings(one, other)
+
+
+def id_among(row: Row, namesakes: list[Row]) -> str:
+    """Two databases may word one paper differently. One that lists both texts says that they are two papers."""
+    if same := next((held for held in namesakes if resembles(row, held)), None):
+        return same.paper_id
+    if not any(row.has_same("source", held) or held.paper_id != row.paper_id for held in namesakes):
+        return row.paper_id
+    return row.paper_id + "~" + sha256(str(row.cells["title"]).encode())[:8]
+
+
+def told_apart(arriving: pl.DataFrame, stored: pl.DataFrame, contested: pl.Series) -> pl.DataFrame:
+    """A row that is another paper than its id's first gets an id of its own, and is not known by the DOI they share.
+
+    `stored` has the rows of the contested ids, and of the ids that were made from them.
+    """
+    namesakes: dict[str, list[Row]] = {}
+    stored = stored.with_columns(shared=pl.col("paper_id").str.replace(NAMESAKE_MARK, ""))
+    stored = stored.filter(pl.col("title") != "", pl.col("shared").is_in(contested.implode())).sort("batch", "paper_id")
+    for shared, row in zip(stored["shared"], rows_of(stored), strict=True):
+        namesakes.setdefault(shared, []).append(row)
+    numbered = arriving.with_row_index("position").filter(pl.col("paper_id").is_in(contested.implode()))
+    numbered, ids = numbered.sort("published", maintain_order=True), []
+    for row in rows_of(numbered):
+        ids.append(id_among(row, known := namesakes.setdefault(row.paper_id, [])))
+        known.append(Row(ids[-1], row.text, row.cells))
+    given = arriving["paper_id"]
+    named = arriving.with_columns(given.clone().scatter(numbered["position"], ids))
+    return named.with_columns(doi=pl.when((pl.col("paper_id") == given) | (pl.col("doi") != given)).then("doi"))
