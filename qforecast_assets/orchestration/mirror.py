@@ -7,7 +7,6 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.assets.by_cutoff import CUTOFF_ASSETS, NOT_ASKED, CutoffAsset
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table, note, sentence, summarised
 from qforecast_assets.orchestration.assets.targets import ONE_STEP_TARGETS
@@ -26,13 +25,24 @@ NOTHING_WAITS = dg.MetadataValue.text("Nothing waits.")
 def mirror_assets(instance: dg.DagsterInstance, study: StudyFolder, unused: Collection[str], is_idle: bool) -> None:
     """Reports only what differs. Nothing is wiped unless Dagster is idle, since a run may be replacing it."""
     steps = {(step.job, step.cutoff): step for step in agenda(study)}
-    mirror_inputs(instance, study, steps, unused)
+    closed = closed_labels(study)
+    lacking = {"papers": study.corpus_state.earliest_paper == date.max, "closed_outcomes": closed.is_empty()}
+    absent = {*unused, *(name for name, is_lacking in lacking.items() if is_lacking)}
+    if is_idle and (outdated := [key for key in instance.get_asset_keys() if key.to_user_string() in absent]):
+        instance.wipe_assets(outdated)
+    if "papers" not in absent:
+        report_if_missing(instance, "papers", {"complete_through": str(study.complete_through)})
+    if (IMPORT, None) not in steps:
+        report_if_missing(instance, "imports", note(f"{len(study.ledger.imports())} question sets are imported"))
+    if "closed_outcomes" not in absent:
+        report_if_missing(instance, "closed_outcomes", summarised(closed), compare="summary")
     update_verdicts(instance)
     for name in CUTOFF_ASSETS.keys() - unused:
-        asset = CUTOFF_ASSETS[name]
+        asset, key = CUTOFF_ASSETS[name], dg.AssetKey(name)
+        # In this order, so that what is made meanwhile is not taken for lost.
+        green = instance.get_materialized_partitions(key)
         stored = {str(cutoff): found for cutoff in study.cutoffs if (found := asset.stored.find(study, cutoff))}
-        key = asset.definition.key
-        if is_idle and instance.get_materialized_partitions(key) - stored.keys():
+        if is_idle and green - stored.keys():
             # Dagster cannot wipe one partition. The others come back below.
             instance.wipe_assets([key])
         # One with a status is green, red or under way already.
@@ -57,23 +67,19 @@ def latest(fetch: Callable[..., Any], key: dg.AssetKey, partition: str | None = 
     return next(iter(fetch(dg.AssetRecordsFilter(key, [partition] if partition else None), limit=1).records), None)
 
 
-def mirror_inputs(instance: dg.DagsterInstance, study: StudyFolder, steps: Steps, unused: Collection[str]) -> None:
-    papers, imports, closed = map(dg.AssetKey, ["papers", "imports", "closed_outcomes"])
-    if last_batch(study) and not latest(instance.fetch_materializations, papers):
-        report(instance, papers, {"complete_through": str(study.complete_through)})
-    if (IMPORT, None) not in steps and not latest(instance.fetch_materializations, imports):
-        report(instance, imports, note(f"imported: {', '.join(map(str, study.ledger.imports())) or 'nothing'}"))
-    rows = [
+def report_if_missing(instance: dg.DagsterInstance, asset: str, metadata: Metadata, compare: str | None = None) -> None:
+    """Or if the metadata under the key `compare` has changed."""
+    last = latest(instance.fetch_materializations, key := dg.AssetKey(asset))
+    if not last or (compare and last.asset_event.metadata.get(compare) != metadata[compare]):
+        report(instance, key, metadata)
+
+
+def closed_labels(study: StudyFolder) -> pl.DataFrame:
+    return pl.DataFrame(
         {"cohort": str(cohort), "instrument": str(name), "labels": entry.labelled, "can_train_from": entry.window_end}
         for (cohort, name), entry in sorted(study.ledger.judged_labellings().items())
         if entry.closed
-    ]
-    metadata, last = summarised(pl.DataFrame(rows)), latest(instance.fetch_materializations, closed)
-    if rows and "closed_outcomes" not in unused:
-        if not last or last.asset_event.metadata.get("summary") != metadata["summary"]:
-            report(instance, closed, metadata)
-    elif last:
-        instance.wipe_assets([closed])
+    )
 
 
 def update_verdicts(instance: dg.DagsterInstance) -> None:

@@ -27,10 +27,11 @@ def mirror_cutoffs(instance: dg.DagsterInstance, study: StudyFolder) -> list[str
         instance.add_dynamic_partitions("cutoff", current)
         if mirrored != current:
             memory.set_cursor_values({MIRRORED: " ".join(current)})
-    notes = [
-        f"{cutoff} is in the ledger, so it has come back. The job withdraw_cutoff takes it out."
-        for cutoff in sorted(deleted & study.recorded_cutoffs)
-    ]
+    notes = []
+    for cutoff in sorted(deleted & study.recorded_cutoffs):
+        notes.append(f"{cutoff} is in the ledger, so it has come back. The job withdraw_cutoff takes it out.")
+        observation = dg.AssetObservation("seal", partition=str(cutoff), metadata={"not_deleted": notes[-1]})
+        instance.report_runless_asset_event(observation)
     if strays := [key for key in keys if key not in {*current, *mirrored}]:
         notes.append(f"Not cutoffs of the study: {', '.join(strays)}. Materialise any asset for one, or delete it.")
     return notes

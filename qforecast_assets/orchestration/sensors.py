@@ -16,7 +16,7 @@ from qforecast_assets.orchestration.execution import BACKFILL_TAG, NOT_DONE_TAG,
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.home import STARTED_AT, reload_definitions
 from qforecast_assets.orchestration.jobs import Jobs
-from qforecast_assets.orchestration.mirror import METRICS, REPORT, mirror_assets
+from qforecast_assets.orchestration.mirror import METRICS, REPORT, latest, mirror_assets
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.resuming import has_rested, last_run, refused_run
 from qforecast_assets.orchestration.selection import selection_at, unused_assets
@@ -117,8 +117,11 @@ def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder
         has_waited = context.instance.get_run_records(dg.RunsFilter(tags=tags | {NOT_DONE_TAG: "true"}), limit=1)
         if has_waited and METRICS in (backfill.asset_selection or []):
             return dg.SensorResult([dg.RunRequest(f"{backfill.backfill_id} {inputs}", tags=tags)])
-    is_forgotten = stamp_of(study, "report") and not context.instance.get_latest_materialization_event(REPORT)
-    if not (results_due(study, "report") or is_forgotten):
+    made = latest(context.instance.fetch_materializations, REPORT)
+    if stamp_of(study, "report") and not (made and (study.root / "report.html").exists()):
+        # The page or Dagster's history was deleted.
+        return dg.SensorResult([dg.RunRequest(f"{attempt()} {inputs} {made and made.storage_id}")])
+    if not results_due(study, "report"):
         return dg.SensorResult(skip_reason="The results are up to date.")
     return dg.SensorResult([dg.RunRequest(f"{attempt()} {inputs}")])
 

@@ -9,12 +9,12 @@ import httpx
 import polars as pl
 import pytest
 
+from qforecast_assets.forecasting.questions.stage import record_questions
 from qforecast_assets.orchestration.assemble import build_definitions
 from qforecast_assets.orchestration.execution import QUIET
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.sensors import results_when_settled
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_tests.helpers import (
     FIRST,
     FORECAST,
@@ -25,7 +25,9 @@ from qforecast_tests.helpers import (
     column,
     edit_settings,
     failure_of,
+    labelled_questions,
     materialize,
+    new_study,
     qf,
     serving,
     simulated_citations,
@@ -237,6 +239,11 @@ def takes_config(resource):
 
 def test_sealed_cutoffs_turn_green_again_without_dagsters_history(finished):
     qf(finished, "report")
+    with dg.build_sensor_context(open_instance(StudyFolder(finished))) as context:
+        assert not results_when_settled(context, StudyFolder(finished)).run_requests
+        (finished / "report.html").rename(finished / "moved.html")
+        assert results_when_settled(context, StudyFolder(finished)).run_requests
+        (finished / "moved.html").rename(finished / "report.html")
     shutil.rmtree(finished / "dagster")
     with open_instance(StudyFolder(finished)) as instance:
         tick(finished, instance)
@@ -253,8 +260,27 @@ def test_sealed_cutoffs_turn_green_again_without_dagsters_history(finished):
 def test_what_is_green_and_not_stored_turns_grey(finished):
     with open_instance(StudyFolder(finished)) as instance:
         instance.report_runless_asset_event(dg.AssetMaterialization("labels", partition=str(LAST)))
+        instance.report_runless_asset_event(dg.AssetMaterialization("citation_labels", partition=str(LAST)))
         tick(finished, instance)
-        assert green(instance, "labels") == [FIRST, SECOND]
+        assert green(instance, "labels") == [FIRST, SECOND] and green(instance, "citation_labels") == []
+
+
+def test_papers_are_not_green_in_a_study_that_has_none(tmp_path):
+    job = build_definitions(new_study(tmp_path)).resolve_job_def("ingest")
+    assert "has no papers yet" in failure_of(job.execute_in_process(QUIET, raise_on_error=False))
+
+
+@pytest.mark.slow
+def test_a_cutoff_with_only_imported_questions_has_no_census_and_still_a_forecast(finished):
+    day = date(2009, 12, 31)
+    edit_settings(finished, attention=True)
+    labelled_questions([day]).drop("addressed").write_csv(finished / "mine.csv")
+    qf(finished, "import", finished / "mine.csv")
+    qf(finished, "run", "--until", "seal")
+    with open_instance(StudyFolder(finished)) as instance:
+        assert day in green(instance, "attention_forecast") and day not in green(instance, "census")
+        tick(finished, instance)
+        assert list(not_done(instance, "census")) == [str(day)]
 
 
 def test_a_forecasts_overview_shows_the_newest_forecast(finished):
@@ -265,13 +291,16 @@ def test_a_forecasts_overview_shows_the_newest_forecast(finished):
 
 
 @pytest.mark.slow
-def test_the_earlier_steps_that_a_backfill_needs_stop_at_a_blocking_check(ingested):
-    facts = {"window_end": SECOND, "observed_through": SECOND, "labelled": 1, "unlabelled": 0, "complete": True}
-    unsealed = Labelling(cutoff=FIRST, question_set="stray", instrument="citation/local-v1/3y", round=1, **facts)
-    StudyFolder(ingested).ledger.append([unsealed])
+def test_the_earlier_steps_that_a_backfill_needs_stop_at_a_blocking_check(ingested, monkeypatch):
+    def quoting_the_future(study, cutoff):
+        record_questions(study, cutoff)
+        if cutoff == FIRST:
+            tamper(ingested, f"evidence/{FIRST}*", published=pl.lit(LAST))
+
+    monkeypatch.setattr("qforecast_assets.orchestration.assets.forecast.record_questions", quoting_the_future)
     result = materialize(ingested, [*FORECAST, "seal"], SECOND, **{"dagster/backfill": "b"})
-    assert "labels_follow_the_rules" in failure_of(result)
-    assert column(ingested, "SELECT DISTINCT cutoff FROM seals") == [FIRST]
+    assert "evidence_precedes_cutoff" in failure_of(result)
+    assert not StudyFolder(ingested).ledger.all_seals()
 
 
 def test_only_dagsters_public_modules_are_imported():

@@ -7,13 +7,14 @@ import dagster as dg
 import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.exchange.imports.any_source import import_source
 from qforecast_assets.exchange.imports.question_sets import Options
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.history import known_on
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.versions import last_batch, read_history
 from qforecast_assets.orchestration.assets.metadata import PREVIEW_ROWS, as_table, column_schema, describe
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
@@ -37,6 +38,8 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
     with plain_failures():
         declared = parse_cutoff(config.complete_through) if config.complete_through else None
         source = config.source or (None if config.files or declared else study.corpus_state.source) or "files"
+        if source == "files" and not (config.files or declared or last_batch(study)):
+            raise QforecastError("The study has no papers yet. Name `files` or a `source`, or run `qforecast ingest`.")
         tally = ingest_papers(study, [Path(file) for file in config.files], declared, source, config.columns)
         settle_design(study)
         refresh_subfields(study)
