@@ -56,7 +56,11 @@ def print_tables(tables: Iterable[Table], style: str = "text") -> None:
 
 
 def captioned_text(title: str, columns: Sequence[str], rows: Sequence[Mapping[str, object]], caption: str) -> str:
-    return "\n\n".join(filter(None, [wrapped([title]), as_text(columns, rows), wrapped([caption])]))
+    return "\n\n".join(
+        filter(
+            None, [wrapped([title]), as_text(columns, rows), wrapped([line.strip() for line in caption.splitlines()])]
+        )
+    )
 
 
 def print_verdicts(verdicts: Iterable[Verdict], style: str = "text") -> None:

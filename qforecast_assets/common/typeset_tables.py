@@ -16,13 +16,16 @@ LATEX = {
     for code, macro in get_builtin_uni2latex_dict().items()
     if code < 128 or macro.startswith(r"\ensuremath")
 } | str.maketrans({"|": r"{\textbar}", '"': r"{\textquotedbl}", "`": r"{\textasciigrave}", "−": "$-$"})
+LATEX |= {ord(sign): f"\\{sign}" for sign in "_%&#"}
 LATEX |= str.maketrans({"′": "$'$", "″": "$''$", "⅓": "1/3", "⅔": "2/3"} | {
     small: rf"\text{place}script{{{sign}}}"
     for place, numerals in (("super", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"), ("sub", "₀₁₂₃₄₅₆₇₈₉₊₋"))
     for small, sign in zip(numerals, [*"0123456789+", "$-$"], strict=True)
 })  # fmt: skip
 ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "\u0307": "dot", "\u20d7": "vec"}
-ACCENTED = re.compile(rf"(\w|\{{\\ensuremath\{{\\\w+\}}\}})([{''.join(ACCENTS)}])")
+ACCENTED = re.compile(rf"([^\W_]|\{{\\ensuremath\{{\\\w+\}}\}})([{''.join(ACCENTS)}])")
+# In an estimate such as -0.03 [-0.18, 0.01].
+MINUS = re.compile(r"(?<![^\s\[])-(?=\d+\.\d)")
 MARKDOWN = re.compile(r"[\\`*|~$<>&]|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -61,6 +64,7 @@ def as_markdown(columns: Sequence[str], rows: Rows) -> str:
 
 
 def latex_text(text: str) -> str:
+    text = MINUS.sub("−", text)
     escaped = ACCENTED.sub(lambda found: rf"$\{ACCENTS[found[2]]}{{{found[1]}}}$", text.translate(LATEX))
     # A row that began with [ or * would be read as an option of the line break before it.
     return re.sub(r"^(?=[\[*])|(?<=-)(?=-)", "{}", escaped)
@@ -79,7 +83,7 @@ def as_latex(columns: Sequence[str], rows: Rows) -> str:
 
 def captioned_latex(title: str, columns: Sequence[str], rows: Rows, caption: str) -> str:
     """Paragraphs and no float, so that it can be `\\input` into a paper's own `table`, or into its text."""
-    title, caption = (latex_text(rounded(text)) for text in (title, caption))
+    title, caption = (latex_text(rounded(" ".join(text.split()))) for text in (title, caption))
     body = [
         rf"\noindent{{\small {title}\par}}\smallskip",
         r"\noindent{\small",
@@ -89,5 +93,5 @@ def captioned_latex(title: str, columns: Sequence[str], rows: Rows, caption: str
 
 
 def captioned_markdown(title: str, columns: Sequence[str], rows: Rows, caption: str) -> str:
-    title, caption = (markdown_text(rounded(text)) for text in (title, caption))
+    title, caption = (markdown_text(rounded(" ".join(text.split()))) for text in (title, caption))
     return "\n\n".join(filter(None, [f"**{title}**", as_markdown(columns, rows), caption]))

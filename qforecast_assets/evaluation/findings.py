@@ -30,7 +30,6 @@ class Findings:
     trust: list[Verdict]
     # What a reader of these figures should know: withdrawals, undated texts, and cohorts without a forecast.
     notes: list[str]
-    simulated: bool
     has_census: bool
 
 
@@ -52,9 +51,7 @@ def study_findings(study: StudyFolder) -> Findings:
         notes.append(f"Uptake has no forecast without the published training set. {TRAIN_ON_OWN_LABELS}")
     stored = (study.store.read_all(t) for t in (tables.METRICS, tables.UPTAKE, tables.AGREEMENT, tables.VERDICTS))
     metrics, uptake, agreement, verdicts = stored
-    return Findings(
-        metrics, uptake, agreement, verdicts, study_verdicts(study), notes, study.field.simulated, has_census(study)
-    )
+    return Findings(metrics, uptake, agreement, verdicts, study_verdicts(study), notes, has_census(study))
 
 
 def forecast_table(study: StudyFolder, name: str | None, outcome: str) -> pl.DataFrame:

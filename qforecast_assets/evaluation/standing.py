@@ -40,15 +40,15 @@ class Standing:
     notes: tuple[Note, ...]
 
     def __str__(self) -> str:
-        return "; ".join(filter(None, [self.sealed, *self.remarks]))
+        return "; ".join(self.parts)
+
+    @property
+    def parts(self) -> list[str]:
+        return list(filter(None, [self.sealed, *(words for _, words in self.notes)]))
 
     @property
     def sealed(self) -> str:
         return "+".join(sorted(self.kinds))
-
-    @property
-    def remarks(self) -> list[str]:
-        return [words for _, words in self.notes]
 
     @property
     def caveats(self) -> list[Caveat]:

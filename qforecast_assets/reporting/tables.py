@@ -23,6 +23,7 @@ GAIN = "gain"
 @dataclass(frozen=True)
 class Table:
     title: str
+    # Only a terminal keeps its line breaks.
     caption: str
     rows: pl.DataFrame
 
@@ -91,11 +92,10 @@ def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None
     if rows.is_empty():
         return []
     _, real, new = counts_of(rows, results.headline(""))
-    repeats = f"{real - new:,} of the {real:,} questions stand word for word in their own training sets. " * (
-        new < real
-    )
+    repeats = f"{real - new:,} of the {real:,} questions stand word for word in their own training sets." * (new < real)
     labels = f"Instrument {results.instrument}; trained on {results.trained_on(*results.models)}"
-    caption = f"{repeats}{labels}; standing {results.standing(*results.models)}."
+    standing = ";\n".join(results.standing(*results.models).parts)
+    caption = f"{repeats}\n{labels}; standing {standing}."
     if GAIN in rows["metric"] and results.target.within_source:
         caption = f"The gain is in the within-source AUC. {caption}"
     main, *others = skill_tables(rows, versus, title_of(results), caption, results.target.within_source)
@@ -164,11 +164,12 @@ def comparison_tables(studies: SideBySide) -> list[Table]:
     }
     paired = all(len(set(values)) == 1 for values in facts.values())
     facts["Trained on"] = [results.trained_on(*results.models) for results in studies.values()]
+    facts["Baseline"] = [results.baseline or "none" for results in studies.values()]
     facts["Standing"] = [str(results.standing(*results.models)) for results in studies.values()]
     caption = (
         "" if paired else "These studies did not score the same questions and labels, so their figures are not paired."
     )
-    about = pl.DataFrame([[fact, *values] for fact, values in facts.items()], ["", *names], orient="row")
+    about = pl.DataFrame([{"": fact} | dict(zip(names, values, strict=True)) for fact, values in facts.items()])
     simulated = "Simulated. " * any(results.study.field.simulated for results in studies.values())
     tables = [Table(f"{simulated}Which questions will {first.target.event}?", caption, about)]
     own, gains = rows.filter(pl.col("versus").is_null()), rows.drop_nulls("versus")

@@ -235,5 +235,5 @@ def owner_of(job: str) -> tuple[Target, str | None]:
 
 def target_named(name: str) -> Target:
     if name not in TARGETS.names:
-        raise QforecastError(f"There is no outcome {name!r}. Choose from {', '.join(TARGETS.names)}.")
+        raise QforecastError(f"There is no outcome {name!r}. Choose from {', '.join(sorted(TARGETS.names))}.")
     return TARGETS[name]

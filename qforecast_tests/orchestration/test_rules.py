@@ -193,7 +193,7 @@ def test_6_a_cutoff_beyond_the_corpus_waits_and_is_refused_by_name(finished):
 
 def test_8_the_baselines_stand_beside_every_result(finished):
     printed = qf(finished, "run")
-    assert all(words in printed for words in ("source_prior", "gain over persistence", LOCAL, "fresh"))
+    assert all(words in printed for words in ("source_prior", "Gain over persistence", LOCAL, "fresh"))
 
 
 @pytest.mark.slow

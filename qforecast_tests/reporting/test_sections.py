@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from qforecast_assets.reporting.intervals import with_interval
-from qforecast_assets.reporting.report.page import TERMS
+from qforecast_assets.reporting.report.rendering import TERMS
 from qforecast_assets.reporting.report.topics import find_topics
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.estimates import FEWEST_QUESTIONS, Estimate, bootstrap, weighted_mean
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import clusters_of, is_control, strata_of
@@ -77,6 +78,9 @@ def beyond_past(past: str, table: pl.DataFrame, less: pl.DataFrame | None = None
 
 def uptake_table(found: Sequence[Results], versus: str | None = None) -> pl.DataFrame:
     """A set's own rate, and its difference from `versus` or else the study's main set, leave the controls out."""
+    sets = {entry.question_set for results in found[:1] for entry in results.study.ledger.labellings().values()}
+    if versus and versus not in sets:
+        raise QforecastError(f"No labelled question set is called {versus!r}. Choose from {', '.join(sorted(sets))}.")
     rows, real = [], {(r.instrument, r.question_set): r.table.filter(~is_control()) for r in found}
     for results in found:
         table, past = real[results.instrument, results.question_set], persistence_for(results.instrument)

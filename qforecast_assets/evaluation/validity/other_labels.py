@@ -11,29 +11,27 @@ from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import clusters_of, models_in, strata_of
 from qforecast_assets.evaluation.validity.rows import Row, auc_rows, not_run, with_note
 from qforecast_assets.study.cohort import GENERATED, TWINS
-from qforecast_assets.study.instruments import HUMAN
+from qforecast_assets.study.ledger.instrument import Instrument
 
 
-def kappa_rows(agreement: pl.DataFrame, prefix: str) -> list[Row]:
+def kappa_rows(agreement: pl.DataFrame, kind: str) -> list[Row]:
     return [
         row | {"measure": f"{row['rater_a']} with {row['rater_b']}", "metric": "kappa", "value": row["kappa"]}
         for row in agreement.drop_nulls("kappa").to_dicts()
-        if any(row[rater].startswith(prefix) for rater in ("rater_a", "rater_b"))
+        if any(Instrument(row[rater]).kind == kind for rater in ("rater_a", "rater_b"))
     ]
 
 
 def under_citations(found: Sequence[Results], agreement: pl.DataFrame, why_none: str) -> list[Row]:
     cited = [r for r in found if r.instrument.kind == "citation" and r.question_set == GENERATED]
     rows = [row for results in cited[-1:] for row in auc_rows(results, "Citation label")]
-    return (
-        rows + kappa_rows(agreement, "citation/") if rows else not_run(f"No forecast has citation labels. {why_none}")
-    )
+    return rows + kappa_rows(agreement, "citation") if rows else not_run(f"No forecast has citation labels. {why_none}")
 
 
 def under_raters(found: Sequence[Results], agreement: pl.DataFrame) -> list[Row]:
-    rated = [results for results in found if results.instrument.startswith(HUMAN)]
-    rows = [row for results in rated for row in auc_rows(results, f"Rater {results.instrument.removeprefix(HUMAN)}")]
-    return rows + kappa_rows(agreement, HUMAN) or not_run("No rater's sheet has been read. See `qforecast packet`.")
+    rated = [results for results in found if results.instrument.kind == "human"]
+    rows = [row for results in rated for row in auc_rows(results, f"Rater {results.instrument.maker}")]
+    return rows + kappa_rows(agreement, "human") or not_run("No rater's sheet has been read. See `qforecast packet`.")
 
 
 def against_twins(all_results: Sequence[Results]) -> list[Row]:

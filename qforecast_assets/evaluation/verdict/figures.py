@@ -25,6 +25,7 @@ class Figures:
     # Those that do not stand word for word in the model's training sets.
     new_questions: int = 0
     auc_new: Estimate | None = None
+    baseline_auc_new: Estimate | None = None
     # For a model that forecasts the size of each change.
     coverage: Estimate | None = None
     top_tenth_ratio: Estimate | None = None
@@ -53,16 +54,17 @@ def figures_of(results: Results, model: str) -> Figures:
     def count(metric: str, of: str | None = model) -> int:
         return int(rows[of, metric]["n"]) if (of, metric) in rows else 0
 
-    def beside(other: str | None) -> Estimate | None:
+    def beside(other: str | None, metric: str) -> Estimate | None:
         """Another model's AUC says something of this one's only if it is on the same questions."""
-        return estimate(auc, other) if other != model and count(auc, other) == count(auc) else None
+        return estimate(metric, other) if other != model and count(metric, other) == count(metric) else None
 
     auc = results.headline("auc")
     return Figures(
         questions=count(auc),
         auc=estimate(auc),
-        baseline_auc=beside(results.baseline),
-        blind_auc=beside(results.target.blind_model),
+        baseline_auc=beside(results.baseline, auc),
+        baseline_auc_new=beside(results.baseline, "auc_new"),
+        blind_auc=beside(results.target.blind_model, auc),
         new_questions=count("auc_new"),
         **{name: estimate(name) for name in ("gain", "auc_new", "coverage", "top_tenth_ratio", "bottom_tenth_ratio")},
     )

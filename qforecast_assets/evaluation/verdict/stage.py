@@ -40,7 +40,14 @@ class Verdict:
 
     @property
     def subject(self) -> str:
-        return f"{self.model} on which questions will {TARGETS[self.outcome].event}"
+        target = TARGETS[self.outcome]
+        among = "" if self.question_set in (None, target.main_set) else f" of the set {self.question_set}"
+        return f"the model {self.model} on which questions{among} will {target.event}"
+
+    @property
+    def summary(self) -> str:
+        """For where there is no room for its figures."""
+        return f"{self.heading} {self.reason}"
 
     @property
     def heading(self) -> str:

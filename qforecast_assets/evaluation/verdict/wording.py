@@ -51,7 +51,8 @@ def cautions_on_figures(results: Results, model: str, figures: Figures) -> Itera
     if (repeats := figures.questions - figures.new_questions) and not is_outside:
         words = f"{repeats:,} of the {figures.questions:,} questions stand word for word in their own training sets."
         if (new := figures.auc_new) and new.low is not None:
-            words += f" On the {figures.new_questions:,} new ones its AUC is {new.value:.2f}."
+            rule = f", and the rule's {figures.baseline_auc_new.value:.2f}" if figures.baseline_auc_new else ""
+            words += f" On the {figures.new_questions:,} new ones its AUC is {new.value:.2f}{rule}."
         yield words
     if (blind := figures.blind_auc) and (blind.value or 0) > 0.5:
         yield f"A model that sees no dates has an AUC of {blind.value:.2f}, so that much needs no foresight."

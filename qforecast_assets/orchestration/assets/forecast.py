@@ -125,7 +125,7 @@ def show_predictions(study: StudyFolder, parts: Sequence[str]) -> Metadata:
     rows = study.store.read_parts(tables.PREDICTIONS, parts)
     model = UPTAKE.headline(set(rows["model"]))
     own = rows.filter(model=model).sort(pl.col("trained_on") != training_instrument(study.settings))
-    words = forecast_in_words(study, own.unique(["question_set", "question_id"], keep="first"), UPTAKE.event)
+    words = forecast_in_words(study, own.unique(["question_set", "question_id"], keep="first"))
     return words | {"dagster/row_count": len(rows), "models": ", ".join(UPTAKE.by_rank(set(rows["model"])))}
 
 

@@ -25,7 +25,7 @@ def in_words(verdict: Verdict) -> str:
     return " ".join(filter(None, [verdict.heading, verdict.reason, verdict.evidence, *verdict.cautions, verdict.basis]))
 
 
-def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str) -> Metadata:
+def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame) -> Metadata:
     """One model's, at one cutoff. Controls are weak on purpose, and are left out."""
     cohorts, model = predictions["cutoff", "question_set"].unique().rows(), predictions["model"][0]
     questions = pl.concat(study.store.read(tables.QUESTIONS, Cohort(*cohort).key) for cohort in cohorts)
@@ -45,13 +45,13 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame, event: str)
 
     ends = {"likeliest": shown(ranked), "least_likely": shown(ranked.reverse())}
     first, last = (end.row(0, named=True) for end in ends.values())
-    cutoff = cohorts[0][0]
+    cutoff, target = cohorts[0][0], TARGETS[Instrument(predictions["trained_on"][0]).target]
     words = (
-        f"Of {len(ranked):,} questions at {cutoff}, {model} finds this one likeliest to {event} by "
+        f"Of {len(ranked):,} questions at {cutoff}, {model} finds this one likeliest to {target.event} by "
         f"{study.window_end(cutoff)} ({first['chance']}): “{first['question']}” "
         f"And this one least likely ({last['chance']}): “{last['question']}”"
     )
-    target, sets = TARGETS[Instrument(predictions["trained_on"][0]).target], sorted(name for _, name in cohorts)
+    sets = sorted(name for _, name in cohorts)
     verdict = verdict_on(study, target, model, target.main_set if target.main_set in sets else sets[0])
     return {"forecast": words, "verdict": in_words(verdict)} | {name: as_table(end) for name, end in ends.items()}
 

@@ -52,7 +52,7 @@ def forecast_asset(target: Target) -> dg.AssetsDefinition:
         model = target.headline({str(seal.model) for seal in seals})
         leading = [seal for seal in seals if seal.model == model]
         rows = pl.concat(read_sealed(study, tables.PREDICTIONS, s.cohort, s.trained_on, model) for s in leading)
-        return forecast_in_words(study, rows, target.event) | {"dagster/row_count": len(rows)}
+        return forecast_in_words(study, rows) | {"dagster/row_count": len(rows)}
 
     body.__name__ = target.asset
     body.__doc__ = f"Each model's probability that a question will {target.event}, sealed with all that it rests on."

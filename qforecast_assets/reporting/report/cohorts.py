@@ -18,7 +18,7 @@ from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.ledger.entries import Labelling, Seal
-from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE, Instrument
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import embargo, observed_through
 from qforecast_assets.study.sealed import (
@@ -32,11 +32,20 @@ from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.inputs import forecast_inputs, kept_training
 from qforecast_assets.targets.uptake.models import MODELS
 
+# The outcomes that the page lists, each with the column of its forecast.
+CHANCES = {ATTENTION: "rise", UPTAKE: "uptake"}
+# The column of each one's label, and its words for no and yes: once final, and so far.
+LABELS = {
+    ATTENTION: ("rose", ("did not rise", "rose"), ("not rising so far", "rising so far")),
+    UPTAKE: ("addressed", ("not taken up", "taken up"), ("not taken up so far", "taken up so far")),
+}
+
 
 @dataclass(frozen=True)
 class Track:
     """A cohort's forecast of one outcome, and the labels that it is held against. It may lack either."""
 
+    outcome: str
     model: str | None
     instrument: str
     standing: Standing
@@ -54,8 +63,7 @@ class Listing:
     first_seal: Seal
     embargoed: bool
     rows: pl.DataFrame
-    attention: Track | None = None
-    uptake: Track | None = None
+    tracks: dict[str, Track] = field(default_factory=dict)
     years: pl.DataFrame = field(default_factory=pl.DataFrame)
     # The last day of the papers that are listed as near its questions.
     listed_through: date | None = None
@@ -66,13 +74,13 @@ class Listing:
     def outcomes(self, row: dict[str, Any]) -> list[dict[str, Any]]:
         """What became of one of its questions, in words that a provisional label cannot pass for final in."""
         found = []
-        for track, column, final, so_far in (
-            (self.attention, "rose", ("did not rise", "rose"), ("not rising so far", "rising so far")),
-            (self.uptake, "addressed", ("not taken up", "taken up"), ("not taken up so far", "taken up so far")),
-        ):
-            if track and (happened := row.get(column)) is not None:
+        for outcome, track in self.tracks.items():
+            column, final, so_far = LABELS[outcome]
+            if (happened := row.get(column)) is not None:
                 words = (so_far if track.provisional else final)[happened]
-                found.append({"words": words, "happened": happened, "provisional": track.provisional})
+                found.append(
+                    {"outcome": outcome, "words": words, "happened": happened, "provisional": track.provisional}
+                )
         return found
 
 
@@ -94,20 +102,17 @@ def labelling_of(study: StudyFolder, cohort: Cohort) -> Labelling | None:
     return min(entries, key=lambda entry: entry.instrument != retrieval_instrument(study.settings), default=None)
 
 
-def growth_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
-    return next((seal for seal in TARGETS[ATTENTION].forecasts(study, cohort) if seal.model == GROWTH), None)
-
-
-def headline_seal(study: StudyFolder, cohort: Cohort) -> Seal | None:
-    seals = {str(seal.model): seal for seal in TARGETS[UPTAKE].forecasts(study, cohort)}
-    return seals[TARGETS[UPTAKE].headline(seals)] if seals else None
+def shown_seal(study: StudyFolder, cohort: Cohort, outcome: str) -> Seal | None:
+    """That of the model whose probabilities the page gives. Only growth forecasts an outlook and a ratio."""
+    seals = {str(seal.model): seal for seal in TARGETS[outcome].forecasts(study, cohort)}
+    return seals.get(GROWTH if outcome == ATTENTION else TARGETS[outcome].headline(seals)) if seals else None
 
 
 def track_of(study: StudyFolder, seal: Seal | None, labelling: Labelling | None, intended: str) -> Track:
     standing = standing_of(study, [seal] if seal else [], [labelling] if labelling else [])
     verdict = verdict_on(study, TARGETS[seal.target], str(seal.model), seal.question_set) if seal else None
     instrument = labelling.instrument if labelling else intended
-    return Track(seal.model if seal else None, instrument, standing, labelling, verdict)
+    return Track(Instrument(instrument).target, seal.model if seal else None, instrument, standing, labelling, verdict)
 
 
 def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listing:
@@ -127,7 +132,7 @@ def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evid
     cohort = listing.cohort
     seal = radius_seals(study, cohort)[0]
     labelling = study.ledger.labellings().get((cohort, seal.trained_on))
-    listing.attention = track_of(study, growth_seal(study, cohort), labelling, seal.trained_on)
+    listing.tracks[ATTENTION] = track_of(study, shown_seal(study, cohort, ATTENTION), labelling, seal.trained_on)
     kept = ["question_id", "ratio", "ratio_low", "ratio_high", "seen_ratio", "outlook", "neglected", "groups"]
     listing.add(open_questions(study, cohort).select(*kept, rise="probability", rise_reasons="reasons"))
     if labelling:
@@ -148,8 +153,8 @@ def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evid
 
 def add_uptake(study: StudyFolder, listing: Listing) -> None:
     cohort = listing.cohort
-    seal, labelling = headline_seal(study, cohort), labelling_of(study, cohort)
-    listing.uptake = track_of(study, seal, labelling, study.ledger.seals(cohort)[0].intended_instrument)
+    seal, labelling = shown_seal(study, cohort, UPTAKE), labelling_of(study, cohort)
+    listing.tracks[UPTAKE] = track_of(study, seal, labelling, study.ledger.seals(cohort)[0].intended_instrument)
     if labelling:
         listing.add(read_round(study, labelling)["question_id", "addressed", "rationale", "supporting_ids"])
     if seal:
@@ -158,7 +163,7 @@ def add_uptake(study: StudyFolder, listing: Listing) -> None:
         model = MODELS[str(seal.model)]
         rows, training = forecast_inputs(study, cohort, seal.trained_on, model.inputs)
         listing.add(rows.select("question_id", uptake_reasons=model.fit(kept_training(study, training)).reasons(rows)))
-    if not listing.attention and len(listing.rows):
+    if ATTENTION not in listing.tracks and len(listing.rows):
         # Without a sealed radius, the trend is that of the question's subfield.
         past = Literature(study).known_past(cohort.cutoff)
         listing.years = pl.DataFrame({"end": year_ends(cohort.cutoff, past.years, cohort.cutoff)})

@@ -27,7 +27,7 @@ ROUNDED = {"rise": 5, "uptake": 5, "ratio": 3, "ratio_low": 3, "ratio_high": 3, 
 
 def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Opening) -> dict[str, Any]:
     """What came from papers, users or models is plain text, or else `readable`'s escaped text with its scripts."""
-    topics = dict(opening.rows["question_id", "topic"].rows()) if opening.of_attention else {}
+    topics = dict(opening.rows["question_id", "topic"].rows()) if opening.has_outlooks else {}
     typeset = cache(lambda text: str(readable(text)))
 
     def question(listing: Listing, row: dict[str, Any]) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def about(listing: Listing) -> dict[str, Any]:
     def described(track: Track) -> dict[str, Any]:
         seen = track.labelling and track.labelling.observed_through
         kept = {name: getattr(track, name) for name in ("model", "instrument", "provisional")}
-        verdict = track.verdict and f"{track.verdict.grade}. {track.verdict.reason}"
+        verdict = track.verdict and track.verdict.summary
         return kept | {"standing": str(track.standing), "seen_through": seen, "verdict": verdict}
 
     cohort, end = listing.cohort, listing.first_seal.window_end
@@ -78,8 +78,7 @@ def about(listing: Listing) -> dict[str, Any]:
         "embargoed": listing.embargoed,
         "listed_through": listing.listed_through,
         "years": listing.years.to_dicts(),
-        "attention": listing.attention and described(listing.attention),
-        "uptake": listing.uptake and described(listing.uptake),
+        **{outcome: described(track) for outcome, track in listing.tracks.items()},
     }
 
 

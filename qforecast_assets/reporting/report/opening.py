@@ -10,13 +10,14 @@ from qforecast_assets.common.dates import add_years
 from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
-from qforecast_assets.reporting.report.cohorts import Listing, Track, growth_seal, headline_seal, listed_cohorts
+from qforecast_assets.reporting.report.cohorts import CHANCES, Listing, Track, listed_cohorts, shown_seal
 from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.report.latex import plain
-from qforecast_assets.reporting.report.rendering import spaced, years_between
+from qforecast_assets.reporting.report.rendering import TERMS, spaced, years_between
 from qforecast_assets.reporting.report.topics import find_topics
 from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.instrument import UPTAKE
 
 LISTED = 5
 # An example that is longer does not fit beside its topic.
@@ -28,8 +29,6 @@ UNEVEN_YEARS = 2.5
 @dataclass(frozen=True)
 class Opening:
     listing: Listing
-    # Whether it forecasts attention. If not, it forecasts uptake.
-    of_attention: bool
     track: Track | None
     # The questions less the controls, likeliest first, with a `probability` and a `topic` where they have one.
     rows: pl.DataFrame
@@ -38,6 +37,16 @@ class Opening:
     @property
     def verdict(self) -> Verdict | None:
         return self.track.verdict if self.track else None
+
+    @property
+    def words(self) -> dict[str, str]:
+        """What the page calls this outcome."""
+        words = TERMS["forecasts"][self.track.outcome if self.track else UPTAKE]
+        return {key: text.format(window=self.window, past=self.past) for key, text in words.items()}
+
+    @property
+    def has_outlooks(self) -> bool:
+        return "ratio" in self.rows.columns
 
     @property
     def past(self) -> str:
@@ -55,7 +64,7 @@ class Opening:
     def lists(self) -> list[dict[str, Any]]:
         """Each with the explorer's filter that gives the rest of it."""
         rows = self.forecast
-        if not self.of_attention:
+        if not self.has_outlooks:
             return [
                 listed("Likeliest to be taken up", "up", "sort=uptake", rows),
                 listed("Least likely", "down", "sort=no-uptake", rows.reverse()),
@@ -79,29 +88,28 @@ def leading_cohort(study: StudyFolder) -> Cohort | None:
     """The latest with a forecast, the study's own before an imported one. Failing that, the latest."""
 
     def rank(cohort: Cohort) -> tuple[bool, bool, bool]:
-        has_forecast = bool(growth_seal(study, cohort) or headline_seal(study, cohort))
+        has_forecast = any(shown_seal(study, cohort, outcome) for outcome in CHANCES)
         return has_forecast, cohort.question_set == CENSUS, cohort.question_set == GENERATED
 
     return max((cohort for cohort in listed_cohorts(study) if cohort.question_set != TWINS), key=rank, default=None)
 
 
 def open_with(study: StudyFolder, listing: Listing) -> Opening:
-    columns = listing.rows.columns
-    of_attention = bool(listing.attention and (listing.attention.model or "uptake" not in columns))
-    chance = "rise" if of_attention else "uptake"
-    rows = listing.rows.filter(~pl.col("control")).with_columns(
-        probability=pl.col(chance) if chance in columns else pl.lit(None, pl.Float64)
-    )
-    if of_attention and "near_titles" in columns and len(placed := rows.drop_nulls("near_titles")):
+    """With the first of the cohort's outcomes that has a forecast."""
+    track = max(listing.tracks.values(), key=lambda track: bool(track.model), default=None)
+    chance = pl.col(CHANCES[track.outcome]) if track and track.model else pl.lit(None, pl.Float64)
+    rows = listing.rows.filter(~pl.col("control")).with_columns(probability=chance)
+    cautions = corpus_cautions(study, listing.years, listing.cohort.cutoff)
+    if track is None or track.outcome == UPTAKE:
+        rows = rows.select(pl.exclude("ratio", "near_titles")).with_columns(outlook=pl.lit(None, pl.String), groups=1)
+        cautions = []
+    if "near_titles" in rows.columns and len(placed := rows.drop_nulls("near_titles")):
         rows = rows.join(find_topics(placed), on="question_id", how="left")
     else:
         topic = pl.Series([spaced(name) or "other" for name in rows["subfield"]], dtype=pl.String)
         rows = rows.with_columns(topic=topic, typical=pl.col("probability"))
-    if not of_attention:
-        rows = rows.with_columns(outlook=pl.lit(None, pl.String), groups=1)
     rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
-    cautions = corpus_cautions(study, listing.years, listing.cohort.cutoff) if of_attention else []
-    return Opening(listing, of_attention, listing.attention if of_attention else listing.uptake, rows, cautions)
+    return Opening(listing, track, rows, cautions)
 
 
 def corpus_cautions(study: StudyFolder, years: pl.DataFrame, cutoff: date) -> list[str]:
@@ -119,28 +127,20 @@ def corpus_cautions(study: StudyFolder, years: pl.DataFrame, cutoff: date) -> li
 
 
 def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) -> Figure | None:
-    rows, track = opening.forecast.drop_nulls("topic"), opening.track
+    rows, track, words = opening.forecast.drop_nulls("topic"), opening.track, opening.words
     if rows.is_empty() or track is None or track.verdict is None:
         return None
     rows = rows.with_columns(question=pl.Series(map(plain, rows["question"])))
-    if opening.of_attention:
-        title, axis = f"Where attention is forecast to go in {opening.window}", "Chance of rising"
-        meaning = "A question rises if papers near it become a larger share of the field."
-        grouped = "in topics grouped by their words"
-    else:
-        title, axis = f"What is forecast to be taken up in {opening.window}", "Chance of being taken up"
-        meaning = "A question is taken up if a later paper addresses it."
-        grouped = "by subfield"
     marks = "A bar holds the middle half of a topic's questions" if for_phone else "Each dot is a question"
     key = (
-        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {grouped}. {marks}, and the black mark is the "
-        f"median. {meaning} {' '.join(opening.cautions)}"
+        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {words['grouped']}. {marks}, "
+        f"and the black mark is the median. {words['meaning']} {' '.join(opening.cautions)}"
     )
     origin = f"Model {track.model}: {track.verdict.grade.lower()}. {provenance(track.instrument, track.standing)}"
-    chart = field_picture(rows.with_columns(example=example_of_topic()), axis, for_phone)
-    forecast = ["outlook", "ratio", "ratio_low", "ratio_high"] if opening.of_attention else []
+    chart = field_picture(rows.with_columns(example=example_of_topic()), words["axis"], for_phone)
+    forecast = ["outlook", "ratio", "ratio_low", "ratio_high"] if opening.has_outlooks else []
     table = rows.select("topic", "question_id", "question", "probability", *forecast)
-    return captions.figure("field", title, chart, table, key, origin, width=58 if for_phone else 200)
+    return captions.figure("field", words["title"], chart, table, key, origin, width=58 if for_phone else 200)
 
 
 def example_of_topic() -> pl.Expr:

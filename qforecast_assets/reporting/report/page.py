@@ -1,6 +1,5 @@
 """The report, put together."""
 
-import tomllib
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,14 +18,12 @@ from qforecast_assets.reporting.report.explorer import explorer_data, pack
 from qforecast_assets.reporting.report.figures import Captions
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
-from qforecast_assets.reporting.report.rendering import render
+from qforecast_assets.reporting.report.rendering import TERMS, render
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
-
-TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding="utf-8"))
 
 
 def opening_of(study: StudyFolder) -> Opening | None:

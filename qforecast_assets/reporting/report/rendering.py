@@ -1,5 +1,6 @@
 """Templates, with every value escaped."""
 
+import tomllib
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.latex import readable
+
+TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding="utf-8"))
 
 
 def spaced(name: str | None) -> str:

@@ -118,9 +118,9 @@ function describe(cohort) {
   return present([
     `Outcome window ${cohort.window}${cohort.embargoed ? ", embargoed" : ""}.`,
     cohort.attention && `Attention: ${provenance(cohort.attention)}`,
-    cohort.attention && trust(cohort.attention),
+    cohort.attention?.verdict,
     cohort.uptake && `Uptake: ${provenance(cohort.uptake)}`,
-    cohort.uptake && trust(cohort.uptake),
+    cohort.uptake?.verdict,
   ]).join(" ");
 }
 

@@ -19,8 +19,6 @@ function provenance(track) {
   return `${model}; instrument ${track.instrument}${track.standing && `; standing ${track.standing}`}.`;
 }
 
-const trust = (track) => track.verdict && `How far to trust it: ${track.verdict}`;
-
 function citation(paper, sentence) {
   const title = typeset(paper.title);
   const attributes = { href: paper.url, target: "_blank", rel: "noreferrer" };
@@ -47,7 +45,7 @@ const bullets = (items = [], make) =>
 const reasons = (lines) => bullets(lines, (line) => element("li", {}, typeset(line)));
 const chance = (text, track, words) => [
   element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words)),
-  soft(trust(track)),
+  soft(track.verdict),
 ];
 const soFar = (track) =>
   track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "";
@@ -97,7 +95,7 @@ function questionView(row, data, width) {
   const quotes = (evidence) => bullets(evidence, ([id, sentence]) => cite(id, sentence));
   const raisers = new Set(row.evidence?.map(([id]) => id)).size;
   const others = data.rows.filter((other) => other.id === row.id && other !== row);
-  const judged = row.outcomes?.find((one) => one.words.includes("taken up"));
+  const judged = row.outcomes?.find((one) => one.outcome === "uptake");
   return [
     soft(
       [data.simulated && "Simulated", row.cohort.name, row.subfield, row.kind, row.neglected && "neglected"]
