@@ -23,13 +23,15 @@ NOTHING_WAITS = dg.MetadataValue.text("Nothing waits.")
 
 
 def mirror_assets(instance: dg.DagsterInstance, study: StudyFolder, unused: Collection[str], is_idle: bool) -> None:
-    """Reports only what differs. Nothing is wiped unless Dagster is idle, since a run may be replacing it."""
+    """Reports only what differs. `is_idle` says that no cutoff is being worked on, so that wiping is safe."""
     steps = {(step.job, step.cutoff): step for step in agenda(study)}
     closed = closed_labels(study)
     lacking = {"papers": study.corpus_state.earliest_paper == date.max, "closed_outcomes": closed.is_empty()}
     absent = {*unused, *(name for name, is_lacking in lacking.items() if is_lacking)}
-    if is_idle and (outdated := [key for key in instance.get_asset_keys() if key.to_user_string() in absent]):
-        instance.wipe_assets(outdated)
+    for key in instance.get_asset_keys() if is_idle else ():
+        name = key.to_user_string()
+        if name in unused or (name in absent and latest(instance.fetch_materializations, key)):
+            instance.wipe_assets([key])
     if "papers" not in absent:
         report_if_missing(instance, "papers", {"complete_through": str(study.complete_through)})
     if (IMPORT, None) not in steps:

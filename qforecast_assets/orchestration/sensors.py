@@ -37,7 +37,8 @@ def watch_cutoffs(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg
     """Keeps the partitions and qforecast.toml in step, and each asset's state in step with the study."""
     with study.lock("dagster"):
         notes = mirror_cutoffs(context.instance, study := StudyFolder(study.root))
-    is_idle = not (open_runs(context.instance, study) or open_backfills(context.instance))
+    at_work = [run for run in open_runs(context.instance, study) if PARTITION_TAG in run.tags]
+    is_idle = not (at_work or open_backfills(context.instance))
     mirror_assets(context.instance, study, unused_assets(study), is_idle)
     return dg.SensorResult(skip_reason=" ".join(notes) or "Every cutoff has its partition.")
 
