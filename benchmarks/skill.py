@@ -11,7 +11,8 @@ from real_data import astro_study, data_file
 from tabulate import tabulate
 
 from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, skill
-from qforecast_assets.exchange.imports.question_sets import Options, import_file
+from qforecast_assets.exchange.imports.options import Options
+from qforecast_assets.exchange.imports.question_sets import import_file
 from qforecast_assets.exchange.scoring.stage import score_questions
 from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import columns_of, featurise
@@ -24,7 +25,8 @@ from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.uptake.features import FEATURES
 from qforecast_assets.targets.uptake.features.persistence import persistence_feature
-from qforecast_assets.targets.uptake.models import MODELS, by_rank
+from qforecast_assets.targets.uptake.models import MODELS
+from qforecast_assets.targets.uptake.target import TARGET as UPTAKE
 from qforecast_assets.targets.uptake.training.stage import training_rows, with_features_added
 
 # Every training window has closed by then.
@@ -69,7 +71,7 @@ def quoted_rows(study: StudyFolder) -> pl.DataFrame:
 
 def predict(training: pl.DataFrame, test: pl.DataFrame) -> pl.DataFrame:
     known = Training(training)
-    scores = {name: MODELS[name].fit(known).probability(test) for name in by_rank(MODELS.names)}
+    scores = {name: MODELS[name].fit(known).probability(test) for name in UPTAKE.by_rank(MODELS.names)}
     sourceless = MODELS["v5"].fit(known).probability(test.with_columns(source=pl.lit(None, pl.String)))
     labels = test.select("source", "addressed", pl.col("^published_v3$"), cohort=pl.col("train_cutoff").cast(pl.String))
     return labels.with_columns(**scores, **{"v5, not told the source": sourceless})

@@ -214,6 +214,7 @@ class Study:
         cutoff: Day | None = None,
         horizon_years: int | None = None,
         forecasts: str | Sequence[str] = (),
+        outcome: str | None = None,
         train: bool = False,
     ) -> pl.DataFrame:
         """Add a question set from a file, a frame, a bundle or "published". Returns what was done, a line a row."""
@@ -222,6 +223,7 @@ class Study:
         if isinstance(source, pl.DataFrame) and not name:
             raise QforecastError("A frame has no name of its own. Give the question set a `name`.")
         config = {"name": name, "instrument": instrument, "horizon_years": horizon_years, "train": train}
+        config["outcome"] = outcome
         options = config | {"cutoff": str(as_day(cutoff)) if cutoff else None, "forecasts": as_list(forecasts)}
         with as_files([source]) as (path,):
             location = source if isinstance(source, str) and source == "published" else path

@@ -14,14 +14,15 @@ MOST_CARDS = 5
 
 @click.command("import")
 @click.argument("source", metavar="FILE|FOLDER|published")
-@click.option("--name", help="Of the question set. Default: the file's name.")
+@click.option("--name", help="Of the question set, or `census` for forecasts of ours. Default: the file's name.")
 @click.option("--instrument", help="Who made the file's labels, such as gpt-4o.")
 @click.option("--cutoff", metavar="DATE", help="For rows that give none.")
 @click.option("--horizon-years", type=click.IntRange(1, 50), help="Of the file's labels, if it has no window_end.")
 @click.option("--forecast", "forecasts", multiple=True, metavar="COLUMN", help="Seal this column as a forecast.")
+@click.option("--outcome", metavar="uptake|attention", help="What the file's probabilities are of. Default: uptake.")
 @click.option("--train", is_flag=True, help="Let the labels that the study makes for this set train later cutoffs.")
 def import_(source: str, **options: Any) -> None:
-    """Add a question set, with its labels or its author's forecasts if it has any, or adopt a bundle."""
+    """Add a question set with any labels or forecasts, seal forecasts of the study's questions, or adopt a bundle."""
     click.echo("\n".join(open_study().import_questions(source, **options)["done"]))
 
 

@@ -13,7 +13,8 @@ from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.outcomes.outcome import open_judge
 from qforecast_assets.outcomes.verdicts import NoLabel
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.instruments import is_by, judge_name
+from qforecast_assets.study.instruments import judge_name
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.storage import tables
@@ -63,7 +64,7 @@ def judge_again(study: StudyFolder, instrument: str, choice: str, size: int) -> 
         for (cutoff, through, subfield), cell in cells
     )
     name = judge_name(study.settings.model_copy(update={"judge": choice}))
-    same = is_by(name, instrument)
+    same = Instrument(instrument).maker == name
     verdicts = open_judge(study, choice, cached=not same).judge(candidates)
     failures = [verdict for verdict in verdicts.values() if isinstance(verdict, NoLabel)]
     if len(failures) == len(verdicts) or any(failure.state == "waiting" for failure in failures):

@@ -15,12 +15,13 @@ from qforecast_assets.study.create import create_folder
 from qforecast_assets.study.field_text import new_field
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
+from qforecast_assets.study.ledger.instrument import UPTAKE
 from qforecast_assets.study.settings import LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
-from qforecast_assets.targets.target import all_targets
+from qforecast_assets.targets.target import TARGETS, all_targets
 from qforecast_assets.targets.uptake.features import FEATURES
-from qforecast_assets.targets.uptake.models import MODELS, by_rank, is_pretrained
+from qforecast_assets.targets.uptake.models import MODELS, is_pretrained
 
 RESERVED_COLUMNS = {"question_id", "question", "source", "subfield", "cohort", "addressed", "trained_on_it"}
 
@@ -45,7 +46,7 @@ def require_known_choices(settings: Settings) -> None:
     if not instrument.is_judged:
         raise QforecastError(f"{SETTINGS_FILE}: train_on cannot be {instrument}, which is no label of uptake.")
     if is_own_instrument(settings, instrument):
-        kind = instrument.partition("/")[0]
+        kind = str(instrument.kind)
         if reason := JUDGED_OUTCOMES[kind].off_because(settings):
             raise QforecastError(f"The study trains on {instrument}, and makes no such labels. {reason}")
 
@@ -68,8 +69,11 @@ def validate_judge(settings: Settings, choice: str) -> str:
 def defaults_for(choices: Mapping[str, Any]) -> dict[str, Any]:
     """Every built-in model. Whoever chooses lsa wants nothing pretrained, and so no download."""
     if choices.get("embedder") == "lsa":
-        return {"judge": LOCAL_V1, "models": by_rank(name for name in MODELS.names if not is_pretrained(name))}
-    return {"models": by_rank(MODELS.names - {PERSISTENCE_V2})}
+        return {
+            "judge": LOCAL_V1,
+            "models": TARGETS[UPTAKE].by_rank(name for name in MODELS.names if not is_pretrained(name)),
+        }
+    return {"models": TARGETS[UPTAKE].by_rank(MODELS.names - {PERSISTENCE_V2})}
 
 
 def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: Mapping[str, Any]) -> StudyFolder:

@@ -6,12 +6,13 @@ import unicodedata
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
-from qforecast_assets.study.ledger.instrument import ATTENTION, BY_MEANING, UPTAKE, Instrument
+from qforecast_assets.study.ledger.instrument import BY_MEANING, Instrument
 from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2, Settings, openai_model
 
 RUBRIC_VERSION = "r1"
 HUMAN = "human/"
-OUTSIDE = Instrument.outside(UPTAKE)
+# Begins the name of an imported forecast.
+OUTSIDE = "outside"
 
 
 def judge_name(settings: Settings) -> str:
@@ -29,34 +30,22 @@ def own_instrument(settings: Settings, outcome: str, measure: str | None = None)
     return Instrument(f"{outcome}/{maker}/{settings.horizon_years}y")
 
 
-def is_own_instrument(settings: Settings, instrument: str) -> bool:
+def is_own_instrument(settings: Settings, instrument: Instrument) -> bool:
     """Whether the study, as it is set up now, makes these labels."""
-    return instrument == own_instrument(settings, instrument.partition("/")[0])
+    return instrument.kind is not None and instrument == own_instrument(settings, instrument.kind)
 
 
 def retrieval_instrument(settings: Settings) -> Instrument:
     return own_instrument(settings, "retrieval")
 
 
-def attention_instrument(settings: Settings) -> Instrument:
-    return own_instrument(settings, ATTENTION, "near40-v1")
-
-
 def training_instrument(settings: Settings) -> Instrument:
     return retrieval_instrument(settings) if settings.train_on == "own" else Instrument(settings.train_on)
 
 
-def is_by(judge: str, instrument: str) -> bool:
-    return f"/{judge}/" in instrument.replace(BY_MEANING, "")
-
-
-def is_local(instrument: str) -> bool:
-    return is_by(LOCAL_V1, instrument) or is_by(LOCAL_V2, instrument)
-
-
-def persistence_for(instrument: str) -> str:
+def persistence_for(instrument: Instrument) -> str:
     """The baseline that runs the instrument's own judge on the past. A weaker one would flatter the models."""
-    return PERSISTENCE_V2 if is_by(LOCAL_V2, instrument) else "persistence"
+    return PERSISTENCE_V2 if instrument.maker == LOCAL_V2 else "persistence"
 
 
 def validate_name(name: str) -> str:

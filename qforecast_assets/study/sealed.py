@@ -9,7 +9,7 @@ from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.ledger.instrument import Instrument
+from qforecast_assets.study.ledger.instrument import ATTENTION, Instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Key, Parts, digest_frame, part_name, table_of
 
@@ -41,11 +41,6 @@ def current_seals(
     return [seal for seal in seals if not study.ledger.is_withdrawn(cohort, seal.model)]
 
 
-def attention_forecasts(study: StudyFolder, cohort: Cohort) -> list[Seal]:
-    seals = study.ledger.attention_seals(cohort)
-    return [seal for seal in seals if seal.model and not study.ledger.is_withdrawn(cohort, seal.model)]
-
-
 def training_questions(study: StudyFolder, seals: Sequence[Seal]) -> pl.Series:
     """The texts that these forecasts were trained on. A seal adopted from a bundle names none."""
     parts = {part for seal in seals for part in seal.digests if table_of(part) in tables.TRAINING}
@@ -57,7 +52,7 @@ def training_questions(study: StudyFolder, seals: Sequence[Seal]) -> pl.Series:
 
 
 def has_census(study: StudyFolder) -> bool:
-    cohorts = {seal.cohort for seal in study.ledger.attention_seals() if seal.question_set == CENSUS}
+    cohorts = {seal.cohort for seal in study.ledger.seals(target=ATTENTION) if seal.question_set == CENSUS}
     return not all(map(study.ledger.is_withdrawn, cohorts))
 
 

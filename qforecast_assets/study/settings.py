@@ -24,9 +24,7 @@ LOCAL_V1, LOCAL_V2 = "local-v1", "local-v2"
 BASELINES = ("constant", "source_prior", "persistence")
 # The same as `persistence`, by local-v2. A study with that judge seals it too.
 PERSISTENCE_V2 = "persistence_v2"
-ATTENTION_BASELINES = ("date_blind", "persistence")
 GROWTH = "growth"
-ATTENTION_MODELS = (*ATTENTION_BASELINES, GROWTH)
 MODELS_IF_UNLISTED = (*BASELINES, "popularity", "v1", "v2", "v2_calibrated", "momentum", "v3", "v3_calibrated", "v4")
 # Features of different cohorts are comparable only while these stay the same.
 FIXED_BY_FIRST_SEAL = ("horizon_years", "past_years", "embedder", "feature_coder", "seed")

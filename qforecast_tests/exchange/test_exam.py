@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from qforecast_assets.exchange.imports.question_sets import Options, import_file
+from qforecast_assets.exchange.imports.options import Options
+from qforecast_assets.exchange.imports.question_sets import import_file
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import LAST, add_papers, attempt, labelled_questions, new_study, papers, refusal, sql

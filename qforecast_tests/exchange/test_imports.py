@@ -6,8 +6,8 @@ import pytest
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.exchange.imports.any_source import import_source
+from qforecast_assets.exchange.imports.options import Options
 from qforecast_assets.exchange.imports.published import DATASETS, FILE
-from qforecast_assets.exchange.imports.question_sets import Options
 from qforecast_assets.exchange.proof.freeze import file_digest
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from qforecast_assets.exchange.imports.bundles import import_bundle
+from qforecast_assets.exchange.imports.options import Options
 from qforecast_assets.exchange.imports.published import import_frozen_folder, import_published
-from qforecast_assets.exchange.imports.question_sets import Options, import_file
+from qforecast_assets.exchange.imports.question_sets import import_file
 from qforecast_assets.exchange.proof.bundle import is_bundle
 from qforecast_assets.study.folder import StudyFolder
 

@@ -12,8 +12,9 @@ import polars as pl
 from qforecast_assets.common.errors import DiskFullError, QforecastError, UnavailableError
 from qforecast_assets.common.hub import Hub
 from qforecast_assets.common.reading.values import yes_no
+from qforecast_assets.exchange.imports.options import Options
 from qforecast_assets.exchange.imports.question_file import read_question_rows, with_days
-from qforecast_assets.exchange.imports.question_sets import Options, import_file, set_name
+from qforecast_assets.exchange.imports.question_sets import import_file, set_name
 from qforecast_assets.exchange.proof.freeze import freeze_faults, freeze_files
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT, Services

@@ -1,9 +1,7 @@
 """Adding a question set to a study. A file enters the ledger whole or not at all."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +9,12 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.reader import refuse_rows
-from qforecast_assets.exchange.imports.forecasts import seal_outside, with_forecasts
+from qforecast_assets.exchange.imports.forecasts import (
+    choose_forecasts,
+    describe_unused,
+    seal_outside,
+    with_probabilities,
+)
 from qforecast_assets.exchange.imports.given_labels import (
     instrument_of,
     labels_are_new,
@@ -19,8 +22,9 @@ from qforecast_assets.exchange.imports.given_labels import (
     with_labels,
 )
 from qforecast_assets.exchange.imports.known_sets import of_known_set, require_same_questions
+from qforecast_assets.exchange.imports.options import Options
+from qforecast_assets.exchange.imports.own_sets import import_on_own_set
 from qforecast_assets.exchange.imports.question_file import (
-    LAYOUT,
     evidence_of,
     read_question_rows,
     refuse_repeated_ids,
@@ -42,16 +46,6 @@ from qforecast_assets.targets.target import all_targets
 MAX_CUTOFFS = 200
 
 
-@dataclass(frozen=True)
-class Options:
-    name: str | None = None
-    instrument: str | None = None
-    cutoff: date | None = None
-    horizon_years: int | None = None
-    forecasts: Sequence[str] = ()
-    train: bool = False
-
-
 def set_name(path: Path, given: str | None, taken: Collection[str] = ()) -> str:
     name = (
         (given or "").lower()
@@ -66,6 +60,8 @@ def set_name(path: Path, given: str | None, taken: Collection[str] = ()) -> str:
 def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
     """Returns what was done, a line for each cohort."""
     study.require_sealed_settings()
+    if options.name and options.name.lower() in own_set_names(study):
+        return import_on_own_set(study, path, options.name.lower(), options)
     name, table = set_name(path, options.name, own_set_names(study)), read_question_rows(path)
     table = with_days(table, "cutoff", path, options.cutoff)
     known = [cohort for cohort in study.ledger.imports() if cohort.question_set == name]
@@ -83,7 +79,10 @@ def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
         table, path, options.horizon_years or max(study.settings.horizon_years, PUBLISHED_HORIZON_YEARS)
     )
     instrument = instrument_of(study, table, path, options.instrument)
-    table, models = with_forecasts(table, path, options.forecasts, has_questions)
+    target, models = choose_forecasts(study, table, path, options, has_questions)
+    table, is_judged = with_probabilities(table, path, models), target.instrument(study.settings).is_judged
+    if instrument and not is_judged:
+        raise QforecastError(f"{path} has labels, but {target.name} is counted here. Leave out their column.")
     if not (has_questions or models or instrument):
         raise QforecastError(f"{path} has no questions, labels or probabilities.")
 
@@ -93,7 +92,9 @@ def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
             Cohort(day, name): rows
             for (day,), rows in table.sort("cutoff", "question_id").group_by("cutoff", maintain_order=True)
         }
-        new = {cohort: prepare(study, cohort, rows, path, bool(models)) for cohort, rows in cohorts.items()}
+        new = {
+            cohort: prepare(study, cohort, rows, path, bool(models) and is_judged) for cohort, rows in cohorts.items()
+        }
         to_label = [
             cohort for cohort, rows in cohorts.items()
             if instrument and rows["addressed"].count() and labels_are_new(study, cohort, rows, instrument)
@@ -109,16 +110,13 @@ def import_file(study: StudyFolder, path: Path, options: Options) -> list[str]:
             if instrument and cohort in to_label:
                 record_given_labels(study, cohort, rows, instrument)
                 done.append(f"{instrument} labels, which can train cutoffs from {rows['window_end'][0]} on")
-            if seals := seal_outside(study, cohort, rows, models):
-                done.append(f"sealed the outside forecast(s) {', '.join(models)} as {seals[0].standing}")
+            if sealed := seal_outside(study, target, cohort, rows, models):
+                done.append(sealed)
             report.append(f"{cohort}: {'; '.join(done) or 'nothing new'}.")
     if options.train:
         study.add_to_setting("train_on_sets", name)
         report.append(f"{name} is in train_on_sets, so its labels will train later cutoffs.")
-    unused = [column for column in table.columns if column not in [*LAYOUT.columns, *models, "_row"]]
-    if unused:
-        report.append(f"Columns not used: {', '.join(unused)}. --forecast COLUMN seals one as a forecast.")
-    return report
+    return report + describe_unused(table, models)
 
 
 def prepare(

@@ -17,6 +17,7 @@ from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_hol
 from qforecast_assets.literature.papers.versions import history_from, last_batch, query_versions, read_history, read_log
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 
@@ -33,9 +34,9 @@ def share_changed(then: pl.DataFrame, now: pl.DataFrame) -> float:
     return max(papers.group_by("subfield").agg(pl.col("changed").mean())["changed"], default=0.0)
 
 
-def citations_size(study: StudyFolder, instrument: str) -> int | None:
+def citations_size(study: StudyFolder, instrument: Instrument) -> int | None:
     path = study.root / study.settings.citations
-    return path.stat().st_size if instrument.startswith("citation/") and path.is_file() else None
+    return path.stat().st_size if instrument.kind == "citation" and path.is_file() else None
 
 
 def state_of(study: StudyFolder) -> object:
@@ -168,7 +169,7 @@ class Survey:
 
     def share_citing_anew(self, entry: Labelling) -> float:
         """Of a window's papers, those whose references have come or changed since citation labels were made of them."""
-        if not entry.instrument.startswith("citation/") or self.study.settings.citations != "references":
+        if entry.instrument.kind != "citation" or self.study.settings.citations != "references":
             return 0.0
         sql = "SELECT version_id, batch, hash(referenced_works) AS cites FROM stored WHERE referenced_works IS NOT NULL"
         window = self.history.filter(published_between(entry.cutoff, entry.observed_through))

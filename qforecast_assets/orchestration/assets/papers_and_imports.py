@@ -9,7 +9,7 @@ import polars as pl
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.exchange.imports.any_source import import_source
-from qforecast_assets.exchange.imports.question_sets import Options
+from qforecast_assets.exchange.imports.options import Options
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.history import known_on
@@ -76,6 +76,8 @@ class ImportConfig(dg.Config):
     cutoff: str | None = None
     horizon_years: int | None = None
     forecasts: list[str] = []
+    # What the file's probabilities are of: uptake or attention.
+    outcome: str | None = None
     train: bool = False
 
 
@@ -86,9 +88,7 @@ def imports(config: ImportConfig, study: OpenStudy) -> dg.MaterializeResult[Any]
         source, report = config.source or ("published" if needs_published_labels(study) else None), []
         if source:
             cutoff = parse_cutoff(config.cutoff) if config.cutoff else None
-            options = Options(
-                config.name, config.instrument, cutoff, config.horizon_years, config.forecasts, config.train
-            )
+            options = Options(**config.model_dump(exclude={"source", "cutoff"}), cutoff=cutoff)
             report = import_source(study, source, options)
     frames = [study.store.read(tables.QUESTIONS, cohort.key) for cohort in study.ledger.imports()]
     return dg.MaterializeResult(metadata=describe(*frames, report="\n".join(report)))

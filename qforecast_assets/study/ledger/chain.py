@@ -24,7 +24,7 @@ from qforecast_assets.study.ledger.entries import (
     Seal,
     Withdrawal,
 )
-from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE, Instrument
+from qforecast_assets.study.ledger.instrument import UPTAKE, Instrument
 
 E = TypeVar("E", bound=Entry)
 ENTRY: TypeAdapter[Entry] = TypeAdapter(AnyEntry)
@@ -130,9 +130,6 @@ class Ledger:
 
     def seals(self, cohort: Cohort | None = None, target: str = UPTAKE) -> list[Seal]:
         return [seal for seal in self.all_seals(cohort) if seal.target == target]
-
-    def attention_seals(self, cohort: Cohort | None = None) -> list[Seal]:
-        return self.seals(cohort, ATTENTION)
 
     def seals_before(self, instrument: Instrument, cohort: Cohort) -> list[Seal]:
         """Those that let this instrument label the cohort. A count is made only as a seal has specified it."""

@@ -7,14 +7,9 @@ from pydantic import BaseModel, Field
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.study.cohort import Cohort
-from qforecast_assets.study.ledger.instrument import ATTENTION, Instrument
+from qforecast_assets.study.ledger.instrument import Instrument
 
 Standing = Literal["prospective", "fresh", "dev"]
-
-
-def is_attention(instrument: str) -> bool:
-    """Attention is counted. Every other instrument judges whether a question was addressed."""
-    return Instrument(instrument).target == ATTENTION
 
 
 class Entry(BaseModel):

@@ -18,11 +18,11 @@ from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.rules import earlier_cutoffs
-from qforecast_assets.study.settings import ATTENTION_MODELS, GROWTH
+from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 from qforecast_assets.targets.attention.features import FEATURES
-from qforecast_assets.targets.attention.models import MODELS
+from qforecast_assets.targets.attention.models import BASELINES, MODELS
 from qforecast_assets.targets.attention.nearby import Nearby
 from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
@@ -169,7 +169,8 @@ class View:
         if not is_enough(rows, training.rows):
             return Forecast(radii, {})
         predictions = {
-            name: rows[["question_id"]].hstack(MODELS[name].fit(training).forecast(rows)) for name in ATTENTION_MODELS
+            name: rows[["question_id"]].hstack(MODELS[name].fit(training).forecast(rows))
+            for name in (*BASELINES, GROWTH)
         }
         if with_reasons:
             predictions[GROWTH] = predictions[GROWTH].with_columns(self.reasons(rows, sources))

@@ -12,13 +12,10 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
-from qforecast_assets.study.settings import (
-    ATTENTION_BASELINES,
-)
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.inputs import attention_basis, attention_inputs, stored_inputs
-from qforecast_assets.targets.attention.models import MODELS
+from qforecast_assets.targets.attention.models import BASELINES, MODELS
 from qforecast_assets.targets.attention.outcome import OUTCOME
 from qforecast_assets.targets.attention.pipeline import is_enough
 from qforecast_assets.targets.attention.stage import open_pipeline, record_census
@@ -31,7 +28,7 @@ class Attention(Target):
     main_set = CENSUS
     models, features = MODELS, FEATURES
     reserved_columns = {*tables.RADII.columns, *tables.ATTENTION_TRAINING.columns, "subject"}
-    baselines = ATTENTION_BASELINES
+    baselines = BASELINES
     outcomes = {ATTENTION: OUTCOME}
     own_sets = {
         CENSUS: OwnSet(

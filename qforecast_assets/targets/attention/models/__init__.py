@@ -4,3 +4,4 @@ from qforecast_assets.common.registry import Registry
 from qforecast_assets.forecasting.predictions.model import Model
 
 MODELS = Registry[Model](__name__, "MODEL")
+BASELINES = ("date_blind", "persistence")

@@ -1,12 +1,8 @@
 """One model a file. A model that a seal names never changes under that name."""
 
-import math
-from collections.abc import Collection, Iterable
-
 from qforecast_assets.common.registry import Registry
 from qforecast_assets.forecasting.features.featurise import giving
 from qforecast_assets.forecasting.predictions.model import Model
-from qforecast_assets.study.settings import BASELINES, PERSISTENCE_V2
 from qforecast_assets.targets.uptake.features import FEATURES
 
 MODELS = Registry[Model](__name__, "MODEL")
@@ -18,12 +14,3 @@ def is_pretrained(name: str) -> bool:
     """Whether it is a model of ours that needs the cross-encoder."""
     read = giving(FEATURES.all(), MODELS[name].inputs) if name in MODELS.names else {}
     return any(feature.needs_cross_encoder for feature in read.values())
-
-
-def by_rank(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: (MODELS[name].rank if name in MODELS.names else math.inf, name))
-
-
-def headline_model(names: Collection[str]) -> str:
-    ours = [name for name in names if name in MODELS.names and name not in (*BASELINES, PERSISTENCE_V2)]
-    return by_rank(ours or names)[-1]

@@ -29,7 +29,6 @@ from qforecast_assets.literature.nearness import (
     stem_weights,
 )
 from qforecast_assets.literature.simulation.literature import simulate_papers
-from qforecast_assets.study.settings import ATTENTION_MODELS
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES, DATED, UNDATED
 from qforecast_assets.targets.attention.authors import author_output
 from qforecast_assets.targets.attention.features import FEATURES
@@ -180,7 +179,7 @@ def test_questions_without_a_radius_keep_their_rows(past):
     unmeasured = [True, True, True, False]
     assert rows["radius"].is_null().to_list() == unmeasured
     assert measure_attention(rows, weights, window(2014, 2017))["near_after"].is_null().to_list() == unmeasured
-    for model in ATTENTION_MODELS:
+    for model in sorted(MODELS.names):
         assert fit(model, training()).forecast(rows)["probability"].is_nan().to_list() == unmeasured
     assert reasons(rows, questions, past, weights, HORIZON)["reasons"].list.len().to_list() == [1, 1, 1, 2]
 
@@ -281,7 +280,7 @@ def test_growth_gains_nothing_from_shuffled_dates():
     assert np.mean(gains) == pytest.approx(0, abs=0.02)
 
 
-@pytest.mark.parametrize("model", ATTENTION_MODELS)
+@pytest.mark.parametrize("model", sorted(MODELS.names))
 def test_fits_ignore_row_order_and_stay_modest_on_one_row(model):
     test = cohort(2014).select(*ATTENTION_FEATURES)
     assert_frame_equal(
