@@ -63,6 +63,8 @@ def skill_tables(
     caption = f"{INTERVALS} {caption}".strip()
     if versus:
         caption = f"Each figure is the paired difference from {versus}. {caption}"
+    if rows.is_empty():
+        return [Table(title, "There is nothing to score.", pl.DataFrame({"Model": []}))]
     if not real:
         return [Table(title, f"All are controls. {caption}", by_model(rows, names, bool(versus)))]
     others, about = dict[str, str](), []
@@ -83,8 +85,7 @@ def skill_tables(
 
 def title_of(results: Results) -> str:
     simulated = "Simulated. " if results.study.field.simulated else ""
-    questions = f"the set {results.question_set} at {', '.join(results.cutoffs)}"
-    return f"{simulated}Which questions will {results.target.event}? Skill on {questions}"
+    return f"{simulated}Which questions will {results.target.event}? Skill on the set {results.question_set}"
 
 
 def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None) -> list[Table]:
@@ -104,7 +105,8 @@ def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None
     cells = main.rows.with_columns(Standing=pl.Series(standings))
     cells = cells.rename({"Gain": f"Gain over {results.baseline}"}, strict=False)
     # What is the same in every row is said once.
-    title = main.title + f", {cells['Questions'][0]:,} questions" * (cells["Questions"].n_unique() == 1)
+    count = f"{cells['Questions'][0]:,} questions" if cells["Questions"].n_unique() == 1 else "its questions"
+    title = f"{main.title}: {count} at {', '.join(results.cutoffs)}"
     cells = cells.drop(name for name in ("Questions", "Standing") if cells[name].n_unique() == 1)
     return [Table(title, main.caption, cells), *others]
 

@@ -1,15 +1,36 @@
 """`evaluate` and `compare`, for both outcomes and for other people's models."""
 
 import re
+import shutil
 
+import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from qforecast_assets import Study, compare
 from qforecast_assets.reporting.intervals import with_interval
 from qforecast_tests.evaluation.test_flattery import scores
-from qforecast_tests.helpers import SECOND, qf, qf_rows, refusal, sql
+from qforecast_tests.helpers import SECOND, edit_settings, qf, qf_rows, refusal, sql
 
 COUNTED = f"""FROM attention JOIN questions USING (cutoff, question_set, question_id)
     WHERE cutoff = '{SECOND}' AND source <> 'control' AND rising IS NOT NULL"""
+CLAIM = """
+[[hypothesis]]
+id = "T"
+metric = "auc"
+model = "trend"
+instrument = "attention"
+question_set = "census"
+cohorts = ["2008"]
+above = 0.5
+"""
+PLUGIN = """
+from sklearn.linear_model import LogisticRegression
+
+from qforecast_assets import Classifier
+
+trend = Classifier(LogisticRegression(), ["near_trend"])
+"""
 
 
 def cells(latex):
@@ -53,3 +74,47 @@ def test_question_sets_are_compared_on_attention(both):
     )
     assert "census less generated" in qf(both, "evaluate", "--uptake", "--versus", "generated")
     assert "Choose from census, generated" in refusal(both, "evaluate", "--uptake", "--versus", "theirs")
+
+
+@pytest.mark.slow
+def test_a_plugin_and_an_outside_forecast_of_attention_are_scored_compared_and_judged(both, tmp_path):
+    plain, study = shutil.copytree(both, tmp_path / "plain"), Study(both)
+    (both / "mine.py").write_text(PLUGIN)
+    edit_settings(both, plugins={"models": {"trend": "mine:trend"}})
+    # With hindsight, and for one of the two cutoffs that are counted.
+    known = sql(both, f"{COUNTED} AND question_set = 'census'").select("question_id", "rising")
+    census = study.questions(cutoff=SECOND).join(known, on="question_id", how="left", maintain_order="left")
+    mostly_right = pl.col("rising").fill_null(False) ^ (pl.int_range(pl.len()) % 10 == 0)
+    guesses = census.select("question_id", "question", peek=0.1 + 0.8 * mostly_right)
+    study.import_questions(guesses, name="census", cutoff=SECOND, forecasts="peek", outcome="attention")
+    (both / "claims.toml").write_text(CLAIM)
+    study.register(both / "claims.toml")
+    study.run()
+    assert study.findings().verdicts["verdict"].item() in ("holds", "fails")
+
+    gains = study.evaluate("census", versus="growth").filter(metric="auc")
+    assert {"trend", "outside:peek"} < set(gains["model"])
+    assert set(study.evaluate(versus="outside:peek", by="cohort")["cohort"]) == {str(SECOND)}
+    table = {line[0]: line for line in cells(qf(both, "evaluate", "--cohort", "census", "--format", "latex"))}
+    assert (table["outside:peek"][1], table["outside:peek"][-1]) == (str(len(known)), "dev")
+
+    theirs = study.verdict(model="outside:peek")
+    shared = study.forecast(SECOND, outcome="attention").join(known, on="question_id")
+    assert theirs.figures.baseline_auc.value == pytest.approx(roc_auc_score(shared["rising"], shared["persistence"]))
+    assert any("after their labels" in caution for caution in theirs.cautions)
+    judged = [verdict.model for verdict in study.findings().trust if verdict.outcome == "attention"]
+    assert sorted(judged) == ["growth", "outside:peek", "trend"]
+    assert "trust the model trend" in qf(both, "evaluate") and "the model outside:peek" in study.report().read_text()
+
+    compared = compare(both, plain).filter(
+        pl.col("versus").is_null(), pl.col("metric").is_in(["auc", "auc_no_controls"])
+    )
+    studies = {model: list(rows["study"]) for (model,), rows in compared.group_by("model")}
+    assert studies["growth"] == studies["v4"] == ["both", "plain"] and studies["trend"] == ["both"]
+    printed = qf(".", "compare", both, plain, "--outcome", "attention")
+    assert "AUC for attention" in printed and "outside:peek" in printed and "v4" not in printed
+
+
+def test_an_empty_table_says_so(tmp_path):
+    scores(10).write_csv(tmp_path / "scores.csv")
+    assert "nothing to score" in qf(".", "evaluate", tmp_path / "scores.csv", "--versus", "model")

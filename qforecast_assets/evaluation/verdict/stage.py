@@ -90,10 +90,9 @@ def weigh(results: Results, model: str, figures: Figures) -> Verdict:
 
 def fails_placebo(results: Results, model: str) -> bool:
     """Whether it beat the target's date-blind model on shuffled dates, when `report` last checked."""
-    checked = results.study.store.read_all(tables.VALIDITY).filter(
-        check="placebo_check", metric="difference", model=model
-    )
-    return bool(results.target.blind_model and (checked["low"] > 0).any())
+    checks = results.study.store.read_all(tables.VALIDITY)
+    gains = checks.filter(check="placebo_check", metric="difference", model=model)
+    return bool(results.target.blind_model and (gains["low"] > 0).any())
 
 
 def forecasts_of(study: StudyFolder, target: Target) -> list[Seal]:
@@ -138,15 +137,15 @@ def study_verdicts(study: StudyFolder) -> list[Verdict]:
 def verdict_asked_for(study: StudyFolder, outcome: str | None, model: str | None, question_set: str | None) -> Verdict:
     """Without an outcome, the first that has such a forecast."""
     targets = [target_named(outcome)] if outcome else leading_targets()
-    # A plug-in may be sealed for one outcome alone.
-    for target in sorted(targets, key=lambda target: all(seal.model != model for seal in forecasts_of(study, target))):
-        if model is None:
-            if verdict := leading_verdict(study, target, question_set):
-                return verdict
-        # `score` and `questions` also forecast with models that were never sealed.
-        elif model in {*target.models.names, *study.settings.plugins.models} or any(
-            seal.model == model for seal in forecasts_of(study, target)
-        ):
+    for target in targets:
+        seals = (seal for seal in forecasts_of(study, target) if question_set in (None, seal.question_set))
+        if model and any(seal.model == model for seal in seals):
+            return verdict_on(study, target, model, question_set)
+        if not model and (verdict := leading_verdict(study, target, question_set)):
+            return verdict
+    # `score` and `questions` also forecast with models that were never sealed.
+    for target in targets:
+        if model and model in {*target.models.names, *study.settings.plugins.models}:
             return verdict_on(study, target, model, question_set)
     asked = {"of": outcome, "by": model, "for the set": question_set}
     forecast = " ".join(["forecast", *(f"{word} {name}" for word, name in asked.items() if name)])

@@ -69,9 +69,9 @@ def cautions_on_figures(results: Results, model: str, figures: Figures) -> Itera
 
 def cautions_on_standing(standing: Standing) -> Iterator[str]:
     if "prospective" not in standing.kinds:
-        yield "This is a backtest: the forecasts were made after the event, for an earlier cutoff."
+        yield "This rests on a backtest: the tested forecasts were made after the event, for earlier cutoffs."
     elif len(standing.kinds) > 1:
-        yield "Some of these forecasts are backtests, made after the event for an earlier cutoff."
+        yield "Some of the tested forecasts were made after the event, for earlier cutoffs."
     if "dev" in standing.kinds:
         yield "Some were made after their labels, or by a model designed on them, so they may look too good."
     yield from (caveat.value for caveat in standing.caveats)
