@@ -5,27 +5,28 @@ terms. A stem without a weight counts for nothing. A paper is near when the cosi
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.scratch import Keep, compute_now
-from qforecast_assets.common.text.search import idf_of, unit_rows, weigh
+from qforecast_assets.common.text.search import Index, Search, idf_of
 from qforecast_assets.common.text.terms import STOP_WORDS, TermCounts, count_terms, sparse_from_frames, sparse_to_frames
 from qforecast_assets.literature.papers.dates import ages_on, published_between
 
 NEIGHBOURS = 40
 DECIMALS = 6
-# A word is a run of two or more of these. They are spelled out because regex engines disagree about \w.
-WORD_CHARACTERS = "0-9a-zß-öø-ɏα-ω"
+# Its characters are spelled out because regex engines disagree about \w.
+WORD = "[0-9a-zß-öø-ɏα-ω]{2,}"
 # Later papers' unseen stems have no weight. If past papers kept their rarest ones, they would lie further off.
 FEWEST_PAPERS_PER_STEM = 3
 # All that a recount needs to turn a text into stems.
-WORD_RULES = {"word": f"[{WORD_CHARACTERS}]{{2,}}", "stop_words": STOP_WORDS, "snowball_stemmer": "english"}
+WORD_RULES = {"word": WORD, "stop_words": STOP_WORDS, "snowball_stemmer": "english"}
 
 RADII = pl.Schema(
     {
@@ -48,7 +49,6 @@ class FieldPapers:
     keep: Keep = compute_now
     # Gives `version_id` and `abstract` for those ids. Abstracts are large, and only plug-ins read them.
     abstracts: Callable[[pl.Series], pl.DataFrame] | None = None
-    _vectors: list[tuple[pl.DataFrame, "PaperVectors"]] = field(default_factory=list, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.papers)
@@ -61,12 +61,27 @@ class FieldPapers:
     def weights(self) -> pl.DataFrame:
         return stem_weights(self)
 
-    def vectors(self, weights: pl.DataFrame) -> "PaperVectors":
-        """Kept for the last weights given, since every question set of a cutoff has the same."""
-        if not (self._vectors and self._vectors[0][0] is weights):
-            is_own = self.keep is not compute_now and weights is self.weights
-            self._vectors[:] = [(weights, PaperVectors(self, weights, self.keep if is_own else compute_now))]
-        return self._vectors[0][1]
+    @cached_property
+    def index(self) -> Index:
+        """Under their own weights."""
+        counts = self.keep("weighted", lambda: self.index_by(self.weights).counts.to_frames())
+        return Index(TermCounts.from_frames(counts), self.keep, self.weights["weight"].to_numpy())
+
+    @cached_property
+    def vectors(self) -> sparse.csr_array:
+        return sparse_from_frames(
+            self.keep("vectors", lambda: sparse_to_frames(self.index.vectors())), len(self.weights)
+        )
+
+    def index_by(self, weights: pl.DataFrame) -> Index:
+        stems, idf = weights.sort("stem")["stem", "weight"]
+        return Index(TermCounts(stems, self.stems.onto(stems)), idf=idf.to_numpy())
+
+    def similarities(self, terms: pl.Series, weights: pl.DataFrame) -> Iterator[np.ndarray]:
+        """Of each question with every paper."""
+        # The papers' own weights are asked for only if they have been worked out, as a past window's have.
+        index = self.index if weights is vars(self).get("weights") else self.index_by(weights)
+        return Search(index, count_listed(terms)).cosines()
 
     def with_abstracts(self) -> pl.DataFrame:
         if self.abstracts is None:
@@ -85,40 +100,13 @@ class FieldPapers:
         return [np.array(by_question.get(question, []), int) for question in questions["question_id"]]
 
 
-class PaperVectors:
-    """Unit vectors over the weighted stems, searched one question at a time."""
-
-    def __init__(self, papers: FieldPapers, weights: pl.DataFrame, keep: Keep) -> None:
-        weights, self.keep = weights.sort("stem"), keep
-        self.weights = weights["weight"].to_numpy()
-        self.column_of = {stem: column for column, stem in enumerate(weights["stem"].to_list())}
-
-        def compute() -> list[pl.DataFrame]:
-            matrix = unit_rows(weigh(papers.stems.onto(weights["stem"]), self.weights))
-            by_stem = matrix.T.tocsr()
-            # What a stem adds to a paper's product with any question that has it.
-            by_stem.data *= np.repeat(self.weights, np.diff(by_stem.indptr))
-            return [*sparse_to_frames(matrix), *sparse_to_frames(by_stem)]
-
-        frames = keep("vectors", compute)
-        self.matrix, by_stem = sparse_from_frames(frames[:2], len(weights)), sparse_from_frames(frames[2:], len(papers))
-        self.starts, self.holders, self.products = by_stem.indptr.tolist(), by_stem.indices, by_stem.data
-
-    def columns(self, terms: str) -> np.ndarray:
-        return np.array([self.column_of[term] for term in terms.split()], int)
-
-    def similarities(self, terms: str) -> np.ndarray:
-        columns, totals = self.columns(terms), np.zeros(self.matrix.shape[0])
-        for column in columns.tolist():
-            cells = slice(self.starts[column], self.starts[column + 1])
-            np.add.at(totals, self.holders[cells], self.products[cells])
-        if len(columns):
-            totals *= 1 / np.sqrt((self.weights[columns] ** 2).sum())
-        return totals
-
-
 def stems_of(texts: pl.Series) -> TermCounts:
-    return count_terms(texts.str.to_lowercase().str.replace_all(f"[^ {WORD_CHARACTERS}]", " ")).stemmed
+    return count_terms(texts, token=WORD).stemmed
+
+
+def count_listed(terms: pl.Series) -> TermCounts:
+    """Stems that are separated by spaces, as a seal holds them."""
+    return count_terms(terms, [], r"\S+")
 
 
 def count_stems(papers: pl.DataFrame) -> TermCounts:
@@ -166,10 +154,14 @@ def measure_radii(
     questions: pl.DataFrame, sources: pl.DataFrame, past: FieldPapers, weights: pl.DataFrame
 ) -> pl.DataFrame:
     """A question that shares a stem with too few papers has neither `radius` nor `near_before`."""
-    vectors, rows = past.vectors(weights), []
-    all_terms, all_sources = weighted_terms(questions["subject"], weights), past.positions(questions, sources)
-    for question_id, terms, own in zip(questions["question_id"], all_terms, all_sources, strict=True):
-        similarities = vectors.similarities(terms)
+    all_terms, rows = pl.Series(weighted_terms(questions["subject"], weights), dtype=pl.String), []
+    each = (
+        questions["question_id"],
+        all_terms,
+        past.positions(questions, sources),
+        past.similarities(all_terms, weights),
+    )
+    for question_id, terms, own, similarities in zip(*each, strict=True):
         similarities[own] = 0
         radius = radius_of(similarities)
         near_before = None if radius is None else np.count_nonzero(similarities >= radius)
@@ -181,9 +173,8 @@ def within_radii(
     radii: pl.DataFrame, weights: pl.DataFrame, papers: FieldPapers
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each question, the positions of its near papers and their similarities."""
-    vectors = papers.vectors(weights)
-    for terms, radius in radii.select("terms", pl.col("radius").fill_null(np.inf)).iter_rows():
-        similarities = vectors.similarities(terms)
+    each = papers.similarities(radii["terms"], weights)
+    for radius, similarities in zip(radii["radius"].fill_null(np.inf), each, strict=True):
         positions = np.flatnonzero(similarities >= radius)
         yield positions, similarities[positions]
 

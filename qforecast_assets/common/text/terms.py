@@ -89,12 +89,15 @@ def sparse_from_frames(frames: Sequence[pl.DataFrame], columns: int) -> sparse.c
     return sparse.csr_array(tuple(column.to_numpy() for column in (*cells, *rows)), (len(rows) - 1, columns))
 
 
-def count_terms(texts: pl.Series, stop_words: list[str] = STOP_WORDS) -> TermCounts:
+def count_terms(texts: pl.Series, stop_words: list[str] = STOP_WORDS, token: str = TOKEN) -> TermCounts:
     if len(texts) > CHUNK_TEXTS:
         return stack(
-            [count_terms(texts.slice(start, CHUNK_TEXTS), stop_words) for start in range(0, len(texts), CHUNK_TEXTS)]
+            [
+                count_terms(texts.slice(start, CHUNK_TEXTS), stop_words, token)
+                for start in range(0, len(texts), CHUNK_TEXTS)
+            ]
         )
-    words = pl.col("text").str.to_lowercase().str.extract_all(TOKEN)
+    words = pl.col("text").str.to_lowercase().str.extract_all(token)
     tokens = pl.LazyFrame({"text": texts.cast(pl.String)}).select(words).with_row_index().explode("text").collect()
     found = tokens["text"].unique().drop_nulls()
     vocabulary = found.filter(~found.is_in(pl.Series(stop_words, dtype=pl.String).implode())).sort()

@@ -122,7 +122,7 @@ def placebo_check(study: StudyFolder) -> list[Row]:
         return not_run("No attention forecast of the census has a closed window yet.")
     pipeline, seed = open_pipeline(study), study.settings.seed
     inputs = cutoffs, seed, pipeline.field.identity(date.min, study.window_end(cutoffs[-1]))
-    (table,) = pipeline.keep("placebo", inputs, lambda: [shuffled_backtests(pipeline, cutoffs, seed)])
+    (table,) = pipeline.keeper(inputs)("placebo", lambda: [shuffled_backtests(pipeline, cutoffs, seed)])
     return placebo_rows(table, instrument)
 
 

@@ -5,11 +5,12 @@ from datetime import date
 
 import polars as pl
 
+from qforecast_assets.common.scratch import compute_now
 from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.pipeline import View, keep_nothing
+from qforecast_assets.targets.attention.pipeline import View
 from qforecast_assets.targets.attention.stage import open_pipeline
 
 
@@ -18,7 +19,7 @@ def attention_scores(study: StudyFolder, questions: pl.DataFrame, sources: pl.Da
     pipeline = open_pipeline(study, day)
     if (day.month, day.day) not in {(cutoff.month, cutoff.day) for cutoff in study.cutoffs}:
         # No cutoff shares this day's training cutoffs, and each day's would stay on the disk.
-        pipeline = replace(pipeline, keep=keep_nothing)
+        pipeline = replace(pipeline, keeper=lambda inputs: compute_now)
     keep = study.keeper([state_of(study), study.basis, day], "scoring-attention-")
     forecast = View(pipeline, day, keep).forecast(questions, sources)
     return forecast.predictions.get(GROWTH, tables.PREDICTIONS.empty()).select(

@@ -74,7 +74,9 @@ def measure_training(
     for (cutoff,), rows in training.group_by("train_cutoff", maintain_order=True):
         asked = rows["question_id", "question", "train_set"]
         inputs = code, pipeline.past_years, digest_frame(asked), pipeline.field.identity(date.min, cutoff)
-        (values,) = pipeline.keep(f"attention-{name}-{cutoff}", inputs, partial(measure, View(pipeline, cutoff), asked))
+        (values,) = pipeline.keeper(inputs)(
+            f"attention-feature-{name}-{cutoff}", partial(measure, View(pipeline, cutoff), asked)
+        )
         frames.append(rows.hstack(values))
     return pl.concat(frames)
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.common.text.search import held, with_values
 from qforecast_assets.forecasting.features.feature import Measure
-from qforecast_assets.literature.nearness import FieldPapers, PaperVectors
+from qforecast_assets.literature.nearness import FieldPapers
 from qforecast_assets.targets.attention.authors import author_output
 from qforecast_assets.targets.attention.neighbourhoods import Neighbourhoods, neighbourhoods
 
@@ -28,22 +28,18 @@ class Nearby:
     past: FieldPapers
     horizon_years: int
 
-    @property
-    def vectors(self) -> PaperVectors:
-        return self.past.vectors(self.past.weights)
-
     @cached_property
     def around(self) -> Neighbourhoods:
-        return neighbourhoods(self.questions, self.sources, self.past, self.vectors)
+        return neighbourhoods(self.questions, self.sources, self.past)
 
     @cached_property
     def centres(self) -> sparse.csr_array:
         """The sum of each question's near papers."""
-        return self.around.near @ self.vectors.matrix
+        return self.around.near @ self.past.vectors
 
     @cached_property
     def background(self) -> Frames:
-        return self.vectors.keep("background", lambda: background(self.past, self.vectors))
+        return self.past.keep("background", lambda: background(self.past))
 
     def above_field(self, column: str) -> np.ndarray:
         values = self.background[0][column].to_numpy()
@@ -64,15 +60,15 @@ def trend(members: sparse.sparray, recency: pl.Series, prior: float = 1) -> np.n
     return np.asarray(np.log((members @ weights + added) / (members @ np.ones(len(weights)) + added)))
 
 
-def background(past: FieldPapers, vectors: PaperVectors) -> list[pl.DataFrame]:
+def background(past: FieldPapers) -> list[pl.DataFrame]:
     """What does not depend on the question: a row for each paper, and one for each stem."""
     decayed = {name: 0.5 ** (past.ages / half_life) for name, half_life in HALF_LIVES.items()}
     recency = pl.DataFrame({name: weights / weights.mean() for name, weights in decayed.items()})
-    holders = held(vectors.matrix).T
+    holders = held(past.vectors).T
     by_stem = pl.DataFrame({name: trend(holders, recency[name], STEM_PRIOR) for name in ("fast", "middle", "slow")})
     by_paper = recency.with_columns(
         author_output=author_output(past.papers["authors"]),
-        length=np.log1p(np.diff(vectors.matrix.indptr)),
-        vocabulary_trend=with_values(vectors.matrix, vectors.matrix.data**2) @ by_stem["middle"].to_numpy(),
+        length=np.log1p(np.diff(past.vectors.indptr)),
+        vocabulary_trend=with_values(past.vectors, past.vectors.data**2) @ by_stem["middle"].to_numpy(),
     )
     return [by_paper, by_stem]

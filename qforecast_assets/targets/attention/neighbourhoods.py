@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from qforecast_assets.literature.nearness import FieldPapers, PaperVectors, nearest
+from qforecast_assets.literature.nearness import FieldPapers, nearest
 
 CORE, WIDE, FAR = 10, 160, 640
 # The rim reaches down to this share of the radius.
@@ -33,14 +33,12 @@ def membership(positions: Sequence[np.ndarray], columns: int) -> sparse.csr_arra
     return sparse.csr_array((np.ones(starts[-1]), cells, starts), (len(positions), columns))
 
 
-def neighbourhoods(
-    radii: pl.DataFrame, sources: pl.DataFrame, past: FieldPapers, vectors: PaperVectors
-) -> Neighbourhoods:
+def neighbourhoods(radii: pl.DataFrame, sources: pl.DataFrame, past: FieldPapers) -> Neighbourhoods:
     """Of one or more questions, each with a radius."""
     own = past.positions(radii, sources)
     core, near, wide, far, wide_radius, within_rim = [], [], [], [], [], []
-    for terms, radius, left_out in zip(radii["terms"], radii["radius"], own, strict=True):
-        similarities = vectors.similarities(terms)
+    each = past.similarities(radii["terms"], past.weights)
+    for similarities, radius, left_out in zip(each, radii["radius"], own, strict=True):
         similarities[left_out] = 0
         around = nearest(similarities, FAR)
         found = similarities[around]

@@ -30,11 +30,6 @@ from qforecast_assets.targets.attention.reasons import reasons
 # A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
 FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
 FEWEST_TRAINING_ROWS = 20
-KeepByInputs = Callable[[str, object, Callable[[], Frames]], Frames]
-
-
-def keep_nothing(name: str, inputs: object, compute: Callable[[], Frames]) -> Frames:
-    return compute()
 
 
 @dataclass(frozen=True)
@@ -46,18 +41,18 @@ class Pipeline:
     horizon_years: int
     # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
     is_whole: Callable[[date, date, date], bool] = lambda after, through, day: True
-    # May keep a named result for as long as its inputs stay the same.
-    keep: KeepByInputs = keep_nothing
+    # Gives what may keep results for as long as these inputs stay the same.
+    keeper: Callable[[object], Keep] = lambda inputs: compute_now
 
     def shuffled(self, through: date, seed: int) -> "Pipeline":
         kept: dict[str, Frames] = {}
 
-        def keep_in_memory(name: str, inputs: object, compute: Callable[[], Frames]) -> Frames:
+        def keep_in_memory(name: str, compute: Callable[[], Frames]) -> Frames:
             if name not in kept:
                 kept[name] = compute()
             return kept[name]
 
-        return replace(self, field=self.field.shuffled(through, seed), keep=keep_in_memory)
+        return replace(self, field=self.field.shuffled(through, seed), keeper=lambda inputs: keep_in_memory)
 
     def census(self, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Its questions, and their evidence."""
@@ -102,7 +97,7 @@ class Pipeline:
             return [rows.with_columns(train_cutoff=cutoff, window_end=end)]
 
         inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
-        return self.keep(f"attention-training-{cutoff}", inputs, count)[0]
+        return self.keeper(inputs)(f"attention-training-{cutoff}", count)[0]
 
 
 def first_training_day(papers: pl.DataFrame) -> date:

@@ -32,7 +32,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
         is_whole=lambda after, through, day: survey(study).looked_whole(after, through, day),
-        keep=lambda name, inputs, compute: study.scratch(name, [inputs, study.field.digest], compute),
+        keeper=lambda inputs: study.keeper([inputs, study.field.digest]),
     )
 
 

@@ -5,9 +5,9 @@ import polars as pl
 
 from qforecast_assets.common.text.search import weigh
 from qforecast_assets.forecasting.features.feature import Feature
+from qforecast_assets.literature.nearness import count_listed
 from qforecast_assets.study.storage import attention_columns
 from qforecast_assets.targets.attention.nearby import HALF_LIVES, Nearby, mean_over, trend
-from qforecast_assets.targets.attention.neighbourhoods import membership
 
 
 def compute(nearby: Nearby) -> pl.DataFrame:
@@ -33,9 +33,9 @@ def paper_trends(nearby: Nearby) -> dict[str, np.ndarray]:
 
 
 def stem_trends(nearby: Nearby) -> dict[str, np.ndarray]:
-    vectors, (fast, middle, slow) = nearby.vectors, (trends.to_numpy() for trends in nearby.background[1])
-    terms = membership([vectors.columns(terms) for terms in nearby.questions["terms"]], len(vectors.weights))
-    parts = nearby.centres.multiply(weigh(terms, vectors.weights))
+    index, (fast, middle, slow) = nearby.past.index, (trends.to_numpy() for trends in nearby.background[1])
+    terms = count_listed(nearby.questions["terms"]).onto(index.counts.vocabulary)
+    parts = nearby.centres.multiply(weigh(terms, index.idf))
     return {
         "term_trend": mean_over(parts, middle),
         "term_speedup": mean_over(parts, fast - slow),
