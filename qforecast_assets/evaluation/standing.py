@@ -7,7 +7,7 @@ from enum import Enum
 from itertools import takewhile
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
-from qforecast_assets.literature.corpus.survey import MATERIAL_SHARE, is_final, survey
+from qforecast_assets.literature.corpus.audit import MATERIAL_SHARE, corpus_audit, is_final
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal
@@ -68,7 +68,7 @@ def notes_on_labels(study: StudyFolder, labellings: Sequence[Labelling]) -> Iter
         if entry.observed_through < entry.window_end:
             years = (entry.observed_through - entry.cutoff).days / DAYS_PER_YEAR
             yield Caveat.PROVISIONAL, f"{entry.cutoff} provisional ({years:.1f} y)"
-        if survey(study).is_outdated(entry):
+        if corpus_audit(study).is_outdated(entry):
             yield Caveat.OUTDATED, f"{entry.cutoff} labelled on papers that have since changed"
     if unlabelled := sum(entry.unlabelled for entry in labellings):
         yield Caveat.UNLABELLED, f"{unlabelled} unlabelled"
@@ -120,7 +120,7 @@ def notes_on_forecasts(study: StudyFolder, seals: Sequence[Seal]) -> Iterator[No
 
 
 def notes_on_subfields(study: StudyFolder, cutoff: date) -> Iterator[Note]:
-    past = survey(study).sealed_past(cutoff)
+    past = corpus_audit(study).sealed_past(cutoff)
     if past["changed"] > MATERIAL_SHARE:
         how = f"grown from {past['then']:,} to {past['now']:,} papers" if past["now"] > past["then"] else "changed"
         yield Caveat.OTHER_PAST, f"{cutoff} sealed on a past that has since {how}"
@@ -133,12 +133,12 @@ def notes_on_field(study: StudyFolder, seal: Seal) -> Iterator[Note]:
     """For a forecast that rests on the whole field's past, and not on its subfields'."""
     yield from notes_on_holes(study, seal.cutoff)
     then = seal.past_papers or 0
-    now = survey(study).papers_between(add_years(seal.cutoff, -study.settings.past_years), seal.cutoff)
+    now = corpus_audit(study).papers_between(add_years(seal.cutoff, -study.settings.past_years), seal.cutoff)
     if abs(now - then) > MATERIAL_SHARE * then:
         yield Caveat.OTHER_PAST, f"{seal.cutoff} attention sealed on {then:,} past papers, where there are now {now:,}"
 
 
 def notes_on_holes(study: StudyFolder, cutoff: date) -> Iterator[Note]:
-    for hole in survey(study).holes:
+    for hole in corpus_audit(study).holes:
         if hole.spoils(add_years(cutoff, -study.settings.past_years), cutoff):
             yield Caveat.OTHER_PAST, f"{cutoff} sealed without the papers {hole}"

@@ -8,8 +8,8 @@ import polars as pl
 from qforecast_assets.common.dates import share_elapsed
 from qforecast_assets.common.errors import QforecastError, ServiceError
 from qforecast_assets.exchange.imports.published import import_published
+from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.outcomes.kinds.retrieval import find_by_retrieval
 from qforecast_assets.outcomes.labelling import Found, judge_candidates
 from qforecast_assets.outcomes.outcome import open_judge
@@ -45,7 +45,9 @@ def examinable(study: StudyFolder, entries: list[Labelling]) -> list[Labelling]:
     usable = [
         entry
         for entry in begun
-        if not survey(study).missing_papers(entry.cutoff, min(entry.window_end, study.complete_through or entry.cutoff))
+        if not corpus_audit(study).missing_papers(
+            entry.cutoff, min(entry.window_end, study.complete_through or entry.cutoff)
+        )
     ]
     if not usable:
         raise QforecastError(

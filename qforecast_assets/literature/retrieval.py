@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.common.text.rarity import Rarity
-from qforecast_assets.common.text.search import Search, blocks, held, top
+from qforecast_assets.common.text.search import Search, blocks, presence, top
 from qforecast_assets.common.text.subject import ASKING_STEMS, FRAME_STEMS, subjects
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.window import Window, paper_text
@@ -41,7 +41,7 @@ def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.Data
         by_opening=pl.concat_str("title", opening, separator=" "),
         by_abstract=pl.concat_str("title", rest, separator=" "),
     )
-    terms = held(count_terms(pl.concat(parts.get_columns())).stemmed.onto(asked.vocabulary))
+    terms = presence(count_terms(pl.concat(parts.get_columns())).stemmed.onto(asked.vocabulary))
     of_subject = TermCounts(asked.vocabulary, count_terms(about).stemmed.onto(asked.vocabulary))
     weights = {"": rarity.shares(asked, FRAME_STEMS)[rows], "subject_": rarity.shares(of_subject, ASKING_STEMS)[rows]}
     measures = {}

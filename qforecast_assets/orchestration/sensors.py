@@ -9,7 +9,7 @@ import dagster as dg
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now
-from qforecast_assets.literature.corpus.survey import state_of
+from qforecast_assets.literature.corpus.audit import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
 from qforecast_assets.orchestration.execution import BACKFILL_TAG, NOT_DONE_TAG, PARTITION_TAG

@@ -1,6 +1,6 @@
 """Whether a cohort needs labels, and what stands in their way."""
 
-from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
+from qforecast_assets.literature.corpus.audit import corpus_audit, made_in_a_hole
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import Instrument
@@ -14,7 +14,7 @@ NEEDS_CONSENT = "its papers have changed, and labelling it again costs money; `r
 def labels_due(study: StudyFolder, cohort: Cohort, instrument: str, patience_days: int = PROVISIONAL_DAYS) -> bool:
     """Provisional labels are made again once the corpus has grown by `patience_days`."""
     entry = study.ledger.labellings().get((cohort, instrument))
-    if entry is None or not entry.complete or survey(study).is_outdated(entry) or made_in_a_hole(study, entry):
+    if entry is None or not entry.complete or corpus_audit(study).is_outdated(entry) or made_in_a_hole(study, entry):
         return True
     if entry.closed or study.complete_through is None:
         return False
@@ -27,7 +27,7 @@ def window_obstacle(study: StudyFolder, cohort: Cohort) -> str | None:
         return reason
     if not study.ledger.all_seals(cohort) and would_be_embargoed(study, cohort.cutoff):
         return f"embargoed until the corpus is complete through {study.window_end(cohort.cutoff)}"
-    if reason := survey(study).missing_papers(cohort.cutoff, observed_through(study, cohort.cutoff)):
+    if reason := corpus_audit(study).missing_papers(cohort.cutoff, observed_through(study, cohort.cutoff)):
         return f"not labelled while {reason}"
     return None
 
@@ -36,6 +36,6 @@ def missing_consent(study: StudyFolder, cohort: Cohort, instrument: Instrument) 
     """A paid judge is not asked again about a closed window unless the user agrees."""
     entry = study.ledger.labellings().get((cohort, instrument))
     is_paid = openai_model(study.settings.judge) and instrument.is_judged
-    if entry and entry.closed and is_paid and survey(study).is_outdated(entry):
+    if entry and entry.closed and is_paid and corpus_audit(study).is_outdated(entry):
         return NEEDS_CONSENT
     return None

@@ -5,7 +5,7 @@ from collections import Counter
 import polars as pl
 
 from qforecast_assets.common.errors import NotYetError, QforecastError, ServiceError
-from qforecast_assets.literature.corpus.survey import citations_size
+from qforecast_assets.literature.corpus.audit import citations_size
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.outcomes.outcome import Outcome

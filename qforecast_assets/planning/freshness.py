@@ -10,8 +10,8 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.scratch import code_digest
+from qforecast_assets.literature.corpus.audit import state_of
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.literature.corpus.survey import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.damage import CHECKS, RESULTS, set_aside_damaged
 from qforecast_assets.study.storage.store import table_of

@@ -9,8 +9,8 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import CONTROL, DIRECT, DIRECT_QUESTIONS, MIN_PAPERS
 from qforecast_assets.forecasting.questions.stage import sources_of
+from qforecast_assets.literature.corpus.audit import corpus_audit, state_of
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.survey import state_of, survey
 from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
@@ -45,7 +45,7 @@ def prospects(study: StudyFolder) -> tuple[bool, list[str]]:
     if not reached:
         return False, []
     judged = GENERATED in settings.question_sets
-    if fault := field_fault(study, reached[0]) or (judged and barren(study, reached)):
+    if fault := field_fault(study, reached[0]) or (judged and why_no_questions(study, reached)):
         return True, [fault]
     # Whoever lists a cutoff that the corpus has yet to reach means to wait for it. The default ones say nothing.
     awaited = [] if settings.cutoffs == PUBLISHED_CUTOFFS else [day for day in study.cutoffs if not study.covers(day)]
@@ -59,7 +59,7 @@ def prospects(study: StudyFolder) -> tuple[bool, list[str]]:
 
 def field_fault(study: StudyFolder, first: date) -> str | None:
     if not study.field.subfields:
-        papers = survey(study).papers_between(date.min, first)
+        papers = corpus_audit(study).papers_between(date.min, first)
         return (
             f"No subfields were found in the {papers:,} papers up to {first}, the first cutoff. "
             f"Ingest more papers in English, begin with a later cutoff, or write subfields in {FIELD_FILE}."
@@ -76,11 +76,11 @@ def question_counts(study: StudyFolder, cutoff: date) -> tuple[int, int]:
     return sum(DIRECT_QUESTIONS if brief.source == DIRECT else 1 for brief in briefs) - controls, controls
 
 
-def barren(study: StudyFolder, cutoffs: Sequence[date]) -> str | None:
+def why_no_questions(study: StudyFolder, cutoffs: Sequence[date]) -> str | None:
     if any(question_counts(study, cutoff)[0] for cutoff in cutoffs):
         return None
     past, otherwise = Literature(study).past(cutoffs[-1]), "or set question_sets = [] to forecast attention alone"
-    papers, largest = survey(study).papers_between(past.after, past.end), max(len(w) for _, w in past.items())
+    papers, largest = corpus_audit(study).papers_between(past.after, past.end), max(len(w) for _, w in past.items())
     if papers < MIN_PAPERS:
         return f"The past window of {past.end} holds {papers} papers. Ingest more, or choose other cutoffs."
     if largest < MIN_PAPERS:
@@ -129,7 +129,7 @@ def attention_fault(study: StudyFolder, reached: Sequence[date]) -> str | None:
             f"they begin on {study.corpus_state.earliest_paper}. Ingest earlier ones, add a cutoff after {last}, or "
             "shorten horizon_years."
         )
-    papers = survey(study).papers_between(date.min, pipeline.training_cutoffs(trained[-1])[-1])
+    papers = corpus_audit(study).papers_between(date.min, pipeline.training_cutoffs(trained[-1])[-1])
     if papers <= NEIGHBOURS:
         return f"Attention would learn from {papers} papers, and needs {NEIGHBOURS} near each question. Ingest more."
     if not study.settings.own_sets and not any(len(pipeline.census(day)[0]) for day in trained):

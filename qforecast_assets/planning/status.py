@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.evaluation.standing import standing_of
-from qforecast_assets.literature.corpus.survey import made_in_a_hole, survey
+from qforecast_assets.literature.corpus.audit import corpus_audit, made_in_a_hole
 from qforecast_assets.planning.agenda import Step, agenda
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.field_text import field_name
@@ -41,7 +41,7 @@ def service_waits(study: StudyFolder) -> list[str]:
 def describe_labels(study: StudyFolder, entry: Labelling) -> str:
     if made_in_a_hole(study, entry):
         state = "void"
-    elif survey(study).is_outdated(entry):
+    elif corpus_audit(study).is_outdated(entry):
         state = "outdated"
     elif entry.closed:
         state = "final"

@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.common.toml_files import Section, read_toml, validate
 
 BUILT_IN = Path(__file__).parent / "fields"
@@ -102,4 +102,4 @@ def locate_field(name_or_file: str) -> Path:
 
 def any_of(phrases: list[str]) -> str:
     """One pattern over lower-case text."""
-    return fast("|".join(f"(?:{phrase_pattern(phrase)})" for phrase in phrases) or r"[^\s\S]")
+    return with_ascii_boundaries("|".join(f"(?:{phrase_pattern(phrase)})" for phrase in phrases) or r"[^\s\S]")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from qforecast_assets.common.canonical import digest_of, sha256
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.forecasting.features.featurise import columns_of, routine
+from qforecast_assets.forecasting.features.featurise import always_computed, columns_of
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.predictions.plugin import Classifier, PluginModel, load_classifier
 from qforecast_assets.study.cohort import Cohort
@@ -29,7 +29,9 @@ def unsealed_models(study: StudyFolder, target: Target, cohort: Cohort) -> list[
 
 def lacking(study: StudyFolder, target: Target, columns: Collection[str] | None) -> set[str]:
     return (
-        set(columns) - {*columns_of(routine(target.all_features(study))), *target.other_columns} if columns else set()
+        set(columns) - {*columns_of(always_computed(target.all_features(study))), *target.other_columns}
+        if columns
+        else set()
     )
 
 
@@ -43,7 +45,9 @@ def open_model(study: StudyFolder, target: Target, name: str) -> Model:
         raise plugin.fail(f"reads the feature {min(missing)}, which the study does not have for {target.name}.")
     if columns is None:
         seals = [seal for seal in study.ledger.seals(target=target.name) if seal.model == name and not seal.origin]
-        numeric = [column for column in columns_of(routine(target.all_features(study))) if column != "embedding"]
+        numeric = [
+            column for column in columns_of(always_computed(target.all_features(study))) if column != "embedding"
+        ]
         source = [column for column in target.other_columns if column == "source"]
         columns = seals[0].plugins[plugin.label].inputs if seals else numeric + source
     return PluginModel(plugin, Classifier(estimator, columns), target.label)

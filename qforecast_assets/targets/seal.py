@@ -6,7 +6,7 @@ from datetime import date
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.predictions.plugin import PluginModel
-from qforecast_assets.forecasting.seal.standing import standing_of
+from qforecast_assets.forecasting.seal.standing import standing_at_sealing
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.study.cohort import Cohort
@@ -100,7 +100,7 @@ def make_seal(
         question_set=cohort.question_set,
         model=model,
         trained_on=trained_on,
-        standing=standing_of(study, cohort, trained_on, target.was_designed_on(study, cohort.cutoff, model)),
+        standing=standing_at_sealing(study, cohort, trained_on, target.was_designed_on(study, cohort.cutoff, model)),
         window_end=window_end,
         corpus_complete_through=complete,
         embargoed=would_be_embargoed(study, cohort.cutoff),

@@ -12,7 +12,7 @@ import polars as pl
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.registry import Registry
 from qforecast_assets.forecasting.features.feature import Feature
-from qforecast_assets.forecasting.features.featurise import giving
+from qforecast_assets.forecasting.features.featurise import features_for
 from qforecast_assets.forecasting.features.plugin import plugin_feature
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.outcomes.outcome import Outcome
@@ -108,7 +108,7 @@ class Target(ABC):
     def model_basis(self, study: StudyFolder, cohort: Cohort, model: str, columns: Collection[str]) -> Basis:
         """What one model rests on besides: by default, the features that were stored in `model_inputs` for it."""
         instrument = self.training_instrument(study.settings)
-        keys = [(*cohort.key, instrument, name) for name in giving(self.all_features(study), columns)]
+        keys = [(*cohort.key, instrument, name) for name in features_for(self.all_features(study), columns)]
         return Basis([(tables.MODEL_INPUTS, key) for key in keys if study.store.has(tables.MODEL_INPUTS, key)])
 
     @abstractmethod

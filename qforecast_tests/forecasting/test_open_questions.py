@@ -7,7 +7,7 @@ import pytest
 
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
-from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
+from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
 from qforecast_assets.forecasting.questions.templates import FRAMES
 from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.field import Field, load_field
@@ -195,7 +195,7 @@ def test_a_row_keeps_its_sentence_and_place_whatever_other_papers_say():
     stated = stated_questions(papers, BARE)
     assert stated.select("position", "sentence", "source").row(0) == (2, ORIGIN, "open_problem")
     assert stated["question"][1] is None
-    assert stated["subject"].equals(subject_of(stated["question"]))
+    assert stated["subject"].equals(topic_words(stated["question"]))
     assert stated.head(2).equals(stated_questions(papers.head(1), BARE))
 
 
@@ -256,7 +256,7 @@ def test_simulated_topics_stay_apart_in_any_order_of_rows():
 
 @pytest.mark.parametrize("frame", FRAMES.values())
 def test_a_subject_has_no_word_of_a_frame(frame):
-    assert subject_of(pl.Series([frame.format("Glacier surges remain unclear", "it")]))[0] == "glacier surges"
+    assert topic_words(pl.Series([frame.format("Glacier surges remain unclear", "it")]))[0] == "glacier surges"
 
 
 @pytest.mark.parametrize(
@@ -270,4 +270,4 @@ def test_a_subject_has_no_word_of_a_frame(frame):
     ],
 )
 def test_a_subject_keeps_the_topic_words(question, subject):
-    assert subject_of(pl.Series([question]))[0] == subject
+    assert topic_words(pl.Series([question]))[0] == subject

@@ -61,6 +61,6 @@ def tidy_text(text: str) -> str:
     return str(pl.select(tidy(pl.lit(text))).item())
 
 
-def fast(pattern: str) -> str:
+def with_ascii_boundaries(pattern: str) -> str:
     """With ASCII word boundaries, which keep the fast regex engine in use on text with Greek in it."""
     return pattern.replace(r"\b", r"(?-u:\b)")

@@ -66,7 +66,7 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     return divide_rows(matrix, row_lengths(matrix))
 
 
-def held(counts: sparse.csr_array) -> sparse.csr_array:
+def presence(counts: sparse.csr_array) -> sparse.csr_array:
     return with_values(counts, np.ones(counts.nnz))
 
 
@@ -114,7 +114,7 @@ class Search:
 
     @cached_property
     def postings(self) -> sparse.csr_array:
-        return held(self.papers).T.tocsr()
+        return presence(self.papers).T.tocsr()
 
     def cosine(self, rows: slice) -> np.ndarray:
         return (self.query_vectors[rows] @ self.weighted_postings).toarray()

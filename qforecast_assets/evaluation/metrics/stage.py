@@ -10,7 +10,7 @@ from qforecast_assets.evaluation.metrics.agreement import instrument_agreement
 from qforecast_assets.evaluation.metrics.ratios import ratio_metrics
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import is_control
-from qforecast_assets.literature.corpus.survey import made_in_a_hole
+from qforecast_assets.literature.corpus.audit import made_in_a_hole
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.ledger.instrument import Instrument

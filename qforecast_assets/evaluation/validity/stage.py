@@ -19,7 +19,7 @@ from qforecast_assets.evaluation.validity.placebo import placebo_rows, shuffled_
 from qforecast_assets.evaluation.validity.planner import plans_for
 from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
 from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
-from qforecast_assets.forecasting.features.featurise import columns_of, routine
+from qforecast_assets.forecasting.features.featurise import always_computed, columns_of
 from qforecast_assets.forecasting.questions.mining import TENSION
 from qforecast_assets.literature.embeddings.stage import lsa_space
 from qforecast_assets.literature.papers.versions import fetch_versions
@@ -66,7 +66,7 @@ def lsa_check(study: StudyFolder) -> list[Row]:
     if study.settings.embedder == "lsa":
         return not_run("Not needed: the study's own embedder is lsa.")
     # v5 is left out: with lsa it would still have its pretrained cross-encoder.
-    columns = columns_of({name: part for name, part in routine(FEATURES.all()).items() if part.needs_embedder})
+    columns = columns_of({name: part for name, part in always_computed(FEATURES.all()).items() if part.needs_embedder})
     embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
     results = main_results(study, TARGETS[UPTAKE])
     seals = [seal for seal in results.seals if seal.model in embedding] if results else []

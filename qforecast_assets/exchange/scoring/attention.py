@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.common.scratch import compute_now
-from qforecast_assets.literature.corpus.survey import state_of
+from qforecast_assets.literature.corpus.audit import state_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from qforecast_assets.common.text.search import held
+from qforecast_assets.common.text.search import presence
 from qforecast_assets.common.text.terms import count_terms
 
 TAIL = 0.005
@@ -18,7 +18,7 @@ def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
         far = pl.col("subject_similarity") < np.quantile(training["subject_similarity"].to_numpy(), TAIL)
         return rows.select(unusual=pl.when(far).then(pl.lit(FAR))).to_series()
     terms = count_terms(rows["question"]).stemmed
-    known = held(terms.onto(count_terms(training["question"]).stemmed.vocabulary)).sum(axis=1)
+    known = presence(terms.onto(count_terms(training["question"]).stemmed.vocabulary)).sum(axis=1)
     length = pl.col("question").str.count_matches(r"\S+")
     coverage, lengths = training["coverage"].to_numpy(), training.select(length).to_series().to_numpy()
     signs = {

@@ -25,7 +25,7 @@ from qforecast_assets.exchange.scoring.intervals import unsure, with_interval
 from qforecast_assets.exchange.scoring.novelty import unusual
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
-from qforecast_assets.forecasting.features.featurise import featurise, giving, need_embedder
+from qforecast_assets.forecasting.features.featurise import features_for, featurise, need_embedder
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
@@ -117,7 +117,7 @@ def score_questions(
 def uptake_scores(study: StudyFolder, model: Model, asked: Asked, day: date) -> tuple[pl.DataFrame, list[date]]:
     """Each question's probability and reasons, and the cutoffs that the model was trained on."""
     wanted = model.inputs | {"coverage"}
-    features = giving(study_features(study), wanted)
+    features = features_for(study_features(study), wanted)
     space = space_at(study, day) if need_embedder(features) else None
     training = training_at(study, day, space, wanted)
     described = asked.questions.drop("question_id")

@@ -21,7 +21,7 @@ def featurise(asked: C, features: Iterable[Feature[C]]) -> pl.DataFrame:
     return pl.DataFrame(columns).with_columns(pl.col(pl.Float64).round(DECIMALS))
 
 
-def giving(features: Mapping[str, Feature], wanted: Collection[str]) -> dict[str, Feature]:
+def features_for(features: Mapping[str, Feature], wanted: Collection[str]) -> dict[str, Feature]:
     """Those that give one of the wanted columns."""
     return {name: feature for name, feature in features.items() if set(feature.columns) & set(wanted)}
 
@@ -30,7 +30,7 @@ def need_embedder(features: Mapping[str, Feature]) -> bool:
     return any(feature.needs_embedder for feature in features.values())
 
 
-def routine(features: Mapping[str, Feature]) -> dict[str, Feature]:
+def always_computed(features: Mapping[str, Feature]) -> dict[str, Feature]:
     """Those that are computed whether or not a model reads them."""
     return {name: feature for name, feature in features.items() if not feature.needs_cross_encoder}
 

@@ -4,12 +4,12 @@ import re
 
 import polars as pl
 
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.forecasting.questions.mining import Cell
 from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.open_questions.standing import LATE_POSITION, standing_alone
+from qforecast_assets.forecasting.questions.open_questions.self_contained import LATE_POSITION, standing_alone
 from qforecast_assets.forecasting.questions.screening import without_connective
 
 # Enough to fill `future_work`'s pool, so that a larger corpus costs the rules no more time.
@@ -22,12 +22,16 @@ class PlainCell(Cell):
     """A lead may have a marker of the census's too: few sentences with the cell's own markers give a question."""
 
     def conflicts(self) -> pl.DataFrame:
-        sentences = self.with_questions(self.marked(f"{self.conflict_markers}|{fast(markers.CONFLICT)}"))
+        sentences = self.with_questions(
+            self.marked(f"{self.conflict_markers}|{with_ascii_boundaries(markers.CONFLICT)}")
+        )
         # The sentences that support a lead are the same as for any other generator.
         return sentences.filter(pl.col("can_lead") | self.without_terms_of_art.str.contains(self.conflict_markers))
 
     def open_problems(self) -> pl.DataFrame:
-        sentences = self.marked("|".join([self.open_problem_markers, *map(fast, markers.OPEN_PROBLEMS)]))
+        sentences = self.marked(
+            "|".join([self.open_problem_markers, *map(with_ascii_boundaries, markers.OPEN_PROBLEMS)])
+        )
         return self.with_questions(sentences.head(MOST_OPEN_PROBLEMS))
 
     def claims(self, paper_count: int) -> pl.DataFrame:

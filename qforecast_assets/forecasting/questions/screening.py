@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.study.field import Field, any_of
 
@@ -55,17 +55,21 @@ def without_connective(sentence: pl.Expr) -> pl.Expr:
 
 
 def is_defused() -> pl.Expr:
-    return pl.col("sentence").str.to_lowercase().str.contains(fast(DEFUSED))
+    return pl.col("sentence").str.to_lowercase().str.contains(with_ascii_boundaries(DEFUSED))
 
 
 def main_clause() -> pl.Expr:
-    return without_connective(pl.col("sentence")).str.to_lowercase().str.replace_all(fast(SUBORDINATE_CLAUSE), "")
+    return (
+        without_connective(pl.col("sentence"))
+        .str.to_lowercase()
+        .str.replace_all(with_ascii_boundaries(SUBORDINATE_CLAUSE), "")
+    )
 
 
 def names_year_after(year: int) -> pl.Expr:
     """A sign that the sentence was added in a revision: "Planck 2013" in a paper of 2012."""
     later = "|".join(str(year + ahead) for ahead in range(1, 11))
-    return pl.col("sentence").str.contains(fast(rf"(^|[ (])({later})\b"))
+    return pl.col("sentence").str.contains(with_ascii_boundaries(rf"(^|[ (])({later})\b"))
 
 
 def word_starts(text: pl.Expr) -> pl.Expr:
@@ -85,4 +89,4 @@ def stands_alone(field: Field) -> pl.Expr:
     subjects = [phrase for subfield in field.subfields.values() for phrase in subfield.all_phrases] + field.objects
     shared_with_title = word_starts(text).list.set_intersection(word_starts(pl.col("title"))).list.len()
     on_topic = shared_with_title + 2 * lowered.str.contains(any_of(subjects)) >= 3
-    return whole & on_topic & ~lowered.str.contains(fast(f"{POINTS_ELSEWHERE}|{ANNOUNCES}"))
+    return whole & on_topic & ~lowered.str.contains(with_ascii_boundaries(f"{POINTS_ELSEWHERE}|{ANNOUNCES}"))

@@ -14,7 +14,7 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import part_name
 
 
-def standing_of(study: StudyFolder, cohort: Cohort, trained_on: Instrument, designed_on: bool) -> Standing:
+def standing_at_sealing(study: StudyFolder, cohort: Cohort, trained_on: Instrument, designed_on: bool) -> Standing:
     imported = study.ledger.imports().get(cohort)
     # Our own pipeline cannot look at labels. Whoever made an outside forecast, or chose its questions, could.
     hindsight = datetime.max.replace(tzinfo=UTC) if trained_on.is_outside else imported.at if imported else None

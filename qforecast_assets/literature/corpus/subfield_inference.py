@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.text.search import held
+from qforecast_assets.common.text.search import presence
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.corpus.subfields import subfield_scores
@@ -25,7 +25,7 @@ def with_subfields(questions: pl.DataFrame, past: Past) -> pl.DataFrame:
     papers_with = np.array([window.counts.frequency_of(terms.vocabulary) for _, window in windows])
     sizes = np.array([[len(window)] for _, window in windows])
     overall = (papers_with.sum(axis=0) + 1) / (sizes.sum() + 1)
-    scores = held(terms.matrix) @ np.log((papers_with + SMOOTHING_PAPERS * overall) / (sizes + SMOOTHING_PAPERS)).T
+    scores = presence(terms.matrix) @ np.log((papers_with + SMOOTHING_PAPERS * overall) / (sizes + SMOOTHING_PAPERS)).T
     phrases = subfield_scores(pl.DataFrame({"text": texts}).with_columns(categories=pl.lit("")), past.field)
     for row, name, score in phrases.filter(pl.col("subfield").is_in(names)).rows():
         scores[row, names.index(name)] += score

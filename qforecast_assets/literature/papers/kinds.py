@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,9 @@ def has_type(pattern: str) -> pl.Expr:
 
 
 def fits(column: str, patterns: Sequence[str]) -> pl.Expr:
-    return pl.col(column).str.contains(fast(f"(?i){'|'.join(patterns)}")) if patterns else pl.lit(False)
+    return (
+        pl.col(column).str.contains(with_ascii_boundaries(f"(?i){'|'.join(patterns)}")) if patterns else pl.lit(False)
+    )
 
 
 def is_of_kind(kind: Kind) -> pl.Expr:

@@ -4,7 +4,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import today
 from qforecast_assets.common.reading.values import DateReader
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.literature.papers.dates import read_spans
 
 YES = ["true", "t", "yes", "y", "1", "1.0", "withdrawn", "retracted"]
@@ -66,7 +66,9 @@ def says(column: str, *patterns: str) -> pl.Expr:
         pl.when(pl.col(column).str.contains("(?i)withdr|retract|removed by")).then(pl.col(column)).otherwise(pl.lit(""))
     )
     text = mention.str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
-    return text.str.replace_all(fast(NOT_THE_SUBJECT), "_").str.contains(fast("|".join(patterns)))
+    return text.str.replace_all(with_ascii_boundaries(NOT_THE_SUBJECT), "_").str.contains(
+        with_ascii_boundaries("|".join(patterns))
+    )
 
 
 def reads_as_notice() -> pl.Expr:
@@ -92,7 +94,9 @@ def with_withdrawals(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     positions = (rows["is_gone"] | rows["withdrawn_on"].is_not_null()).arg_true()
     is_revised = (pl.col("revised") > pl.col("published")) | (pl.col("version") > 1)
     is_version = (is_revised & (pl.col("version_dates").is_not_null() | says_so())).fill_null(False)
-    unstamped = pl.col("title").str.replace_all(fast(STAMP), "").replace("", None).fill_null(pl.col("title"))
+    unstamped = (
+        pl.col("title").str.replace_all(with_ascii_boundaries(STAMP), "").replace("", None).fill_null(pl.col("title"))
+    )
     gone = rows[positions].with_columns(is_version=is_version)
     gone = gone.with_columns(title=pl.when("is_version").then("title").otherwise(unstamped)).select(
         "title",

@@ -10,8 +10,8 @@ from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.exchange.imports.any_source import import_source
 from qforecast_assets.exchange.imports.options import Options
+from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.papers.history import known_on
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import last_batch, read_history
@@ -57,7 +57,7 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
             "renamed": tally.renamed,
             "no_abstract": tally.no_abstract,
             "withdrawn": tally.withdrawn,
-            "holes": [str(hole) for hole in survey(study).notable_holes],
+            "holes": [str(hole) for hole in corpus_audit(study).notable_holes],
             "outside_field": tally.outside_field,
             "rejected": len(tally.rejected),
             "latest_paper": str(latest),

@@ -18,5 +18,5 @@ class Citers(BaseModel):
         return len(self.paper_ids) + self.others
 
     @property
-    def whole(self) -> bool:
+    def is_complete(self) -> bool:
         return self.state in ("found", "no_citers")

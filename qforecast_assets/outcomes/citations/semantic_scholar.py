@@ -86,7 +86,7 @@ def replies(settings: Services, ids: Mapping[str, Sequence[str]], through: date)
     recent_enough = min(through + INDEXING_DELAY, today())
     missing = []
     for paper, key in keys.items():
-        if (reply := cached.get(key)) and reply.whole and reply.fetched_on >= recent_enough:
+        if (reply := cached.get(key)) and reply.is_complete and reply.fetched_on >= recent_enough:
             yield paper, reply
         else:
             missing.append(paper)
@@ -154,7 +154,7 @@ def look_up(service: Service, records: Mapping[str, Record]) -> Reply:
     citing: list[list[str]] = []
     for record, name in {record: name for name, record in records.items()}.items():
         if record.citations:
-            if not (reply := citers_of(service, name, record.citations)).whole:
+            if not (reply := citers_of(service, name, record.citations)).is_complete:
                 return reply
             citing += reply.citing
     return Reply(state="found" if citing else "no_citers", fetched_on=today(), asked_as=list(records), citing=citing)
@@ -163,7 +163,7 @@ def look_up(service: Service, records: Mapping[str, Record]) -> Reply:
 def citers_of(service: Service, name: str, count: int) -> Reply:
     for _ in range(TRIES):
         reply = page_through(service, name, count)
-        if reply.whole or count > CEILING:
+        if reply.is_complete or count > CEILING:
             break
     return reply
 

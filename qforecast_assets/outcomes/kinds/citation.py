@@ -71,7 +71,7 @@ def link_to_citers(
             failures[question] = NoLabel("undefined", "The question has no source papers.")
         elif unnamed := [citers for citers in lists if citers and citers.state in UNDEFINED]:
             failures[question] = NoLabel("undefined", UNDEFINED[unnamed[0].state])
-        elif faulty := [citers for citers in lists if citers and not citers.whole]:
+        elif faulty := [citers for citers in lists if citers and not citers.is_complete]:
             failures[question] = NoLabel("unlabellable", PROBLEMS[faulty[0].state])
         elif None in lists:
             failures[question] = NoLabel("waiting", interruption)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from qforecast_assets.common.text.search import blocks, held, unit_rows, weigh
+from qforecast_assets.common.text.search import blocks, presence, unit_rows, weigh
 from qforecast_assets.common.text.terms import count_terms
 
 # A cosine below this comes from a common word or two, and counts as none.
@@ -24,7 +24,7 @@ def related_groups(rows: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:
     if questions.is_empty():
         return questions.select("question_id", group=pl.lit(0, pl.Int64))
     weights = weights.group_by("stem").agg(pl.col("weight").min()).sort("stem")
-    terms = held(count_terms(questions["terms"], stop_words=[]).onto(weights["stem"]))
+    terms = presence(count_terms(questions["terms"], stop_words=[]).onto(weights["stem"]))
     groups = average_linkage(links_between(unit_rows(weigh(terms, weights["weight"].to_numpy()))))
     return questions.select("question_id", group=pl.Series(groups, dtype=pl.Int64))
 

@@ -9,8 +9,8 @@ import polars as pl
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.forecasting.features.feature import Feature
-from qforecast_assets.forecasting.features.featurise import giving
-from qforecast_assets.literature.corpus.survey import survey
+from qforecast_assets.forecasting.features.featurise import features_for
+from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.versions import read_history
@@ -31,7 +31,7 @@ def attention_inputs(
     study: StudyFolder, target: Target, cohorts: Sequence[Cohort], wanted: Collection[str]
 ) -> Iterator[Inputs]:
     view, instrument = View(open_pipeline(study), cohorts[0].cutoff), target.instrument(study.settings)
-    added = giving(target.all_features(study), set(wanted) - set(ATTENTION_FEATURES))
+    added = features_for(target.all_features(study), set(wanted) - set(ATTENTION_FEATURES))
     for cohort in cohorts:
         if cohort.question_set == CENSUS:
             record_census(study, view.pipeline, cohort)
@@ -89,7 +89,7 @@ def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis
             parts, earlier[0].fixed_parts, earlier[0].model_dump(include={"past_papers", "left_out", "undated"})
         )
     about_past = {
-        "past_papers": survey(study).papers_between(start, cohort.cutoff, cohort.cutoff),
+        "past_papers": corpus_audit(study).papers_between(start, cohort.cutoff, cohort.cutoff),
         "left_out": count_left_out(read_history(study), start, cohort.cutoff),
         "undated": whole_field(study).listed(start, cohort.cutoff)["dated"].null_count(),
     }

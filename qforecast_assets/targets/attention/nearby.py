@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.common.scratch import Frames
-from qforecast_assets.common.text.search import held, with_values
+from qforecast_assets.common.text.search import presence, with_values
 from qforecast_assets.forecasting.features.feature import Measure
 from qforecast_assets.literature.nearness import FieldPapers
 from qforecast_assets.targets.attention.authors import author_output
@@ -64,7 +64,7 @@ def background(past: FieldPapers) -> list[pl.DataFrame]:
     """What does not depend on the question: a row for each paper, and one for each stem."""
     decayed = {name: 0.5 ** (past.ages / half_life) for name, half_life in HALF_LIVES.items()}
     recency = pl.DataFrame({name: weights / weights.mean() for name, weights in decayed.items()})
-    holders = held(past.vectors).T
+    holders = presence(past.vectors).T
     by_stem = pl.DataFrame({name: trend(holders, recency[name], STEM_PRIOR) for name in ("fast", "middle", "slow")})
     by_paper = recency.with_columns(
         author_output=author_output(past.papers["authors"]),

@@ -10,10 +10,10 @@ import polars as pl
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.scratch import Frames, Keep, compute_now
 from qforecast_assets.forecasting.features.feature import Feature
-from qforecast_assets.forecasting.features.featurise import featurise, giving
+from qforecast_assets.forecasting.features.featurise import features_for, featurise
 from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
-from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
+from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii
 from qforecast_assets.study.cohort import CENSUS
@@ -108,7 +108,7 @@ def with_subjects(questions: pl.DataFrame) -> pl.DataFrame:
     """A practice question is a title, and all of it is its subject."""
     is_title = pl.col("train_set") == PRACTICE if "train_set" in questions.columns else pl.lit(False)
     return questions.with_columns(
-        subject=pl.when(is_title).then("question").otherwise(subject_of(questions["question"]))
+        subject=pl.when(is_title).then("question").otherwise(topic_words(questions["question"]))
     )
 
 
@@ -150,7 +150,7 @@ class View:
         radii = measure_radii(with_subjects(questions), sources, self.past, self.weights)
         rows = questions.hstack(radii.drop("question_id"))
         nearby = Nearby(rows.drop_nulls("radius"), sources, self.past, self.pipeline.horizon_years)
-        values = featurise(nearby, features or giving(FEATURES.all(), ATTENTION_FEATURES).values())
+        values = featurise(nearby, features or features_for(FEATURES.all(), ATTENTION_FEATURES).values())
         return rows.join(values, on="question_id", how="left", maintain_order="left")
 
     def reasons(self, rows: pl.DataFrame, sources: pl.DataFrame) -> pl.Series:

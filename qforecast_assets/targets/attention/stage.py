@@ -6,8 +6,8 @@ from functools import cache
 import polars as pl
 
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
+from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.literature.corpus.survey import survey
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import derive_from_texts
@@ -31,7 +31,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         stated=cache(lambda: stated_in_study(study)),
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
-        is_whole=lambda after, through, day: survey(study).looked_whole(after, through, day),
+        is_whole=lambda after, through, day: corpus_audit(study).looked_whole(after, through, day),
         keeper=lambda inputs: study.keeper([inputs, study.field.digest]),
     )
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.scratch import code_digest
-from qforecast_assets.forecasting.features.featurise import columns_of, featurise, giving, routine
+from qforecast_assets.forecasting.features.featurise import always_computed, columns_of, features_for, featurise
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.study.cohort import Cohort
@@ -20,7 +20,7 @@ STORED_AS = {pl.Float64: "value", pl.Binary: "vector", pl.String: "text"}
 
 def added_features(study: StudyFolder, wanted: Collection[str]) -> list[str]:
     """The names of those that give the wanted columns."""
-    return sorted(giving(study_features(study), set(wanted) - set(tables.FEATURE_VALUES)))
+    return sorted(features_for(study_features(study), set(wanted) - set(tables.FEATURE_VALUES)))
 
 
 def origin_of(study: StudyFolder, cohort: Cohort, name: str) -> str:
@@ -77,5 +77,5 @@ def with_added_features(
 
 def record_features(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame:
     """The `features` table, and the study's other features beside it."""
-    wanted = columns_of(routine(study_features(study)))
+    wanted = columns_of(always_computed(study_features(study)))
     return with_added_features(study, cohort, record_table(study, cohort, past), wanted)

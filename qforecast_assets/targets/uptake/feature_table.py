@@ -7,7 +7,7 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.llm.prompts import Asker
 from qforecast_assets.forecasting.features.feature import Asked, Feature
-from qforecast_assets.forecasting.features.featurise import featurise, giving
+from qforecast_assets.forecasting.features.featurise import features_for, featurise
 from qforecast_assets.forecasting.features.plugin import plugin_feature
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
@@ -54,7 +54,7 @@ def past_of(study: StudyFolder, cohort: Cohort) -> Past:
 
 def unsealed_features(study: StudyFolder, cohort: Cohort, space: Space | None, wanted: Collection[str]) -> pl.DataFrame:
     """The `features` table of a cohort that was not forecast here, or under another embedder."""
-    features, past = giving(FEATURES.all(), set(wanted) & set(tables.FEATURE_VALUES)), past_of(study, cohort)
+    features, past = features_for(FEATURES.all(), set(wanted) & set(tables.FEATURE_VALUES)), past_of(study, cohort)
 
     def compute() -> list[pl.DataFrame]:
         empty = tables.FEATURE_TABLE.empty().drop(*cohort.columns)
@@ -70,7 +70,7 @@ def record_table(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame
     features = FEATURES.all()
     if not study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
         rows = featurise(
-            asked_at(study, cohort, past, open_space(study)), giving(features, tables.FEATURE_VALUES).values()
+            asked_at(study, cohort, past, open_space(study)), features_for(features, tables.FEATURE_VALUES).values()
         )
         study.store.write(tables.FEATURE_TABLE, cohort.key, rows, [tables.PREDICTIONS], **cohort.columns)
     return study.store.read(tables.FEATURE_TABLE, cohort.key)

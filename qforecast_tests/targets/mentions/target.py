@@ -7,7 +7,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.registry import Registry
-from qforecast_assets.forecasting.features.featurise import featurise, giving
+from qforecast_assets.forecasting.features.featurise import features_for, featurise
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.outcomes.labelling import Labelled
 from qforecast_assets.outcomes.outcome import Outcome
@@ -54,7 +54,7 @@ class Mentions(Target):
 
     def inputs(self, study, cohorts, wanted):
         """It trains on the same questions, one horizon earlier."""
-        features, years = giving(self.all_features(study), wanted), study.settings.horizon_years
+        features, years = features_for(self.all_features(study), wanted), study.settings.horizon_years
         for cohort in cohorts:
             questions, day = read_cohort(study, cohort)[0], cohort.cutoff
             earlier = add_years(day, -years)

@@ -8,7 +8,7 @@ from qforecast_assets.forecasting.questions.open_questions import aims, reading
 from qforecast_assets.forecasting.questions.open_questions.clauses import is_one_clause, without_asides
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.puzzles import named_puzzle
-from qforecast_assets.forecasting.questions.open_questions.standing import standing_alone
+from qforecast_assets.forecasting.questions.open_questions.self_contained import standing_alone
 from qforecast_assets.forecasting.questions.open_questions.titles import title_questions
 from qforecast_assets.forecasting.questions.templates import FRAMES
 

@@ -4,14 +4,14 @@ import re
 
 import polars as pl
 
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.common.text.language import is_english
 from qforecast_assets.common.text.sentences import ABBREVIATION, LONGEST
 from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.asking import READERS, quoted, reworded
 from qforecast_assets.forecasting.questions.open_questions.grouping import as_in_title, gists_of
 from qforecast_assets.forecasting.questions.open_questions.naming import TITLE, Context
-from qforecast_assets.forecasting.questions.open_questions.subjects import subject_of
+from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
 from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
 from qforecast_assets.study.field import Field, any_of, phrase_pattern
 
@@ -25,11 +25,11 @@ def sentences_of(abstract: pl.Expr) -> pl.Expr:
 
 def marked_sentences(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     """With a column for each kind of marker, which spares most readers most sentences."""
-    patterns = {kind: fast(rf"\b(?:{pattern})\b") for kind, pattern in markers.OPEN_PROBLEMS.items()}
+    patterns = {kind: with_ascii_boundaries(rf"\b(?:{pattern})\b") for kind, pattern in markers.OPEN_PROBLEMS.items()}
     patterns["question_mark"] = r"\?"
     if field.open_problem_markers:
         patterns["own"] = any_of(field.open_problem_markers)
-    conflict = f"{fast(markers.CONFLICT)}|{any_of(field.conflict_markers)}"
+    conflict = f"{with_ascii_boundaries(markers.CONFLICT)}|{any_of(field.conflict_markers)}"
     lowered = pl.col("lowered")
     opens = {kind: (pl.col("position") == 0) & lowered.str.contains(start) for kind, start in markers.OPENINGS.items()}
     anywhere = [*patterns.values(), conflict, *markers.OPENINGS.values()]
@@ -76,11 +76,19 @@ def is_quotable(field: Field) -> pl.Expr:
     """A claim with its marker in the main clause, which can be quoted where no rule can reword it."""
     own_markers = any_of(field.conflict_markers + field.open_problem_markers)
     claim = main_clause().str.replace_all(any_of(field.terms_of_art), "")
-    is_at_odds = claim.str.contains(fast(markers.AT_ODDS)) & claim.str.contains(markers.THEORY_OR_EVIDENCE)
+    is_at_odds = claim.str.contains(with_ascii_boundaries(markers.AT_ODDS)) & claim.str.contains(
+        markers.THEORY_OR_EVIDENCE
+    )
     # A verb after a marker shows that the marker is only mentioned: "The paradox is reviewed".
-    is_mentioned = claim.str.contains(fast(rf"(?:{own_markers}).*\b(?:is|are|was|were|will|has|have)\b|conjecture"))
+    is_mentioned = claim.str.contains(
+        with_ascii_boundaries(rf"(?:{own_markers}).*\b(?:is|are|was|were|will|has|have)\b|conjecture")
+    )
     is_own = claim.str.contains(own_markers) & ~is_mentioned
-    return (is_at_odds | is_own) & ~claim.str.contains(fast(ANNOUNCES)) & ~claim.str.contains(r"^\w+ing |^there ")
+    return (
+        (is_at_odds | is_own)
+        & ~claim.str.contains(with_ascii_boundaries(ANNOUNCES))
+        & ~claim.str.contains(r"^\w+ing |^there ")
+    )
 
 
 def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
@@ -103,7 +111,7 @@ def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     questions = pl.Series(asked, dtype=pl.String)
     return marked.select("version_id", "position", "sentence", "source").with_columns(
         question=questions,
-        subject=subject_of(questions),
+        subject=topic_words(questions),
         gist=as_in_title(gists_of(questions), marked["version_id"], marked["position"] == TITLE),
         abbreviated_gist=gists_of(pl.Series(abbreviated, dtype=pl.String)),
     )

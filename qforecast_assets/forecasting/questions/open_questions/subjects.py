@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from qforecast_assets.common.text import sentences
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.common.text.terms import STOP_WORDS, TOKEN
 from qforecast_assets.forecasting.questions import templates
 from qforecast_assets.forecasting.questions.open_questions import markers
@@ -25,11 +25,15 @@ MARKER_WORDS = (
 
 
 def unframed(questions: pl.Series) -> pl.Series:
-    plain = questions.cast(pl.String).str.to_lowercase().str.replace_all(fast(f"{QUOTING_FRAMES}|{PLAIN_FRAMES}"), " ")
-    return plain.str.replace_all(fast(MARKER_WORDS), " ")
+    plain = (
+        questions.cast(pl.String)
+        .str.to_lowercase()
+        .str.replace_all(with_ascii_boundaries(f"{QUOTING_FRAMES}|{PLAIN_FRAMES}"), " ")
+    )
+    return plain.str.replace_all(with_ascii_boundaries(MARKER_WORDS), " ")
 
 
-def subject_of(questions: pl.Series) -> pl.Series:
+def topic_words(questions: pl.Series) -> pl.Series:
     """The topic words in their order, in lower case. A question with none gives an empty text."""
     words = unframed(questions).str.extract_all(TOKEN)
     return words.list.eval(pl.element().filter(~pl.element().is_in(STOP_WORDS))).list.join(" ")

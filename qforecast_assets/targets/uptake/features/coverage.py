@@ -7,7 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.common.text.rarity import Rarity
-from qforecast_assets.common.text.search import by_block, held, top
+from qforecast_assets.common.text.search import by_block, presence, top
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
@@ -19,7 +19,7 @@ FEWEST_PAPERS = 3
 def credits(stems: TermCounts, window: Window) -> sparse.csr_array:
     """Stems by papers. A stem earns half for being in a paper, and the other half for being in its title."""
     anywhere, in_title = window.stems, window.title_stems
-    return ((held(anywhere.onto(stems.vocabulary)) + held(in_title.onto(stems.vocabulary))) / 2).T.tocsr()
+    return ((presence(anywhere.onto(stems.vocabulary)) + presence(in_title.onto(stems.vocabulary))) / 2).T.tocsr()
 
 
 def mean_of_best(coverage: np.ndarray) -> np.ndarray:

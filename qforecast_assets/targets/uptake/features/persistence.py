@@ -7,7 +7,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.text.rarity import Rarity
-from qforecast_assets.common.text.search import held
+from qforecast_assets.common.text.search import presence
 from qforecast_assets.common.text.sentences import split_sentences
 from qforecast_assets.common.text.subject import FRAME_STEMS
 from qforecast_assets.common.text.terms import count_terms
@@ -28,7 +28,7 @@ def likely_sources(questions: pl.DataFrame, window: Window, rarity: Rarity) -> p
     """The papers with a sentence that a question restates. Left in, they would make it look taken up."""
     sentences = split_sentences(retrieve(questions, window, rarity))
     stems = count_terms(pl.concat([sentences["question"], sentences["sentence"]])).stemmed
-    weights, present, half = rarity.shares(stems, FRAME_STEMS), held(stems.matrix), len(sentences)
+    weights, present, half = rarity.shares(stems, FRAME_STEMS), presence(stems.matrix), len(sentences)
     of_question = weights[:half].multiply(present[half:])
     of_sentence = weights[half:].multiply(present[:half])
     restated = np.maximum(of_question.sum(axis=1), of_sentence.sum(axis=1)) >= RESTATED_SHARE

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from qforecast_assets.common.text.cleaning import fast
+from qforecast_assets.common.text.cleaning import with_ascii_boundaries
 from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.study.field import Field, any_of
 from qforecast_assets.study.storage import feature_columns
@@ -39,7 +39,7 @@ def wording_features(questions: pl.DataFrame, field: Field, year: int) -> pl.Dat
     named = facilities_named(pl.col("question"), field)
     operating = [name for name, since in field.facilities.items() if since <= year]
     measured = questions.select(
-        **{name: text.str.contains(fast(pattern)) for name, pattern in FLAGS.items()},
+        **{name: text.str.contains(with_ascii_boundaries(pattern)) for name, pattern in FLAGS.items()},
         words=text.str.count_matches(r"\S+"),
         objects=count_objects(text, field),
         numbers=text.str.count_matches(r"(?-u:\b)\d+(\.\d+)?"),

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from qforecast_assets.common.text.search import held
+from qforecast_assets.common.text.search import presence
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.embeddings.embedder import as_matrix
 
@@ -25,7 +25,7 @@ def dense_design(rows: pl.DataFrame, features: Sequence[str], sources: Sequence[
 def question_words(rows: pl.DataFrame) -> TermCounts:
     """Stop words stay: how a question is put says much about how broad it is."""
     stems = count_terms(rows["question"], stop_words=[]).stemmed
-    return TermCounts(stems.vocabulary, held(stems.matrix))
+    return TermCounts(stems.vocabulary, presence(stems.matrix))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One model a file. A model that a seal names never changes under that name."""
 
 from qforecast_assets.common.registry import Registry
-from qforecast_assets.forecasting.features.featurise import giving
+from qforecast_assets.forecasting.features.featurise import features_for
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.targets.uptake.features import FEATURES
 
@@ -12,5 +12,5 @@ TRAINING_YEARS = (2012, 2014, 2016, 2018, 2020)
 
 def is_pretrained(name: str) -> bool:
     """Whether it is a model of ours that needs the cross-encoder."""
-    read = giving(FEATURES.all(), MODELS[name].inputs) if name in MODELS.names else {}
+    read = features_for(FEATURES.all(), MODELS[name].inputs) if name in MODELS.names else {}
     return any(feature.needs_cross_encoder for feature in read.values())

@@ -3,7 +3,7 @@
 from datetime import date
 
 from qforecast_assets.common.errors import NoTrainingError
-from qforecast_assets.literature.corpus.survey import is_final
+from qforecast_assets.literature.corpus.audit import is_final
 from qforecast_assets.study.cohort import GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument

@@ -23,7 +23,7 @@ from qforecast_assets.study.storage.store import table_of
 
 # A window has changed materially when more than this share of any subfield's papers came, went or was rewritten.
 MATERIAL_SHARE = 0.02
-SURVEYS: WeakKeyDictionary[StudyFolder, "Survey"] = WeakKeyDictionary()
+AUDITS: WeakKeyDictionary[StudyFolder, "CorpusAudit"] = WeakKeyDictionary()
 
 
 def share_changed(then: pl.DataFrame, now: pl.DataFrame) -> float:
@@ -43,24 +43,24 @@ def state_of(study: StudyFolder) -> object:
     return [study.store.parts(tables.PAPER_VERSIONS), study.field.digest, study.complete_through]
 
 
-def survey(study: StudyFolder) -> "Survey":
-    if study not in SURVEYS or SURVEYS[study].state != state_of(study):
-        SURVEYS[study] = Survey(study)
-    return SURVEYS[study]
+def corpus_audit(study: StudyFolder) -> "CorpusAudit":
+    if study not in AUDITS or AUDITS[study].state != state_of(study):
+        AUDITS[study] = CorpusAudit(study)
+    return AUDITS[study]
 
 
 def is_final(study: StudyFolder, entry: Labelling | None) -> bool:
     """Its window has closed, and the corpus still bears it out."""
     if entry is None or not entry.closed:
         return False
-    return not (survey(study).is_outdated(entry) or made_in_a_hole(study, entry))
+    return not (corpus_audit(study).is_outdated(entry) or made_in_a_hole(study, entry))
 
 
 def made_in_a_hole(study: StudyFolder, entry: Labelling) -> bool:
-    return not entry.imported and survey(study).missing_papers(entry.cutoff, entry.observed_through) is not None
+    return not entry.imported and corpus_audit(study).missing_papers(entry.cutoff, entry.observed_through) is not None
 
 
-class Survey:
+class CorpusAudit:
     """Of the corpus as it stands. Each finding is kept on disk until papers are added."""
 
     def __init__(self, study: StudyFolder) -> None:
@@ -72,7 +72,7 @@ class Survey:
         if name not in self.findings:
             # Before the cache's lock is taken, since an import asks for a finding while it holds this one.
             with self.study.lock("papers"):
-                self.findings[name] = self.study.scratch(f"survey-{name}", self.state, lambda: [compute()])[0]
+                self.findings[name] = self.study.scratch(f"audit-{name}", self.state, lambda: [compute()])[0]
         return self.findings[name]
 
     @property
