@@ -70,7 +70,11 @@ def note_columns(study: StudyFolder, name: str) -> None:
         raise plugin.fail(f"reads a feature that the study does not have: {', '.join(problems)}.")
     if problems and noted_columns(study, name) != columns:
         log.info("The model %s is left out where a column is missing: there is no %s.", name, ", ".join(problems))
-    note = {"columns": columns, "definition": plugin.record.definition, "code": local_code(study, name)}
+    note = {
+        "columns": columns,
+        "definition": (plugin.recorded or plugin.record).definition,
+        "code": local_code(study, name),
+    }
     write_atomically(study.root / "derived" / f"columns-{name}.json", json.dumps(note).encode())
 
 

@@ -97,23 +97,21 @@ class Target(ABC):
     counted_from: tuple[tables.Table, ...] = ()
     recount_files: Mapping[str, object] = {}
 
+    # What a new target must give.
+
     @abstractmethod
     def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
         """For each of a cutoff's cohorts, with the wanted columns. It stores whatever `basis` will name."""
 
     @abstractmethod
+    def can_forecast(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """Whether the stored inputs hold a question to forecast, and enough to train on."""
+
+    @abstractmethod
     def basis(self, study: StudyFolder, cohort: Cohort) -> Basis:
         """Of every model's seal. It is asked while no paper can arrive."""
 
-    def model_basis(self, study: StudyFolder, cohort: Cohort, model: str, columns: Collection[str]) -> Basis:
-        """What one model rests on besides: by default, the features that were stored in `model_inputs` for it."""
-        instrument = self.training_instrument(study.settings)
-        keys = [(*cohort.key, instrument, name) for name in features_for(self.all_features(study), columns)]
-        return Basis([(tables.MODEL_INPUTS, key) for key in keys if study.store.has(tables.MODEL_INPUTS, key)])
-
-    @abstractmethod
-    def can_forecast(self, study: StudyFolder, cohort: Cohort) -> bool:
-        """Whether the stored inputs hold a question to forecast, and enough to train on."""
+    # Its names in Dagster.
 
     @property
     def job(self) -> str:
@@ -129,9 +127,11 @@ class Target(ABC):
         """The one that seals it."""
         return f"{self.name}_forecast"
 
-    def instrument(self, settings: Settings, kind: str | None = None) -> Instrument:
-        """Of the labels that the study now makes: of this kind, or those that its forecasts are meant for."""
-        return own_instrument(settings, kind or self.name, self.outcomes[kind or self.name].measure)
+    # What is to be done, and when.
+
+    def off_because(self, settings: Settings) -> str | None:
+        """Why a study does not forecast it, if it does not."""
+        return next(filter(None, (outcome.off_because(settings) for outcome in self.outcomes.values())), None)
 
     def cohorts(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
         """Those that are forecast and labelled at a cutoff: its own sets, and every set that is judged."""
@@ -141,20 +141,38 @@ class Target(ABC):
             found |= {Cohort(cutoff, name) for name in self.own_sets if cutoff in study.settings.cutoffs}
         return sorted(cohort for cohort in found if not study.ledger.is_withdrawn(cohort))
 
+    def has_questions(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """A set that it does not draw itself must be sealed or imported first."""
+        return cohort.question_set in self.own_sets or study.store.is_frozen(tables.QUESTIONS, cohort.key)
+
+    def awaited(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
+        """The earlier cohorts whose labels its training still needs. A count can make its own, and needs none."""
+        return []
+
+    def lacks_features(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """Whether there is any to compute, although no model is left to seal."""
+        return False
+
     def to_label(self, study: StudyFolder, kind: str, cutoff: date) -> list[tuple[Cohort, Instrument]]:
         """Each cohort under the current instrument, and under any superseded one that it was sealed with."""
         current, superseded = self.instrument(study.settings, kind), self.outcomes[kind].superseded
         cohorts = self.cohorts(study, cutoff)
-        sealed = {
-            (seal.cohort, seal.trained_on) for cohort in cohorts for seal in study.ledger.seals(cohort, self.name)
-        }
-        return [(cohort, current) for cohort in cohorts] + sorted(
-            pair for pair in sealed if pair[1].maker in superseded
-        )
+        seals = [seal for cohort in cohorts for seal in study.ledger.seals(cohort, self.name)]
+        earlier = {(seal.cohort, seal.trained_on) for seal in seals if seal.trained_on.maker in superseded}
+        return [(cohort, current) for cohort in cohorts] + sorted(earlier)
 
-    def has_questions(self, study: StudyFolder, cohort: Cohort) -> bool:
-        """A set that it does not draw itself must be sealed or imported first."""
-        return cohort.question_set in self.own_sets or study.store.is_frozen(tables.QUESTIONS, cohort.key)
+    # How it is forecast and sealed.
+
+    def instrument(self, settings: Settings, kind: str | None = None) -> Instrument:
+        """Of the labels that the study now makes: of this kind, or those that its forecasts are meant for."""
+        return own_instrument(settings, kind or self.name, self.outcomes[kind or self.name].measure)
+
+    def training_instrument(self, settings: Settings) -> Instrument:
+        return self.instrument(settings)
+
+    def days_read(self, study: StudyFolder, cutoff: date) -> set[date]:
+        """The last day of every window that a forecast reads."""
+        return {cutoff}
 
     def plugin_features(self, study: StudyFolder) -> dict[str, Feature]:
         names = sorted(set(study.settings.plugins.features) - {*self.reserved_columns, *self.features.names})
@@ -167,32 +185,21 @@ class Target(ABC):
         """Those of ours that a study seals."""
         return self.models.names
 
-    def awaited(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
-        """The earlier cohorts whose labels its training still needs. A count can make its own, and needs none."""
-        return []
-
-    def days_read(self, study: StudyFolder, cutoff: date) -> set[date]:
-        """The last day of every window that a forecast reads."""
-        return {cutoff}
-
-    def lacks_features(self, study: StudyFolder, cohort: Cohort) -> bool:
-        """Whether there is any to compute, although no model is left to seal."""
-        return False
-
-    def training_instrument(self, settings: Settings) -> Instrument:
-        return self.instrument(settings)
-
-    def off_because(self, settings: Settings) -> str | None:
-        """Why a study does not forecast it, if it does not."""
-        return next(filter(None, (outcome.off_because(settings) for outcome in self.outcomes.values())), None)
-
-    def baseline_for(self, instrument: Instrument) -> str:
-        """The model that a forecast must beat, under these labels, to have shown skill."""
-        return self.baselines[-1]
+    def model_basis(self, study: StudyFolder, cohort: Cohort, model: str, columns: Collection[str]) -> Basis:
+        """What one model rests on besides: by default, the features that were stored in `model_inputs` for it."""
+        instrument = self.training_instrument(study.settings)
+        keys = [(*cohort.key, instrument, name) for name in features_for(self.all_features(study), columns)]
+        return Basis([(tables.MODEL_INPUTS, key) for key in keys if study.store.has(tables.MODEL_INPUTS, key)])
 
     def was_designed_on(self, study: StudyFolder, cutoff: date, model: str | None) -> bool:
         """Whether the model's designers had seen this cutoff's outcomes (rule 11)."""
         return False
+
+    # How it is scored.
+
+    def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
+        """The seals in force, one for each model."""
+        return current_seals(study, cohort, trained_on, self.training_instrument(study.settings))
 
     def by_rank(self, names: Iterable[str]) -> list[str]:
         """Our models, and then any others by name."""
@@ -206,9 +213,9 @@ class Target(ABC):
         ours = [name for name in names if name in self.models.names and not self.is_baseline(name)]
         return self.by_rank(ours or names)[-1]
 
-    def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
-        """The seals in force, one for each model."""
-        return current_seals(study, cohort, trained_on, self.training_instrument(study.settings))
+    def baseline_for(self, instrument: Instrument) -> str:
+        """The model that a forecast must beat, under these labels, to have shown skill."""
+        return self.baselines[-1]
 
     def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
         """May add the columns RELATED and SEEN_RATIO to labelled questions, whose `cohort` is their cutoff as text."""
