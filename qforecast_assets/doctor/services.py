@@ -92,7 +92,7 @@ def probe_atom(services: Services) -> str:
 def probe_openalex(services: Services, field: str) -> str:
     with OpenAlex(services) as openalex:
         openalex.remedy = remedy("openalex_url")
-        page = openalex.page(f"{filter_for(field)},has_abstract:true", "*", seen=0, promised=None)
+        page = openalex.first_page(f"{filter_for(field)},has_abstract:true")
     if not (page and page.works):
         raise QforecastError(f"OpenAlex lists no works with abstracts for {field}. Check that id in field.toml.")
     return f"It has {page.count:,} work(s) for {field}, asked {'with' if openalex.has_key else 'without'} a key."

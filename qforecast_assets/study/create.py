@@ -1,6 +1,7 @@
 """Making a new study."""
 
 import filecmp
+import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.toml_files import validate
-from qforecast_assets.study.field_text import new_field
+from qforecast_assets.study.field_text import names_categories, new_field
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import judge_name
 from qforecast_assets.study.ledger.chain import Ledger
@@ -30,6 +31,7 @@ from qforecast_assets.study.settings import (
 )
 from qforecast_assets.study.storage.ownership import STUDY_NAMES, require_folder_name
 
+log = logging.getLogger("qforecast")
 TEMPLATE = Path(__file__).parent / SETTINGS_FILE
 
 
@@ -87,6 +89,8 @@ def create_folder(
     if chosen_field.find_subfields and "horizon_years" not in choices:
         given = {"given_cutoffs": digest_of(settings.cutoffs)} if cutoffs else {}
         study.update_corpus_state(chosen=given | {"horizon_years": digest_of(settings.horizon_years)})
+    if field == "astro-ph" and root.name != field and names_categories(root.name):
+        log.warning("This study is of astro-ph. For one of %s, give `--field %s` too.", root.name, root.name)
     return study
 
 

@@ -89,8 +89,12 @@ def load_field(path: Path) -> Field:
     return validate(Field, read_toml(path), path)
 
 
+def built_in_fields() -> dict[str, Path]:
+    return {path.stem: path for path in BUILT_IN.glob("*.toml")}
+
+
 def locate_field(name_or_file: str) -> Path:
-    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
+    built_in = built_in_fields()
     path = built_in.get(name_or_file, Path(name_or_file))
     if not path.is_file():
         raise QforecastError(

@@ -9,12 +9,30 @@ import tomlkit
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.reading.decoding import read_text
+from qforecast_assets.common.reading.paper_ids import ARCHIVES
 from qforecast_assets.common.toml_files import MAX_BYTES, validate
-from qforecast_assets.study.field import Field, Subfield, load_field, locate_field
+from qforecast_assets.study.field import Field, Subfield, built_in_fields, load_field, locate_field
+
+CATEGORY = "|".join(
+    [
+        *ARCHIVES,
+        "econ|eess|q-fin|stat",
+        r"(?:astro-ph|cs|econ|eess|math|nlin|q-bio|q-fin|stat)\.[a-z]{2}",
+        r"(?:cond-mat|physics)\.(?:[a-z]+-[a-z]+|optics|other|soft)",
+    ]
+)
+
+
+def names_categories(text: str) -> bool:
+    """Whether it has the form of one or more of arXiv's categories."""
+    names = text.replace(",", " ").split()
+    return bool(names) and all(re.fullmatch(CATEGORY, name, re.IGNORECASE | re.ASCII) for name in names)
 
 
 def new_field(choice: str) -> tuple[Field, bytes]:
     """The field that `--field` names, and its file."""
+    if names_categories(choice) and choice.lower() not in built_in_fields() and not Path(choice).is_file():
+        choice = f"arxiv:{choice}"
     service, colon, selection = choice.partition(":")
     service = service.lower()
     if not colon or service not in ("arxiv", "openalex"):

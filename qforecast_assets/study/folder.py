@@ -42,6 +42,8 @@ class Listing(BaseModel):
     """How far a list of OpenAlex's works has been read."""
 
     filters: str
+    # Empty if no order was asked for.
+    order: str = ""
     began: date
     # None at its end.
     cursor: str | None = "*"

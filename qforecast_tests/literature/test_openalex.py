@@ -62,7 +62,7 @@ def test_a_faulty_harvest_equals_the_same_works_from_a_file(tmp_path, works, mon
 def test_it_stops_when_the_budget_is_spent_and_goes_on_from_there(tmp_path, works):
     with OpenAlex(works) as server:
         root, server.credits = study_of(tmp_path, server), 2
-        for requests in (2, 3):
+        for requests in (3, 4):
             with pytest.raises(QforecastError, match=r"budget is spent.*about 2 hour.*OPENALEX_API_KEY"):
                 harvest(root)
             assert len(server.requests) == requests
@@ -70,8 +70,91 @@ def test_it_stops_when_the_budget_is_spent_and_goes_on_from_there(tmp_path, work
         assert schedule_tick(root, "daily_harvest").run_requests
         server.credits = 100
         assert harvest(root).added == 250
-        assert len(server.requests) == 7
+        assert len(server.requests) == 8
     assert column(root, "SELECT count(*) FROM papers") == [450]
+
+
+def test_prepaid_requests_go_on_when_none_of_the_daily_ones_remain(tmp_path, works):
+    with OpenAlex(works) as server:
+        server.credits, server.prepaid = 1, 5
+        assert harvest(study_of(tmp_path, server)).added == 450
+
+
+@pytest.mark.parametrize("headers", [{}, {"Retry-After": 0}, {"X-RateLimit-Onetime-Remaining": 9}])
+def test_too_many_requests_in_a_second_are_not_a_spent_budget(tmp_path, works, headers):
+    too_fast = 429, {"error": "Rate limit exceeded"}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 7000} | headers
+    with OpenAlex(works) as server:
+        server.faults = dict.fromkeys([2, 3, 4, 6], too_fast)
+        root = study_of(tmp_path, server)
+        assert harvest(root).added == 450
+        server.trouble = lambda request: too_fast
+        with pytest.raises(QforecastError, match="limiting our rate" if headers else "budget is spent"):
+            harvest(root)
+
+
+def cite_some(works):
+    for work in works[::7]:
+        work["cited_by_count"] += 1
+
+
+@pytest.mark.parametrize("resumed", [True, False])
+def test_no_work_is_lost_when_citations_and_dates_move_under_the_cursor(tmp_path, works, resumed):
+    def move(request=None):
+        cite_some(works)
+        works[-2]["publication_date"] = "1999-05-05"
+
+    with OpenAlex(works) as server:
+        root = study_of(tmp_path, server)
+        if resumed:
+            server.credits = 2
+            with pytest.raises(QforecastError, match="budget"):
+                harvest(root)
+            move()
+            server.credits = 100
+        else:
+            server.trouble = lambda request: move() if len(server.requests) == 3 else None
+        harvest(root)
+    assert column(root, "SELECT count(*) FROM papers") == [450]
+
+
+def test_a_list_that_was_left_half_read_in_no_order_starts_again(tmp_path, works):
+    with OpenAlex(works) as server:
+        root = study_of(tmp_path, server)
+        listing = {"filters": "primary_topic.id:T1,has_abstract:true", "began": str(today()), "seen": 200, "count": 450}
+        listing["cursor"] = json.dumps([0, sorted(work["id"] for work in works)[200]])
+        state = StudyFolder(root).corpus_state.model_dump(mode="json") | {"source": "openalex", "listing": listing}
+        (root / "corpus.json").write_text(json.dumps(state))
+        assert harvest(root).added == 450
+    assert server.requests[0].query["cursor"] == "*"
+
+
+def test_a_service_that_does_not_sort_by_id_is_asked_by_date(tmp_path, works):
+    with OpenAlex(works) as server:
+        root, server.sortable, server.credits = study_of(tmp_path, server), {"publication_date"}, 2
+        with pytest.raises(QforecastError, match="budget"):
+            harvest(root)
+        server.credits = 4
+        assert harvest(root).added == 250
+    assert {request.query["sort"] for request in server.requests[1:]} == {"publication_date"}
+
+
+def test_works_that_are_no_papers_are_listed_and_not_stored(tmp_path, works):
+    """They fill whole pages, the first harvest ends among them, and they carry an article's abstract."""
+    kinds = ["peer-review", "erratum", "retraction", "paratext", "dataset", "supplementary-materials"] * 40
+    others = [
+        works[n] | {"id": f"https://openalex.org/W1{n:04}", "doi": f"https://doi.org/10.5555/other.{n}", "type": kind}
+        for n, kind in enumerate(kinds)
+    ]
+    works[0]["type"], works[1]["type"], works[2]["type"] = "preprint", "review", "book-chapter"
+    with OpenAlex([*works, *others]) as server:
+        root, server.credits = study_of(tmp_path, server), 2
+        with pytest.raises(QforecastError, match="budget"):
+            harvest(root)
+        server.credits = 6
+        harvest(root)
+    assert column(root, "SELECT count(*) FROM paper_versions") == [450]
+    assert column(root, "SELECT count(*) FROM rejected_rows") == [len(others)]
+    assert StudyFolder(root).complete_through == today() - timedelta(days=60)
 
 
 def test_a_list_that_stays_cut_short_does_not_complete_the_corpus(tmp_path, works):

@@ -5,6 +5,7 @@ import polars as pl
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.language import is_english
 from qforecast_assets.literature.corpus.window import paper_text
+from qforecast_assets.literature.papers.categories import other_names
 from qforecast_assets.study.field import Field, Subfield, any_of
 
 MAX_HITS = 3
@@ -26,6 +27,7 @@ def subfield_scores(texts: pl.DataFrame, field: Field) -> pl.DataFrame:
         # One pass finds the few papers that are worth counting phrase by phrase.
         mentioning = lowered.filter(pl.col("text").str.contains(any_of(subfield.all_phrases)))
         home = [category.lower() for category in subfield.categories]
+        home += other_names(home, with_subcategories=False)
         listed = pl.col("categories").str.split(" ").list.eval(pl.element().is_in(home)).list.any()
         score = phrase_score(subfield) + listed.fill_null(False)
         plans.append(mentioning.select("index", subfield=pl.lit(name), score=score))

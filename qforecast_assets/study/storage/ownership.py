@@ -1,6 +1,5 @@
 """Which names and files are ours to write. Everything else is the user's, and is left alone."""
 
-import mimetypes
 import os
 import re
 from pathlib import Path
@@ -16,12 +15,16 @@ STUDY_NAMES = [
     *("warehouse.duckdb", "warehouse.duckdb.wal", "bundles", "dagster", "derived", "locks", "timestamps"),
     *(f"data/{table}" for table in TABLES),
 ]
+# Endings that say that the user expects a table, a document, a picture or an archive. Any other dot is part of a name.
 FILE_SUFFIXES = {
-    *mimetypes.MimeTypes().types_map[True],
-    *mimetypes.encodings_map,
-    *(".7z", ".rar", ".tgz", ".zst", ".db", ".ddb", ".duckdb", ".sql", ".sqlite", ".sqlite3", ".arrow", ".feather"),
-    *(".parquet", ".jsonl", ".ndjson", ".xlsx", ".ods", ".docx", ".md", ".toml", ".yaml", ".yml"),
+    *(".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".parquet", ".arrow", ".feather", ".xls", ".xlsx", ".ods"),
+    *(".db", ".ddb", ".duckdb", ".sql", ".sqlite", ".sqlite3", ".h5", ".hdf", ".ris", ".bib", ".nbib"),
+    *(".txt", ".md", ".tex", ".htm", ".html", ".pdf", ".doc", ".docx", ".ppt", ".pptx", ".toml", ".yaml", ".yml"),
+    *(".png", ".svg", ".eps", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"),
+    *(".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".7z", ".rar"),
 }
+# The one arXiv category that has such an ending.
+DATABASES_CATEGORY = r"(?i)(?<![a-z])cs\.db$"
 CLAIMED_FILES = ".qforecast-files"
 # Every release's pages begin with these, so the templates must keep them.
 PAGE_HEAD = rb'<!doctype html>.*?<meta http-equiv="Content-Security-Policy" content="default-src \'none\';.*?'
@@ -64,7 +67,7 @@ def require_folder_name(path: Path, remedy: str = "Give a name without that endi
         return
     if os.path.lexists(path):
         raise QforecastError(f"{path} is a file, and a folder is needed. Give another name.")
-    if path.suffix.lower() in FILE_SUFFIXES:
+    if path.suffix.lower() in FILE_SUFFIXES and not re.search(DATABASES_CATEGORY, path.name):
         raise QforecastError(f"{path} would be a folder, not a {path.suffix} file. {remedy}")
 
 

@@ -12,6 +12,7 @@ from qforecast_assets.common.reading.reader import clean
 from qforecast_assets.literature.papers.arxiv.oai import Page, parse_page, set_of
 from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.arxiv.snapshot import load_snapshot
+from qforecast_assets.literature.papers.categories import other_names
 from qforecast_assets.literature.papers.columns import LAYOUT
 from qforecast_assets.literature.papers.completeness import advance_complete_day
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
@@ -31,9 +32,11 @@ def harvest(study: StudyFolder) -> Tally:
     if not study.field.categories:
         raise QforecastError("The field names no arXiv categories to harvest. Use `qforecast ingest FILE`.")
     settings, state, tally = study.settings.services, study.corpus_state, Tally()
-    sets = sorted(map(set_of, study.field.categories))
-    if state.harvested_sets != sets:
-        study.update_corpus_state(harvested_sets=sets, snapshot_files={}, snapshot_last_edit=None, harvest_from={})
+    sets = sorted(set(map(set_of, study.field.categories)))
+    # Papers under a name that an earlier harvest did not keep are found only by starting again.
+    kept = sets + other_names(study.field.categories, with_subcategories=True)
+    if state.harvested_sets != kept:
+        study.update_corpus_state(harvested_sets=kept, snapshot_files={}, snapshot_last_edit=None, harvest_from={})
     state = study.corpus_state
     if settings.use_snapshot and not (state.snapshot_last_edit or state.harvest_from):
         load_snapshot(study, tally)

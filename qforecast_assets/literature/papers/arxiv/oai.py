@@ -9,6 +9,7 @@ from lxml import etree
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.papers.arxiv.service import parse_xml
+from qforecast_assets.literature.papers.categories import SUBSUMED
 
 # Since this day, the `arXiv` format's `created` is the latest version's date rather than the first's.
 NEW_SERVER = date(2025, 3, 1)
@@ -41,9 +42,10 @@ class Page:
 
 
 def set_of(category: str) -> str:
-    """astro-ph.EP is the set physics:astro-ph:EP."""
-    archive = category.partition(".")[0]
-    return ":".join(["physics" if archive in PHYSICS else archive, *category.split(".")])
+    """astro-ph.EP is the set physics:astro-ph:EP. A set holds a category's papers under both of its names."""
+    archive, *subjects = SUBSUMED.get(category.lower(), category).lower().split(".")
+    subjects = [subject.upper() if len(subject) == 2 else subject for subject in subjects]
+    return ":".join(["physics" if archive in PHYSICS else archive, archive, *subjects])
 
 
 def parse_page(content: bytes) -> Page:

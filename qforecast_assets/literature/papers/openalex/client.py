@@ -7,8 +7,8 @@ from typing import Any
 
 import httpx
 
-from qforecast_assets.common.errors import QforecastError, ServiceError
-from qforecast_assets.common.http import Service, json_body, read_key
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.common.http import LONGEST_WAIT_SECONDS, Service, Transient, json_body, read_key, seconds_in
 from qforecast_assets.literature.papers.exports.formats.openalex import Work
 from qforecast_assets.study.settings import Services
 
@@ -18,6 +18,9 @@ PER_PAGE = 100
 # Works are merged and deleted while a list is read. Much fewer than it promised means that it was cut short.
 LISTED_SHARE = 0.99
 EARLY_ENDS_TO_BELIEVE = 3
+# With no order given, works come by their citations, which move under a cursor. An id never moves. That OpenAlex
+# sorts by it is unconfirmed, so a list that it refuses is asked for by date, which seldom moves.
+BY_ID, BY_DATE = ORDERS = "id", "publication_date"
 FILTERS = {
     r"(T\d+)": "primary_topic.id",
     r"(?:SUBFIELDS/)?(\d{4})": "primary_topic.subfield.id",
@@ -39,6 +42,10 @@ def filter_for(ids: str) -> str:
     )
 
 
+def is_used_up(remaining: str) -> bool:
+    return bool(re.fullmatch(r"0(\.0*)?|-.+", remaining))
+
+
 @dataclass(frozen=True)
 class Page:
     works: list[Any]
@@ -55,20 +62,25 @@ class OpenAlex(Service):
         headers = {"Authorization": f"Bearer {key}"} if (key := read_key(KEY_VARIABLE)) else None
         remedy = "What was harvested is kept. Run again later."
         super().__init__("OpenAlex", settings.openalex_url, settings, PAUSE_SECONDS, remedy, headers)
-        self.spent: ServiceError | None = None
 
     def raise_for_status(self, response: httpx.Response, allow: int) -> None:
-        """A 429 means either too fast, which a pause mends, or nothing left today."""
-        if re.fullmatch(r"0(\.0*)?|-.+", response.headers.get("X-RateLimit-Remaining", "")):
-            seconds = response.headers.get("X-RateLimit-Reset", "")
+        """A 429 means either too fast, which a pause mends, or nothing left today. Both say that none remain."""
+        headers = response.headers
+        if response.status_code == 429 and is_used_up(headers.get("X-RateLimit-Remaining", "")):
+            seconds = headers.get("X-RateLimit-Reset", "")
             hours = f", in about {math.ceil(int(seconds) / 3600)} hour(s)" if seconds.isdecimal() else ""
-            problem = f"says that today's budget is spent. It is renewed at midnight UTC{hours}"
-            self.spent = self.fail(problem, self.advice_on_limits)
-            if response.status_code == 429:
-                raise self.spent
+            spent = f"says that today's budget is spent. It is renewed at midnight UTC{hours}"
+            if seconds_in(headers.get("Retry-After", "0")) > LONGEST_WAIT_SECONDS:
+                raise self.fail(spent, self.advice_on_limits)
+            if "Retry-After" not in headers and is_used_up(headers.get("X-RateLimit-Onetime-Remaining", "0")):
+                # It is the budget if no pause helps.
+                raise Transient(spent, advice=self.advice_on_limits)
         super().raise_for_status(response, allow)
 
-    def page(self, filters: str, cursor: str, seen: int, promised: int | None) -> Page | None:
+    def first_page(self, filters: str) -> Page | None:
+        return self.page(filters, BY_ID, "*", 0, None) or self.page(filters, BY_DATE, "*", 0, None)
+
+    def page(self, filters: str, order: str, cursor: str, seen: int, promised: int | None) -> Page | None:
         """None if it does not accept the query or the cursor. A list that ends too soon is asked for again."""
 
         def read(response: httpx.Response) -> Page | None:
@@ -84,10 +96,9 @@ class OpenAlex(Service):
                 raise ValueError("the list is cut short")
             return page
 
-        query = {"filter": filters, "cursor": cursor, "per_page": PER_PAGE, "select": ",".join(Work.__annotations__)}
+        selected = ",".join(Work.__annotations__)
+        query = {"filter": filters, "sort": order, "cursor": cursor, "per_page": PER_PAGE, "select": selected}
         for _ in range(EARLY_ENDS_TO_BELIEVE):
-            if self.spent:
-                raise self.spent
             page = self.request(read, "/works", allow=400, params=query)
             if page is None or page.works or seen >= (page.count or promised or 1):
                 break

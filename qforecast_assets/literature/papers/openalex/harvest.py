@@ -15,7 +15,7 @@ from qforecast_assets.literature.papers.exports.export import record_rows
 from qforecast_assets.literature.papers.exports.formats.openalex import EXPORT, fields
 from qforecast_assets.literature.papers.exports.reading import as_exported
 from qforecast_assets.literature.papers.ingest import Tally, ingest_rows
-from qforecast_assets.literature.papers.openalex.client import OpenAlex, filter_for
+from qforecast_assets.literature.papers.openalex.client import BY_DATE, BY_ID, ORDERS, OpenAlex, filter_for
 from qforecast_assets.literature.papers.versions import last_batch, query_versions
 from qforecast_assets.study.folder import Listing, StudyFolder
 
@@ -55,14 +55,18 @@ def holds_works_since(study: StudyFolder, day: date) -> bool:
 
 
 def read_list(study: StudyFolder, service: OpenAlex, filters: str, tally: Tally) -> Listing:
-    """To its end. A cursor that is refused starts it again."""
+    """To its end. A cursor that is refused starts it again, and so does one that was saved in an order that moves."""
+    order = BY_ID
     for _ in range(STARTS):
-        saved = study.corpus_state.listing
-        listing = saved if saved and saved.filters == filters else Listing(filters=filters, began=today())
+        listing = study.corpus_state.listing
+        if not (listing and listing.filters == filters and listing.order in ORDERS):
+            listing = Listing(filters=filters, order=order, began=today())
         log.info("Harvesting %s from OpenAlex, after %s works", study.field.openalex, f"{listing.seen:,}")
         if not (listing := read_on(study, service, listing, tally)).cursor:
             return listing
         study.update_corpus_state(listing=None)
+        if not listing.seen:
+            order = BY_DATE
     raise service.fail(f"keeps refusing our query or its own cursor (HTTP 400) for {study.field.openalex}")
 
 
@@ -80,7 +84,7 @@ def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tall
     with tqdm(desc="Harvesting", total=listing.count, initial=listing.seen, disable=None, leave=False) as bar:
         while listing.cursor:
             try:
-                page = service.page(listing.filters, listing.cursor, listing.seen, listing.count)
+                page = service.page(listing.filters, listing.order, listing.cursor, listing.seen, listing.count)
             except (ServiceError, KeyboardInterrupt):
                 save()
                 raise
