@@ -87,7 +87,8 @@ def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(
     assert whole.returncode == 0 and "titles" in whole.stdout and "fresh" in whole.stdout, whole.stderr
     assert "'retrieval' does not name one instrument" in cut.stderr
     digests = prediction_digests(tmp_path / "whole")
-    assert sum(part.endswith(",forest") for part in digests) == 2
+    forests = [part for part in digests if part.endswith(",forest")]
+    assert [sum(f",{kind}%2F" in part for part in forests) for kind in ("retrieval", "attention")] == [2, 6]
     assert digests == prediction_digests(tmp_path / "cut")
 
 
