@@ -91,6 +91,7 @@ def test_a_shared_finding_or_problem_and_a_repeated_abstract_stay(study):
             row | {"title": row["title"] + " of crested newts"}
             for row in licensed(range(12, 24), "{} Crested newts are in decline.")
         ),
+        *licensed(range(36, 48), "The Big Array of Telescopes (B.A.T.) saw {}"),
         *(paper(number, abstract=prose("same")) for number in range(24, 36)),
     ]
     ingest(study, "a.csv", rows)

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from qforecast_tests.helpers import FIRST, LAST, SECOND, TESTS, column, qf, qf_rows, sql
 
 
@@ -34,9 +36,16 @@ ROWS_OF_0_2_0 = {
 }  # fmt: skip
 
 
+@pytest.mark.slow
 def test_a_format_1_study_with_attention_opens_whole_and_verifies(tmp_path):
     shutil.unpack_archive(TESTS / "format_1_attention.zip", tmp_path)
     assert "Verified 35 seals" in qf(tmp_path, "verify")
     assert {view: sql(tmp_path, f"FROM {view}").height for view in ROWS_OF_0_2_0} == ROWS_OF_0_2_0
     assert len(qf_rows(tmp_path, "questions")) > 20
+    # It holds one paper as a preprint and as an article. Its seals keep both, and a new one has the preprint alone.
+    twice = "SELECT DISTINCT paper_id FROM corpus WHERE paper_id LIKE '10.5555/%' AND cutoff = '{}' ORDER BY 1"
+    qf(tmp_path, "run", "--cutoff", "2009-12-31")
+    assert column(tmp_path, twice.format(SECOND)) == ["10.5555/article.1", "10.5555/preprint.1"]
+    assert column(tmp_path, twice.format("2009-12-31")) == ["10.5555/preprint.1"]
+    qf(tmp_path, "verify")
     qf(tmp_path, "export", tmp_path / "bundle", "--cohort", f"{LAST}/census")

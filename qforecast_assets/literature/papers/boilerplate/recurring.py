@@ -14,18 +14,24 @@ from qforecast_assets.common.text.terms import STOP_WORDS
 RECURRING_PAPERS = 10
 # A shorter piece, such as "Rev." or "(2017).", is cut only along with a longer one.
 SENTENCE_WORDS = 4
-ENDS = [". ", "? ", "! ", "] ", ".) "]
+ENDS = [". ", "? ", "! ", "] ", ".) ", '." ', ".” "]
 CUT = ["cut_head", "cut_tail"]
 
 
+def one_to_a_line(text: pl.Expr) -> pl.Expr:
+    """Its sentences."""
+    return text.str.replace_many(ENDS, [end.replace(" ", "\n") for end in ENDS]).str.replace_all("\n([a-z])", " ${1}")
+
+
 def sentences_of(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_many(ENDS, [end.replace(" ", "\n") for end in ENDS]).str.split("\n")
+    return one_to_a_line(text).str.split("\n")
 
 
 def sentence_keys(rows: pl.DataFrame) -> pl.DataFrame:
-    """Equal for sentences that differ only in their figures and links, or in a full stop."""
-    masked = pl.col("abstract").str.replace_all(r"https?://\S*[^\s.]|[0-9]+", "0").str.strip_suffix(".") + "."
-    return rows.select(sentences=sentences_of(masked).list.eval(pl.element().hash()), words=pl.col("abstract").hash())
+    """Equal for sentences that differ only in their figures and links, or in a last full stop."""
+    abstract = pl.col("abstract")
+    masked = one_to_a_line(abstract).str.replace_all(r"https?://\S*[^\s.]|[0-9]+", "0").str.strip_suffix(".") + "."
+    return rows.select(sentences=masked.str.split("\n").list.eval(pl.element().hash()), words=abstract.hash())
 
 
 def first_holders(texts: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
@@ -48,7 +54,7 @@ def boilerplate(holders: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(
         says_something=(content("sentence").list.set_intersection(content("title")).list.len() >= 2)
         | sentence.str.contains(f"(?i){CONFLICT}|{OPEN_PROBLEM}"),
-        is_whole=(sentence.str.count_matches(r"\p{L}{2,}") >= SENTENCE_WORDS) & ~sentence.str.contains(r"^\p{Ll}"),
+        is_whole=sentence.str.count_matches(r"\p{L}{2,}") >= SENTENCE_WORDS,
     )
     found = rows.group_by("key").agg(pl.col("says_something", "is_whole").mean() >= 0.5, since=pl.col("day").max())
     return found.remove("says_something").drop("says_something")

@@ -48,12 +48,12 @@ def text_links(versions: pl.DataFrame, fingerprints: pl.DataFrame, fetch: Fetch)
 
 
 def verified(pairs: pl.DataFrame, texts: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
-    rows = texts[pl.concat([pairs["number"], pairs["other"]]).unique()]
-    rows = rows.join(fetch(rows["version_id"]), on="version_id")
-    read = dict(zip(rows["number"], Text.each_of(rows), strict=True))
-    later, earlier = (texts["on_arxiv", "published_from", "published"][pairs[end]] for end in ("number", "other"))
+    later, earlier = (texts[pairs[end]] for end in ("number", "other"))
+    rows = fetch(pl.concat([later["version_id"], earlier["version_id"]]).unique())
     # arXiv keeps a paper's versions under one id, and no paper is published again within its own month.
     month = (later["published"] - later["published_from"]).dt.total_days() < 31
     side_by_side = (later["on_arxiv"] & earlier["on_arxiv"]) | (month & (later["published"] == earlier["published"]))
-    found = (are_copies(read[one], read[other], near) for one, other, near in zip(*pairs, side_by_side, strict=True))
-    return pairs.filter(pl.Series(found, dtype=pl.Boolean))
+    ones, others = (
+        Text.each_of(end[["version_id"]].join(rows, on="version_id", maintain_order="left")) for end in (later, earlier)
+    )
+    return pairs.filter(pl.Series(map(are_copies, ones, others, side_by_side), dtype=pl.Boolean))

@@ -1,5 +1,6 @@
 """Whether two texts are of one paper, allowing for the edits of publication."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,6 +15,7 @@ REWRITTEN, EDITED, RETOUCHED, SAME = 0.65, 0.8, 0.9, 0.95
 FEW_WORDS, ENOUGH_WORDS = 8, 25
 # A collaboration's long list says no more than its start does.
 AUTHOR_CHARACTERS = 200
+TEXTS_AT_ONCE = 1_000
 ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 CARDINALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -61,23 +63,25 @@ class Text:
     figures: frozenset[str]
 
     @classmethod
-    def each_of(cls, rows: pl.DataFrame) -> list[Self]:
+    def each_of(cls, rows: pl.DataFrame) -> Iterator[Self]:
         """From `title`, `abstract` and `authors`."""
         word, title, abstract = pl.element(), pl.col("title").list, pl.col("abstract").list
         numbers = word.filter(word.str.contains(NUMBER)).replace(FIGURES)
         # Five letters make one word of a singular and its plural, and of most British and American spellings.
         stems = word.filter(~word.is_in(STOP_WORDS), ~word.str.contains(NUMBER)).str.strip_suffix("s").str.head(5)
-        words = rows.select(words_of(pl.col("title", "abstract")), surnames_of(pl.col("authors")))
-        parts = words.select(
+        parts = [
             title.eval(numbers).list.join(" ").alias("numbering"),
             title.eval(stems),
             abstract.eval(stems),
-            "authors",
-            answers=title.eval(word.filter(word.is_in(ANSWERS))),
-            years=abstract.eval(word.filter(word.str.contains(YEAR))),
-            figures=abstract.eval(numbers),
-        )
-        return [cls(numbering or "", *(frozenset(part or ()) for part in sets)) for numbering, *sets in parts.rows()]
+            pl.col("authors"),
+            title.eval(word.filter(word.is_in(ANSWERS))).alias("answers"),
+            abstract.eval(word.filter(word.str.contains(YEAR))).alias("years"),
+            abstract.eval(numbers).alias("figures"),
+        ]
+        for some in rows.iter_slices(TEXTS_AT_ONCE):
+            words = some.select(words_of(pl.col("title", "abstract")), surnames_of(pl.col("authors")))
+            for numbering, *sets in words.select(parts).iter_rows():
+                yield cls(numbering or "", *(frozenset(part or ()) for part in sets))
 
     def subject_beside(self, other: Self) -> frozenset[str]:
         """What both its title and its abstract name, and the other text never does."""

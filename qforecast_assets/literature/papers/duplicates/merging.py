@@ -34,6 +34,7 @@ def rank_records(versions: pl.DataFrame) -> pl.DataFrame:
         *EARLIEST_FIRST,
         ~in_use,
         pl.col("dated").is_null(),
+        "withdrawn",
         # Of two records with one date, the one that the study had first, since the other may hold later words.
         pl.col("first_batch").min().over("record"),
         "paper_id",
