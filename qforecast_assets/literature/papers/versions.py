@@ -6,7 +6,6 @@ from functools import partial
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
-from qforecast_assets.common.reading.formats import BATCH_ROWS
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.common.scratch import Frames, code_digest
 from qforecast_assets.literature.papers.boilerplate.recurring import CUT, cut_abstract, find_cuts, sentence_keys
@@ -20,6 +19,7 @@ from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 from qforecast_assets.study.storage.version_ids import version_ids
 
 GROUP_BYTES = 20_000_000
+CUTS_AT_ONCE = 150_000
 
 
 def query_versions(study: StudyFolder, sql: str, **frames: pl.DataFrame) -> pl.DataFrame:
@@ -133,7 +133,9 @@ def read_fingerprints(study: StudyFolder, columns: Sequence[str]) -> pl.DataFram
         day = "greatest(published, revised, recorded) AS day"
         sql = f"SELECT version_id, paper_id, title, abstract, authors, {day} FROM stored"
         rows = study.store.query(PAPER_VERSIONS, parts, f"{sql} WHERE cut_from IS NULL AND date_only IS NULL")
-        return [rows["version_id", "paper_id", "day"].hstack(fingerprints(rows)).hstack(sentence_keys(rows))]
+        # Copies, since a column from DuckDB keeps all the others in memory.
+        ids = rows.select(pl.col("version_id", "paper_id") + "", pl.col("day").dt.offset_by("0d"))
+        return [ids.hstack(fingerprints(rows)).hstack(sentence_keys(rows))]
 
     groups = enumerate(batch_groups(study))
     taken = (study.scratch(f"fingerprints-{number}", parts, partial(take, parts))[0] for number, parts in groups)
@@ -163,7 +165,7 @@ def store_cuts(study: StudyFolder) -> None:
         ON whole.version_id = cut.cut_from AND whole.batch < cut.batch
     """
     due = cuts.join(query_versions(study, fresh), on=cuts.columns, how="anti").sort("cut_on", "cut_from")
-    for some in due.iter_slices(BATCH_ROWS):
+    for some in due.iter_slices(CUTS_AT_ONCE):
         whole = fetch_versions(study, some["cut_from"]).drop(cuts.columns)
         rows = some.join(whole, left_on="cut_from", right_on="version_id", maintain_order="left")
         rows = rows.with_columns(abstract=cut_abstract())

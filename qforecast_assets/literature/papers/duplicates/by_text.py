@@ -14,24 +14,32 @@ PAIRS_AT_ONCE = 50_000
 Fetch = Callable[[pl.Series], pl.DataFrame]
 
 
-def share_of_bits(name: str) -> pl.Expr:
+def may_agree(name: str) -> pl.Expr:
+    """Whether half the shorter list's words may be in the other. Null if either is empty."""
     ours, theirs = pl.col(name), pl.col(f"{name}_other")
     fewer = pl.min_horizontal(ours.bitwise_count_ones(), theirs.bitwise_count_ones())
-    return (ours & theirs).bitwise_count_ones() / fewer.clip(lower_bound=1)
+    return pl.when(fewer > 0).then(2 * (ours & theirs).bitwise_count_ones() >= fewer)
 
 
 def candidates(texts: pl.DataFrame, key: str) -> pl.DataFrame:
     """Row `number`s and those of `other`, earlier rows. So no later text changes which earlier ones are compared."""
     sharing = texts.select("number", key, "paper_id_key", "title_bits", "author_bits").drop_nulls(key)
     sharing = sharing.filter(pl.col(key).is_duplicated()).sort(key, "number")
-    is_worth_reading = (share_of_bits("title_bits") >= 0.6) | (share_of_bits("author_bits") >= 0.5)
-    return pl.concat(
+    pairs = pl.concat(
         sharing.with_columns(pl.all().shift(step).name.suffix("_other"))
         .filter(pl.col(key) == pl.col(f"{key}_other"), pl.col("paper_id_key") != pl.col("paper_id_key_other"))
-        .filter(is_worth_reading)
-        .select("number", other="number_other")
+        .select("number", other="number_other", titles=may_agree("title_bits"), authors=may_agree("author_bits"))
         for step in range(1, NEIGHBOURS + 1)
     )
+    return pairs.filter(pl.col("titles") | pl.col("authors").fill_null(False))
+
+
+def worth_reading(texts: pl.DataFrame) -> pl.DataFrame:
+    """One common key may be chance. It takes a second, or both a like title and like authors."""
+    found = pl.concat(candidates(texts, key).with_columns(weight=2 if key == "title_key" else 1) for key in KEYS)
+    pairs = found.group_by("number", "other", "titles", "authors").agg(pl.col("weight").sum())
+    likely = pairs.filter((pl.col("weight") > 1) | (pl.col("titles") & pl.col("authors").fill_null(True)))
+    return likely["number", "other"].sort("number", "other")
 
 
 def text_links(versions: pl.DataFrame, fingerprints: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
@@ -41,7 +49,7 @@ def text_links(versions: pl.DataFrame, fingerprints: pl.DataFrame, fetch: Fetch)
         ["paper_id_key", "text_known"], keep="first", maintain_order=True
     )
     texts = firsts.with_row_index("number").join(fingerprints, on="version_id", how="left", maintain_order="left")
-    pairs = pl.concat(candidates(texts, key) for key in KEYS).unique().sort("number", "other")
+    pairs = worth_reading(texts)
     copies = pl.concat([pairs.clear(), *(verified(some, texts, fetch) for some in pairs.iter_slices(PAIRS_AT_ONCE))])
     later, earlier = (texts["record", "text_known"][copies[end]] for end in ("number", "other"))
     return later.select("record", other=earlier["record"], day="text_known")
