@@ -68,9 +68,8 @@ def edited_copies(folder: Path, share: float) -> None:
     def edit(text: str) -> str:
         return " ".join(chance.choice(words) if chance.random() < share else word for word in text.split())
 
-    copies = papers.sample(COPIES, seed=0).with_columns(
-        pl.col("title", "abstract").map_elements(edit, pl.String), id="copy-" + pl.col("id"), published=pl.lit("2025")
-    )
+    copies = papers.sample(COPIES, seed=0).with_columns(id="copy-" + pl.col("id"), published=pl.lit("2025"))
+    copies = copies.with_columns(pl.Series(name, list(map(edit, copies[name]))) for name in ("title", "abstract"))
     found = ingested(folder, papers, copies).query("FROM merged_records WHERE merged_id LIKE 'copy-%'")
     print(f"With {share:.0%} of their words replaced, {len(found):,} of {COPIES:,} copies are found.")
 

@@ -37,6 +37,7 @@ SIBLINGS = {
     "two subjects": [
         {"title": f"Growth of {n} in shaded ponds", "abstract": f"{n}: {ABSTRACT}"} for n in ("newts", "toads")
     ],
+    "one word of a title": [{"title": title, "abstract": prose("a", 1)} for title in ("Newts", "Wells and newts")],
     "a comment": [{}, {"title": "Comment on Growth of newts in shaded ponds"}],
     "one title": [{}, {"abstract": prose("b")}],
     "a stub for an abstract": [{"abstract": "See the full text."}] * 2,
@@ -117,6 +118,12 @@ def test_chapters_under_their_books_doi_are_each_one_paper_in_two_databases(stud
     papers = sql(study, "SELECT paper_id, abstract, url FROM papers")
     assert sorted(papers["abstract"]) == sorted(row["abstract"] for row in chapters)
     assert (papers["paper_id"].n_unique(), set(papers["url"])) == (3, {"https://doi.org/10.5555/book"})
+
+
+def test_chapters_with_ids_of_your_own_stay_apart_and_one_title_under_one_doi_does_not(study):
+    ingest(study, "one.csv", [paper(name, doi="10.5555/book", id=name) for name in "abc"])
+    ingest(study, "other.csv", [paper("b", doi="10.5555/book", id="x", abstract="Other words.")])
+    assert column(study, "SELECT paper_id FROM papers ORDER BY 1") == ["a", "b", "c"]
 
 
 def test_two_databases_may_word_one_doi_differently(study):

@@ -8,7 +8,7 @@ import polars as pl
 from qforecast_assets.common.reading.paper_ids import announced_month, earliest_public_day
 from qforecast_assets.literature.papers.boilerplate.recurring import with_cuts
 from qforecast_assets.literature.papers.dates import published_between
-from qforecast_assets.literature.papers.duplicates.by_id import KEYS, id_links, sharing
+from qforecast_assets.literature.papers.duplicates.by_id import KEYS, NOBODY, id_links, sharing
 from qforecast_assets.literature.papers.duplicates.merging import dated_by_bare_records, merge_records, rank_records
 
 PAPER = "paper_id"
@@ -34,7 +34,7 @@ def resolve_history(log: pl.DataFrame, text_links: Callable[[pl.DataFrame], pl.D
         versions = dated_by_bare_records(versions, sharing(named.with_columns(rank=0), KEYS))
     records = rank_records(versions)
     texts = versions.drop_nulls("valid_from").remove(pl.any_horizontal("date_only", "withdrawn"))
-    links = [id_links(named.join(records[RECORD, "rank"], on=RECORD)), text_links(texts).with_columns(sure=True)]
+    links = [id_links(named.join(records[RECORD, "rank"], on=RECORD)), text_links(texts).with_columns(unless=NOBODY)]
     merged = merge_records(versions, records, pl.concat(links, how="diagonal")).select(*COLUMNS, "text_known")
     return with_cuts(merged, log.filter(is_cut)).select(COLUMNS).sort(PAPER, "version_id")
 
@@ -65,7 +65,7 @@ def resolve_records(log: pl.DataFrame) -> pl.DataFrame:
     )
     kept = versions.select(
         *("version_id", PAPER, "paper_id_key", RECORD, "published_from", "published", "dated", "text", "first_batch"),
-        *("withdrawn", "withdrawn_on", "is_notice", "date_only", "on_arxiv"),
+        *("withdrawn", "withdrawn_on", "is_notice", "date_only", "named_by"),
         known_from=pl.max_horizontal("published", public).min().over(RECORD),
         text_known=pl.max_horizontal("published", "dated", public),
     )

@@ -9,11 +9,10 @@ from qforecast_assets.common.canonical import digest_of, sha256
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.common.scratch import Frames, code_digest
 from qforecast_assets.literature.papers.boilerplate.recurring import CUT, cut_abstract, find_cuts, sentence_keys
-from qforecast_assets.literature.papers.duplicates.by_id import id_keys
+from qforecast_assets.literature.papers.duplicates.by_id import id_keys, named_by
 from qforecast_assets.literature.papers.duplicates.by_text import text_links
 from qforecast_assets.literature.papers.duplicates.fingerprints import KEYS, fingerprints
 from qforecast_assets.literature.papers.history import RECORD, resolve_history
-from qforecast_assets.literature.papers.identifiers import ARXIV
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, PAPER_VERSIONS
 from qforecast_assets.study.storage.version_ids import version_ids
@@ -104,12 +103,12 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
         "withdrawn",
         "withdrawn_on",
         is_notice(),
+        named_by(),
         "batch",
         "cut_from",
         "cut_on",
         *CUT,
         source=pl.struct("paper_id", "origin").hash(),
-        on_arxiv=pl.col("arxiv_id").is_not_null() | pl.col("paper_id").str.contains(f"^({ARXIV})$"),
         version=pl.coalesce(pl.col("version_dates").list.len(), "version").cast(pl.Int64),
         has_version_dates=pl.col("version_dates").is_not_null(),
         text=text_key(),
@@ -118,7 +117,7 @@ def log_rows(versions: pl.DataFrame) -> pl.DataFrame:
 
 def read_log(study: StudyFolder) -> pl.DataFrame:
     """Every arrival of every version. Texts are read only where an id has several to compare."""
-    unread = "title, abstract, categories, authors, url, referenced_works, venue"
+    unread = "abstract, categories, authors, url, referenced_works, venue"
     sql = f"SELECT * EXCLUDE ({unread}), '' AS abstract FROM stored"
     log = pl.concat(log_rows(study.store.query(PAPER_VERSIONS, parts, sql)) for parts in batch_groups(study))
     several = log.filter(pl.col("cut_from").is_null()).filter(pl.col("paper_id_key").is_duplicated())["version_id"]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from qforecast_assets.literature.papers.duplicates.by_id import ARXIV
 from qforecast_assets.literature.papers.duplicates.fingerprints import KEYS
 from qforecast_assets.literature.papers.duplicates.likeness import Text, are_copies
 
@@ -60,7 +61,8 @@ def verified(pairs: pl.DataFrame, texts: pl.DataFrame, fetch: Fetch) -> pl.DataF
     rows = fetch(pl.concat([later["version_id"], earlier["version_id"]]).unique())
     # arXiv keeps a paper's versions under one id, and no paper is published again within its own month.
     month = (later["published"] - later["published_from"]).dt.total_days() < 31
-    side_by_side = (later["on_arxiv"] & earlier["on_arxiv"]) | (month & (later["published"] == earlier["published"]))
+    on_arxiv = (later["named_by"] == ARXIV) & (earlier["named_by"] == ARXIV)
+    side_by_side = on_arxiv | (month & (later["published"] == earlier["published"]))
     ones, others = (
         Text.each_of(end[["version_id"]].join(rows, on="version_id", maintain_order="left")) for end in (later, earlier)
     )

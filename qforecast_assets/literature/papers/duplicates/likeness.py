@@ -88,6 +88,10 @@ class Text:
         return (self.title & self.abstract) - other.title - other.abstract
 
 
+def have_like_titles(one: Text, other: Text) -> bool:
+    return likeness(one.title, other.title) >= ALIKE_TITLES and len(one.title & other.title) > 1
+
+
 def are_siblings(one: Text, other: Text) -> bool:
     """Parts of a series, reports of two years, one method on two subjects, or a paper and a comment on it."""
     is_short = min(len(one.abstract), len(other.abstract)) < ENOUGH_WORDS
@@ -114,7 +118,7 @@ def are_copies(one: Text, other: Text, side_by_side: bool = False) -> bool:
         # One may have been cut short, or have a notice at its end.
         is_part = len(one.abstract & other.abstract) >= SAME * words
         return is_part or abstracts >= (REWRITTEN if same_authors and is_long and not side_by_side else EDITED)
-    if likeness(one.title, other.title) >= ALIKE_TITLES:
+    if have_like_titles(one, other):
         if same_authors and not side_by_side:
             return abstracts >= EDITED
         return abstracts >= (SAME if is_long else 1)

@@ -46,19 +46,18 @@ def rank_records(versions: pl.DataFrame) -> pl.DataFrame:
 def replay_links(records: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """For each linked record: its paper's `lead` record, the day on which it gave way, and its paper's withdrawal."""
     linked = records.filter(pl.col("record").is_in(pl.concat([links["record"], links["other"]]).implode()))
-    rank, on_arxiv, withdrawn_on = (
-        dict(linked["record", name].iter_rows()) for name in ("rank", "on_arxiv", "withdrawn_on")
+    rank, named_by, withdrawn_on = (
+        dict(linked["record", name].iter_rows()) for name in ("rank", "named_by", "withdrawn_on")
     )
     papers, leads, merged_on = DisjointSet(rank), {record: record for record in rank}, dict[int, date]()
-    for one, other, day, sure in links.sort("day", ~pl.col("sure"), maintain_order=True)[
-        "record", "other", "day", "sure"
-    ].iter_rows():
+    in_order = links.sort("day", "unless", maintain_order=True)["record", "other", "day", "unless"]
+    for one, other, day, unless in in_order.iter_rows():
         lead, copy = sorted((leads[papers[one]], leads[papers[other]]), key=rank.__getitem__)
-        if lead == copy or (on_arxiv[lead] and on_arxiv[copy] and not sure):
+        if lead == copy or named_by[lead] & named_by[copy] & unless:
             continue
         papers.merge(one, other)
         leads[papers[one]], merged_on[copy] = lead, day
-        on_arxiv[lead] |= on_arxiv[copy]
+        named_by[lead] |= named_by[copy]
         if withdrawn_on[copy]:
             withdrawn_on[lead] = min(withdrawn_on[lead] or date.max, max(withdrawn_on[copy], day))
     rows = [(record, leads[papers[record]], merged_on.get(record), withdrawn_on[record]) for record in rank]

@@ -1,21 +1,24 @@
 """Different papers under one id: the rows of two tables that each count from 1, or the chapters of a book."""
 
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import polars as pl
 
 from qforecast_assets.common.canonical import sha256
 from qforecast_assets.literature.papers.duplicates.likeness import (
-    ALIKE_TITLES,
     EDITED,
     FEW_WORDS,
     Text,
     are_siblings,
+    have_like_titles,
     likeness,
 )
 from qforecast_assets.literature.papers.identifiers import ARXIV, NAMESAKE_MARK, SERVICE_ID, service_id
 
 COLUMNS = ["paper_id", "title", "abstract", "authors", "published", "revised", "version", "origin", "record_id"]
+# Thousands of a meeting's abstracts may share one DOI, so a new title is held against only the latest rows.
+COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -44,25 +47,37 @@ def rows_of(papers: pl.DataFrame) -> list[Row]:
 
 
 def resembles(row: Row, held: Row) -> bool:
-    """As a correction or a later version does."""
+    """As a correction or a later version does, though its title is another."""
     one, other, same_day = row.text, held.text, row.has_same("published", held)
     is_revision = row.cells["version"] not in (None, 1) or (same_day and not row.has_same("revised", held))
     is_same_record = row.cells["record_id"] and row.has_same("record_id", held) and row.has_same("source", held)
-    if is_revision or is_same_record or (one.title, one.numbering) == (other.title, other.numbering):
+    if is_revision or is_same_record:
         return True
     if row.has_same("abstract", held):
         return same_day or len(one.abstract) >= FEW_WORDS
-    is_alike = likeness(one.title, other.title) >= ALIKE_TITLES and likeness(one.abstract, other.abstract) >= EDITED
+    is_alike = have_like_titles(one, other) and likeness(one.abstract, other.abstract) >= EDITED
     return is_alike and not are_siblings(one, other)
 
 
-def id_among(row: Row, namesakes: list[Row]) -> str:
-    """Two databases may word one paper differently. One that lists both texts says that they are two papers."""
-    if same := next((held for held in namesakes if resembles(row, held)), None):
-        return same.paper_id
-    if not any(row.has_same("source", held) or held.paper_id != row.paper_id for held in namesakes):
-        return row.paper_id
-    return row.paper_id + "~" + sha256(str(row.cells["title"]).encode())[:8]
+class Namesakes:
+    """The rows that have come under one id."""
+
+    def __init__(self) -> None:
+        self.by_title: dict[object, Row] = {}
+        self.latest: deque[Row] = deque(maxlen=COMPARED)
+
+    def add(self, row: Row) -> None:
+        self.by_title.setdefault((row.text.title, row.text.numbering), row)
+        self.latest.append(row)
+
+    def id_for(self, row: Row) -> str:
+        """Two databases may word one paper differently. One that lists both texts says that they are two papers."""
+        same = self.by_title.get((row.text.title, row.text.numbering))
+        if same := same or next((held for held in self.latest if resembles(row, held)), None):
+            return same.paper_id
+        if not any(row.has_same("source", held) or held.paper_id != row.paper_id for held in self.latest):
+            return row.paper_id
+        return row.paper_id + "~" + sha256(str(row.cells["title"]).encode())[:8]
 
 
 def told_apart(arriving: pl.DataFrame, stored: pl.DataFrame, contested: pl.Series) -> pl.DataFrame:
@@ -70,16 +85,16 @@ def told_apart(arriving: pl.DataFrame, stored: pl.DataFrame, contested: pl.Serie
 
     `stored` has the rows of the contested ids, and of the ids that were made from them.
     """
-    namesakes: dict[str, list[Row]] = {}
+    namesakes = defaultdict[str, Namesakes](Namesakes)
     stored = stored.with_columns(shared=pl.col("paper_id").str.replace(NAMESAKE_MARK, ""))
     stored = stored.filter(pl.col("title") != "", pl.col("shared").is_in(contested.implode())).sort("batch", "paper_id")
     for shared, row in zip(stored["shared"], rows_of(stored), strict=True):
-        namesakes.setdefault(shared, []).append(row)
+        namesakes[shared].add(row)
     numbered = arriving.with_row_index("position").filter(pl.col("paper_id").is_in(contested.implode()))
     numbered, ids = numbered.sort("published", maintain_order=True), []
     for row in rows_of(numbered):
-        ids.append(id_among(row, known := namesakes.setdefault(row.paper_id, [])))
-        known.append(Row(ids[-1], row.text, row.cells))
+        ids.append(namesakes[row.paper_id].id_for(row))
+        namesakes[row.paper_id].add(Row(ids[-1], row.text, row.cells))
     given = arriving["paper_id"]
     named = arriving.with_columns(given.clone().scatter(numbered["position"], ids))
     return named.with_columns(doi=pl.when((pl.col("paper_id") == given) | (pl.col("doi") != given)).then("doi"))
