@@ -79,21 +79,25 @@ def says_so() -> pl.Expr:
     return (reads_as_notice() | says("comments", LABEL, NOTICE, REMARK)).fill_null(False)
 
 
+def is_flagged() -> pl.Expr:
+    return pl.col("withdrawn").str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False)
+
+
 def is_withdrawn() -> pl.Expr:
     """Over the columns title, abstract, comments and withdrawn. Never null."""
-    return says_so() | pl.col("withdrawn").str.strip_chars().str.to_lowercase().is_in(YES).fill_null(False)
+    return says_so() | is_flagged()
 
 
 def with_withdrawals(rows: pl.DataFrame, dates: DateReader) -> pl.DataFrame:
     """`withdrawn` marks a text that no window can use, and `withdrawn_on` the day on which a paper leaves them.
 
-    A withdrawal that comes as a later version has that version's date. One that has no date counts from today, so
-    that a backtest sees what the field saw.
+    A withdrawal that comes as a version, as on arXiv, has that version's date. One that has no date counts from
+    today, so that a backtest sees what the field saw.
     """
     rows = rows.with_columns(is_gone=is_withdrawn(), withdrawn_on=read_spans(rows["withdrawn_on"], dates)[1])
     positions = (rows["is_gone"] | rows["withdrawn_on"].is_not_null()).arg_true()
     is_revised = (pl.col("revised") > pl.col("published")) | (pl.col("version") > 1)
-    is_version = (is_revised & (pl.col("version_dates").is_not_null() | says_so())).fill_null(False)
+    is_version = ((is_revised & says_so()) | (pl.col("version_dates").is_not_null() & is_flagged())).fill_null(False)
     unstamped = (
         pl.col("title").str.replace_all(with_ascii_boundaries(STAMP), "").replace("", None).fill_null(pl.col("title"))
     )
