@@ -136,7 +136,9 @@ def test_3_late_papers_and_corrections_do_not_enter_a_sealed_window(finished):
 @pytest.mark.slow
 def test_3_a_seal_never_mixes_old_and_new_work(ingested):
     assert materialize(ingested, FORECAST, FIRST).success
-    add_papers(ingested, papers().with_columns(pl.col("id") + "b", pl.col("title") + " again"), LAST)
+    # Other texts, since copies would be merged.
+    backwards = pl.col("title", "abstract").str.split(" ").list.reverse().list.join(" ")
+    add_papers(ingested, papers().with_columns(pl.col("id") + "b", backwards, authors=pl.lit("N. Ewcomer")), LAST)
     assert materialize(ingested, ["corpus"], FIRST).success
     assert "There is no" in wait_of(materialize(ingested, ["seal"], FIRST))
 
