@@ -20,7 +20,7 @@ from qforecast_assets.literature.papers.arxiv.harvest import read_page
 from qforecast_assets.literature.papers.arxiv.oai import set_of
 from qforecast_assets.literature.papers.arxiv.service import Arxiv
 from qforecast_assets.literature.papers.openalex.client import OpenAlex, filter_for
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.stored_history import read_history
 from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.outcomes.citations.scholar_ids import BY_ARXIV, require_enough_ids, scholar_ids
 from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar, fetch_records

@@ -17,7 +17,8 @@ from qforecast_assets.common.text.language import is_english
 from qforecast_assets.literature.corpus.clustering import find_subfields
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.history import current_between
-from qforecast_assets.literature.papers.versions import fetch_versions, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.planning.default_cutoffs import default_cutoffs, default_horizon, horizon_for
 from qforecast_assets.study.field_text import with_subfields
 from qforecast_assets.study.folder import FIELD_FILE, StudyFolder

@@ -15,7 +15,8 @@ from qforecast_assets.literature.papers.arxiv.earlier_versions import current_on
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.history import count_left_out
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, ingest_papers
-from qforecast_assets.literature.papers.versions import query_versions, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.planning.status import headline
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import earlier_cutoffs

@@ -11,10 +11,12 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.literature.corpus.membership import refresh_subfields
+from qforecast_assets.literature.papers.arrivals import read_log
 from qforecast_assets.literature.papers.dates import published_between, straddles
 from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
-from qforecast_assets.literature.papers.versions import history_from, last_batch, query_versions, read_history, read_log
+from qforecast_assets.literature.papers.stored_history import history_from, read_history
+from qforecast_assets.literature.papers.versions import last_batch, query_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.ledger.instrument import Instrument

@@ -3,7 +3,7 @@
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.scratch import code_digest
 from qforecast_assets.literature.corpus.subfields import assign_subfields
-from qforecast_assets.literature.papers.versions import refresh_history
+from qforecast_assets.literature.papers.stored_history import refresh_history
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.store import part_name
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS, VERSION_SUBFIELDS

@@ -7,7 +7,8 @@ import polars as pl
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.papers.history import NEVER, known_on
 from qforecast_assets.literature.papers.identifiers import every_id
-from qforecast_assets.literature.papers.versions import query_versions, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
 
 

@@ -17,7 +17,8 @@ from qforecast_assets.literature.papers.holes import (
     spread_over_days,
     telling_spans,
 )
-from qforecast_assets.literature.papers.versions import last_batch, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.study.folder import StudyFolder
 
 STRAY_SHARE, MIN_STRAYS, MAX_STRAYS = 0.005, 10, 500

@@ -3,15 +3,9 @@
 import polars as pl
 
 from qforecast_assets.common.reading.paper_ids import paper_ids
+from qforecast_assets.literature.papers.arrivals import log_rows, record_key
 from qforecast_assets.literature.papers.history import RECORD, resolve_records
-from qforecast_assets.literature.papers.versions import (
-    fetch_papers,
-    last_batch,
-    log_rows,
-    query_versions,
-    record_key,
-    store_versions,
-)
+from qforecast_assets.literature.papers.versions import fetch_papers, last_batch, query_versions, store_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 from qforecast_assets.study.storage.version_ids import version_ids

@@ -15,7 +15,8 @@ from qforecast_assets.literature.papers.completeness import (
 from qforecast_assets.literature.papers.identifiers import LISTED_SHARE
 from qforecast_assets.literature.papers.ingest import Tally
 from qforecast_assets.literature.papers.source import PAPER_SOURCES, Files
-from qforecast_assets.literature.papers.versions import query_versions, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import attention_days
 

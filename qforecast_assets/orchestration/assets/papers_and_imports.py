@@ -14,7 +14,8 @@ from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.papers.history import known_on
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.papers.versions import last_batch, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.orchestration.assets.metadata import PREVIEW_ROWS, as_table, column_schema, describe
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy

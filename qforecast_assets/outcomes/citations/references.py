@@ -9,7 +9,8 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.literature.papers.aliases import read_aliases
 from qforecast_assets.literature.papers.dates import published_between
 from qforecast_assets.literature.papers.identifiers import CITED, LISTED_SHARE, as_cited
-from qforecast_assets.literature.papers.versions import query_versions, read_history
+from qforecast_assets.literature.papers.stored_history import read_history
+from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.outcomes.citations.citers import Citers
 from qforecast_assets.study.folder import StudyFolder
 

@@ -14,7 +14,7 @@ from qforecast_assets.common.dates import today
 from qforecast_assets.common.http import Service, json_body, read_key
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.papers.identifiers import ARXIV
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.stored_history import read_history
 from qforecast_assets.outcomes.citations.citers import Citers
 from qforecast_assets.outcomes.citations.scholar_ids import BY_ARXIV, ids_of_citers, require_enough_ids, scholar_ids
 from qforecast_assets.study.folder import StudyFolder

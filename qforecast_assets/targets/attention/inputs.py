@@ -13,7 +13,7 @@ from qforecast_assets.forecasting.features.featurise import features_for
 from qforecast_assets.literature.corpus.audit import corpus_audit
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.history import count_left_out
-from qforecast_assets.literature.papers.versions import read_history
+from qforecast_assets.literature.papers.stored_history import read_history
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
