@@ -110,7 +110,8 @@ DOUBTFUL = {
 
 def test_nonsense_gets_no_confident_score_and_is_told_why(finished):
     words = ["ember", "star", "flicker", "period", "amplitude", "mass", "radius", "age", "spin", "lifetime", "made"]
-    paper = papers()[-1].with_columns(id=pl.lit("words"), abstract=pl.col("abstract") + " ".join(["", *words]))
+    text = pl.lit(f"We list what is known of ember stars: {', '.join(words)}.")
+    paper = papers()[-1].with_columns(id=pl.lit("words"), title=pl.lit("A glossary of ember stars"), abstract=text)
     add_papers(finished, paper, LAST)
     sound = ["Why do ember stars flicker?", "The mass of ember stars remains unclear", "why do ember stars flicker"]
     scores = score([*DOUBTFUL, *sound], finished)
