@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # Compiling every module of every package would double the time.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile
@@ -45,5 +45,5 @@ bench: .venv/installed .venv-bench/installed
 
 .venv-bench/installed:
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet torch==2.13.0 sentence-transformers==6.3.0
+	.venv-bench/bin/python -m pip install --quiet torch==2.16.0 sentence-transformers==6.3.0
 	touch $@

@@ -132,7 +132,7 @@ class Study:
         study.require_sealed_settings()
         return status_table(study)
 
-    def findings(self) -> "Findings":
+    def findings(self) -> Findings:
         """The results as of the last `run`, with notes on them, and how far to `trust` each forecast."""
         from qforecast_assets.evaluation.findings import study_findings
 
@@ -140,7 +140,7 @@ class Study:
 
     def verdict(
         self, outcome: str | None = None, *, model: str | None = None, question_set: str | None = None
-    ) -> "Verdict":
+    ) -> Verdict:
         """How far to trust a forecast of "uptake" or "attention". `print` it for the words that every command shows.
 
         By default, that of the model and question set which the outcome's latest forecast leads with.

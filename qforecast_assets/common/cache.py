@@ -8,14 +8,13 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import lock
 
 log = logging.getLogger("qforecast")
-T = TypeVar("T")
 # The statements are fixed, so a plain error means that the table's definition is damaged.
 SIGNS_OF_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
@@ -31,14 +30,14 @@ class Cache:
     def __init__(self, name: str) -> None:
         self.path = cache_folder() / f"{quote(name, safe='')}.sqlite"
 
-    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _transact[T](self, work: Callable[[sqlite3.Connection], T]) -> T:
         with closing(sqlite3.connect(self.path)) as database, database:
             # A damaged key must not keep the other entries from being read.
             database.text_factory = lambda text: text.decode(errors="replace")
             database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value, crc)")
             return work(database)
 
-    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _use[T](self, work: Callable[[sqlite3.Connection], T]) -> T:
         with lock(self.path.with_suffix(".lock")):
             try:
                 return self._transact(work)

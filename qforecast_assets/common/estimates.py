@@ -26,7 +26,7 @@ class Estimate:
     note: str | None = None
 
     @classmethod
-    def of(cls, values: np.ndarray, enough: bool) -> "Estimate":
+    def of(cls, values: np.ndarray, enough: bool) -> Estimate:
         """From the value on the data, followed by its value on each resample."""
         resampled = values[1:][~np.isnan(values[1:])]
         if np.isnan(values[0]) or not len(resampled):

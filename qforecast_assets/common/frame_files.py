@@ -43,7 +43,7 @@ def read_frames(path: Path, label: str) -> list[pl.DataFrame] | None:
     try:
         with tarfile.open(path, "r:") as archive:
             members = archive.getmembers()
-    except (FileNotFoundError, tarfile.TarError):
+    except FileNotFoundError, tarfile.TarError:
         return None
     is_large, (stamp, note) = path.stat().st_size >= LARGE_BYTES, stamp_of(path, label)
     whole = pa.memory_map(str(path)).read_buffer() if is_large else pa.py_buffer(path.read_bytes())

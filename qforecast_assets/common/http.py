@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx
@@ -20,7 +20,6 @@ from qforecast_assets.common.errors import QforecastError, UnavailableError
 from qforecast_assets.common.files import lock
 from qforecast_assets.common.service_settings import Network
 
-T = TypeVar("T")
 TRIES, TRIES_TO_CONNECT = 7, 2
 LONGEST_WAIT_SECONDS = 600
 # For this long after a service has outlasted our retries, each request to it gets fewer.
@@ -65,7 +64,7 @@ def without_retries() -> Iterator[None]:
         RETRYING.reset(before)
 
 
-def with_retries(attempt: Callable[[], T], first_wait: float, most_tries: int = TRIES) -> T:
+def with_retries[T](attempt: Callable[[], T], first_wait: float, most_tries: int = TRIES) -> T:
     """Back off exponentially, and for at least as long as the service asks. Raises the last Transient."""
 
     def failure(state: RetryCallState) -> Any:
@@ -135,7 +134,7 @@ class Service:
     def refused_lately(self) -> bool:
         return time.time() < self.refused_until + WARY_SECONDS
 
-    def request(
+    def request[T](
         self, read: Callable[[httpx.Response], T], path: str = "", method: str = "GET", allow: int = 200, **options: Any
     ) -> T:
         """`read` takes the streaming response. If it raises ValueError, the reply is fetched again."""

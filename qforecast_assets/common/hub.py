@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import urlsplit
 
 from qforecast_assets.common.errors import UnavailableError, is_full_disk
 from qforecast_assets.common.http import TRIES, TRIES_TO_CONNECT, Transient, pace_for, with_retries
 from qforecast_assets.common.service_settings import Network
 
-T = TypeVar("T")
 # Each of these is a round of the library's own retries.
 TRIES_TO_DOWNLOAD = 3
 
@@ -61,7 +59,7 @@ class Hub:
 
         return Path(self.call(fetch, f"{dataset.name}/{file}", TRIES_TO_DOWNLOAD))
 
-    def call(self, request: Callable[[], T], subject: str, tries: int) -> T:
+    def call[T](self, request: Callable[[], T], subject: str, tries: int) -> T:
         def attempt() -> T:
             try:
                 return request()

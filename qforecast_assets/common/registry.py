@@ -3,14 +3,11 @@
 from functools import cached_property
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Generic, TypeVar
 
 from qforecast_assets.common.errors import QforecastError
 
-T = TypeVar("T")
 
-
-class Registry(Generic[T]):
+class Registry[T]:
     """A file is imported only when its part is asked for, and holds it under the name `attribute`.
 
     With `file`, each part is a folder, and that is the file in it.

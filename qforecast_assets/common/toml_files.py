@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -18,9 +18,6 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
 
 
-S = TypeVar("S", bound=Section)
-
-
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path, MAX_BYTES))
@@ -28,7 +25,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise QforecastError(f"{path} is not valid TOML: {error}.") from None
 
 
-def validate(section: type[S], values: dict[str, Any], origin: object) -> S:
+def validate[S: Section](section: type[S], values: dict[str, Any], origin: object) -> S:
     try:
         return section.model_validate(values)
     except ValidationError as error:

@@ -29,7 +29,7 @@ def start_report_server(root: Path, port: int) -> str:
     """In a process that ends when this one does, even after `exec`. Returns the report's address."""
     try:
         socket.create_server(("127.0.0.1", port)).close()
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         port = 0
     alive, lifeline = os.pipe()
     os.set_inheritable(lifeline, True)

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from qforecast_assets.orchestration.launch import Launcher
 
 
-def launcher_for(study: StudyFolder, relabel: bool = False) -> "Launcher":
+def launcher_for(study: StudyFolder, relabel: bool = False) -> Launcher:
     """Dagster is slow to load, so it is loaded only when there is something to run."""
     from qforecast_assets.orchestration.launch import Launcher
 
@@ -170,7 +170,7 @@ def progress(root: Path) -> object:
     return study.ledger.head, last_batch(study)
 
 
-def take_steps(root: Path, goal: Goal, launcher: Callable[[], "Launcher"], failures: Failures) -> bool:
+def take_steps(root: Path, goal: Goal, launcher: Callable[[], Launcher], failures: Failures) -> bool:
     """False if it met what would stop every step: a full disk, or a model that cannot be had."""
     # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
     while step := next_step(StudyFolder(root), goal, failures):

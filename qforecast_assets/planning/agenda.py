@@ -39,7 +39,7 @@ class Step:
     # What stands in its way, that no other step will remove.
     obstacle: str | None = None
     # The steps that must come first, and why.
-    after: Sequence["Step"] = ()
+    after: Sequence[Step] = ()
     why_after: str | None = None
     slow: bool = False
 

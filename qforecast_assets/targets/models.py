@@ -82,7 +82,7 @@ def noted_columns(study: StudyFolder, name: str) -> list[str] | None:
     """A note holds while the code is unchanged, which it must be once the ledger has recorded it."""
     try:
         note = json.loads((study.root / "derived" / f"columns-{name}.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     recorded = study.plugin("models", name).recorded
     holds = recorded.definition == note["definition"] if recorded else local_code(study, name) == note["code"]

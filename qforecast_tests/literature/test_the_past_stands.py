@@ -120,7 +120,7 @@ def later_events(past, chance):
         future[: chance.randint(len(future) // 2, len(future))],
         [
             row | {"abstract": row["abstract"] + " Readers may share this text."}
-            for row in map(paper, range(20), [later()] * 20)
+            for row in (paper(number, later()) for number in range(20))
         ],
         [row | {"withdrawn": "yes", "title": "RETRACTED: " + row["title"]} for row in some()],
         [row | {"retraction_date": later()} for row in some()],

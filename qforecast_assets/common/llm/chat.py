@@ -176,5 +176,5 @@ class Chat:
             return prompt.reply.model_validate(parse_answer(self.endpoint.without_key(choice.message.content)))
         except ValidationError as error:
             raise Rejected(describe_invalid(error)[:200]) from None
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except ValueError, TypeError, LookupError, AttributeError, RecursionError:
             raise Rejected("the reply is not the JSON that was asked for") from None

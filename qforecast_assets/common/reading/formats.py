@@ -138,7 +138,7 @@ def json_values(path: Path, layout: Layout) -> Iterator[tuple[int, object]]:
             try:
                 if line.strip():
                     yield number, parse(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield number, None
 
 

@@ -78,7 +78,7 @@ def has_object_lines(path: Path) -> bool:
         first = file.readline(MAX_LINE_BYTES).removeprefix(codecs.BOM_UTF8)
     try:
         msgspec.json.decode(first, type=dict[str, msgspec.Raw])
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return False
     return True
 
@@ -103,5 +103,5 @@ def json_lines(path: Path, shape: Any) -> Iterator[Any]:
             try:
                 if not line.isspace():
                     yield parse(line.removeprefix(codecs.BOM_UTF8))
-            except (msgspec.DecodeError, UnicodeError, RecursionError):
+            except msgspec.DecodeError, UnicodeError, RecursionError:
                 yield None

@@ -42,7 +42,7 @@ class Layout:
     max_rows: int = 200_000
     _renamed: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict, init=False)
 
-    def choosing(self, chosen: Mapping[str, str]) -> "Layout":
+    def choosing(self, chosen: Mapping[str, str]) -> Layout:
         return replace(self, chosen=chosen)
 
     @cached_property

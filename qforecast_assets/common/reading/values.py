@@ -38,7 +38,7 @@ def whole_day(text: str, day_first: bool) -> date | None:
                 for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
             )
         return None if one != other else (one.astimezone(UTC) if one.tzinfo else one).date()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

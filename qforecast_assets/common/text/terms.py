@@ -30,7 +30,7 @@ class TermCounts:
         """How many texts hold each term."""
         return np.bincount(self.matrix.indices, minlength=len(self.vocabulary))
 
-    def rows(self, positions: np.ndarray | slice) -> "TermCounts":
+    def rows(self, positions: np.ndarray | slice) -> TermCounts:
         return TermCounts(self.vocabulary, self.matrix[positions])
 
     def positions_of(self, terms: pl.Series) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +55,7 @@ class TermCounts:
         return sparse.csr_array((kept.data, columns, kept.indptr), (len(self), len(vocabulary)))
 
     @cached_property
-    def stemmed(self) -> "TermCounts":
+    def stemmed(self) -> TermCounts:
         from Stemmer import Stemmer
 
         used = np.flatnonzero(self.frequency)

@@ -58,7 +58,7 @@ class Results:
         """The one by which a forecast is held against the baseline."""
         return self.headline("auc_within" if self.target.within_source else "auc")
 
-    def only(self, cutoffs: Sequence[str]) -> "Results":
+    def only(self, cutoffs: Sequence[str]) -> Results:
         return replace(
             self,
             labellings=[entry for entry in self.labellings if str(entry.cutoff) in cutoffs],

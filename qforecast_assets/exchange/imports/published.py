@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -20,7 +19,6 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PUBLISHED_HORIZON_YEARS, PUBLISHED_INSTRUMENT, Services
 from qforecast_assets.targets.uptake.training.eligibility import TRAIN_ON_OWN_LABELS
 
-T = TypeVar("T")
 # The study's own pages give its data set both names.
 DATASETS = ("huiluckylucky/scientific-question-outcomes", "dataclue-ai/scientific-question-outcomes")
 FILE = "questions_v1.jsonl"
@@ -45,7 +43,7 @@ def fetch_published(services: Services, folder: Path) -> Path:
     return use_published(services, folder, lambda path: path)
 
 
-def use_published(services: Services, folder: Path, use: Callable[[Path], T]) -> T:
+def use_published[T](services: Services, folder: Path, use: Callable[[Path], T]) -> T:
     """From the first of its names under which it is what the study published, and can be used."""
     hub, faults = Hub(services.hub_url, services), []
     for number, name in enumerate(DATASETS):

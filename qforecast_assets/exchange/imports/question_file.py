@@ -116,7 +116,7 @@ def evidence_of(table: pl.DataFrame, origin: Path | str) -> pl.DataFrame:
                 else [(i, None) for i in ids]
             )
             rows += [(cutoff, question, position, *quoted) for position, quoted in enumerate(found)]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise QforecastError(f"{origin}, row {row}: source_material is not valid JSON.") from None
     schema = {
         "cutoff": pl.Date,

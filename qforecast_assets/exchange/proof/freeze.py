@@ -31,7 +31,7 @@ def freeze_faults(path: Path) -> list[str]:
     for file in freeze_files(path):
         try:
             digests = {name: str(digest) for name, digest in json.loads(file.read_bytes())["sha256"].items()}
-        except (ValueError, LookupError, AttributeError, TypeError):
+        except ValueError, LookupError, AttributeError, TypeError:
             digests = {}
         faults += (
             digest_faults(file.parent, digests, file.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import polars as pl
 import polars.selectors as cs
@@ -23,9 +23,6 @@ class Context(Protocol):
 
     def with_papers(self, measure: Measure) -> pl.DataFrame:
         """Calls a function of questions and their past papers, as a plug-in is. The rows stay in order."""
-
-
-C = TypeVar("C", bound=Context)
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Asked:
 
 
 @dataclass(frozen=True)
-class Feature(Generic[C]):
+class Feature[C: Context]:
     columns: Collection[str]
     # One row a question, in their order. A question's row must not depend on the other questions.
     compute: Callable[[C], pl.DataFrame]

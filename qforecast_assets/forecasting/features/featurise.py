@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Mapping
 
 import polars as pl
 
-from qforecast_assets.forecasting.features.feature import C, Feature
+from qforecast_assets.forecasting.features.feature import Context, Feature
 
 # Rounding keeps a processor's last bits out of the seals.
 DECIMALS = 6
 
 
-def featurise(asked: C, features: Iterable[Feature[C]]) -> pl.DataFrame:
+def featurise[C: Context](asked: C, features: Iterable[Feature[C]]) -> pl.DataFrame:
     """question_id and the features' columns, in the questions' order. A column that cannot be computed is null."""
     columns = [asked.questions["question_id"]]
     for feature in features:

@@ -25,7 +25,7 @@ from qforecast_assets.study.storage.store import table_of
 
 # A window has changed materially when more than this share of any subfield's papers came, went or was rewritten.
 MATERIAL_SHARE = 0.02
-AUDITS: WeakKeyDictionary[StudyFolder, "CorpusAudit"] = WeakKeyDictionary()
+AUDITS: WeakKeyDictionary[StudyFolder, CorpusAudit] = WeakKeyDictionary()
 
 
 def share_changed(then: pl.DataFrame, now: pl.DataFrame) -> float:
@@ -45,7 +45,7 @@ def state_of(study: StudyFolder) -> object:
     return [study.store.parts(tables.PAPER_VERSIONS), study.field.digest, study.complete_through]
 
 
-def corpus_audit(study: StudyFolder) -> "CorpusAudit":
+def corpus_audit(study: StudyFolder) -> CorpusAudit:
     if study not in AUDITS or AUDITS[study].state != state_of(study):
         AUDITS[study] = CorpusAudit(study)
     return AUDITS[study]

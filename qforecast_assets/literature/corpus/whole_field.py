@@ -42,7 +42,7 @@ class WholeField:
         papers = self.listed(after, through)["version_id", "published_from", "published"]
         return sha256(papers.hash_rows().to_numpy().tobytes())
 
-    def shuffled(self, through: date, seed: int) -> "WholeField":
+    def shuffled(self, through: date, seed: int) -> WholeField:
         """The papers up to a day, each with another's date, so that there is nothing to forecast."""
         papers = self.listed(date.min, through)
         dates = papers["published_from", "published"][np.random.default_rng(seed).permutation(len(papers))]

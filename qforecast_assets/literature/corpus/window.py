@@ -33,11 +33,11 @@ class Window:
     def __len__(self) -> int:
         return len(self.papers)
 
-    def where(self, keep: pl.Expr, end: date | None = None) -> "Window":
+    def where(self, keep: pl.Expr, end: date | None = None) -> Window:
         positions = np.flatnonzero(self.papers.select(keep).to_series().to_numpy())
         return Window(self.papers[positions], self.counts.rows(positions), end or self.end)
 
-    def as_listed(self, members: pl.DataFrame, end: date) -> "Window":
+    def as_listed(self, members: pl.DataFrame, end: date) -> Window:
         """These versions, under the ids and dates that they had when they were listed."""
         span = pl.col("published") - pl.col("published_from")
         papers = self.papers.with_row_index("position").with_columns(span=span).drop("paper_id", "published")

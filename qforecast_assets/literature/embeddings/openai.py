@@ -49,7 +49,7 @@ class OpenAIEmbedder:
             vectors = np.array([by_index[position] for position in range(len(texts))], float)
             if vectors.ndim == 2 and vectors.size and np.isfinite(vectors).all():
                 return vectors
-        except (ValueError, TypeError, LookupError, AttributeError):
+        except ValueError, TypeError, LookupError, AttributeError:
             pass
         raise ServiceError(f"{endpoint.model} did not return one vector for each text. Check OPENAI_BASE_URL.")
 

@@ -44,7 +44,7 @@ PRODUCT = re.compile(r"-?(?:[\w.⊙]|\([^()]*\))+")
 
 @dataclass
 class Group:
-    nodes: list["str | Group"]
+    nodes: list[str | Group]
     is_formula: bool = False
 
 

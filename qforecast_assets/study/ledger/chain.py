@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
@@ -26,7 +25,6 @@ from qforecast_assets.study.ledger.entries import (
 )
 from qforecast_assets.study.ledger.instrument import UPTAKE, Instrument
 
-E = TypeVar("E", bound=Entry)
 ENTRY: TypeAdapter[Entry] = TypeAdapter(AnyEntry)
 
 
@@ -110,7 +108,7 @@ class Ledger:
     def head(self) -> str:
         return sha256(self.lines()[-1])
 
-    def entries(self, kind: type[E]) -> list[E]:
+    def entries[E: Entry](self, kind: type[E]) -> list[E]:
         self._read()
         return [entry for entry in self._entries + (self._pending or []) if isinstance(entry, kind)]
 

@@ -20,7 +20,7 @@ class Instrument(str):
         return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
     @classmethod
-    def outside(cls, target: str) -> "Instrument":
+    def outside(cls, target: str) -> Instrument:
         """Stands for whatever an imported forecast was trained on, which is not known here."""
         return cls("outside" if target == UPTAKE else f"{target}/outside")
 

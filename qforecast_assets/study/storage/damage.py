@@ -27,9 +27,9 @@ def is_damaged(store: Store, part: str) -> bool:
     try:
         rows = store.read_parts(table_of(part), [part])
         return len(rows) > 0 and not any(rows[name].count() for name in table_of(part).columns)
-    except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+    except duckdb.InterruptException, duckdb.OutOfMemoryException:
         raise
-    except (QforecastError, duckdb.Error):
+    except QforecastError, duckdb.Error:
         return store.path(part).exists()
 
 

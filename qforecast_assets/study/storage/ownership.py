@@ -58,7 +58,7 @@ def holds_schema(path: Path, schema: pl.Schema) -> bool:
     """Whether this is a Parquet file with just these columns."""
     try:
         return pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema() == schema
-    except (OSError, pl.exceptions.PolarsError):
+    except OSError, pl.exceptions.PolarsError:
         return False
 
 

@@ -9,7 +9,7 @@ from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 from qforecast_assets.study.storage.feature_columns import SEALED_FEATURES
 
 Columns = dict[str, tuple[pl.DataType | type[pl.DataType], str]]
-TABLES: dict[str, "Table"] = {}
+TABLES: dict[str, Table] = {}
 
 
 @dataclass(frozen=True, eq=False)

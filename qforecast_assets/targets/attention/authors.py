@@ -38,6 +38,6 @@ def author_output(authors: pl.Series) -> np.ndarray:
     )
     papers = names["paper"].to_numpy()
     totals = np.bincount(papers, names["output"].to_numpy(), minlength=len(authors))
-    counts = np.bincount(papers, minlength=len(authors))
+    counts: np.ndarray = np.bincount(papers, minlength=len(authors))
     means = totals / np.maximum(counts, 1)
-    return np.where(counts > 0, means, means.sum() / max(np.count_nonzero(counts), 1))
+    return np.where(counts > 0, means, means.sum() / max(int(np.count_nonzero(counts)), 1))

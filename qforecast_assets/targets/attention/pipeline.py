@@ -44,7 +44,7 @@ class Pipeline:
     # Gives what may keep results for as long as these inputs stay the same.
     keeper: Callable[[object], Keep] = lambda inputs: compute_now
 
-    def shuffled(self, through: date, seed: int) -> "Pipeline":
+    def shuffled(self, through: date, seed: int) -> Pipeline:
         kept: dict[str, Frames] = {}
 
         def keep_in_memory(name: str, compute: Callable[[], Frames]) -> Frames:
@@ -78,7 +78,7 @@ class Pipeline:
         frames = [self.closed_rows(cutoff) for cutoff in self.training_cutoffs(day)]
         return pl.concat(frames) if frames else tables.ATTENTION_TRAINING.empty()
 
-    def training_questions(self, view: "View") -> tuple[pl.DataFrame, pl.DataFrame]:
+    def training_questions(self, view: View) -> tuple[pl.DataFrame, pl.DataFrame]:
         """A day's census and practice questions, and their source papers."""
         (census, evidence), practice = self.census(view.day), practice_questions(view.past)
         asked = [

@@ -66,4 +66,4 @@ def verified(pairs: pl.DataFrame, texts: pl.DataFrame, fetch: Fetch) -> pl.DataF
     ones, others = (
         Text.each_of(end[["version_id"]].join(rows, on="version_id", maintain_order="left")) for end in (later, earlier)
     )
-    return pairs.filter(pl.Series(map(are_copies, ones, others, side_by_side), dtype=pl.Boolean))
+    return pairs.filter(pl.Series(map(are_copies, ones, others, side_by_side, strict=True), dtype=pl.Boolean))

@@ -27,7 +27,7 @@ class Row:
     text: Text
     cells: dict[str, object]
 
-    def has_same(self, name: str, other: "Row") -> bool:
+    def has_same(self, name: str, other: Row) -> bool:
         return self.cells[name] == other.cells[name]
 
 

@@ -62,7 +62,7 @@ def record_rows(records: Iterable[Any], fields: Callable[[Any], Fields], chosen:
     def row(number: int, record: Any) -> Fields:
         try:
             found = fields(record)
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except AttributeError, LookupError, TypeError, ValueError:
             return {"_row": number, "_problem": "it is not a well-formed record"}
         if chosen and isinstance(record, Mapping):
             named = {squash(name): value for name, value in record.items()}

@@ -85,7 +85,7 @@ def read_on(study: StudyFolder, service: OpenAlex, listing: Listing, tally: Tall
         while listing.cursor:
             try:
                 page = service.page(listing.filters, listing.order, listing.cursor, listing.seen, listing.count)
-            except (ServiceError, KeyboardInterrupt):
+            except ServiceError, KeyboardInterrupt:
                 save()
                 raise
             if page is None:

@@ -26,14 +26,14 @@ class Logistic:
 class Average:
     """The mean of other models' log-odds."""
 
-    parts: tuple["Recipe", ...]
+    parts: tuple[Recipe, ...]
 
 
 @dataclass(frozen=True)
 class Calibrated:
     """Platt scaling, fitted on out-of-fold log-odds."""
 
-    inner: "Recipe"
+    inner: Recipe
 
 
 Recipe = Rate | Logistic | Average | Calibrated
