@@ -49,7 +49,7 @@ def judged_candidates(study: StudyFolder) -> pl.DataFrame:
 
 def fit_judge(name: str, candidates: pl.DataFrame) -> LocalJudge:
     x, direct = candidates[MEASURES[name]].to_numpy(), candidates["theirs"].to_numpy()
-    model = LogisticRegression(C=10, max_iter=1000).fit(x, direct)
+    model = LogisticRegression(alpha=0.1, max_iter=1000).fit(x, direct)
     scored = candidates.with_columns(log_odds=model.decision_function(x))
     # local-v1 calls as many candidates direct as gpt-4o did, and local-v2 as many questions addressed.
     if name == LOCAL_V2:

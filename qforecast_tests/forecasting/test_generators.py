@@ -82,7 +82,7 @@ def test_the_first_template_keeps_its_wording_and_its_cutoffs(tmp_path):
 
 @pytest.mark.parametrize(("generator", "quotes_it"), [("template", True), ("template-v2", False)])
 def test_controls_quote_only_claims_that_stand_alone(tmp_path, generator, quotes_it):
-    papers = [("How ember star coronae cool", f"{CLEAR} {UNCLEAR}")] * 7
+    papers = [(f"How ember star coronae cool, part {part}", f"{CLEAR} {UNCLEAR}") for part in range(7)]
     root = drawn(tmp_path / "study", papers, generator=generator)
     controls = questions(root, "control")
     assert controls and all((UNCLEAR if quotes_it else CLEAR)[:-1] in control for control in controls)

@@ -44,7 +44,7 @@ def test_calibration_is_platt_scaling_of_out_of_fold_log_odds(finished, cutoff):
     folds = (
         LeaveOneGroupOut().split(x, y, groups) if cutoff == LAST else StratifiedKFold(5, shuffle=True, random_state=0)
     )
-    platt = LogisticRegression(C=100).fit(
+    platt = LogisticRegression(alpha=0.01).fit(
         cross_val_predict(model, x, y, cv=folds, method="decision_function")[:, None], y
     )
     plain = model.fit(x, y).predict_proba(new)[:, 1]

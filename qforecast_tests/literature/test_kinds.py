@@ -83,7 +83,7 @@ def test_a_type_decides_and_a_retracted_article_is_a_paper(study):
     rows = papers(document_type=list(TYPES)).with_columns(title=pl.format("Embers {}", "id"))
     found = kinds_found(study, "a.jsonl", rows.write_ndjson(), range(1, len(TYPES) + 1))
     assert dict(zip(TYPES, found, strict=True)) == TYPES
-    assert column(study, "SELECT paper_id FROM stored.paper_versions WHERE withdrawn") == [str(len(TYPES))]
+    assert column(study, "SELECT paper_id FROM papers WHERE withdrawn") == [str(len(TYPES))]
 
 
 def test_a_notice_without_an_abstract_lends_its_date_to_no_paper(study):

@@ -25,6 +25,7 @@ def test_papers_after_the_counted_years_are_listed_uncounted_and_other_scripts_c
             "published": [CUTOFF, LATER, LATER, date(2022, 1, 1)],
         }
     ).with_columns(published_from="published", valid_from="published", valid_until=date.max, withdrawn=False)
+    rows = rows.with_columns(withdrawn_on=pl.lit(None, pl.Date))
     field = WholeField(rows.with_row_index("row"), lambda: count_stems(rows))
     radii = pl.DataFrame({"question_id": ["q"], "terms": "pars", "radius": 0.1})
     weights = pl.DataFrame({"stem": ["pars", "tree"], "weight": 1.0})

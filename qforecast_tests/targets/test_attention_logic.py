@@ -243,7 +243,7 @@ def test_date_blind_sees_no_date(past, questions):
 
 def test_persistence_is_the_recent_share_rescaled():
     rows, test = training(), cohort(2014)
-    plain = LogisticRegression(C=1e6, tol=1e-8).fit(rows[["recent_share"]].to_numpy(), rows["rising"])
+    plain = LogisticRegression(alpha=1e-6, tol=1e-8).fit(rows[["recent_share"]].to_numpy(), rows["rising"])
     expected = plain.predict_proba(test[["recent_share"]].to_numpy())[:, 1]
     assert fit("persistence", rows).forecast(test)["probability"].to_numpy() == pytest.approx(expected, abs=0.005)
     misled = skill("persistence", rows.with_columns(~pl.col("rising")))

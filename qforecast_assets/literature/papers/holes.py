@@ -9,6 +9,7 @@ import polars as pl
 
 from qforecast_assets.literature.papers.dates import first_possible_day
 
+DAY = timedelta(days=1)
 HOLE_DAYS, HOLE_PAPERS = 45, 30
 USUAL_DAYS = 60
 # A few misdated papers, up to this share of those that were due, do not fill a hole.
@@ -32,11 +33,11 @@ class Hole:
         return (self.last - self.first).days + 1
 
     def borders(self, year: int) -> bool:
-        return (self.first - timedelta(days=1)).year <= year <= (self.last + timedelta(days=1)).year
+        return (self.first - DAY).year <= year <= (self.last + DAY).year
 
     def spoils(self, after: date, through: date) -> bool:
         """A window that only touches its edge is whole."""
-        return (min(self.last, through) - max(self.first - timedelta(days=1), after)).days >= HOLE_DAYS
+        return (min(self.last, through) - max(self.first - DAY, after)).days >= HOLE_DAYS
 
 
 def find_holes(days: np.ndarray, counts: np.ndarray, through: date | None = None) -> list[Hole]:
@@ -59,7 +60,7 @@ def recurs(silence: Hole, silences: list[Hole], years: list[int]) -> bool:
 
 def find_silences(days: np.ndarray, counts: np.ndarray, through: date | None) -> list[Hole]:
     if through and len(days) and np.datetime64(through) > days[-1]:
-        days, counts = np.append(days, np.datetime64(through) + 1), np.append(counts, 0)
+        days, counts = np.append(days, np.datetime64(through + DAY)), np.append(counts, 0)
     numbers, totals = days.astype(int), np.cumsum(counts)
     gaps, holes = np.diff(numbers), []
     in_hole = np.zeros(len(gaps), bool)
@@ -74,7 +75,7 @@ def find_silences(days: np.ndarray, counts: np.ndarray, through: date | None) ->
         around = np.concatenate([gaps[before], gaps[end : end + USUAL_DAYS]])
         if rate * length >= HOLE_PAPERS and length >= shortest_hole(around):
             in_hole[start:end] = True
-            holes.append(Hole((days[start] + 1).item(), (days[end] - 1).item()))
+            holes.append(Hole(days[start].item() + DAY, days[end].item() - DAY))
     return holes
 
 

@@ -48,6 +48,8 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     number = pl.coalesce(version_number(pl.col("paper_id")), pl.col("version").str.extract(r"^[vV]?(\d{1,3})$"))
     inside = inside.with_columns(paper_ids(inside["paper_id"]), version=number.cast(pl.Int64))
     named = with_ids(with_plain_text(inside).with_columns(real_abstract(), parted_authors()))
+    # Before a title loses the stamp that tells a retracted article from its notice.
+    named = named.with_columns(no_paper=why_no_paper())
     checked = with_withdrawals(with_record_dates(named, dates), dates).with_columns(
         recorded=pl.when(pl.col("recorded") > pl.col("published")).then("recorded"),
         reason=reason_to_reject(),
@@ -79,7 +81,7 @@ def reason_to_reject() -> pl.Expr:
     belied_by_id = ~is_exported() & ((published < month.dt.offset_by("-2y")) | too_late)
     checks = [
         (pl.col("_problem").is_not_null(), pl.col("_problem")),
-        (pl.lit(True), why_no_paper()),
+        (pl.col("no_paper").is_not_null(), pl.col("no_paper")),
         (pl.col("paper_id").is_null() & ~is_exported(), pl.lit("no id")),
         (pl.col("paper_id").str.len_chars() > 200, pl.lit("the id is over 200 characters long")),
         (lost_zeros(pl.col("paper_id")), pl.lit("the id has lost zeros; save the id column as text")),

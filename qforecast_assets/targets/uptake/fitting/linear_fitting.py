@@ -96,7 +96,7 @@ class Trainer:
             case Average():
                 return np.mean([self.fit(part, held_out) for part in recipe.parts], axis=0)
             case Calibrated():
-                platt = LogisticRegression(C=100).fit(self.out_of_fold(recipe.inner)[rows, None], self.y[rows])
+                platt = LogisticRegression(alpha=0.01).fit(self.out_of_fold(recipe.inner)[rows, None], self.y[rows])
                 weights = self.fit(recipe.inner, held_out) * platt.coef_[0, 0]
                 weights[-1] += platt.intercept_[0]
                 return np.asarray(weights)
@@ -139,7 +139,7 @@ class Trainer:
             return self.rates(Rate(by_source=False), rows)
         x = (self.x[rows] * scales[dense])[:, scales[dense] > 0]
         x = sparse.hstack([sparse.csr_array(x), self.words[rows] * recipe.words], format="csr") if recipe.words else x
-        model = LogisticRegression(C=recipe.c[0], max_iter=2000).fit(x, self.y[rows])
+        model = LogisticRegression(alpha=1 / recipe.c[0], max_iter=2000).fit(x, self.y[rows])
         weights, words = np.zeros(len(self.kinds)), self.kinds == "word"
         weights[scales > 0] = model.coef_[0] * scales[scales > 0]
         weights[-1] = model.intercept_[0] + weights[words] @ self.means[words]
