@@ -1,0 +1,1 @@
+"""Readable queries, and the papers that match them."""
