@@ -16,7 +16,9 @@ def synonyms_of(*abstracts, later=()):
 
 
 def test_a_name_and_its_abbreviation_are_forms_of_each_other():
-    names = synonyms_of("We time fast radio bursts (FRBs).", "A fast radio burst (FRB) repeats.", "Few FRB hosts exist.")
+    names = synonyms_of(
+        "We time fast radio bursts (FRBs).", "A fast radio burst (FRB) repeats.", "Few FRB hosts exist."
+    )
     assert names.forms("fast radio bursts") == ("fast radio bursts", "FRB")
     assert names.forms("fast radio burst hosts") == ("fast radio burst hosts", "FRB hosts")
     assert names.key("FRBs") == names.key("Fast radio burst")

@@ -28,9 +28,9 @@ from qforecast_assets.literature.nearness import (
     nearest,
     stem_weights,
 )
+from qforecast_assets.literature.papers.authors import author_output
 from qforecast_assets.literature.simulation.literature import simulate_papers
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES, DATED, UNDATED
-from qforecast_assets.targets.attention.authors import author_output
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.groups import related_groups
 from qforecast_assets.targets.attention.models import MODELS

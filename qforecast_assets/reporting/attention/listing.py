@@ -7,6 +7,7 @@ import polars as pl
 from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -17,7 +18,6 @@ from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.authors import count_groups, names_in
 from qforecast_assets.targets.attention.pipeline import View
 from qforecast_assets.targets.attention.stage import census_at, open_pipeline
 

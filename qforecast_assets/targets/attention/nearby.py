@@ -11,7 +11,7 @@ from qforecast_assets.common.scratch import Frames
 from qforecast_assets.common.text.search import presence, with_values
 from qforecast_assets.forecasting.features.feature import Measure
 from qforecast_assets.literature.nearness import FieldPapers
-from qforecast_assets.targets.attention.authors import author_output
+from qforecast_assets.literature.papers.authors import author_output
 from qforecast_assets.targets.attention.neighbourhoods import Neighbourhoods, neighbourhoods
 
 # Stems are many, so chance gives some of them a trend: each is drawn towards none by this many recent papers.
