@@ -79,9 +79,11 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
             each = add_versions(study, arriving, spellings, stored).head(len(papers))
         effects = Counter(each)
         tally.renamed += int(((each == ADDED) & papers["paper_id"].str.contains(NAMESAKE_MARK)).sum())
-        rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats]).sort("row"), file=origin)
+        rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats], how="diagonal").sort("row"), file=origin)
         if not rejected.is_empty():
-            study.store.write(REJECTED_ROWS, [digest_frame(rejected)[:16]], rejected)
+            # Named without the optional columns, so that it replaces the same rows stored without them.
+            name = digest_frame(rejected.drop(REJECTED_ROWS.optional))[:16]
+            study.store.write(REJECTED_ROWS, [name], rejected)
         tally.added += effects[ADDED]
         tally.corrected += effects[CORRECTED]
         tally.unchanged += effects[UNCHANGED]

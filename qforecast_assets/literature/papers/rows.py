@@ -61,7 +61,9 @@ def validate_rows(rows: pl.DataFrame, field: Field, dates: DateReader) -> Batch:
     return Batch(
         papers=checked.filter(pl.col("reason").is_null()),
         dates_only=bare.filter(reason_to_reject().is_null()).with_columns(title=pl.lit(""), date_only=True),
-        rejected=checked.drop_nulls("reason").select("paper_id", "reason", row="_row"),
+        rejected=checked.drop_nulls("reason").select(
+            "paper_id", "reason", "published", "venue", "categories", row="_row"
+        ),
         outside_field=len(rows) - len(inside),
         last_edit=latest_edit(rows, dates),
     )

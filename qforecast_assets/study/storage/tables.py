@@ -119,7 +119,19 @@ REJECTED_ROWS = Table("rejected_rows", {
     "row": (Int64, "Its line or record number"),
     **PAPER,
     "reason": (String, "Why it was not ingested"),
-})  # fmt: skip
+    "published": (Date, "The last day that its date may be, if it has one"),
+    "venue": (String, "As in `paper_versions`"),
+    "categories": (String, "As in `paper_versions`"),
+}, optional=("published", "venue", "categories"))  # fmt: skip
+COVERAGE_CHANGES = Table("coverage_changes", {
+    "change": (String, "A venue `joins`, `leaves`, or gains or loses abstracts; the corpus `jumps` or `drops`"),
+    "day": (Date, "About when"),
+    "venue": (String, "Its commonest name; null for a change of the whole corpus"),
+    "series": (String, "What its spellings and editions have in common"),
+    "spellings": (List(String), "A paper is not counted if its venue, or else its categories, is one of these"),
+    "papers": (Int64, "The venue's papers in a full year, or the corpus's after the change"),
+    "cause": (String, "The change, in words"),
+}, in_parquet=False)  # fmt: skip
 WINDOWS = Table("windows", CUTOFF | {
     "field_papers_recent": (Int64, "Papers of the whole field in the last three years"),
     "basis": (String, "Digest of the field and the fixed settings"),

@@ -1,0 +1,103 @@
+"""Venues that the corpus holds for only a part of a span."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.literature.papers.dates import first_possible_day
+from qforecast_assets.targets.attention.coverage.timeline import (
+    YEAR,
+    Timeline,
+    sharpest_turns,
+    years_before,
+    years_from,
+)
+
+JOINS, LEAVES, GAINS_ABSTRACTS, LOSES_ABSTRACTS = "joins", "leaves", "gains abstracts", "loses abstracts"
+# Papers a year. A venue matters if it is large, or if it is a journal with the fewest and this share of the field.
+LARGE, FEWEST, LEAST_SHARE = 100, 10, 0.01
+# A step is from next to nothing, or else from one steady level to another.
+FROM_NOTHING, BETWEEN_LEVELS = 10, 3
+# A steady venue's thinnest year has this share of its fullest, give or take chance.
+STEADY = 2 / 3
+# By this much more than in the other venues, the share of a venue's records that have an abstract has moved.
+ABSTRACTS_MOVE = 0.25
+MONTHS_OF_A_MEETING = 1.5
+
+
+@dataclass(frozen=True)
+class Step:
+    series: str
+    change: str
+    day: date
+    # In a year on its fuller side.
+    papers: int
+
+
+def find_steps(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> Iterator[Step]:
+    """Both frames have each row's `series`. `bare` has the records without an abstract."""
+    field, field_bare = timeline.count(papers), timeline.count(bare)
+    lacking = bare.partition_by("series", as_dict=True)
+    for key, own in papers.filter(pl.len().over("series") >= FEWEST).partition_by("series", as_dict=True).items():
+        counts, own_bare = timeline.count(own), timeline.count(lacking.get(key, bare.clear()))
+        for quarter, way in sharpest_turns(counts):
+            (thin, full), rest = sides(counts, quarter, way), sides(field - counts, quarter, way)
+            if full[0] < FEWEST or min(map(min, rest)) < FEWEST:
+                continue
+            is_meeting = meets_once_a_year(own)
+            if full[0] < LARGE and (is_meeting or full[0] < LEAST_SHARE * (full[0] + rest[1][0])):
+                continue
+            moved = abstracts_gained((thin, full), sides(own_bare, quarter, way))
+            if moved - abstracts_gained(rest, sides(field_bare - own_bare, quarter, way)) >= ABSTRACTS_MOVE:
+                change = GAINS_ABSTRACTS if way > 0 else LOSES_ABSTRACTS
+            elif is_step(thin, full, *rest) and is_no_pause(counts, quarter, way, is_meeting):
+                change = JOINS if way > 0 else LEAVES
+            else:
+                continue
+            yield Step(key[0], change, timeline.first_day(quarter), int(full[0]))
+
+
+def sides(counts: np.ndarray, quarter: int, way: int) -> tuple[np.ndarray, np.ndarray]:
+    """The years on the thin side of a turn, and those on the full side. The nearest come first."""
+    before, after = years_before(counts, quarter), years_from(counts, quarter)
+    return (before, after) if way > 0 else (after, before)
+
+
+def abstracts_gained(held: tuple[np.ndarray, np.ndarray], bare: tuple[np.ndarray, np.ndarray]) -> float:
+    thin, full = (lacking.sum() / max(lacking.sum() + some.sum(), 1) for some, lacking in zip(held, bare, strict=True))
+    return float(thin - full)
+
+
+def is_step(thin: np.ndarray, full: np.ndarray, rest_thin: np.ndarray, rest_full: np.ndarray) -> bool:
+    """A venue that grows with its subject is not steady, and one that moves with all the others has not stepped."""
+    least = BETWEEN_LEVELS if len(thin) > 1 and len(full) > 1 and is_steady(thin) else FROM_NOTHING
+    others = max(rest_full[0] / rest_thin[0], 1)
+    is_level = is_steady(full) or is_steady(full * rest_full.mean() / rest_full) or begins_midway(full)
+    return bool(is_level and np.median(full) >= least * thin.max() * others)
+
+
+def is_steady(years: np.ndarray) -> bool:
+    return bool(years.min() + np.sqrt(years.max()) >= STEADY * years.max())
+
+
+def begins_midway(years: np.ndarray) -> bool:
+    """Papers that give only their year hide that the first was a part of one."""
+    return len(years) > 2 and bool(years[0] <= years[1] and abs(years[2] - years[1]) <= 2 * np.sqrt(years[1]))
+
+
+def is_no_pause(counts: np.ndarray, quarter: int, way: int, is_meeting: bool) -> bool:
+    """One year with papers beside one without may be a conference that meets every other year."""
+    before, after = quarter // YEAR, (len(counts) - quarter) // YEAR
+    if is_meeting:
+        return before > 2 and after > (1 if way > 0 else 2)
+    return before > 1 or (way > 0 and after > 1)
+
+
+def meets_once_a_year(papers: pl.DataFrame) -> bool:
+    """Its papers come in one month of a year. Dates that give no month do not tell."""
+    published = pl.col("published")
+    months = papers.filter(first_possible_day().dt.month() == published.dt.month())["published"].dt.truncate("1mo")
+    return 2 * len(months) > len(papers) and months.n_unique() <= MONTHS_OF_A_MEETING * months.dt.year().n_unique()
