@@ -1,0 +1,1 @@
+"""Named phrases that are emerging or fading in a field, found from its past papers alone."""

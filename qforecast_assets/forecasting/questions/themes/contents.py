@@ -1,0 +1,75 @@
+"""What papers are about, as the weighted words of their titles and openings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from qforecast_assets.common.text.terms import STOP_WORDS
+from qforecast_assets.literature.queries.index import BREAK
+from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.literature.queries.words import singular
+
+# So many of an item's papers tell what it is about.
+SAMPLE = 40
+
+
+def in_order(past: Searchable) -> Searchable:
+    """So that no sample and no sum depends on the order in which the papers came."""
+    return replace(past, papers=past.papers.sort("paper_id"))
+
+
+def sample_of(matches: sparse.csr_array, most: int = SAMPLE) -> sparse.csr_array:
+    """At most so many papers of each row, evenly spread."""
+    sizes = np.diff(matches.indptr)
+    taken = np.minimum(sizes, most)
+    starts = np.concatenate([[0], np.cumsum(taken)])
+    rows = np.repeat(np.arange(len(sizes)), taken)
+    places = matches.indptr[rows] + (np.arange(len(rows)) - starts[rows]) * sizes[rows] // taken[rows]
+    return sparse.csr_array((matches.data[places], matches.indices[places], starts), matches.shape)
+
+
+def words_held(past: Searchable, rows: np.ndarray) -> sparse.csr_array:
+    index = past.index
+    texts = sparse.csr_array(
+        (np.ones(len(index.words), bool), index.words, np.concatenate([[0], index.ends]).astype(np.int32)),
+        (len(index), len(index.vocabulary)),
+    )[rows]
+    texts.sum_duplicates()
+    return texts
+
+
+@dataclass(frozen=True)
+class Contents:
+    # A row of length 1 for each paper, and a column for each word of the index.
+    vectors: sparse.csr_array
+    numbers: dict[str, int]
+
+    @classmethod
+    def of(cls, past: Searchable) -> Self:
+        held, numbers = words_held(past, past.papers["row"].to_numpy()), past.index.numbers
+        papers = np.bincount(held.indices, minlength=len(numbers))
+        weights = np.where(papers > 1, np.log((len(past) + 1) / np.maximum(papers, 1)), 0).astype(np.float32)
+        empty = pl.select(singular(pl.lit(pl.Series([*STOP_WORDS, "a", BREAK])))).to_series()
+        weights[[numbers[word] for word in empty if word in numbers]] = 0
+        vectors = sparse.csr_array((weights[held.indices], held.indices, held.indptr), held.shape)
+        vectors.eliminate_zeros()
+        vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+        return cls(vectors, numbers)
+
+    def coherence(self, matches: sparse.csr_array, own_words: Sequence[Sequence[str]]) -> np.ndarray:
+        """The mean cosine between two of a row's papers, apart from the words that they were chosen by.
+
+        It is a multiple of the mean cosine between any two papers."""
+        sample = sample_of(matches)
+        sums = sample @ self.vectors
+        # Twice the sum over pairs of papers, word by word.
+        pairs = sums.power(2) - sample @ self.vectors.power(2)
+        own = [(row, self.numbers[word]) for row, words in enumerate(own_words) for word in sorted(set(words))]
+        chosen_by = sparse.csr_array((np.ones(len(own)), np.array(own, int).reshape(-1, 2).T), pairs.shape)
+        sizes = np.diff(sample.indptr)
+        cosines = (pairs.sum(axis=1) - (pairs * chosen_by).sum(axis=1)) / np.maximum(sizes * (sizes - 1), 1)
+        return np.asarray(cosines / max(np.square(self.vectors.mean(axis=0)).sum(), 1e-9), float)

@@ -1,0 +1,71 @@
+"""The phrases of a field's titles that stand as whole names."""
+
+import polars as pl
+
+from qforecast_assets.common.text.terms import STOP_WORDS
+from qforecast_assets.literature.queries.words import MARKS, words_of
+
+LONGEST = 4
+FEWEST_TITLES = 3
+# A word with its hyphens, so that "in-context" is never cut in two; or "f(R)"; or else one mark of punctuation.
+TOKEN = r"[^\W_]\([^\W_]{1,2}\)|[^\W_]+(?:[-‐‑–/.'’][^\W_]+)*|\S"
+# Words of research in general. No name holds one.
+GENERAL = """
+a new novel recent improved better best simple towards possible important case study studies approach approaches
+framework frameworks method methods technique techniques methodology result results review overview introduction
+preliminary report comment reply erratum paper papers evidence role roles effect effects impact implications
+insights perspective perspectives application applications revisited versus vs i"""
+# A name with a year in it is an event's.
+YEAR = r"\b(?:19|20)\d\d\b"
+# A word is a verb if "the" follows it this often.
+VERB_SHARE = 0.04
+# How often a name begins and ends a run of words. A fragment mostly has the rest of its name beside it.
+OPENS, CLOSES = 0.2, 0.25
+
+
+def title_tokens(titles: pl.Series) -> pl.DataFrame:
+    """Title after title: each token's `words` as a query reads them, which are null where no name can go on."""
+    text = pl.col("title").str.normalize("NFKD").str.replace_all(rf"{MARKS}|[$\\]", "").str.to_lowercase()
+    # "Prompt-based" names prompts.
+    parted = text.str.replace_all("-based", " based", literal=True) + " ."
+    tokens = titles.to_frame("title").select(token=parted.str.extract_all(TOKEN)).with_row_index("title")
+    tokens, token = tokens.explode("token"), pl.col("token")
+    goes_on = ~token.is_in([*STOP_WORDS, *GENERAL.split()]) & (pl.col("words") != "")
+    kinds = (
+        tokens.with_columns(before_the=token.shift(-1) == "the")
+        .group_by("token")
+        .agg(verb=(pl.col("before_the").mean() >= VERB_SHARE) & (pl.col("before_the").sum() > 1))
+        .with_columns(words=words_of(token).list.join(" "), hyphenated=token.str.contains("-"))
+        .with_columns(words=pl.when(goes_on).then("words"))
+    )
+    return tokens.join(kinds, on="token", how="left", maintain_order="left")
+
+
+def title_phrases(titles: pl.Series) -> pl.DataFrame:
+    """Each name's `words`, and the positions of the `titles` that hold it.
+
+    A `modifier`, such as "retrieval-augmented", stands before many nouns and seldom alone."""
+    tokens, words = title_tokens(titles), pl.col("words")
+    runs = [
+        tokens.select(
+            "title",
+            "verb",
+            words=pl.concat_str([words.shift(-step) for step in range(length)], separator=" "),
+            opens=words.shift(1).is_null() | pl.col("verb").shift(1),
+            closes=words.shift(-length).is_null(),
+            hyphenated=pl.col("hyphenated") & (length == 1),
+        )
+        .drop_nulls("words")
+        .filter(pl.len().over("words") >= FEWEST_TITLES)
+        for length in range(1, LONGEST + 1)
+    ]
+    return (
+        pl.concat(runs)
+        .group_by("words")
+        .agg(pl.col("opens", "closes", "verb", "hyphenated").mean(), titles=pl.col("title").unique().sort())
+        .filter(pl.col("titles").list.len() >= FEWEST_TITLES, pl.col("opens") >= OPENS)
+        .filter((pl.col("closes") >= CLOSES) | (pl.col("hyphenated") > 0.5))
+        .filter(words.str.contains(r"\p{L}.*\w|\w.*\p{L}"), ~words.str.contains(YEAR))
+        .select("words", "titles", verb=pl.col("verb") > 0.5, modifier=pl.col("closes") < CLOSES)
+        .sort("words")
+    )
