@@ -195,15 +195,18 @@ class Study:
         allow_stale: bool = False,
         subfield: str | None = None,
         source: str | None = None,
+        query: str | None = None,
     ) -> pl.DataFrame:
         """The probability that later papers take each question up, and that attention to it rises. Nothing is sealed.
 
         `questions` is a text, a list of texts, a frame with a `question` column, or the Path of a file.
+        `query` says which papers count towards attention, for the questions that have none in a `query` column.
         """
         from qforecast_assets.exchange.scoring.stage import score_questions
 
         day = as_day(as_of) if as_of else None
-        return score_questions(self._open(), questions, day, model, allow_stale, subfield=subfield, source=source)
+        defaults = {"subfield": subfield, "source": source, "query": query}
+        return score_questions(self._open(), questions, day, model, allow_stale, **defaults)
 
     def import_questions(
         self,

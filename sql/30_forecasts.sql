@@ -12,6 +12,9 @@ CREATE VIEW training_sets AS
 SELECT cutoff, question_set, train_cutoff, train_set, instrument, window_end, count(*) AS questions
 FROM (FROM stored.training_rows UNION ALL BY NAME FROM stored.attention_training) GROUP BY ALL;
 
+CREATE VIEW queries AS FROM stored.queries;
+
+-- What near40-v1 sealed in place of queries.
 CREATE VIEW radii AS FROM stored.radii;
 
 CREATE VIEW stem_weights AS FROM stored.stem_weights;

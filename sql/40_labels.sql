@@ -35,7 +35,7 @@ WHERE NOT starts_with(instrument, 'attention/');
 CREATE VIEW labels AS SELECT * EXCLUDE (withdrawn, in_force) FROM label_history WHERE in_force;
 
 CREATE VIEW attention AS
-SELECT * EXCLUDE (withdrawn, in_force)
+SELECT * EXCLUDE (withdrawn, in_force), starts_with(instrument, 'attention/near40-v1/') AS superseded
 FROM stored.attention JOIN label_rounds USING (cutoff, question_set, instrument, round)
 WHERE in_force;
 

@@ -33,6 +33,7 @@ def import_(source: str, **options: Any) -> None:
 @click.option("--allow-stale", is_flag=True, help="Allow a day later than the corpus.")
 @click.option("--subfield", help="For questions that give none. Default: inferred.")
 @click.option("--source", help="For questions that give none. Default: scored without a source term.")
+@click.option("--query", help="Which papers count towards attention. Default: made from the question.")
 @format_option
 def score(questions: str, style: str, **options: Any) -> None:
     """Whether attention to a question will rise, whether later papers take it up, and why. Nothing is sealed."""

@@ -34,7 +34,7 @@ def verdicts_on(study: Study, scores: pl.DataFrame) -> list[Verdict]:
 def flattened(scores: pl.DataFrame) -> pl.DataFrame:
     paper = pl.element().struct
     cited = pl.format("{} ({})", paper.field("title"), pl.coalesce(paper.field("url"), paper.field("paper_id")))
-    return scores.drop("near_per_year", "share_per_year").with_columns(
+    return scores.drop("near_per_year", "share_per_year", "^.*_by_year$").with_columns(
         pl.col("^(rising_)?reasons$").list.join("; "),
         pl.col("nearest_papers").list.eval(cited).list.join("; "),
         pl.col("training_cutoffs").cast(pl.List(pl.String)).list.join(" "),
@@ -45,7 +45,7 @@ def attention_lines(row: dict[str, Any]) -> list[str]:
     if "rising_probability" not in row:
         return []
     if row["rising_probability"] is None:
-        return ["  Attention: no forecast, for want of similar past papers or of earlier years."]
+        return [f"  Attention: no forecast. {row['withheld']}"]
     words = forecast_words(row["rising_probability"], row)
     return [f"  Attention: {words}", *(f"    {plain(reason)}" for reason in row["rising_reasons"])]
 

@@ -8,13 +8,12 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.evaluation.verdict.stage import Verdict, study_verdicts
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
-from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME
 from qforecast_assets.study.sealed import find_cohort, has_census, sealed_forecast
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.pipeline import FEWEST_PAST_YEARS
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
+from qforecast_assets.targets.attention.stage import query_seals
 from qforecast_assets.targets.target import target_named
 from qforecast_assets.targets.uptake.training.eligibility import TRAIN_ON_OWN_LABELS, needs_published_labels
 
@@ -41,11 +40,10 @@ def study_findings(study: StudyFolder) -> Findings:
             f"Sealed without a forecast, as fewer than {MIN_OF_EACH_OUTCOME} questions of one outcome had closed "
             f"by then: {', '.join(cohorts)}."
         )
-    if cohorts := [str(s.cohort) for s in study.ledger.seals(target=ATTENTION) if s.model is None and not s.origin]:
-        years = study.settings.horizon_years + FEWEST_PAST_YEARS
+    unmatched = [s.cohort for s in query_seals(study) if s.model is None and not s.origin]
+    if listed := ", ".join(map(str, unmatched)):
         notes.append(
-            f"Sealed without an attention forecast, which needs {years} years of papers before the cutoff and a "
-            f"question with {NEIGHBOURS} similar ones: {', '.join(cohorts)}."
+            f"Sealed without an attention forecast, which needs a query that {FEWEST_MATCHES} papers match: {listed}."
         )
     if needs_published_labels(study) and study.settings.own_sets:
         notes.append(f"Uptake has no forecast without the published training set. {TRAIN_ON_OWN_LABELS}")

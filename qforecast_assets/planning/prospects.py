@@ -11,14 +11,14 @@ from qforecast_assets.forecasting.questions.mining import CONTROL, DIRECT, DIREC
 from qforecast_assets.forecasting.questions.stage import sources_of
 from qforecast_assets.literature.corpus.audit import corpus_audit, state_of
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.nearness import NEIGHBOURS
 from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, cutoff_obstacle, subfields_obstacle
 from qforecast_assets.study.settings import PUBLISHED_CUTOFFS, openai_model
-from qforecast_assets.targets.attention.pipeline import FEWEST_PAST_YEARS
-from qforecast_assets.targets.attention.stage import open_pipeline
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
+from qforecast_assets.targets.attention.pipeline import View
+from qforecast_assets.targets.attention.stage import VERSIONS, open_pipeline
 
 FEWEST_QUESTIONS = 2 * MIN_OF_EACH_OUTCOME
 
@@ -121,17 +121,12 @@ def uptake_fault(study: StudyFolder, reached: Sequence[date], awaited: Sequence[
 
 
 def attention_fault(study: StudyFolder, reached: Sequence[date]) -> str | None:
-    pipeline, last = open_pipeline(study), reached[-1]
-    trained = [day for day in reached if pipeline.training_cutoffs(day)]
-    if not trained:
+    views = [View(open_pipeline(study), day) for day in reversed(reached)]
+    if (papers := max(len(view.past) for view in views)) <= FEWEST_MATCHES:
+        return f"A past window holds at most {papers} papers, and attention needs {FEWEST_MATCHES} on a subject."
+    if not study.settings.own_sets and not any(len(view.items(name)[0]) for view in views for name in VERSIONS):
         return (
-            f"Attention needs {study.settings.horizon_years + FEWEST_PAST_YEARS} years of papers before a cutoff, and "
-            f"they begin on {study.corpus_state.earliest_paper}. Ingest earlier ones, add a cutoff after {last}, or "
-            "shorten horizon_years."
+            f"The papers up to {reached[-1]} hold no open problem and no theme. "
+            f"Ingest more, or add open_problem_markers to {FIELD_FILE}."
         )
-    papers = corpus_audit(study).papers_between(date.min, pipeline.training_cutoffs(trained[-1])[-1])
-    if papers <= NEIGHBOURS:
-        return f"Attention would learn from {papers} papers, and needs {NEIGHBOURS} near each question. Ingest more."
-    if not study.settings.own_sets and not any(len(pipeline.census(day)[0]) for day in trained):
-        return f"No abstract up to {last} states an open question. Add open_problem_markers to {FIELD_FILE}."
     return None

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 CENSUS = "census"
+THEMES = "themes"
 GENERATED = "generated"
 TWINS = "twins"
 

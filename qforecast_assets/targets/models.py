@@ -24,7 +24,17 @@ def unsealed_models(study: StudyFolder, target: Target, cohort: Cohort) -> list[
         return []
     plugins = study.settings.plugins.models
     suited = {name for name in plugins if not lacking(study, target, noted_columns(study, name))}
+    if suited - sealed and sealed and not target.can_train_plugins(study, cohort):
+        suited = set()
     return target.by_rank((set(target.model_names(study.settings)) - set(plugins) | suited) - sealed)
+
+
+def trainable(study: StudyFolder, target: Target, cohort: Cohort, models: dict[str, Model]) -> dict[str, Model]:
+    """Those that the cohort's stored inputs are enough for."""
+    if not target.can_forecast(study, cohort):
+        return {}
+    with_plugins = target.can_train_plugins(study, cohort)
+    return {name: model for name, model in models.items() if with_plugins or not isinstance(model, PluginModel)}
 
 
 def lacking(study: StudyFolder, target: Target, columns: Collection[str] | None) -> set[str]:

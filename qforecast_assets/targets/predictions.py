@@ -10,7 +10,7 @@ from qforecast_assets.forecasting.predictions.plugin import PluginModel
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.models import open_unsealed
+from qforecast_assets.targets.models import open_unsealed, trainable
 from qforecast_assets.targets.target import Inputs, Target
 
 
@@ -22,10 +22,8 @@ def record_predictions(study: StudyFolder, target: Target, cohorts: Sequence[Coh
         return
     wanted = {column for models in pending.values() for model in models.values() for column in model.inputs}
     for (cohort, models), inputs in zip(pending.items(), target.inputs(study, list(pending), wanted), strict=True):
-        if not target.can_forecast(study, cohort):
-            continue
-        training = Training(inputs.training, study.settings.seed)
-        for name, model in models.items():
+        training = Training(inputs.training, study.settings.seed, shared=dict(inputs.shared))
+        for name, model in trainable(study, target, cohort, models).items():
             forecast = inputs.rows[["question_id"]].hstack(model.fit(training).forecast(inputs.rows))
             if name in inputs.reasons:
                 forecast = forecast.with_columns(reasons=inputs.reasons[name]())

@@ -18,7 +18,7 @@ from qforecast_assets.study.rules import would_be_embargoed
 from qforecast_assets.study.sealed import digests_of
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.verification import require_intact
-from qforecast_assets.targets.models import open_unsealed, unsealed_models
+from qforecast_assets.targets.models import open_unsealed, trainable, unsealed_models
 from qforecast_assets.targets.predictions import record_predictions
 from qforecast_assets.targets.target import TARGETS, Basis, Target
 
@@ -53,7 +53,7 @@ def seal_cohort(study: StudyFolder, target: Target, cohort: Cohort) -> None:
             require_intact(study, study.ledger.seals(cohort, target.name), everything=True)
         basis, seals = target.basis(study, cohort), []
         digests = digests_of(study, [(tables.QUESTIONS, cohort.key), (tables.EVIDENCE, cohort.key), *basis.parts])
-        for name, model in models.items() if target.can_forecast(study, cohort) else [(None, None)]:
+        for name, model in trainable(study, target, cohort, models).items() or [(None, None)]:
             own = target.model_basis(study, cohort, name, model.inputs) if name and model else Basis([])
             fixed_parts = {**basis.fixed_parts, **own.fixed_parts}
             seal = make_seal(study, cohort, name, instrument, digests | digests_of(study, own.parts), fixed_parts)

@@ -37,6 +37,8 @@ class Inputs:
     training: pl.DataFrame
     # By model, what gives its sealed reasons for the rows.
     reasons: Mapping[str, Callable[[], pl.Series]] = field(default_factory=dict)
+    # What every model's `Training.shared` starts with.
+    shared: Mapping[object, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,9 @@ class Target(ABC):
     own_sets: Mapping[str, OwnSet] = {}
     # What a plug-in model may ask for beside the features. One that names no columns gets `source`, if it is here.
     other_columns: tuple[str, ...] = ("question",)
-    # The sealed tables that its labels are counted from, and the files of a bundle that a recount needs too.
-    counted_from: tuple[tables.Table, ...] = ()
-    recount_files: Mapping[str, object] = {}
+    # By measure: the sealed tables that its labels are counted from, and the files of a bundle that a recount needs.
+    counted_from: Mapping[str, tuple[tables.Table, ...]] = {}
+    recount_files: Mapping[str, Mapping[str, object]] = {}
 
     # What a new target must give.
 
@@ -190,6 +192,10 @@ class Target(ABC):
         instrument = self.training_instrument(study.settings)
         keys = [(*cohort.key, instrument, name) for name in features_for(self.all_features(study), columns)]
         return Basis([(tables.MODEL_INPUTS, key) for key in keys if study.store.has(tables.MODEL_INPUTS, key)])
+
+    def can_train_plugins(self, study: StudyFolder, cohort: Cohort) -> bool:
+        """Whether the stored inputs hold enough for a model that, unlike ours, may know nothing beforehand."""
+        return True
 
     def was_designed_on(self, study: StudyFolder, cutoff: date, model: str | None) -> bool:
         """Whether the model's designers had seen this cutoff's outcomes (rule 11)."""

@@ -4,9 +4,9 @@ from datetime import date
 
 import polars as pl
 import pytest
+from qforecast_assets.literature.nearness import count_stems
 
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.literature.nearness import count_stems
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.report.trends import measure_trends
 from qforecast_assets.study.folder import StudyFolder

@@ -12,10 +12,10 @@ import pytest
 from qforecast_assets import QforecastError, Study
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.literature.nearness import near_papers
 from qforecast_assets.planning.demo import prepare_demo
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.counting import matching_papers
 from qforecast_assets.targets.attention.pipeline import View
 from qforecast_tests.helpers import (
     FIRST,
@@ -35,7 +35,7 @@ from qforecast_tests.helpers import (
     tamper,
 )
 
-ATTENTION, END = "attention/near40-v1/3y", date(2015, 12, 31)
+ATTENTION, END = "attention/query-v1/3y", date(2015, 12, 31)
 RECOUNT = Path(__file__).parents[2] / "examples" / "recount_attention.py"
 CLAIM = """
 [[hypothesis]]
@@ -78,11 +78,12 @@ def test_every_set_is_forecast_and_counted_and_the_census_is_never_judged(counte
     rows = sql(counted, "FROM attention")
     assert set(rows["question_set"]) == {"census", "generated", "mine"}
     assert rows["cutoff"].unique().to_list() == [SECOND] and rows["closed"].all()
-    measured = rows.drop_nulls("radius")
-    assert (measured["near_before"] >= 40).all() and (measured["rising"] == (measured["ratio"] > 1)).all()
-    assert (measured["ratio"] - measured["near_after"] / measured["baseline"]).abs().max() < 1e-4
-    assert rows.filter(pl.col("radius").is_null(), question_set="mine")["rising"].to_list() == [None]
-    assert "no radius" in column(counted, "SELECT reason FROM unlabelled WHERE question_set = 'mine'")[0]
+    measured, bar = rows.drop_nulls("ratio"), pl.max_horizontal("share_now", "share_past")
+    assert measured.filter(pl.col("rising") != (pl.col("share_after") > bar)).is_empty()
+    assert measured.filter((pl.col("ratio") - pl.col("share_after") / bar).abs() > 1e-4).is_empty()
+    assert measured["rising"].any() and measured["fading"].any() and not measured["superseded"].any()
+    assert None in rows.filter(pl.col("query").is_null(), question_set="mine")["rising"].to_list()
+    assert "No query" in column(counted, "SELECT reason FROM unlabelled WHERE question_set = 'mine'")[0]
     assert set(column(counted, "SELECT question_set FROM labels")) == {"generated", "mine"}
     forecasts = sql(counted, f"FROM predictions WHERE trained_on = '{ATTENTION}'")
     assert set(forecasts["model"]) == {"date_blind", "persistence", "growth"}
@@ -93,17 +94,15 @@ def test_every_set_is_forecast_and_counted_and_the_census_is_never_judged(counte
     assert "Verified" in qf(counted, "verify")
 
 
-def test_a_radius_leaves_out_the_papers_that_raise_the_question(counted):
+def test_the_past_count_leaves_out_the_papers_that_it_names(counted):
     study = StudyFolder(counted)
-    radii, weights, evidence = (
-        study.store.read(table, (SECOND, "census")) for table in (tables.RADII, tables.STEM_WEIGHTS, tables.EVIDENCE)
-    )
-    near = near_papers(radii, weights, whole_field(study).between(date(2000, 12, 31), SECOND))
-    others = near.join(evidence, on=["question_id", "paper_id"], how="anti")
-    assert len(others) < len(near)
-    assert dict(others.group_by("question_id").len().rows()) == dict(
-        radii["question_id", "near_before"].drop_nulls().rows()
-    )
+    rows = study.store.read(tables.QUERIES, (SECOND, "census")).filter(pl.col("matches_past") > 0)
+    found = matching_papers(rows, whole_field(study).between(date(2000, 12, 31), SECOND))
+    left_out = rows.select("question_id", paper_id="left_out").explode("paper_id")
+    others = found.join(left_out, on=["question_id", "paper_id"], how="anti")
+    assert len(others) < len(found)
+    assert dict(others.group_by("question_id").len().rows()) == dict(rows["question_id", "matches_past"].rows())
+    assert rows["matches_by_year"].list.sum().to_list() == rows["matches_past"].to_list()
     for row in Study(counted).questions(cutoff=SECOND).drop_nulls("reasons").to_dicts():
         assert any(paper["title"] in row["reasons"][-1] for paper in row["evidence"])
 
@@ -146,8 +145,8 @@ def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
     qf(counted, "run")
     assert column(counted, verdicts) == ["holds confirmatory"] * 2
     final = sql(counted, f"FROM attention WHERE cutoff = '{LAST}' AND question_set = 'census'")
-    both = final.join(Study(counted).watch(), on="question_id").drop_nulls("radius")
-    assert both["near_after"].to_list() == both["new_papers"].to_list()
+    both = final.join(Study(counted).watch(), on="question_id").drop_nulls("ratio")
+    assert both["matches_after"].to_list() == both["new_papers"].to_list()
 
 
 @pytest.mark.slow
@@ -155,7 +154,7 @@ def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path)
     early = alone(tmp_path / "early", [SECOND], last=SECOND)
     qf(early, "run")
     theirs, ours = (StudyFolder(root).ledger.frozen_parts() for root in (early, counted))
-    assert {part.split("/")[0] for part in theirs} >= {"questions", "evidence", "radii", "stem_weights", "predictions"}
+    assert {part.split("/")[0] for part in theirs} >= {"questions", "evidence", "queries", "predictions"}
     assert theirs == {part: ours[part] for part in theirs}
     assert StudyFolder(early).settings.cutoffs == [SECOND]
 
@@ -163,39 +162,38 @@ def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path)
 def test_a_plain_script_recounts_a_bundle(counted, tmp_path):
     qf(counted, "export", tmp_path / "bundle", "--cohort", f"{SECOND}/census")
     script = RECOUNT.read_text()
-    assert len(script.splitlines()) < 30 and "qforecast_assets" not in script
+    assert len(script.splitlines()) < 35 and "qforecast_assets" not in script
     lines = subprocess.check_output(
         [sys.executable, RECOUNT, tmp_path / "bundle", counted / "input.parquet"], text=True
     )
-    stored = "SELECT question_id || ' ' || near_after FROM attention WHERE question_set = 'census' AND radius > 0"
+    stored = "SELECT question_id || ' ' || matches_after FROM attention WHERE question_set = 'census' AND query > ''"
     assert sorted(lines.splitlines()) == sorted(column(counted, stored)) != []
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["census", "generated"])
-def test_a_bundle_is_counted_elsewhere_within_its_sealed_radii(counted, tmp_path, name):
+def test_a_bundle_is_counted_elsewhere_by_its_sealed_queries(counted, tmp_path, name):
     qf(counted, "export", tmp_path / "theirs", "--cohort", f"{SECOND}/{name}")
     assert "rising_growth" in (tmp_path / "theirs" / "forecast.csv").read_text().partition("\n")[0]
     later = alone(tmp_path / "later", [SECOND])
     qf(later, "import", tmp_path / "theirs")
     qf(later, "run")
-    counts = "SELECT question_id, near_after, ratio FROM attention WHERE question_set = '{}' ORDER BY ALL"
+    counts = "SELECT question_id, matches_after, ratio FROM attention WHERE question_set = '{}' ORDER BY ALL"
     assert sql(later, counts.format("theirs")).equals(sql(counted, counts.format(name)))
     assert bool(len(sql(later, "FROM labels"))) == (name == "generated")
     assert column(later, "SELECT verdict FROM verdicts") == ["holds"] * (name == "census")
     assert "Verified" in qf(later, "verify")
-    (tmp_path / "theirs" / "attention.json").write_text("{}")
-    assert "attention.json" in refusal(later, "verify", tmp_path / "theirs")
+    (tmp_path / "theirs" / "matching.json").write_text("{}")
+    assert "matching.json" in refusal(later, "verify", tmp_path / "theirs")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("table", "change"), [("radii", {"radius": 0.01}), ("stem_weights", {"weight": 99.0})])
-def test_nothing_is_counted_with_a_changed_radius_or_weight(tmp_path, table, change):
+def test_nothing_is_counted_with_a_changed_query(tmp_path):
     root = alone(tmp_path, [SECOND])
     qf(root, "run", "--until", "seal")
-    tamper(root, f"{table}/2008*", **change)
-    assert f"Table {table} does not match" in refusal(root, "run")
-    assert f"Table {table} does not match" in refusal(root, "verify")
+    tamper(root, "queries/2008*", query=pl.lit("winds"))
+    assert "Table queries does not match" in refusal(root, "run")
+    assert "Table queries does not match" in refusal(root, "verify")
     assert sql(root, "FROM attention").is_empty()
 
 
@@ -245,9 +243,7 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     assert study.questions(subfield=subfield.replace("_", " ").title()).equals(everything.filter(subfield=subfield))
     assert (study.questions(outlook="fading")["ratio"] <= 1).all()
     neglected = study.questions(outlook="neglected")
-    assert (
-        len(neglected) and neglected["groups"].min() >= 2 and neglected["radius"].max() < everything["radius"].median()
-    )
+    assert len(neglected) and neglected["groups"].min() >= 2
     assert re.search(r"raised by \d+ papers since 20\d\d", " ".join(qf(counted, "questions", "winds").split()))
     assert len(qf_rows(counted, "questions", "--limit", 3)) == 3
     assert qf(counted, "questions", "--format", "csv").count("\n") == len(everything) + 1
@@ -266,7 +262,7 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
     scores = study.score(questions, as_of=SECOND)
     sealed = study.questions(cutoff=SECOND, question_set="mine")
     assert dict(scores["question", "rising_probability"].rows()) == dict(sealed["question", "probability"].rows())
-    assert scores["probability"].count() == 0 and scores["rising_probability"].null_count() == 1
+    assert scores["probability"].count() == 0 and 25 < scores["rising_probability"].count() < len(scores)
     card = qf(counted, "score", questions["question"][0])
     assert "likely to rise" in card and "Probability of uptake" in card
     assert "rising_reasons" in qf(counted, "score", questions["question"][0], "--format", "csv")
@@ -324,7 +320,7 @@ def test_what_seals_name_has_not_changed(counted):
     """If this fails, give the changed census, instrument or model a new name."""
     ours = f"question_set = 'census' AND cutoff = '{SECOND}'"
     joined = "attention JOIN questions USING (cutoff, question_set, question_id)"
-    counts = sql(counted, f"SELECT question_id, question, near_before, near_after FROM {joined} WHERE {ours}")
+    counts = sql(counted, f"SELECT question_id, question, near_before, matches_after FROM {joined} WHERE {ours}")
     assert digest_of(counts.sort("question_id").rows())[:16] == "4fc5cea16896029f"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
     assert means == pytest.approx([0.5416, 0.5706, 0.2862], abs=1e-3)
@@ -332,7 +328,7 @@ def test_what_seals_name_has_not_changed(counted):
 
 def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_path, monkeypatch):
     root = add_papers(new_study(tmp_path, [SECOND], attention=True, question_sets=[]), papers().gather_every(2), LAST)
-    forecast, arrivals = View.reasons, [papers()]
+    forecast, arrivals = View.measure, [papers()]
 
     def interrupted(*arguments, **options):
         made = forecast(*arguments, **options)
@@ -340,8 +336,8 @@ def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_pa
             add_papers(root, arrivals.pop(), LAST)
         return made
 
-    monkeypatch.setattr(View, "reasons", interrupted)
+    monkeypatch.setattr(View, "measure", interrupted)
     qf(root, "run", "--until", "seal")
     in_window = len(papers(SECOND).filter(pl.col("published").dt.year() > SECOND.year - 8))
     assert {seal.past_papers for seal in StudyFolder(root).ledger.all_seals()} == {in_window}
-    assert column(root, "SELECT max(papers_before) FROM radii")[0] > 0.99 * in_window
+    assert column(root, "SELECT max(papers_past) FROM queries")[0] > 0.99 * in_window

@@ -40,19 +40,22 @@ def results_of(
     study: StudyFolder, target: Target, trained_on: str | None = None, with_unforecast: bool = False
 ) -> list[Results]:
     """Those under the study's own instrument come first, and its main question set before others."""
+
+    def forecasts_of(entry: Labelling) -> list[Seal]:
+        """A count scores only the forecasts that were made for it."""
+        if entry.instrument.is_judged:
+            return target.forecasts(study, entry.cohort, trained_on)
+        return target.forecasts(study, entry.cohort, entry.instrument) if trained_on in (None, entry.instrument) else []
+
     grouped: dict[tuple[Instrument, str], list[Labelling]] = {}
     for (cohort, _), entry in sorted(study.ledger.labellings().items()):
         # An incomplete round holds all the easy "not addressed" and only some of the rest.
         usable = entry.instrument.target == target.name and entry.complete and entry.labelled
-        if (
-            usable
-            and not made_in_a_hole(study, entry)
-            and (with_unforecast or target.forecasts(study, cohort, trained_on))
-        ):
+        if usable and not made_in_a_hole(study, entry) and (with_unforecast or forecasts_of(entry)):
             grouped.setdefault((entry.instrument, cohort.question_set), []).append(entry)
     found, ours = [], target.instrument(study.settings)
     for (instrument, question_set), entries in grouped.items():
-        seals = [seal for entry in entries for seal in target.forecasts(study, entry.cohort, trained_on)]
+        seals = [seal for entry in entries for seal in forecasts_of(entry)]
         load = partial(scored_table, study, target, entries, seals)
         found.append(Results(study, target, instrument, question_set, entries, seals, load))
 

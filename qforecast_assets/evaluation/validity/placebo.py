@@ -8,7 +8,7 @@ import polars as pl
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.evaluation.metrics.skill import skill
 from qforecast_assets.evaluation.validity.rows import Row, not_run, with_note
-from qforecast_assets.literature.nearness import measure_attention
+from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.targets.attention.pipeline import Pipeline, View
 from qforecast_assets.targets.attention.scoring import with_groups
@@ -19,12 +19,12 @@ ENOUGH_ROWS, MOST_SHUFFLES = 2000, 3
 
 def backtest(view: View) -> pl.DataFrame:
     """The census with each model's forecast, and whether it rose."""
-    questions, evidence = view.pipeline.census(view.day)
+    questions, evidence = view.items(CENSUS)
     forecast = view.forecast(questions, evidence, with_reasons=False)
     if not forecast.predictions:
         return pl.DataFrame()
-    seen = measure_attention(forecast.radii, view.weights, view.pipeline.outcome(view.day))
-    table = questions.with_columns(forecast.radii["terms"], addressed=seen["rising"], cohort=pl.lit(str(view.day)))
+    seen = view.outcome(forecast.rows)
+    table = seen.select("question_id", "question", "source", "query", addressed="rising", cohort=pl.lit(str(view.day)))
     for name, rows in forecast.predictions.items():
         scores = rows.select("question_id", pl.col("probability").alias(name))
         table = table.join(scores, on="question_id", maintain_order="left")
@@ -32,7 +32,7 @@ def backtest(view: View) -> pl.DataFrame:
 
 
 def shuffled_backtests(pipeline: Pipeline, cutoffs: Sequence[date], seed: int) -> pl.DataFrame:
-    tables, weights = list[pl.DataFrame](), []
+    tables = list[pl.DataFrame]()
     for shuffle in range(MOST_SHUFFLES):
         if sum(map(len, tables)) >= ENOUGH_ROWS:
             break
@@ -40,8 +40,7 @@ def shuffled_backtests(pipeline: Pipeline, cutoffs: Sequence[date], seed: int) -
         for view in (View(shuffled, cutoff) for cutoff in cutoffs):
             if len(table := backtest(view)):
                 tables.append(table)
-                weights.append(view.weights)
-    return with_groups(pl.concat(tables), pl.concat(weights)) if tables else pl.DataFrame()
+    return with_groups(pl.concat(tables)) if tables else pl.DataFrame()
 
 
 def placebo_rows(table: pl.DataFrame, instrument: str) -> list[Row]:

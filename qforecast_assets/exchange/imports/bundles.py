@@ -57,7 +57,7 @@ def import_bundle(study: StudyFolder, folder: Path, name: str | None) -> list[st
 def adopt(study: StudyFolder, bundle: Bundle, cohort: Cohort, seal: Seal, origin: str) -> Seal:
     """Copies what labelling needs. A count keeps its instrument, since it is made as the seal specifies."""
     trained_on = Instrument.outside(seal.target) if seal.trained_on.is_judged else seal.trained_on
-    copied = () if trained_on.is_outside else TARGETS[seal.target].counted_from
+    copied = TARGETS[seal.target].counted_from.get(trained_on.maker, ())
     for table in copied:
         study.store.write(table, cohort.key, bundle.table(table), (), **cohort.columns)
     parts: list[tuple[tables.Table, Key]] = [(t, cohort.key) for t in (tables.QUESTIONS, tables.EVIDENCE, *copied)]

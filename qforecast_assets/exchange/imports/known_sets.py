@@ -41,6 +41,7 @@ def require_same_questions(
         | pl.col("question_stored").is_null()
         | (question_key(pl.col("question")) != question_key(pl.col("question_stored"))),
         "subfields": pl.col("subfield") != pl.col("subfield_stored"),
+        "queries": pl.col("query").is_not_null() & pl.col("query").ne_missing(pl.col("query_stored")),
         "sources": pl.col("source") != pl.col("source_stored"),
     }
     known = sources.with_columns(paper_ids(sources["paper_id"]))

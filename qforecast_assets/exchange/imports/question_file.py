@@ -13,6 +13,7 @@ from qforecast_assets.common.reading.paper_ids import lost_zeros, paper_ids
 from qforecast_assets.common.reading.reader import read_table, refuse_rows
 from qforecast_assets.common.reading.values import DateReader, slug
 from qforecast_assets.common.text.cleaning import tidy
+from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.study.field import Field
 from qforecast_assets.study.rules import MAX_QUESTION_CHARACTERS
 
@@ -21,6 +22,7 @@ LAYOUT = Layout(
     {
         "question_id": ["id", "qid"],
         "question": ["question_text", "research_question", "questions"],
+        "query": [],
         "cutoff": ["cutoff_date", "cutoff_year"],
         "subfield": [],
         "source": [],
@@ -65,7 +67,18 @@ def validated_questions(table: pl.DataFrame, field: Field, origin: Path | str) -
     subfield = slug(pl.col("subfield")).replace_strict(names, default=None, return_dtype=pl.String)
     remedy = f"Leave it blank to have it inferred, or use one of {', '.join(field.subfields)}."
     refuse_rows(table, origin, pl.col("subfield").is_not_null() & subfield.is_null(), "subfield", remedy)
-    return table.with_columns(subfield, slug(pl.col("source")))
+    return table.with_columns(subfield, slug(pl.col("source")), checked_queries(table, origin))
+
+
+def checked_queries(table: pl.DataFrame, origin: Path | str) -> pl.Series:
+    """Each as it is sealed. A row may have none."""
+    queries = []
+    for row, text in table["_row", "query"].rows():
+        try:
+            queries.append(text and str(Query.parse(text)))
+        except QforecastError as error:
+            raise QforecastError(f"{origin}, row {row}: {error}") from None
+    return pl.Series("query", queries, pl.String)
 
 
 def refuse_repeated_ids(table: pl.DataFrame, origin: Path | str, *within: str) -> None:

@@ -37,7 +37,8 @@ def bundled_parts(seals: list[Seal]) -> dict[str, str]:
 
 
 def recount_files(seals: list[Seal]) -> dict[str, object]:
-    return {name: content for seal in seals for name, content in TARGETS[seal.target].recount_files.items()}
+    each = (TARGETS[seal.target].recount_files.get(seal.trained_on.maker, {}) for seal in seals)
+    return {name: content for files in each for name, content in files.items()}
 
 
 class Bundle:

@@ -84,25 +84,29 @@ def score_questions(
     literature = Literature(study)
     past = literature.kept_past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
+    queries = table["query"]
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
     table = table.with_columns(doubts(table, past))
     attention = None
     if study.settings.attention:
         from qforecast_assets.exchange.scoring.attention import attention_scores
 
-        attention = attention_scores(study, table, evidence, past_end)
+        attention = attention_scores(study, table.with_columns(queries), evidence, past_end)
     try:
         scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
     except NoTrainingError as error:
         # A question far from every paper has no attention forecast, and is told so also without the published set.
-        if attention is None or (attention.is_empty() and not needs_published_labels(study)):
+        forecast = 0 if attention is None else attention["rising_probability"].count()
+        if attention is None or not (forecast or needs_published_labels(study)):
             raise
-        lacking = "an attention forecast, and no" if len(attention) else "no"
+        lacking = "an attention forecast, and no" if forecast else "no"
         log.warning("There is %s probability of uptake. %s", lacking, error)
         scored, cutoffs = table.with_columns(pl.lit(None, kind).alias(column) for column, kind in UNSCORED.items()), []
     scored = with_surroundings(scored, past)
     if attention is not None:
-        attention = attention.join(table.drop_nulls("doubt"), on="question_id", how="anti")
+        # A query of the user's own is counted whatever the question's words are.
+        doubtful = table.filter(pl.col("doubt").is_not_null(), queries.is_null())
+        attention = attention.join(doubtful, on="question_id", how="anti")
         scored = scored.join(attention, on="question_id", how="left", maintain_order="left")
     return scored.with_columns(
         model=pl.lit(name),

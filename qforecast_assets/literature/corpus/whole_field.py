@@ -1,41 +1,53 @@
-"""Every paper of the field, whatever its subfield, tokenised once and then sliced by date."""
+"""Every paper of the field, whatever its subfield, indexed once and then sliced by date."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.common.scratch import Keep, compute_now
-from qforecast_assets.common.text.terms import TermCounts, stack
+from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
-from qforecast_assets.literature.nearness import FieldPapers, count_stems
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions
+from qforecast_assets.literature.queries.index import WordIndex
+from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.folder import StudyFolder
+
+DESCRIPTION = ["title", "authors", "venue", "categories", "url"]
+# The history of a paper that has one text, and was never withdrawn.
+PLAIN_HISTORY = {
+    "valid_from": pl.lit(date.min),
+    "valid_until": pl.lit(date.max),
+    "withdrawn": pl.lit(False),
+    "withdrawn_on": pl.lit(None, pl.Date),
+}
 
 
 @dataclass(frozen=True)
 class WholeField:
-    # Rows of the history, oldest first, with their title, authors and `row` among the stems.
+    # Rows of the history, oldest first, with their DESCRIPTION and their `row` in the index.
     versions: pl.DataFrame
-    stems: Callable[[], TermCounts]
-    abstracts: Callable[[pl.Series], pl.DataFrame] | None = None
+    index: Callable[[], WordIndex]
+    # Gives the abstracts of some of those rows, in their order. They are large, so they are read only when asked for.
+    abstracts: Callable[[pl.DataFrame], pl.Series] = lambda papers: papers["abstract"]
+
+    @classmethod
+    def of(cls, papers: pl.DataFrame) -> Self:
+        """With no study, from one row a paper that holds its abstract."""
+        versions = papers.sort(OLDEST_FIRST).with_columns(**PLAIN_HISTORY, row=pl.int_range(pl.len()))
+        return cls(versions, cache(lambda: WordIndex.of(versions)))
 
     def listed(self, after: date, through: date) -> pl.DataFrame:
         return self.versions.filter(current_between(after, through))
 
-    def between(self, after: date, through: date, keep: Keep = compute_now) -> FieldPapers:
-        def select() -> list[pl.DataFrame]:
-            papers = self.listed(after, through)
-            return [papers, *self.stems().rows(papers["row"].to_numpy()).to_frames()]
-
-        papers, *stems = keep("papers", select)
-        return FieldPapers(papers, TermCounts.from_frames(stems), through, keep, self.abstracts)
+    def between(self, after: date, through: date) -> Searchable:
+        return Searchable(self.listed(after, through), self.index(), through, self.abstracts)
 
     def identity(self, after: date, through: date) -> str:
         """Changes whenever these papers or their dates do."""
@@ -53,18 +65,22 @@ class WholeField:
 def whole_field(study: StudyFolder) -> WholeField:
     literature = Literature(study)
 
-    def list_versions() -> list[pl.DataFrame]:
+    def list_versions() -> Frames:
         usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
-        names = fetch_versions(study, usable["version_id"], ["version_id", "title", "authors", "url"])
-        return [usable.join(names, on="version_id").sort("version_id").with_row_index("row").sort(OLDEST_FIRST)]
+        names = fetch_versions(study, usable["version_id"], ["version_id", *DESCRIPTION])
+        # In the order in which they are indexed below.
+        groups = derive_from_texts(study, "version-ids", lambda texts: [texts[["version_id"]].sort("version_id")])
+        rows = pl.concat(ids for (ids,) in groups).with_row_index("row").unique("version_id", keep="first")
+        return [usable.join(names, on="version_id").join(rows, on="version_id").sort(OLDEST_FIRST)]
+
+    def index_words() -> Frames:
+        groups = derive_from_texts(study, "words", lambda texts: WordIndex.of(texts.sort("version_id")).to_frames())
+        return WordIndex.stack([WordIndex.from_frames(frames) for frames in groups]).to_frames()
+
+    def abstracts(papers: pl.DataFrame) -> pl.Series:
+        texts = fetch_versions(study, papers["version_id"], ["version_id", "abstract"])
+        return papers[["version_id"]].join(texts, on="version_id", how="left", maintain_order="left")["abstract"]
 
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
-
-    def tokenise() -> list[pl.DataFrame]:
-        groups = derive_from_texts(study, "stems", lambda rows: [rows[["version_id"]], *count_stems(rows).to_frames()])
-        stored = pl.concat(ids for ids, *_ in groups).with_row_index("position").unique("version_id")
-        positions = versions.select("version_id", "row").join(stored, on="version_id").sort("row")["position"]
-        return stack([TermCounts.from_frames(stems) for _, *stems in groups]).rows(positions.to_numpy()).to_frames()
-
-    stems = cache(lambda: TermCounts.from_frames(study.scratch("field-stems", literature.state, tokenise)))
-    return WholeField(versions, stems, lambda ids: fetch_versions(study, ids, ["version_id", "abstract"]))
+    index = cache(lambda: WordIndex.from_frames(study.scratch("field-words", literature.state, index_words)))
+    return WholeField(versions, index, abstracts)

@@ -34,6 +34,12 @@ class Searchable:
     def between(self, after: date, through: date) -> Self:
         return replace(self, papers=self.papers.filter(published_between(after, through)), end=through)
 
+    def where(self, condition: pl.Expr) -> Self:
+        return replace(self, papers=self.papers.filter(condition))
+
+    def with_abstracts(self) -> pl.DataFrame:
+        return self.papers.with_columns(abstract=self.abstracts(self.papers))
+
     def __len__(self) -> int:
         return len(self.papers)
 

@@ -8,6 +8,8 @@ WORD = r"[^\W_]+"
 MARKS = r"""\\['"`^~]|[{}\u0300-\u036f]"""
 # The first that fits is applied, so that a plural is its singular. Short words stay, since "gas" is no plural.
 PLURALS = [(r"^(..+)ies$", "y"), (r"^(.+(?:ss|x|ch|sh))es$", ""), (r"^(..+[^su])s$", "")]
+# All that a recount needs to turn a text into words.
+WORD_RULES = {"marks": MARKS, "word": WORD, "plurals": list(map(list, PLURALS)), "opening_words": OPENING_WORDS}
 
 
 def written_words(text: pl.Expr) -> pl.Expr:

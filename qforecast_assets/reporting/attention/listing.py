@@ -11,26 +11,19 @@ from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.pipeline import View
-from qforecast_assets.targets.attention.stage import census_at, open_pipeline
+from qforecast_assets.targets.attention.stage import items_at, open_pipeline, query_seals
 
 OUTLOOKS = ("rising", "unclear", "fading", "neglected")
 RISING_FROM, FADING_UP_TO = 0.6, 0.4
-# A neglected question is raised by this many groups, and its radius is among this share of the lowest.
+# A neglected question is raised by this many groups, and its share is among this share of the lowest.
 SEVERAL_GROUPS, SPARSEST_SHARE = 2, 1 / 3
 FORECAST_COLUMNS = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
-
-
-def radius_seals(study: StudyFolder, cohort: Cohort | None = None) -> list[Seal]:
-    """Those that fixed the questions' near papers. An outside forecast does not."""
-    return [seal for seal in study.ledger.seals(cohort, ATTENTION) if not seal.trained_on.is_outside]
 
 
 def list_questions(
@@ -54,7 +47,7 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
     """At a day, a year's end or "latest". By default at the set's latest sealed cutoff, if it has one."""
     if study.complete_through is None:
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
-    sealed = sorted({seal.cohort for seal in radius_seals(study) if not study.ledger.is_withdrawn(seal.cohort)})
+    sealed = sorted({seal.cohort for seal in query_seals(study) if not study.ledger.is_withdrawn(seal.cohort)})
     day = study.complete_through
     if cutoff is None:
         day = max((cohort.cutoff for cohort in sealed if cohort.question_set == question_set), default=day)
@@ -72,24 +65,24 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
 def open_questions(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
     """As sealed or, for a census that is not, worked out now."""
     study.require_sealed_settings()
-    seals = radius_seals(study, cohort)
+    seals = query_seals(study, cohort)
     forecast = tables.PREDICTIONS.empty()
     if seals:
-        (questions, evidence), radii = read_cohort(study, cohort), read_sealed(study, tables.RADII, cohort)
+        (questions, evidence), queries = read_cohort(study, cohort), read_sealed(study, tables.QUERIES, cohort)
         if any(seal.model == GROWTH for seal in seals) and not study.ledger.is_withdrawn(cohort, GROWTH):
             forecast = read_sealed(study, tables.PREDICTIONS, cohort, seals[0].trained_on, GROWTH)
         field = whole_field(study)
     else:
         view = View(open_pipeline(study, cohort.cutoff), cohort.cutoff)
-        questions, evidence = census_at(study, view.pipeline, cohort.cutoff)
+        questions, evidence = items_at(study, view, cohort.question_set)
         made = view.forecast(questions, evidence)
-        field, radii, forecast = view.pipeline.field, made.radii, made.predictions.get(GROWTH, forecast)
+        field, queries, forecast = view.pipeline.field, made.rows, made.predictions.get(GROWTH, forecast)
     entry = study.ledger.labellings().get((cohort, seals[0].trained_on)) if seals else None
     seen = read_round(study, entry, tables.ATTENTION_COUNTS) if entry else tables.ATTENTION_COUNTS.empty()
     rows = questions["question_id", "question", "subfield", "source"]
     for part in (
         forecast[FORECAST_COLUMNS],
-        radii["question_id", "radius"],
+        queries["question_id", "query", "share_past", "share_now", "withheld"],
         raised_by(evidence, field.listed(date.min, cohort.cutoff)),
         seen.select("question_id", "closed", seen_ratio="ratio"),
     ):
@@ -111,8 +104,7 @@ def raised_by(evidence: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_outlooks(rows: pl.DataFrame) -> pl.DataFrame:
-    """Every question has about as many near papers, so few are near one whose radius has to reach far."""
-    radius, probability = pl.col("radius").fill_null(0), pl.col("probability")
+    share, probability = pl.col("share_past").fill_null(0), pl.col("probability")
     return rows.with_columns(
         outlook=pl.when(probability >= RISING_FROM)
         .then(pl.lit("rising"))
@@ -120,5 +112,5 @@ def with_outlooks(rows: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("fading"))
         .when(probability.is_not_null())
         .then(pl.lit("unclear")),
-        neglected=(pl.col("groups").fill_null(0) >= SEVERAL_GROUPS) & (radius <= radius.quantile(SPARSEST_SHARE)),
+        neglected=(pl.col("groups").fill_null(0) >= SEVERAL_GROUPS) & (share <= share.quantile(SPARSEST_SHARE)),
     ).sort("probability", "question_id", descending=[True, False], nulls_last=True)

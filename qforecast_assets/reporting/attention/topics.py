@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.literature.nearness import stems_of
+from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.study.field import Field
 
 
@@ -17,13 +17,13 @@ def subfield_named(field: Field, text: str) -> str | None:
 
 
 def holds_all(texts: pl.Series, stems: pl.Series) -> pl.Series:
-    found = stems_of(texts.fill_null("")).onto(stems)
+    found = count_terms(texts.fill_null("")).stemmed.onto(stems)
     return pl.Series((found > 0).sum(axis=1) == len(stems))
 
 
 def about_topic(rows: pl.DataFrame, topic: str, field: Field) -> pl.DataFrame:
     """Questions that hold every word of the topic, in any form, or of which most sources do. Or its subfield's."""
-    stems = stems_of(pl.Series([topic])).vocabulary
+    stems = count_terms(pl.Series([topic])).stemmed.vocabulary
     if stems.is_empty():
         raise QforecastError(f"The topic {topic!r} has no word to search for.")
     quoted = rows.select("question_id", "evidence").explode("evidence").unnest("evidence")

@@ -3,28 +3,27 @@
 import polars as pl
 
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.literature.nearness import near_papers
 from qforecast_assets.literature.papers.links import paper_link
-from qforecast_assets.reporting.attention.listing import list_questions, radius_seals
+from qforecast_assets.reporting.attention.listing import list_questions
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.sealed import find_cohort, read_sealed
-from qforecast_assets.study.storage import tables
+from qforecast_assets.study.sealed import find_cohort
+from qforecast_assets.targets.attention.counting import matching_papers
+from qforecast_assets.targets.attention.stage import query_seals
 
 
 def watch_cohort(study: StudyFolder, name: str | None, topic: str | None) -> pl.DataFrame:
     """A row a question, those with most papers first. Its papers are newest first, up to the window's end."""
-    cohort = find_cohort(study, name, radius_seals(study), preferred=CENSUS)
+    cohort = find_cohort(study, name, query_seals(study), preferred=CENSUS)
     questions = list_questions(study, cohort, topic, None, None)
-    radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
     later = whole_field(study).between(cohort.cutoff, study.window_end(cohort.cutoff))
-    near = near_papers(radii.join(questions, on="question_id", how="semi"), weights, later)
+    near = matching_papers(questions, later)
     papers = near.join(later.papers["paper_id", "title", "published", "url"], on="paper_id")
     listed = (
         papers.with_columns(paper_link(study.field.simulated))
-        .sort("published", "similarity", "paper_id", descending=True)
+        .sort("published", "paper_id", descending=True)
         .group_by("question_id")
-        .agg(new_papers=pl.len(), papers=pl.struct("paper_id", "title", "published", "similarity", "url"))
+        .agg(new_papers=pl.len(), papers=pl.struct("paper_id", "title", "published", "url"))
     )
     return (
         questions["cutoff", "question_set", "question_id", "question", "probability"]

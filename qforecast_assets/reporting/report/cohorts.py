@@ -12,7 +12,7 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.listing import open_questions, radius_seals
+from qforecast_assets.reporting.attention.listing import open_questions
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
 from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -28,6 +28,7 @@ from qforecast_assets.study.sealed import (
 )
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.stage import query_seals
 from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.inputs import forecast_inputs, kept_training
 from qforecast_assets.targets.uptake.models import MODELS
@@ -121,24 +122,24 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
     rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
     listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
     listing.add(evidence.sort("position").group_by("question_id").agg(evidence=pl.struct("paper_id", "sentence")))
-    if radius_seals(study, cohort):
-        add_attention(study, listing, papers, evidence)
+    if query_seals(study, cohort):
+        add_attention(study, listing, papers)
     if study.ledger.seals(cohort):
         add_uptake(study, listing)
     return listing
 
 
-def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evidence: pl.DataFrame) -> None:
+def add_attention(study: StudyFolder, listing: Listing, papers: WholeField) -> None:
     cohort = listing.cohort
-    seal = radius_seals(study, cohort)[0]
+    seal = query_seals(study, cohort)[0]
     labelling = study.ledger.labellings().get((cohort, seal.trained_on))
     listing.tracks[ATTENTION] = track_of(study, shown_seal(study, cohort, ATTENTION), labelling, seal.trained_on)
     kept = ["question_id", "ratio", "ratio_low", "ratio_high", "seen_ratio", "outlook", "neglected", "groups"]
     listing.add(open_questions(study, cohort).select(*kept, rise="probability", rise_reasons="reasons"))
     if labelling:
         listing.add(read_round(study, labelling, tables.ATTENTION_COUNTS).select("question_id", rose="rising"))
-    radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
-    listing.add(radii.select("question_id", past_share=pl.col("near_before") / pl.col("papers_before")))
+    queries = read_sealed(study, tables.QUERIES, cohort)
+    listing.add(queries.select("question_id", past_share="share_past"))
     through = labelling.observed_through if labelling else cohort.cutoff
     ends = year_ends(cohort.cutoff, seal.settings["past_years"], through)
     listing.listed_through = through if labelling else max(through, observed_through(study, cohort.cutoff))
@@ -146,7 +147,7 @@ def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, evid
     listing.years, trends = study.scratch(
         "-".join(["trends", *cohort.key]),
         [seal.digests, ends, last, papers.identity(date.min, cutoff), papers.identity(cutoff, last)],
-        lambda: measure_trends(papers, radii, weights, evidence, cutoff, ends, last),
+        lambda: measure_trends(papers, queries, cutoff, ends, last),
     )
     listing.add(trends)
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.literature.nearness import near_papers
+from qforecast_assets.targets.attention.counting import matching_papers
 
 CLOSEST_BEFORE, CLOSEST_SINCE = 12, 5
 # Only the few English words of such a paper have a weight, which makes it seem closer than it is.
@@ -32,14 +32,12 @@ def year_ends(cutoff: date, past_years: int, through: date) -> list[date]:
 
 def measure_trends(
     field: WholeField,
-    radii: pl.DataFrame,
-    weights: pl.DataFrame,
-    sources: pl.DataFrame,
+    queries: pl.DataFrame,
     cutoff: date,
     ends: list[date],
     listed_through: date,
 ) -> Trends:
-    """By the sealed radii and without a question's sources, as the attention count is.
+    """By the sealed queries and without the sources that they leave out, as the attention count is.
 
     Papers after the last of `ends` are listed, but not counted.
     """
@@ -47,14 +45,15 @@ def measure_trends(
     windows = [field.between(start, cutoff), field.between(cutoff, listed_through)]
     papers = pl.concat(window.papers["paper_id", "title", "published"] for window in windows)
     papers = papers.with_columns(year=pl.Series(ends).search_sorted(papers["published"]))
-    found = [near_papers(radii, weights, window) for window in windows if len(window)]
+    found = [matching_papers(queries, window) for window in windows if len(window)]
     if not found:
-        return Trends(pl.DataFrame(), radii.select("question_id"))
+        return Trends(pl.DataFrame(), queries.select("question_id"))
+    sources = queries.select("question_id", paper_id="left_out").explode("paper_id")
     near = pl.concat(found).join(sources, on=["question_id", "paper_id"], how="anti").join(papers, on="paper_id")
     before = pl.col("published") <= cutoff
     questions = (
         near.sort(
-            ~pl.col("title").str.contains(OTHER_SCRIPT), "similarity", "paper_id", descending=True, nulls_last=True
+            ~pl.col("title").str.contains(OTHER_SCRIPT), "published", "paper_id", descending=True, nulls_last=True
         )
         .group_by("question_id")
         .agg(

@@ -40,7 +40,7 @@ class Table:
 
 
 CUTOFF: Columns = {"cutoff": (Date, "Last day of the past window")}
-COHORT: Columns = CUTOFF | {"question_set": (String, "`census`, `generated`, `twins`, or the name of an import")}
+COHORT: Columns = CUTOFF | {"question_set": (String, "`census`, `themes`, `generated`, `twins` or an import's name")}
 QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort")}
 PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, `pmid:` and a number, or the file's own id")}
 VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
@@ -58,13 +58,25 @@ ESTIMATE: Columns = {
 FEATURE_VALUES: Columns = {name: (Float64, meaning) for name, meaning in SEALED_FEATURES.items()} | {
     "embedding": (Binary, "The question's unit vector, as little-endian float32")
 }
+# Of near40-v1, whose seals are still counted.
 RADIUS: Columns = {
     "radius": (Float64, "Similarity of the 40th nearest past paper; null if too few are similar"),
     "near_before": (Int64, "Past papers within the radius, less the question's sources"),
 }
 RATIO: Columns = {
-    "ratio": (Float64, "Near papers in the outcome window, over what an unchanged share would give"),
+    "ratio": (Float64, "Its share of the outcome window, over the larger of `share_now` and `share_past`"),
     "rising": (Boolean, "The ratio is above 1"),
+}
+PAST_SHARES: Columns = {
+    "query": (String, "What a paper must hold, in its title or first 100 words, to be counted"),
+    "share_past": (Float64, "Matching papers over the field's papers, in the past window"),
+    "share_now": (Float64, "The same in its last two years"),
+}
+PAST_COUNTS: Columns = PAST_SHARES | {
+    "matches_past": (Int64, "Matching papers of the past window"),
+    "papers_past": (Int64, "The field's papers there, less those left out"),
+    "matches_now": (Int64, "Matching papers of its last two years"),
+    "papers_now": (Int64, "The field's papers there, less those left out"),
 }
 ATTENTION_VALUES: Columns = {name: (Float64, meaning) for name, meaning in ATTENTION_FEATURES.items()}
 
@@ -156,7 +168,8 @@ QUESTIONS = Table("questions", QUESTION | SUBFIELD | SOURCE | {
     "control_subtype": (String, "Which kind of weak question a control is"),
     "generator": (String, "What phrased it"),
     "prompt_version": (String, "Version of the template or prompt"),
-})  # fmt: skip
+    "query": (String, "The query that it came with, if any"),
+}, optional=("query",))  # fmt: skip
 EVIDENCE = Table("evidence", QUESTION | {
     "position": (Int64, "0 is the lead sentence"),
     **PAPER,
@@ -189,6 +202,16 @@ PREDICTIONS = Table("predictions", QUESTION | MODEL | {
     "ratio_high": (Float64, "Upper end of its 80% interval"),
     "reasons": (List(String), "For `growth`, the past papers that speak for it"),
 }, optional=("made_by", "ratio", "ratio_low", "ratio_high", "reasons"))  # fmt: skip
+QUERIES = Table("queries", {
+    **QUESTION,
+    **PAST_COUNTS,
+    "matches_by_year": (List(Int64), "Oldest first; the last year ends on the cutoff"),
+    "papers_by_year": (List(Int64), "The field's papers in those years, less those left out"),
+    "left_out": (List(String), "The source papers that are not counted"),
+    "withheld": (String, "Why it has no forecast; null if it has one"),
+    **ATTENTION_VALUES,
+})  # fmt: skip
+# These two are no longer written. They hold what near40-v1 sealed, and its features read as they were stored.
 STEM_WEIGHTS = Table("stem_weights", COHORT | {
     "stem": (String, "Found in three or more papers of the past window"),
     "weight": (Float64, "Its inverse document frequency there"),
@@ -196,14 +219,14 @@ STEM_WEIGHTS = Table("stem_weights", COHORT | {
 RADII = Table("radii", QUESTION | RADIUS | {
     "terms": (String, "The question's weighted stems, separated by spaces"),
     "papers_before": (Int64, "Papers of the past window, less the question's sources"),
-} | ATTENTION_VALUES)  # fmt: skip
+})  # fmt: skip
 ATTENTION_TRAINING = Table("attention_training", COHORT | INSTRUMENT | {
     "train_cutoff": (Date, "Cutoff of the training question"),
-    "train_set": (String, "`census`, or `practice` for a paper's title"),
+    "train_set": (String, "`census`, `themes`, or `practice` for a paper's title"),
     "question_id": (String, "The training question"),
     "question": (String, "Its text"),
     "window_end": (Date, "When its outcome window closed"),
-} | RATIO | ATTENTION_VALUES)  # fmt: skip
+} | PAST_COUNTS | RATIO | ATTENTION_VALUES)  # fmt: skip
 MODEL_INPUTS = Table("model_inputs", COHORT | INSTRUMENT | {
     "train_cutoff": (Date, "Cutoff of the training question; null for one of the cohort's own"),
     "train_set": (String, "Its question set"),
@@ -231,10 +254,18 @@ LABELS = Table("labels", ROUND | {
     "imported": (Boolean, "Made elsewhere"),
     "labelled_at": (Datetime("us"), "UTC"),
 })  # fmt: skip
-ATTENTION_COUNTS = Table("attention", ROUND | RADIUS | {
+AFTER_COUNTS: Columns = {
+    "share_after": (Float64, "The same in the outcome window"),
+    "matches_after": (Int64, "Matching papers of the outcome window"),
+    "papers_after": (Int64, "The field's papers there"),
+    "fading": (Boolean, "`share_after` is below both `share_now` and `share_past`"),
+}
+ATTENTION_COUNTS = Table("attention", ROUND | PAST_SHARES | AFTER_COUNTS | RATIO | {
+    "baseline": (Float64, "The papers that a ratio of 1 would be"),
+    **{name: LABELS.columns[name] for name in ("window_end", "observed_through", "closed")},
+    **RADIUS,
     "near_after": (Int64, "Papers of the outcome window within the radius"),
-    "baseline": (Float64, "What an unchanged share would give"),
-} | RATIO | {name: LABELS.columns[name] for name in ("window_end", "observed_through", "closed")})  # fmt: skip
+}, optional=(*PAST_SHARES, *AFTER_COUNTS, *RADIUS, "near_after"))  # fmt: skip
 CANDIDATES = Table("candidates", ROUND | {
     "rank": (Int64, "1 is the nearest"),
     **PAPER,

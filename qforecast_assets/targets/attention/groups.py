@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from qforecast_assets.common.text.search import blocks, presence, unit_rows, weigh
+from qforecast_assets.common.text.search import blocks, idf_of, presence, unit_rows, weigh
 from qforecast_assets.common.text.terms import count_terms
 
 # A cosine below this comes from a common word or two, and counts as none.
@@ -15,17 +15,14 @@ RELATED = 0.01
 LARGEST_SHARE, ALWAYS_ALLOWED = 0.05, 5
 
 
-def related_groups(rows: pl.DataFrame, weights: pl.DataFrame) -> pl.DataFrame:
-    """From `question_id` and `terms` at any cutoffs, a row for each distinct question.
-
-    The weights are those of one of the cutoffs, or of several in one frame.
-    """
-    questions = rows.group_by("question_id").agg(pl.col("terms").str.join(" ")).sort("question_id")
+def related_groups(rows: pl.DataFrame) -> pl.DataFrame:
+    """From `question_id` and `query` at any cutoffs, a row for each distinct question."""
+    questions = rows.group_by("question_id").agg(pl.col("query").str.join(" ")).sort("question_id")
     if questions.is_empty():
         return questions.select("question_id", group=pl.lit(0, pl.Int64))
-    weights = weights.group_by("stem").agg(pl.col("weight").min()).sort("stem")
-    terms = presence(count_terms(questions["terms"], stop_words=[]).onto(weights["stem"]))
-    groups = average_linkage(links_between(unit_rows(weigh(terms, weights["weight"].to_numpy()))))
+    stems = count_terms(questions["query"]).stemmed
+    vectors = unit_rows(weigh(presence(stems.matrix), idf_of(stems.frequency, len(stems))))
+    groups = average_linkage(links_between(vectors))
     return questions.select("question_id", group=pl.Series(groups, dtype=pl.Int64))
 
 

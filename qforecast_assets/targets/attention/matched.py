@@ -11,7 +11,7 @@ from qforecast_assets.literature.queries.search import Searchable
 
 @dataclass(frozen=True)
 class Matched:
-    # With `question_id`, `question` and `query`.
+    # With `question_id`, `question`, `source`, `query` and its counts.
     questions: pl.DataFrame
     # A row for each question and a column for each past paper, without the sources that are left out.
     matches: sparse.csr_array
@@ -20,4 +20,4 @@ class Matched:
     horizon_years: int
 
     def with_papers(self, measure: Measure) -> pl.DataFrame:
-        return measure(self.questions, self.past.papers.with_columns(abstract=self.past.abstracts(self.past.papers)))
+        return measure(self.questions.with_columns(subfield=pl.lit("field")), self.past.with_abstracts())

@@ -5,7 +5,6 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.literature.nearness import NEIGHBOURS, measure_attention
 from qforecast_assets.outcomes.labelling import Labelled
 from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.outcomes.verdicts import NoLabel
@@ -13,27 +12,40 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_sealed
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.counting import MEASURE, count_after
+from qforecast_assets.targets.attention.near40 import NEAR40, count_near
 
-NO_RADIUS = NoLabel("undefined", f"Fewer than {NEIGHBOURS} past papers share a term with it, so it has no radius.")
+NO_RADIUS = "Fewer than 40 past papers share a term with it, so it has no radius."
+NO_PAPERS = "The outcome window holds no paper."
 
 
 def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
+    rows = read_sealed(study, tables.QUERIES, cohort)
+    return as_labels(count_after(rows, whole_field(study).between(cohort.cutoff, through)))
+
+
+def label_near40(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
     radii, weights = (read_sealed(study, table, cohort) for table in (tables.RADII, tables.STEM_WEIGHTS))
-    counts = measure_attention(radii, weights, whole_field(study).between(cohort.cutoff, through))
-    rows = counts.hstack(radii["radius", "near_before"])
+    rows = count_near(radii, weights, whole_field(study).between(cohort.cutoff, through).with_abstracts())
+    return as_labels(rows.with_columns(withheld=pl.when(pl.col("radius").is_null()).then(pl.lit(NO_RADIUS))))
+
+
+def as_labels(rows: pl.DataFrame) -> Labelled:
     labels = rows.drop_nulls("rising").select(
         "question_id", addressed="rising", status=None, rationale=None, supporting_ids=None
     )
-    missing = dict.fromkeys(rows.filter(pl.col("rising").is_null())["question_id"], NO_RADIUS)
+    causes = rows.filter(pl.col("rising").is_null())["question_id", "withheld"]
+    missing = {name: NoLabel("undefined", cause or NO_PAPERS) for name, cause in causes.rows()}
     return Labelled(labels, missing, {tables.ATTENTION_COUNTS: rows})
 
 
 OUTCOME = Outcome(
     asset="attention",
     job="count_attention",
-    description="The later papers within each question's sealed radius, against what an unchanged share would give.",
+    description="The share of later papers that match each sealed query, against its share before the cutoff.",
     label=label,
-    measure="near40-v1",
+    measure=MEASURE,
+    superseded={NEAR40: label_near40},
     off_because=lambda settings: None if settings.attention else "The settings do not say attention = true.",
     table=tables.ATTENTION_COUNTS,
 )

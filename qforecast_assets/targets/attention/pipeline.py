@@ -1,4 +1,4 @@
-"""From a field's papers to its census, training rows and forecasts at any day. Nothing later is read (rule 1)."""
+"""From a field's papers to its items, training rows and forecasts at any day. Nothing later is read (rule 1)."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -12,24 +12,27 @@ from qforecast_assets.common.scratch import Frames, Keep, compute_now
 from qforecast_assets.forecasting.features.feature import Feature
 from qforecast_assets.forecasting.features.featurise import features_for, featurise
 from qforecast_assets.forecasting.predictions.model import Training
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.forecasting.questions.key_phrases import queries_for
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
-from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.literature.nearness import FieldPapers, measure_attention, measure_radii
+from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, count_after, count_past, with_left_out
 from qforecast_assets.targets.attention.features import FEATURES
+from qforecast_assets.targets.attention.matched import Matched
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
-from qforecast_assets.targets.attention.nearby import Nearby
 from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
 
 # A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
 FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
-FEWEST_TRAINING_ROWS = 20
+ITEM = ["question_id", "question", "source", "query"]
+SOURCE = ["question_id", "position", "paper_id"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Pipeline:
     stated: Callable[[], pl.DataFrame]
     past_years: int
     horizon_years: int
+    # Names the coefficients that a forecast on a day starts from.
+    prior: Callable[[date], str] = lambda day: "all"
     # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
     is_whole: Callable[[date, date, date], bool] = lambda after, through, day: True
     # Gives what may keep results for as long as these inputs stay the same.
@@ -53,14 +58,6 @@ class Pipeline:
             return kept[name]
 
         return replace(self, field=self.field.shuffled(through, seed), keeper=lambda inputs: keep_in_memory)
-
-    def census(self, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Its questions, and their evidence."""
-        papers = self.field.listed(date.min, day)["version_id", "paper_id", "published_from", "published"]
-        return take_census(self.stated().join(papers, on="version_id"), add_years(day, -self.past_years), day)
-
-    def outcome(self, day: date) -> FieldPapers:
-        return self.field.between(day, add_years(day, self.horizon_years))
 
     def training_cutoffs(self, day: date) -> list[date]:
         papers = self.field.listed(date.min, day)
@@ -78,22 +75,12 @@ class Pipeline:
         frames = [self.closed_rows(cutoff) for cutoff in self.training_cutoffs(day)]
         return pl.concat(frames) if frames else tables.ATTENTION_TRAINING.empty()
 
-    def training_questions(self, view: View) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """A day's census and practice questions, and their source papers."""
-        (census, evidence), practice = self.census(view.day), practice_questions(view.past)
-        asked = [
-            census.with_columns(train_set=pl.lit(CENSUS)),
-            practice.select("question_id", question="subject", source=pl.lit(PRACTICE), train_set=pl.lit(PRACTICE)),
-        ]
-        return pl.concat(asked), pl.concat(frame["question_id", "paper_id"] for frame in (evidence, practice))
-
     def closed_rows(self, cutoff: date) -> pl.DataFrame:
         end = add_years(cutoff, self.horizon_years)
 
         def count() -> Frames:
-            rows = (view := View(self, cutoff)).measure(*self.training_questions(view))
-            seen = measure_attention(rows, view.weights, self.outcome(cutoff))
-            rows = rows.hstack(seen["ratio", "rising"]).drop_nulls("ratio")
+            view = View(self, cutoff)
+            rows = view.outcome(view.measure(*view.training_questions())).drop_nulls("ratio")
             return [rows.with_columns(train_cutoff=cutoff, window_end=end)]
 
         inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
@@ -104,19 +91,20 @@ def first_training_day(papers: pl.DataFrame) -> date:
     return add_years(papers["published_from"].sort()[int(STRAY_SHARE * len(papers))], FEWEST_PAST_YEARS)
 
 
-def with_subjects(questions: pl.DataFrame) -> pl.DataFrame:
-    """A practice question is a title, and all of it is its subject."""
-    is_title = pl.col("train_set") == PRACTICE if "train_set" in questions.columns else pl.lit(False)
-    return questions.with_columns(
-        subject=pl.when(is_title).then("question").otherwise(topic_words(questions["question"]))
-    )
+def with_query_column(questions: pl.DataFrame) -> pl.DataFrame:
+    return questions if "query" in questions.columns else questions.with_columns(query=pl.lit(None, pl.String))
+
+
+def counted(rows: pl.DataFrame) -> pl.DataFrame:
+    """Those that get a forecast."""
+    return rows.filter(pl.col("withheld").is_null())
 
 
 @dataclass(frozen=True)
 class Forecast:
-    # Each question's terms, radius and features.
-    radii: pl.DataFrame
-    # By model, for the questions that have a radius. Empty with nothing to train on.
+    # Every question with its query, counts and features.
+    rows: pl.DataFrame
+    # By model, for the questions that are not withheld. Empty if all are.
     predictions: dict[str, pl.DataFrame]
 
 
@@ -129,48 +117,79 @@ class View:
     keep: Keep = compute_now
 
     @cached_property
-    def past(self) -> FieldPapers:
-        return self.pipeline.field.between(add_years(self.day, -self.pipeline.past_years), self.day, self.keep)
+    def start(self) -> date:
+        return add_years(self.day, -self.pipeline.past_years)
 
-    @property
-    def weights(self) -> pl.DataFrame:
-        return self.past.weights
+    @cached_property
+    def past(self) -> Searchable:
+        return self.pipeline.field.between(self.start, self.day)
+
+    @cached_property
+    def names(self) -> Synonyms:
+        def find() -> Frames:
+            long_forms = Synonyms.of(self.past).long_forms
+            return [pl.DataFrame(list(long_forms.items()), {"short": pl.String, "long": pl.String}, orient="row")]
+
+        return Synonyms(self.past, dict(self.keep("abbreviations", find)[0].rows()))
 
     @cached_property
     def training(self) -> pl.DataFrame:
         return self.keep("training", lambda: [self.pipeline.training(self.day)])[0]
 
-    def measure(
-        self, questions: pl.DataFrame, sources: pl.DataFrame, features: Iterable[Feature] | None = None
-    ) -> pl.DataFrame:
-        """The questions with their radii, and these features or else the sealed ones. Without a radius they are null.
+    @cached_property
+    def shared(self) -> dict[object, str]:
+        return {"prior": self.pipeline.prior(self.day)}
 
-        `sources` has a row of `question_id` and `paper_id` for each source paper.
-        """
-        radii = measure_radii(with_subjects(questions), sources, self.past, self.weights)
-        rows = questions.hstack(radii.drop("question_id"))
-        nearby = Nearby(rows.drop_nulls("radius"), sources, self.past, self.pipeline.horizon_years)
-        values = featurise(nearby, features or features_for(FEATURES.all(), ATTENTION_FEATURES).values())
+    def items(self, name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """One of its own sets, and the evidence."""
+        papers = self.pipeline.field.listed(date.min, self.day)["version_id", "paper_id", "published_from", "published"]
+        return take_census(self.pipeline.stated().join(papers, on="version_id"), self.start, self.day)
+
+    def training_questions(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Its own sets and its practice questions, and their source papers."""
+        sets = {CENSUS: self.items(CENSUS), PRACTICE: practice_questions(self.past)}
+        asked = (with_query_column(rows).select(*ITEM, train_set=pl.lit(name)) for name, (rows, _) in sets.items())
+        return pl.concat(asked), pl.concat((sources[SOURCE] for _, sources in sets.values()), how="vertical_relaxed")
+
+    def with_queries(self, questions: pl.DataFrame) -> pl.DataFrame:
+        """A question that brings no query gets one from its own words."""
+        questions = with_query_column(questions)
+        lone = questions["query"].is_null().arg_true()
+        if lone.is_empty():
+            return questions
+        made = queries_for(questions["question"].gather(lone), self.names, FEWEST_MATCHES)
+        texts = pl.Series([query and str(query) for query in made], dtype=pl.String)
+        return questions.with_columns(questions["query"].clone().scatter(lone, texts))
+
+    def measure(self, questions: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
+        """The questions with their queries, counts and features, as `queries` stores them."""
+        rows = with_left_out(self.with_queries(questions), sources)
+        return self.with_features(rows, features_for(FEATURES.all(), ATTENTION_FEATURES).values())
+
+    def with_features(self, rows: pl.DataFrame, features: Iterable[Feature]) -> pl.DataFrame:
+        """For rows with `query` and `left_out`. One that is withheld gets nulls."""
+        rows, matches = count_past(rows, self.past, self.pipeline.past_years)
+        kept = rows["withheld"].is_null().arg_true().to_numpy()
+        values = featurise(Matched(rows[kept], matches[kept], self.past, self.pipeline.horizon_years), features)
         return rows.join(values, on="question_id", how="left", maintain_order="left")
 
-    def reasons(self, rows: pl.DataFrame, sources: pl.DataFrame) -> pl.Series:
-        return reasons(rows, sources, self.past, self.weights, self.pipeline.horizon_years)["reasons"]
+    def outcome(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Measured rows with what became of them. Only this reads papers from after the day."""
+        return count_after(
+            rows, self.pipeline.field.between(self.day, add_years(self.day, self.pipeline.horizon_years))
+        )
 
     def forecast(self, questions: pl.DataFrame, sources: pl.DataFrame, with_reasons: bool = True) -> Forecast:
         """By `growth` and its baselines, with nothing stored."""
-        # Training comes first, so that one past window is in memory at a time.
-        training, radii = Training(self.training), self.measure(questions, sources)
-        rows = radii.drop_nulls("radius")
-        if not is_enough(rows, training.rows):
-            return Forecast(radii, {})
+        measured = self.measure(questions, sources)
+        rows = counted(measured)
+        if rows.is_empty():
+            return Forecast(measured, {})
+        training = Training(self.training, shared=dict(self.shared))
         predictions = {
             name: rows[["question_id"]].hstack(MODELS[name].fit(training).forecast(rows))
             for name in (*BASELINES, GROWTH)
         }
         if with_reasons:
-            predictions[GROWTH] = predictions[GROWTH].with_columns(self.reasons(rows, sources))
-        return Forecast(radii, predictions)
-
-
-def is_enough(rows: pl.DataFrame, training: pl.DataFrame) -> bool:
-    return len(rows) > 0 and len(training) >= FEWEST_TRAINING_ROWS
+            predictions[GROWTH] = predictions[GROWTH].with_columns(reasons(rows, sources, self.past))
+        return Forecast(measured, predictions)

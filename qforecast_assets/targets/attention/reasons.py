@@ -5,49 +5,43 @@ from textwrap import shorten
 import numpy as np
 import polars as pl
 
-from qforecast_assets.literature.nearness import FieldPapers, within_radii
+from qforecast_assets.literature.queries.query import Query
+from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.targets.attention.counting import NOW_YEARS
 
 LONGEST_TITLE = 100
-REASONS = pl.Schema({"question_id": pl.String(), "reasons": pl.List(pl.String)})
 
 
-def reasons(
-    radii: pl.DataFrame, sources: pl.DataFrame, past: FieldPapers, weights: pl.DataFrame, horizon_years: int
-) -> pl.DataFrame:
-    """Up to three sentences for every question, in order."""
-    recent, rows = past.in_last(horizon_years), []
-    period = "the last year" if horizon_years == 1 else f"the last {horizon_years} years"
-    found = zip(radii["question_id"], within_radii(radii, weights, past), past.positions(radii, sources), strict=True)
-    for question_id, (positions, similarities), own in found:
-        others = ~np.isin(positions, own)
-        near, sentences = positions[others], []
-        if len(near):
-            sentences.append(
-                f"{recent[near].sum()} of its {len(near)} near papers ({recent[near].mean():.0%}) appeared in "
-                f"{period}, against {np.count_nonzero(recent) / len(past):.0%} of the field's."
-            )
-            sentences.append(closest_work(past, near, similarities[others], recent[near]))
-        else:
-            sentences.append("Too few past papers are similar to it for a forecast.")
-        if len(own):
-            sentences.append(raised_by(past, own))
-        rows.append((question_id, sentences))
-    return pl.DataFrame(rows, REASONS, orient="row")
+def reasons(rows: pl.DataFrame, sources: pl.DataFrame, past: Searchable) -> pl.Series:
+    """Up to three sentences for each counted question, in order."""
+    papers = past.papers["paper_id", "title", "published"].with_row_index("place")
+    raising = sources.join(papers[["paper_id", "place"]], on="paper_id").group_by("question_id")
+    own = dict(raising.agg(pl.col("place").unique().sort()).iter_rows())
+    queries = [Query.parse(text) for text in rows["query"]]
+    in_title, anywhere = (past.matching(queries, in_title).tolil().rows for in_title in (True, False))
+    found = []
+    for number, row in enumerate(rows.iter_rows(named=True)):
+        places = own.get(row["question_id"], [])
+        sentences = [
+            f"{row['matches_now']:,} of its {row['matches_past']:,} matching papers "
+            f"({row['matches_now'] / row['matches_past']:.0%}) appeared in the last {NOW_YEARS} years, "
+            f"against {row['papers_now'] / row['papers_past']:.0%} of the field's."
+        ]
+        for matches, where in ((in_title, "whose title matches"), (anywhere, "that matches")):
+            if len(others := np.setdiff1d(matches[number], places)):
+                sentences.append(f"The latest paper {where} is {cite(papers, int(others[-1]))}.")
+                break
+        found.append([*sentences, raised_by(papers, places)] if places else sentences)
+    return pl.Series("reasons", found, pl.List(pl.String))
 
 
-def cite(past: FieldPapers, position: int) -> str:
-    title, published = past.papers["title"][int(position)], past.papers["published"][int(position)]
+def cite(papers: pl.DataFrame, place: int) -> str:
+    title, published = papers["title"][place], papers["published"][place]
     return f'"{shorten(title or "Untitled", LONGEST_TITLE, placeholder="...")}" ({published.year})'
 
 
-def closest_work(past: FieldPapers, near: np.ndarray, similarities: np.ndarray, recent: np.ndarray) -> str:
-    if recent.any():
-        return f"The closest recent paper is {cite(past, near[recent][similarities[recent].argmax()])}."
-    return f"The latest near paper is {cite(past, near[-1])}."
-
-
-def raised_by(past: FieldPapers, own: np.ndarray) -> str:
-    if len(own) == 1:
-        return f"Raised by {cite(past, own[0])}."
-    since = past.papers["published"][int(own[0])].year
-    return f"Raised by {len(own)} papers since {since}, most recently {cite(past, own[-1])}."
+def raised_by(papers: pl.DataFrame, places: list[int]) -> str:
+    if len(places) == 1:
+        return f"Raised by {cite(papers, places[0])}."
+    since = papers["published"][places[0]].year
+    return f"Raised by {len(places)} papers since {since}, most recently {cite(papers, places[-1])}."

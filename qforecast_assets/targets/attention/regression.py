@@ -6,20 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.optimize import nnls
 
+from qforecast_assets.forecasting.features.featurise import DECIMALS
 from qforecast_assets.forecasting.predictions.model import Training
-from qforecast_assets.literature.nearness import DECIMALS
+from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 
 # Which way each feature may move a forecast. One odd period of training can silence a feature, never reverse it.
-UNDATED_SIGNS = {
-    "closeness": -1,
-    "term_count": -1,
-    "own_share": 1,
-    "rim_crowding": 1,
-    "wide_closeness": 1,
-    "cohesion": -1,
-    "author_output": -1,
-    "paper_length": 1,
-}
+UNDATED_SIGNS = {"size": 1}
 # The regressions forecast ln((ratio + OFFSET) / (1 + OFFSET)): finite at a ratio of 0, and positive when rising.
 OFFSET = 0.1
 # Related questions repeat each other, so the penalty keeps in step with the rows.
@@ -83,7 +75,8 @@ def logistic_scale(variance: np.ndarray | float) -> np.ndarray:
 
 def in_order(training: Training) -> pl.DataFrame:
     """Sums then have the same last bits, however the rows came."""
-    return training.rows.sort("train_cutoff", "question_id")
+    no_change = dict.fromkeys(ATTENTION_FEATURES, 1.0) | {"ratio": 1.0, "rising": False}
+    return training.rows.sort("train_cutoff", "question_id") if len(training.rows) else pl.DataFrame([no_change])
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The pipeline on a study's papers, and the census that it takes of them."""
+"""The pipeline on a study's papers, and the sets that it draws from them."""
 
 from datetime import date
 from functools import cache
@@ -13,12 +13,15 @@ from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import derive_from_texts
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.pipeline import Pipeline
+from qforecast_assets.targets.attention.counting import MEASURE
+from qforecast_assets.targets.attention.pipeline import Pipeline, View
 
-# Changes whenever the census of the same papers would.
-CENSUS_VERSION = "c1"
+# The sets that it draws. A version changes whenever the set drawn from the same papers would.
+VERSIONS = {CENSUS: "c1"}
 
 
 def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
@@ -43,20 +46,25 @@ def stated_in_study(study: StudyFolder) -> pl.DataFrame:
     return pl.concat(stated for (stated,) in groups).unique(["version_id", "position"], maintain_order=True)
 
 
-def census_at(study: StudyFolder, pipeline: Pipeline, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
+def items_at(study: StudyFolder, view: View, name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Its questions, each in the commonest subfield of the papers that raise it, and their evidence."""
-    questions, evidence = pipeline.census(day)
+    questions, evidence = view.items(name)
     members = study.store.read_parts(tables.VERSION_SUBFIELDS, refresh_subfields(study)).unique()
-    papers = pipeline.field.listed(date.min, day)["paper_id", "version_id"].join(members, on="version_id")
+    papers = view.past.papers["paper_id", "version_id"].join(members, on="version_id")
     votes = evidence.join(papers, on="paper_id").group_by("question_id", "subfield").len()
     chosen = votes.sort("len", "subfield", descending=[True, False]).unique("question_id", keep="first")
     questions = questions.join(chosen.drop("len"), on="question_id", how="left", maintain_order="left")
     return questions.with_columns(control_subtype=None), evidence
 
 
-def record_census(study: StudyFolder, pipeline: Pipeline, cohort: Cohort) -> None:
+def record_items(study: StudyFolder, view: View, cohort: Cohort) -> None:
     if not study.store.is_frozen(tables.QUESTIONS, cohort.key):
-        questions, evidence = census_at(study, pipeline, cohort.cutoff)
+        questions, evidence = items_at(study, view, cohort.question_set)
         study.store.write(tables.EVIDENCE, cohort.key, evidence, (), **cohort.columns)
-        made_by = {"generator": CENSUS, "prompt_version": CENSUS_VERSION}
+        made_by = {"generator": cohort.question_set, "prompt_version": VERSIONS[cohort.question_set]}
         study.store.write(tables.QUESTIONS, cohort.key, questions, (), **cohort.columns, **made_by)
+
+
+def query_seals(study: StudyFolder, cohort: Cohort | None = None) -> list[Seal]:
+    """Those that fixed the questions' queries. An outside forecast does not, nor does a superseded one."""
+    return [seal for seal in study.ledger.seals(cohort, ATTENTION) if seal.trained_on.maker == MEASURE]

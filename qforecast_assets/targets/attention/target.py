@@ -6,20 +6,32 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.forecasting.seal.standing import is_of_archive
-from qforecast_assets.literature.nearness import WORD_RULES
+from qforecast_assets.literature.queries.words import WORD_RULES
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.counting import MEASURE
 from qforecast_assets.targets.attention.features import FEATURES
-from qforecast_assets.targets.attention.inputs import attention_basis, attention_inputs, stored_inputs
+from qforecast_assets.targets.attention.inputs import (
+    attention_basis,
+    attention_inputs,
+    counted_rows,
+    is_enough,
+    stored_training,
+)
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
+from qforecast_assets.targets.attention.near40 import NEAR40, STEM_RULES
 from qforecast_assets.targets.attention.outcome import OUTCOME
-from qforecast_assets.targets.attention.pipeline import is_enough
-from qforecast_assets.targets.attention.stage import open_pipeline, record_census
+from qforecast_assets.targets.attention.pipeline import View
+from qforecast_assets.targets.attention.stage import open_pipeline, record_items
 from qforecast_assets.targets.target import Basis, Inputs, OwnSet, Target
+
+
+def record_own_set(study: StudyFolder, cohort: Cohort) -> None:
+    record_items(study, View(open_pipeline(study, cohort.cutoff), cohort.cutoff), cohort)
 
 
 class Attention(Target):
@@ -27,24 +39,27 @@ class Attention(Target):
     event, past_event, label = "rise", "rose", "rising"
     main_set = CENSUS
     models, features = MODELS, FEATURES
-    reserved_columns = {*tables.RADII.columns, *tables.ATTENTION_TRAINING.columns, "subject"}
+    reserved_columns = {*tables.QUERIES.columns, *tables.ATTENTION_TRAINING.columns}
     baselines = BASELINES
     outcomes = {ATTENTION: OUTCOME}
     own_sets = {
         CENSUS: OwnSet(
             "Every distinct open question that the past window's abstracts state, with the sentences that state it.",
-            lambda study, cohort: record_census(study, open_pipeline(study, cohort.cutoff), cohort),
+            record_own_set,
         )
     }
-    counted_from = (tables.RADII, tables.STEM_WEIGHTS)
-    recount_files = {"attention.json": WORD_RULES}
+    counted_from = {MEASURE: (tables.QUERIES,), NEAR40: (tables.RADII, tables.STEM_WEIGHTS)}
+    recount_files = {MEASURE: {"matching.json": WORD_RULES}, NEAR40: {"attention.json": STEM_RULES}}
     blind_model = "date_blind"
 
     def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
         return attention_inputs(study, self, cohorts, wanted)
 
     def can_forecast(self, study: StudyFolder, cohort: Cohort) -> bool:
-        return is_enough(*stored_inputs(study, cohort))
+        return len(counted_rows(study, cohort)) > 0
+
+    def can_train_plugins(self, study: StudyFolder, cohort: Cohort) -> bool:
+        return is_enough(stored_training(study, self, cohort))
 
     def basis(self, study: StudyFolder, cohort: Cohort) -> Basis:
         return attention_basis(study, self, cohort)
@@ -59,6 +74,11 @@ class Attention(Target):
             and study.settings.horizon_years == 2
             and is_of_archive(study, "hep-th", cutoff)
         )
+
+    def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
+        """A superseded count's are in force only until the cohort is sealed anew, however early they were made."""
+        ours = [seal for seal in study.ledger.seals(cohort, self.name) if not seal.trained_on.is_outside]
+        return super().forecasts(study, cohort, trained_on or (ours[-1].trained_on if ours else None))
 
     def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
         from qforecast_assets.targets.attention.scoring import with_counts

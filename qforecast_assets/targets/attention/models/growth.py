@@ -19,18 +19,7 @@ from qforecast_assets.targets.attention.regression import (
     variance_of,
 )
 
-TRENDS = [
-    "own_trend",
-    "core_trend",
-    "near_trend",
-    "near_slow_trend",
-    "wide_trend",
-    "wide_speedup",
-    "far_trend",
-    "term_trend",
-    "term_speedup",
-    "vocabulary_trend",
-]
+TRENDS = ["trend"]
 GROWTH_SIGNS = UNDATED_SIGNS | dict.fromkeys(TRENDS, 1)
 
 
