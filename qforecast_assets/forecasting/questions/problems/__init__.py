@@ -1,0 +1,1 @@
+"""The census: the open problems that the papers of a field share."""

@@ -1,0 +1,109 @@
+"""A window's statements, with their words and vectors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.forecasting.questions.problems.key_words import key_words
+from qforecast_assets.forecasting.questions.screening import names_year_after
+from qforecast_assets.literature.papers.authors import count_groups, names_in
+from qforecast_assets.literature.queries.search import Searchable
+
+Embed = Callable[[Sequence[str]], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Pool:
+    # Oldest first, with each one's `paper`, a position in the window.
+    rows: pl.DataFrame
+    vectors: np.ndarray
+    vocabulary: list[str]
+    # Which key words each statement has in its text, and in its text, sentence or title.
+    words: sparse.csr_array
+    words_around: sparse.csr_array
+
+    @classmethod
+    def of(cls, statements: pl.DataFrame, past: Searchable, embed: Embed, names: Synonyms) -> Self:
+        papers = past.papers.select("version_id", "paper_id", "published", "title", "authors").with_row_index("paper")
+        rows = (
+            statements.join(papers, on="version_id")
+            .filter(~names_year_after(past.end.year))
+            .sort("published", "paper_id", "version_id", "position")
+        )
+        own, around = (in_full(rows[column], names) for column in ("words", "words_around"))
+        vocabulary = pl.concat([own["word"], around["word"]]).unique().sort()
+
+        def matrix(cells: pl.DataFrame) -> sparse.csr_array:
+            places = cells["row"].to_numpy(), vocabulary.search_sorted(cells["word"]).to_numpy()
+            return sparse.csr_array((np.ones(len(cells), np.float32), places), (len(rows), len(vocabulary)))
+
+        vectors = embed(rows["text"].to_list()) if len(rows) else np.empty((0, 1), np.float32)
+        return cls(rows, vectors, vocabulary.to_list(), matrix(own), matrix(around))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def rarity(self) -> np.ndarray:
+        holders = np.bincount(self.words_around.indices, minlength=len(self.vocabulary))
+        return np.asarray(np.log((len(self) + 10) / (holders + 5)), np.float32)
+
+    @cached_property
+    def papers(self) -> np.ndarray:
+        return self.rows["paper"].to_numpy()
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return self.rows["kind"].to_list()
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.rows["text"].to_list()
+
+    @cached_property
+    def questions(self) -> list[str | None]:
+        return self.rows["question"].to_list()
+
+    @cached_property
+    def is_guessed(self) -> np.ndarray:
+        return self.rows["is_guessed"].to_numpy()
+
+    @cached_property
+    def stands_alone(self) -> np.ndarray:
+        return self.rows["stands_alone"].to_numpy()
+
+    @cached_property
+    def authors(self) -> list[list[str] | None]:
+        return self.rows.select(names_in(pl.col("authors"))).to_series().to_list()
+
+    def words_of(self, row: int) -> np.ndarray:
+        return self.words.indices[self.words.indptr[row] : self.words.indptr[row + 1]]
+
+    def words_near(self, row: int) -> np.ndarray:
+        return self.words_around.indices[self.words_around.indptr[row] : self.words_around.indptr[row + 1]]
+
+    def centre(self, members: Sequence[int]) -> np.ndarray:
+        total = self.vectors[list(members)].sum(axis=0)
+        return np.asarray(total / max(float(np.linalg.norm(total)), 1e-12))
+
+    def groups(self, members: Sequence[int]) -> int:
+        """How many independent groups of authors make these statements."""
+        return count_groups(list({self.papers[row]: self.authors[row] for row in members}.values()))
+
+
+def in_full(words: pl.Series, names: Synonyms) -> pl.DataFrame:
+    """A row for each word of each statement, with the long form's words for an abbreviation that its paper left so."""
+    long_forms = {
+        key[0]: key_words(long) for short, long in names.long_forms.items() if len(key := key_words(short)) == 1
+    }
+    longs = pl.DataFrame(
+        [list(long_forms), list(long_forms.values())], {"word": pl.String, "long": pl.List(pl.String)}, orient="col"
+    ).explode("long")
+    cells = words.str.split(" ").to_frame("word").with_row_index("row").explode("word").filter(pl.col("word") != "")
+    return cells.join(longs, on="word", how="left").select("row", word=pl.coalesce("long", "word")).unique()
