@@ -39,6 +39,14 @@ SELECT * EXCLUDE (withdrawn, in_force), starts_with(instrument, 'attention/near4
 FROM stored.attention JOIN label_rounds USING (cutoff, question_set, instrument, round)
 WHERE in_force;
 
+-- With no round, as it was sealed at the cutoff. With one, as it stood when the outcome was counted.
+CREATE VIEW coverage AS
+FROM stored.coverage
+UNION ALL BY NAME
+SELECT * EXCLUDE (withdrawn, in_force)
+FROM stored.counted_coverage JOIN label_rounds USING (cutoff, question_set, instrument, round)
+WHERE in_force;
+
 CREATE VIEW candidates AS
 SELECT * EXCLUDE (withdrawn, in_force)
 FROM stored.candidates JOIN label_rounds USING (cutoff, question_set, instrument, round)

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from qforecast_assets.common.dates import DAYS_PER_YEAR, add_years
 from qforecast_assets.literature.corpus.audit import MATERIAL_SHARE, corpus_audit, is_final
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal
 from qforecast_assets.study.settings import openai_model
@@ -79,7 +79,7 @@ def exposed_to(study: StudyFolder, seals: Sequence[Seal], labellings: Sequence[L
     used = {(entry.instrument.maker.rpartition("@")[0], entry.cutoff) for entry in labellings}
     used |= {(entry.instrument, entry.cutoff) for entry in labellings}
     for seal in seals:
-        if seal.question_set == CENSUS:
+        if seal.question_set in (CENSUS, THEMES):
             continue
         choices = [seal.settings[role] for role in ("generator", "embedder", "feature_coder")]
         used |= {(openai_model(choice) or choice, seal.cutoff) for choice in choices}

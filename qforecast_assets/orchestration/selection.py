@@ -42,7 +42,8 @@ def unused_assets(study: StudyFolder) -> frozenset[str]:
 def selection_at(study: StudyFolder, job: str, cutoff: date) -> list[dg.AssetKey] | None:
     """A job's assets without any question set that is not drawn at this cutoff, whose skip would skip the forecast."""
     target, kind = owner_of(job)
-    undrawn = {name for name in target.own_sets if Cohort(cutoff, name) not in target.cohorts(study, cutoff)}
+    drawn = {name for name in target.drawn_sets(study) if Cohort(cutoff, name) in target.cohorts(study, cutoff)}
+    undrawn = set(target.own_sets) - drawn
     if kind or not undrawn:
         return None
     return [dg.AssetKey(name) for name, asset in CUTOFF_ASSETS.items() if asset.job == job and name not in undrawn]

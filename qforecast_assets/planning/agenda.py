@@ -63,7 +63,7 @@ def agenda(study: StudyFolder, goal: Goal = Goal()) -> list[Step]:
     require_known_choices(study.settings)
     imported = {cohort.question_set for cohort in study.ledger.imports()}
     for target in all_targets():
-        if (taken := imported & set(target.own_sets)) and not target.off_because(study.settings):
+        if (taken := imported & set(target.own_sets) & {target.main_set}) and not target.off_because(study.settings):
             raise QforecastError(
                 f"An imported set is called {min(taken)}, so this study cannot forecast {target.name}."
             )

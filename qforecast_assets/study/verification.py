@@ -12,7 +12,14 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
 from qforecast_assets.study.storage.version_ids import version_ids
 
-BEFORE_LABELLING = (tables.QUESTIONS, tables.EVIDENCE, tables.PREDICTIONS, tables.QUERIES, tables.RADII)
+BEFORE_LABELLING = (
+    tables.QUESTIONS,
+    tables.EVIDENCE,
+    tables.PREDICTIONS,
+    tables.QUERIES,
+    tables.COVERAGE,
+    tables.RADII,
+)
 NO_TEXTS = pl.Series("version_id", [], pl.String)
 # More threads, or more parts at once, would gain little and take more memory.
 THREADS, PARTS_AT_ONCE = 2, 10

@@ -135,17 +135,21 @@ class Target(ABC):
         """Why a study does not forecast it, if it does not."""
         return next(filter(None, (outcome.off_because(settings) for outcome in self.outcomes.values())), None)
 
+    def drawn_sets(self, study: StudyFolder) -> set[str]:
+        """Its own sets, but for any whose name an import had before it did."""
+        return set(self.own_sets) - {c.question_set for c in study.ledger.imports()}
+
     def cohorts(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
         """Those that are forecast and labelled at a cutoff: its own sets, and every set that is judged."""
         found = {seal.cohort for seal in study.ledger.seals(target=self.name) if seal.cutoff == cutoff}
         if not self.off_because(study.settings):
             found |= set(study.forecast_cohorts(cutoff))
-            found |= {Cohort(cutoff, name) for name in self.own_sets if cutoff in study.settings.cutoffs}
+            found |= {Cohort(cutoff, name) for name in self.drawn_sets(study) if cutoff in study.settings.cutoffs}
         return sorted(cohort for cohort in found if not study.ledger.is_withdrawn(cohort))
 
     def has_questions(self, study: StudyFolder, cohort: Cohort) -> bool:
         """A set that it does not draw itself must be sealed or imported first."""
-        return cohort.question_set in self.own_sets or study.store.is_frozen(tables.QUESTIONS, cohort.key)
+        return cohort.question_set in self.drawn_sets(study) or study.store.is_frozen(tables.QUESTIONS, cohort.key)
 
     def awaited(self, study: StudyFolder, cutoff: date) -> list[Cohort]:
         """The earlier cohorts whose labels its training still needs. A count can make its own, and needs none."""

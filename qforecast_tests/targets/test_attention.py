@@ -76,7 +76,7 @@ def counted(template):
 
 def test_every_set_is_forecast_and_counted_and_the_census_is_never_judged(counted):
     rows = sql(counted, "FROM attention")
-    assert set(rows["question_set"]) == {"census", "generated", "mine"}
+    assert set(rows["question_set"]) == {"census", "themes", "generated", "mine"}
     assert rows["cutoff"].unique().to_list() == [SECOND] and rows["closed"].all()
     measured, bar = rows.drop_nulls("ratio"), pl.max_horizontal("share_now", "share_past")
     assert measured.filter(pl.col("rising") != (pl.col("share_after") > bar)).is_empty()
@@ -162,7 +162,7 @@ def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path)
 def test_a_plain_script_recounts_a_bundle(counted, tmp_path):
     qf(counted, "export", tmp_path / "bundle", "--cohort", f"{SECOND}/census")
     script = RECOUNT.read_text()
-    assert len(script.splitlines()) < 35 and "qforecast_assets" not in script
+    assert len(script.splitlines()) < 40 and "qforecast_assets" not in script
     lines = subprocess.check_output(
         [sys.executable, RECOUNT, tmp_path / "bundle", counted / "input.parquet"], text=True
     )

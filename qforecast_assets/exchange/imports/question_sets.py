@@ -154,5 +154,5 @@ def record_import(
 def own_set_names(study: StudyFolder) -> set[str]:
     """The sets that the study draws, or has drawn."""
     sealed = {seal.cohort for seal in study.ledger.all_seals()} - set(study.ledger.imports())
-    drawn = {name for t in all_targets() if not t.off_because(study.settings) for name in t.own_sets}
+    drawn = {name for t in all_targets() if not t.off_because(study.settings) for name in t.drawn_sets(study)}
     return study.settings.own_sets | drawn | {cohort.question_set for cohort in sealed}

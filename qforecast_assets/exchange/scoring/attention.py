@@ -30,5 +30,7 @@ def attention_scores(study: StudyFolder, questions: pl.DataFrame, sources: pl.Da
         rising_probability="probability",
         rising_reasons="reasons",
     )
-    counts = forecast.rows.select("question_id", *tables.PAST_COUNTS, "matches_by_year", "papers_by_year", "withheld")
+    counts = forecast.rows.select(
+        "question_id", *tables.PAST_COUNTS, "matches_by_year", "papers_by_year", "withheld", "coverage"
+    )
     return counts.join(growth, on="question_id", how="left", maintain_order="left")

@@ -40,7 +40,7 @@ class WordIndex:
         forms = written.unique().to_frame("written").with_columns(word=singular(pl.col("written")))
         numbers = written.replace_strict(forms["written"], forms["word"].rank("dense") - 1, return_dtype=pl.Int32)
         ends = lists.to_series().list.len().cast(pl.Int64).cum_sum()
-        return cls(forms["word"].unique().sort(), numbers.to_numpy(), ends.to_numpy())
+        return cls(forms["word"].unique().sort(), numbers.cast(pl.Int32).to_numpy(), ends.to_numpy())
 
     @classmethod
     def stack(cls, parts: Sequence[WordIndex]) -> Self:

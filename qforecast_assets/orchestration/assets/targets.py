@@ -27,7 +27,8 @@ ONE_STEP_TARGETS = [target for target in all_targets() if target.job != FORECAST
 
 def set_asset(target: Target, name: str) -> dg.AssetsDefinition:
     def drawn(study: StudyFolder, cutoff: date) -> list[Cohort]:
-        return [cohort for cohort in target.cohorts(study, cutoff) if cohort.question_set == name]
+        is_drawn = name in target.drawn_sets(study)
+        return [cohort for cohort in target.cohorts(study, cutoff) if is_drawn and cohort.question_set == name]
 
     def body(request: Request) -> None:
         admit_cutoffs(request.study, [request.cutoff])

@@ -9,7 +9,7 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.reporting.attention.topics import about_topic, subfield_named
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import require_forecastable
@@ -55,7 +55,7 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
         day = parse_cutoff(f"{cutoff}-12-31" if len(cutoff) == 4 and cutoff.isdigit() else cutoff)
     cohort = Cohort(day, question_set)
     if cohort not in sealed:
-        if question_set != CENSUS:
+        if question_set not in (CENSUS, THEMES):
             names = ", ".join("/".join(other.key) for other in sealed) or "none"
             raise QforecastError(f"{day}/{question_set} has no attention forecast. The sealed ones are: {names}.")
         require_forecastable(study, day, with_embedder=False)

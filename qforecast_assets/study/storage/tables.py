@@ -72,6 +72,7 @@ PAST_SHARES: Columns = {
     "share_past": (Float64, "Matching papers over the field's papers, in the past window"),
     "share_now": (Float64, "The same in its last two years"),
 }
+COVERAGE_NOTE: Columns = {"coverage": (String, "A change in what the corpus covers that bears on its count")}
 PAST_COUNTS: Columns = PAST_SHARES | {
     "matches_past": (Int64, "Matching papers of the past window"),
     "papers_past": (Int64, "The field's papers there, less those left out"),
@@ -209,7 +210,15 @@ QUERIES = Table("queries", {
     "papers_by_year": (List(Int64), "The field's papers in those years, less those left out"),
     "left_out": (List(String), "The source papers that are not counted"),
     "withheld": (String, "Why it has no forecast; null if it has one"),
+    **COVERAGE_NOTE,
     **ATTENTION_VALUES,
+})  # fmt: skip
+COVERAGE = Table("coverage", COHORT | COVERAGE_CHANGES.columns)
+THEME_DETAILS = Table("themes", QUESTION | {
+    "rank": (Int64, "1 has grown fastest"),
+    "papers": (Int64, "Matching papers of the past window"),
+    "trend": (Float64, "Yearly change in the log of its share, up to the cutoff"),
+    "direction": (String, "`emerging`, `steady` or `fading`, up to the cutoff"),
 })  # fmt: skip
 # These two are no longer written. They hold what near40-v1 sealed, and its features read as they were stored.
 STEM_WEIGHTS = Table("stem_weights", COHORT | {
@@ -262,10 +271,12 @@ AFTER_COUNTS: Columns = {
 }
 ATTENTION_COUNTS = Table("attention", ROUND | PAST_SHARES | AFTER_COUNTS | RATIO | {
     "baseline": (Float64, "The papers that a ratio of 1 would be"),
+    **COVERAGE_NOTE,
     **{name: LABELS.columns[name] for name in ("window_end", "observed_through", "closed")},
     **RADIUS,
     "near_after": (Int64, "Papers of the outcome window within the radius"),
-}, optional=(*PAST_SHARES, *AFTER_COUNTS, *RADIUS, "near_after"))  # fmt: skip
+}, optional=(*PAST_SHARES, *AFTER_COUNTS, *COVERAGE_NOTE, *RADIUS, "near_after"))  # fmt: skip
+COUNTED_COVERAGE = Table("counted_coverage", ROUND | COVERAGE_CHANGES.columns)
 CANDIDATES = Table("candidates", ROUND | {
     "rank": (Int64, "1 is the nearest"),
     **PAPER,

@@ -1,7 +1,6 @@
 """What the models of attention are given. Once a cohort is sealed, a later model gets the same queries and training."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
 from functools import partial
 
 import polars as pl
@@ -24,7 +23,7 @@ from qforecast_assets.study.storage.store import Parts, digest_frame
 from qforecast_assets.targets.attention.counting import with_left_out
 from qforecast_assets.targets.attention.pipeline import View, counted
 from qforecast_assets.targets.attention.reasons import reasons
-from qforecast_assets.targets.attention.stage import VERSIONS, open_pipeline, record_items
+from qforecast_assets.targets.attention.stage import DETAILS, VERSIONS, open_pipeline, record_items
 from qforecast_assets.targets.predictions import record_inputs, with_recorded
 from qforecast_assets.targets.target import Basis, Inputs, Target
 
@@ -44,6 +43,7 @@ def attention_inputs(
         if not study.store.is_frozen(tables.QUERIES, cohort.key):
             constants = cohort.columns | {"instrument": instrument}
             study.store.write(tables.ATTENTION_TRAINING, (*cohort.key, instrument), view.training, (), **constants)
+            study.store.write(tables.COVERAGE, cohort.key, view.window.coverage.rows, (), **cohort.columns)
             study.store.write(tables.QUERIES, cohort.key, view.measure(questions, sources), (), **cohort.columns)
         rows, training = counted_rows(study, cohort), stored_training(study, target, cohort)
         rows = questions["question_id", "question", "source"].join(rows, on="question_id", maintain_order="right")
@@ -83,7 +83,7 @@ def measure_training(
 
     for (cutoff,), rows in training.group_by("train_cutoff", maintain_order=True):
         asked = rows["question_id", "question", "query"]
-        inputs = code, pipeline.past_years, digest_frame(asked), pipeline.field.identity(date.min, cutoff)
+        inputs = code, digest_frame(asked), pipeline.identity(cutoff)
         (values,) = pipeline.keeper(inputs)(
             f"attention-feature-{name}-{cutoff}", partial(measure, View(pipeline, cutoff), asked)
         )
@@ -93,7 +93,11 @@ def measure_training(
 
 def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis:
     instrument, start = target.instrument(study.settings), add_years(cohort.cutoff, -study.settings.past_years)
-    parts: Parts = [(tables.QUERIES, cohort.key), (tables.ATTENTION_TRAINING, (*cohort.key, instrument))]
+    details = [table for table in DETAILS.values() if study.store.has(table, cohort.key)]
+    parts: Parts = [
+        *((table, cohort.key) for table in (tables.QUERIES, tables.COVERAGE, *details)),
+        (tables.ATTENTION_TRAINING, (*cohort.key, instrument)),
+    ]
     if earlier := study.ledger.seals_before(instrument, cohort):
         return Basis(
             parts, earlier[0].fixed_parts, earlier[0].model_dump(include={"past_papers", "left_out", "undated"})
@@ -103,4 +107,9 @@ def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis
         "left_out": count_left_out(read_history(study), start, cohort.cutoff),
         "undated": whole_field(study).listed(start, cohort.cutoff)["dated"].null_count(),
     }
-    return Basis(parts, {"prior": open_pipeline(study).prior(cohort.cutoff)}, about_past)
+    fixed_parts = {"prior": open_pipeline(study).prior(cohort.cutoff)}
+    if cohort.question_set in VERSIONS:
+        # Questions that were sealed under an earlier instrument keep their version.
+        version = study.store.read(tables.QUESTIONS, cohort.key)["prompt_version"].first()
+        fixed_parts[cohort.question_set] = str(version or VERSIONS[cohort.question_set])
+    return Basis(parts, fixed_parts, about_past)

@@ -15,19 +15,22 @@ from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.key_phrases import queries_for
 from qforecast_assets.forecasting.questions.open_questions.census import take_census
+from qforecast_assets.forecasting.questions.themes.finding import find_themes
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.queries.search import Searchable
-from qforecast_assets.study.cohort import CENSUS
+from qforecast_assets.study.cohort import CENSUS, THEMES
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
-from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, count_after, count_past, with_left_out
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, with_left_out
+from qforecast_assets.targets.attention.coverage.changes import Coverage, find_coverage
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.matched import Matched
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
 from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
+from qforecast_assets.targets.attention.window import PastWindow
 
 # A training cutoff needs this many years of papers before it, not counting a few strays dated far too early.
 FEWEST_PAST_YEARS, STRAY_SHARE = 2, 0.001
@@ -42,6 +45,8 @@ class Pipeline:
     stated: Callable[[], pl.DataFrame]
     past_years: int
     horizon_years: int
+    # Gives the records that have no abstract.
+    bare: Callable[[], pl.DataFrame | None] = lambda: None
     # Names the coefficients that a forecast on a day starts from.
     prior: Callable[[date], str] = lambda day: "all"
     # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
@@ -57,7 +62,14 @@ class Pipeline:
                 kept[name] = compute()
             return kept[name]
 
-        return replace(self, field=self.field.shuffled(through, seed), keeper=lambda inputs: keep_in_memory)
+        field = self.field.shuffled(through, seed)
+        return replace(self, field=field, bare=lambda: None, keeper=lambda inputs: keep_in_memory)
+
+    def identity(self, day: date) -> object:
+        """Changes whenever anything does that is known of the field on this day."""
+        bare = self.bare()
+        lacking = 0 if bare is None else (bare["published"] <= day).sum()
+        return self.past_years, day, self.field.identity(date.min, day), lacking
 
     def training_cutoffs(self, day: date) -> list[date]:
         papers = self.field.listed(date.min, day)
@@ -83,7 +95,7 @@ class Pipeline:
             rows = view.outcome(view.measure(*view.training_questions())).drop_nulls("ratio")
             return [rows.with_columns(train_cutoff=cutoff, window_end=end)]
 
-        inputs = self.past_years, end, self.field.identity(date.min, cutoff), self.field.identity(cutoff, end)
+        inputs = self.identity(cutoff), self.identity(end)
         return self.keeper(inputs)(f"attention-training-{cutoff}", count)[0]
 
 
@@ -117,12 +129,19 @@ class View:
     keep: Keep = compute_now
 
     @cached_property
-    def start(self) -> date:
-        return add_years(self.day, -self.pipeline.past_years)
+    def window(self) -> PastWindow:
+        field, years = self.pipeline.field, self.pipeline.past_years
 
-    @cached_property
+        def find() -> Frames:
+            papers, start = field.listed(date.min, self.day), add_years(self.day, -years)
+            return [find_coverage(papers, start, self.day, self.pipeline.bare()).rows]
+
+        return PastWindow(field, self.day, years, Coverage(self.kept("coverage", find)[0]))
+
+    @property
     def past(self) -> Searchable:
-        return self.pipeline.field.between(self.start, self.day)
+        """The papers of the past window that are counted."""
+        return self.window.counted
 
     @cached_property
     def names(self) -> Synonyms:
@@ -130,7 +149,11 @@ class View:
             long_forms = Synonyms.of(self.past).long_forms
             return [pl.DataFrame(list(long_forms.items()), {"short": pl.String, "long": pl.String}, orient="row")]
 
-        return Synonyms(self.past, dict(self.keep("abbreviations", find)[0].rows()))
+        return Synonyms(self.past, dict(self.kept("abbreviations", find)[0].rows()))
+
+    def kept(self, name: str, compute: Callable[[], Frames]) -> Frames:
+        """For what a cutoff shares with the later ones that train on it."""
+        return self.pipeline.keeper(self.pipeline.identity(self.day))(f"attention-{name}-{self.day}", compute)
 
     @cached_property
     def training(self) -> pl.DataFrame:
@@ -142,18 +165,25 @@ class View:
 
     def items(self, name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
         """One of its own sets, and the evidence."""
+        questions, evidence = self.kept(name, {CENSUS: self.census, THEMES: self.themes}[name])
+        return questions, evidence
+
+    def census(self) -> Frames:
         papers = self.pipeline.field.listed(date.min, self.day)["version_id", "paper_id", "published_from", "published"]
-        return take_census(self.pipeline.stated().join(papers, on="version_id"), self.start, self.day)
+        return take_census(self.pipeline.stated().join(papers, on="version_id"), self.window.start, self.day)
+
+    def themes(self) -> Frames:
+        return find_themes(self.past, self.names).with_row_index("rank", 1), tables.EVIDENCE.empty()
 
     def training_questions(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Its own sets and its practice questions, and their source papers."""
-        sets = {CENSUS: self.items(CENSUS), PRACTICE: practice_questions(self.past)}
+        sets = {CENSUS: self.items(CENSUS), THEMES: self.items(THEMES), PRACTICE: practice_questions(self.past)}
         asked = (with_query_column(rows).select(*ITEM, train_set=pl.lit(name)) for name, (rows, _) in sets.items())
         return pl.concat(asked), pl.concat((sources[SOURCE] for _, sources in sets.values()), how="vertical_relaxed")
 
     def with_queries(self, questions: pl.DataFrame) -> pl.DataFrame:
         """A question that brings no query gets one from its own words."""
-        questions = with_query_column(questions)
+        questions = with_query_column(questions).select(*ITEM, "^train_set$")
         lone = questions["query"].is_null().arg_true()
         if lone.is_empty():
             return questions
@@ -168,16 +198,14 @@ class View:
 
     def with_features(self, rows: pl.DataFrame, features: Iterable[Feature]) -> pl.DataFrame:
         """For rows with `query` and `left_out`. One that is withheld gets nulls."""
-        rows, matches = count_past(rows, self.past, self.pipeline.past_years)
+        rows, matches = self.window.count(rows)
         kept = rows["withheld"].is_null().arg_true().to_numpy()
         values = featurise(Matched(rows[kept], matches[kept], self.past, self.pipeline.horizon_years), features)
         return rows.join(values, on="question_id", how="left", maintain_order="left")
 
     def outcome(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Measured rows with what became of them. Only this reads papers from after the day."""
-        return count_after(
-            rows, self.pipeline.field.between(self.day, add_years(self.day, self.pipeline.horizon_years))
-        )
+        return self.window.outcome(rows, add_years(self.day, self.pipeline.horizon_years), self.pipeline.bare())[0]
 
     def forecast(self, questions: pl.DataFrame, sources: pl.DataFrame, with_reasons: bool = True) -> Forecast:
         """By `growth` and its baselines, with nothing stored."""

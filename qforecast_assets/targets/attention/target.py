@@ -7,7 +7,7 @@ import polars as pl
 
 from qforecast_assets.forecasting.seal.standing import is_of_archive
 from qforecast_assets.literature.queries.words import WORD_RULES
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.ledger.instrument import ATTENTION
@@ -46,9 +46,10 @@ class Attention(Target):
         CENSUS: OwnSet(
             "Every distinct open question that the past window's abstracts state, with the sentences that state it.",
             record_own_set,
-        )
+        ),
+        THEMES: OwnSet("The named subjects of the past window, from emerging to fading.", record_own_set),
     }
-    counted_from = {MEASURE: (tables.QUERIES,), NEAR40: (tables.RADII, tables.STEM_WEIGHTS)}
+    counted_from = {MEASURE: (tables.QUERIES, tables.COVERAGE), NEAR40: (tables.RADII, tables.STEM_WEIGHTS)}
     recount_files = {MEASURE: {"matching.json": WORD_RULES}, NEAR40: {"attention.json": STEM_RULES}}
     blind_model = "date_blind"
 
