@@ -7,13 +7,21 @@ import polars as pl
 
 # A collaboration's long list says no more than its start does.
 FIRST_CHARACTERS = 200
+# One author alone, as in "van Dijk, Anna". Two would each have a given name.
+SURNAME_FIRST = r"(?i)^(?:(?:d[aeiu]|de[lnr]|dos|l[ae]|te[nr]|v[ao]n) )*[^\s,.]+, [^,]+$"
+
+
+def written_names(authors: pl.Expr) -> pl.Expr:
+    """Each paper's list of names, as they are written."""
+    listed = authors.cast(pl.String).str.replace_all(r"\([^)]*\)?", "")
+    # Where semicolons part the names, commas part surnames from given names.
+    is_parted = listed.str.contains(";") | listed.str.contains(SURNAME_FIRST)
+    return pl.when(is_parted).then(listed).otherwise(listed.str.replace_all("(?i),| and ", ";")).str.split(";")
 
 
 def names_in(authors: pl.Expr) -> pl.Expr:
-    listed = authors.cast(pl.String).str.head(FIRST_CHARACTERS).str.to_lowercase().str.replace_all(r"\([^)]*\)?", "")
-    # Where semicolons part the names, commas part surnames from given names.
-    parted = pl.when(listed.str.contains(";")).then(listed).otherwise(listed.str.replace_all(",| and ", ";"))
-    return parted.str.replace_many([" ", ".", ",", "-"], [""]).str.split(";")
+    names = written_names(authors.cast(pl.String).str.head(FIRST_CHARACTERS))
+    return names.list.eval(pl.element().str.to_lowercase().str.replace_many([" ", ".", ",", "-"], [""]))
 
 
 def count_groups(papers: Sequence[Sequence[str] | None]) -> int:

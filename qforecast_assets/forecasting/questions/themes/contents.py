@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from qforecast_assets.common.text.search import unit_rows
 from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.literature.queries.index import BREAK
 from qforecast_assets.literature.queries.search import Searchable
-from qforecast_assets.literature.queries.words import singular
+from qforecast_assets.literature.queries.words import singular, words_of
 
 # So many of an item's papers tell what it is about.
 SAMPLE = 40
@@ -32,12 +33,12 @@ def sample_of(matches: sparse.csr_array, most: int = SAMPLE) -> sparse.csr_array
     return sparse.csr_array((matches.data[places], matches.indices[places], starts), matches.shape)
 
 
-def words_held(past: Searchable, rows: np.ndarray) -> sparse.csr_array:
+def words_held(past: Searchable) -> sparse.csr_array:
     index = past.index
     texts = sparse.csr_array(
         (np.ones(len(index.words), bool), index.words, np.concatenate([[0], index.ends]).astype(np.int32)),
         (len(index), len(index.vocabulary)),
-    )[rows]
+    )[past.papers["row"].to_numpy()]
     texts.sum_duplicates()
     return texts
 
@@ -47,18 +48,28 @@ class Contents:
     # A row of length 1 for each paper, and a column for each word of the index.
     vectors: sparse.csr_array
     numbers: dict[str, int]
+    weights: np.ndarray
 
     @classmethod
     def of(cls, past: Searchable) -> Self:
-        held, numbers = words_held(past, past.papers["row"].to_numpy()), past.index.numbers
+        held, numbers = words_held(past), past.index.numbers
         papers = np.bincount(held.indices, minlength=len(numbers))
         weights = np.where(papers > 1, np.log((len(past) + 1) / np.maximum(papers, 1)), 0).astype(np.float32)
         empty = pl.select(singular(pl.lit(pl.Series([*STOP_WORDS, "a", BREAK])))).to_series()
         weights[[numbers[word] for word in empty if word in numbers]] = 0
         vectors = sparse.csr_array((weights[held.indices], held.indices, held.indptr), held.shape)
         vectors.eliminate_zeros()
-        vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
-        return cls(vectors, numbers)
+        return cls(unit_rows(vectors), numbers, weights)
+
+    def of_texts(self, texts: pl.Series) -> sparse.csr_array:
+        """Other texts as such rows. A word that no past paper holds counts for nothing."""
+        words = pl.select(words_of(pl.lit(texts.cast(pl.String).fill_null("")))).to_series().to_list()
+        return unit_rows(self.holding(words) @ sparse.diags_array(self.weights))
+
+    def holding(self, lists: Sequence[Sequence[str]]) -> sparse.csr_array:
+        cells = [(row, self.numbers[word]) for row, words in enumerate(lists) for word in self.numbers.keys() & words]
+        places = np.array(sorted(cells), int).reshape(-1, 2).T
+        return sparse.csr_array((np.ones(len(cells)), tuple(places)), (len(lists), len(self.numbers)))
 
     def coherence(self, matches: sparse.csr_array, own_words: Sequence[Sequence[str]]) -> np.ndarray:
         """The mean cosine between two of a row's papers, apart from the words that they were chosen by.
@@ -68,8 +79,7 @@ class Contents:
         sums = sample @ self.vectors
         # Twice the sum over pairs of papers, word by word.
         pairs = sums.power(2) - sample @ self.vectors.power(2)
-        own = [(row, self.numbers[word]) for row, words in enumerate(own_words) for word in sorted(set(words))]
-        chosen_by = sparse.csr_array((np.ones(len(own)), np.array(own, int).reshape(-1, 2).T), pairs.shape)
+        chosen_by = self.holding(own_words)
         sizes = np.diff(sample.indptr)
         cosines = (pairs.sum(axis=1) - (pairs * chosen_by).sum(axis=1)) / np.maximum(sizes * (sizes - 1), 1)
         return np.asarray(cosines / max(np.square(self.vectors.mean(axis=0)).sum(), 1e-9), float)

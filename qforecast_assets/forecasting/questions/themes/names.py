@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from qforecast_assets.common.text.terms import STOP_WORDS
 from qforecast_assets.forecasting.questions.abbreviations import searched_words
 from qforecast_assets.forecasting.questions.themes.contents import sample_of
 from qforecast_assets.literature.queries.query import Query
@@ -15,11 +16,12 @@ from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.literature.queries.words import MARKS
 
 PAPERS_READ = 12
+AFTER_NOUNS = frozenset(["", *STOP_WORDS])
 
 
 def as_written(phrases: Sequence[str], past: Searchable) -> list[str]:
-    """The commonest form of each phrase in a few of its papers, with their hyphens, capitals and plurals."""
-    sample = sample_of(past.matching([Query.of(phrase) for phrase in phrases]), PAPERS_READ)
+    """The commonest form of each phrase in a few papers that have it in the title: its hyphens, capitals and plural."""
+    sample = sample_of(past.matching([Query.of(phrase) for phrase in phrases], in_title=True), PAPERS_READ)
     read, places = np.unique(sample.indices, return_inverse=True)
     papers = past.papers[read]
     texts = pl.DataFrame({"title": papers["title"], "abstract": past.abstracts(papers)}).fill_null("")
@@ -34,22 +36,26 @@ def as_written(phrases: Sequence[str], past: Searchable) -> list[str]:
 
 def commonest_form(phrase: str, papers: Sequence[Sequence[str]]) -> str:
     words = tuple(phrase.split())
-    pattern = re.compile(
-        r"\b" + r"[\W_]{1,2}".join(rf"{word.removesuffix('y')}\w{{0,3}}" for word in words) + r"\b", re.I
-    )
-    votes = Counter[str]()
+    any_form = r"[\W_]{1,2}".join(rf"{word.removesuffix('y')}\w{{0,3}}" for word in words)
+    pattern = re.compile(rf"\b({any_form})\b(?=([ -]?\w*))", re.IGNORECASE)
+    votes, as_nouns = Counter[str](), Counter[str]()
     for title, abstract in papers:
-        # Only the middle of a sentence shows which capitals belong to a name.
-        inside = {match[0] for match in pattern.finditer(abstract) if is_inside_sentence(abstract, match.start())}
-        votes.update({form: 20 if form.islower() else 10 for form in inside})
-        votes.update(set(pattern.findall(title)))
-    forms = [form for form in votes if searched_words(form) == words]
-    best = min(forms, key=lambda form: (-votes[form], form), default=phrase)
-    # A name that stands alone in titles is mostly in the plural there: "black holes", though "black hole mass".
-    in_titles = Counter(form.lower()[-1] for title, _ in papers for form in pattern.findall(title))
-    alike = [form for form in forms if form[:-3] == best[: len(form) - 3] and votes[form] >= 10]
-    chosen = min(alike, key=lambda form: (-in_titles[form.lower()[-1]], -votes[form], form), default=best)
-    return chosen + ")" * (chosen.count("(") - chosen.count(")"))
+        for text in (title, abstract):
+            for match in pattern.finditer(text):
+                form, following = match.groups()
+                if searched_words(form) == words:
+                    # Only the middle of a sentence shows which capitals belong to a name.
+                    is_prose = text is abstract and is_inside_sentence(text, match.start())
+                    votes[form] += (20 if form.islower() else 10) if is_prose else 1
+                    as_nouns[form[-1].lower()] += (following.strip().lower() in AFTER_NOUNS) * (
+                        3 if text is title else 1
+                    )
+    # It takes the number that it has as a noun: "black holes", though "black hole mass".
+    last_letter = min(
+        as_nouns, key=lambda letter: (-as_nouns[letter] * (2 if letter == "s" else 1), letter), default=""
+    )
+    best = min(votes, key=lambda form: (form[-1].lower() != last_letter, -votes[form], form), default=phrase)
+    return best + ")" * (best.count("(") - best.count(")"))
 
 
 def is_inside_sentence(text: str, place: int) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from qforecast_assets.literature.queries.query import Query
@@ -15,8 +16,12 @@ SAYS_SO = Query.parse(
 NAME_AND_YEAR = r"[A-Z]\w*[A-Z][a-z]*[- ]?(?:19|20)\d\d\b"
 
 
-def without_occasions(past: Searchable) -> Searchable:
-    """All of them if most are of this kind, since that is then how the field publishes."""
+def are_usual(past: Searchable) -> np.ndarray:
+    """Which papers are for no occasion. All are if most are for one, since that is how the field publishes."""
     says_so = pl.Series(past.matching([SAYS_SO]).toarray()[0] > 0)
-    others = past.papers.filter(~says_so & ~pl.col("title").str.contains(NAME_AND_YEAR))
-    return replace(past, papers=others) if 2 * len(others) > len(past) else past
+    usual = (~says_so & ~past.papers["title"].str.contains(NAME_AND_YEAR).fill_null(False)).to_numpy()
+    return usual if 2 * usual.sum() > len(past) else np.ones(len(past), bool)
+
+
+def without_occasions(past: Searchable) -> Searchable:
+    return replace(past, papers=past.papers.filter(are_usual(past)))

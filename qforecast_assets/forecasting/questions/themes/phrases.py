@@ -19,8 +19,8 @@ insights perspective perspectives application applications revisited versus vs i
 YEAR = r"\b(?:19|20)\d\d\b"
 # A word is a verb if "the" follows it this often.
 VERB_SHARE = 0.04
-# How often a name begins and ends a run of words. A fragment mostly has the rest of its name beside it.
-OPENS, CLOSES = 0.2, 0.25
+# How often a name begins a run of words, ends one, and is one. A fragment mostly has the rest of its name beside it.
+OPENS, CLOSES, ALONE = 0.2, 0.22, 0.07
 
 
 def title_tokens(titles: pl.Series) -> pl.DataFrame:
@@ -38,7 +38,11 @@ def title_tokens(titles: pl.Series) -> pl.DataFrame:
         .with_columns(words=words_of(token).list.join(" "), hyphenated=token.str.contains("-"))
         .with_columns(words=pl.when(goes_on).then("words"))
     )
-    return tokens.join(kinds, on="token", how="left", maintain_order="left")
+    tokens = tokens.join(kinds, on="token", how="left", maintain_order="left")
+    # With no word after it, this is no article but part of a name: "Centaurus A", "hepatitis A".
+    is_letter = (token == "a") & pl.col("words").shift(1).is_not_null() & pl.col("words").shift(-1).is_null()
+    is_letter &= ~token.shift(-1).is_in(GENERAL.split())
+    return tokens.with_columns(words=pl.when(is_letter).then(token).otherwise("words"))
 
 
 def title_phrases(titles: pl.Series) -> pl.DataFrame:
@@ -51,8 +55,9 @@ def title_phrases(titles: pl.Series) -> pl.DataFrame:
             "title",
             "verb",
             words=pl.concat_str([words.shift(-step) for step in range(length)], separator=" "),
-            opens=words.shift(1).is_null() | pl.col("verb").shift(1),
-            closes=words.shift(-length).is_null(),
+            opens=words.shift(1).is_null() | pl.col("verb").shift(1, fill_value=False),
+            # "Joint entity and relation extraction" goes on.
+            closes=words.shift(-length).is_null() & (pl.col("token").shift(-length) != "and"),
             hyphenated=pl.col("hyphenated") & (length == 1),
         )
         .drop_nulls("words")
@@ -62,10 +67,15 @@ def title_phrases(titles: pl.Series) -> pl.DataFrame:
     return (
         pl.concat(runs)
         .group_by("words")
-        .agg(pl.col("opens", "closes", "verb", "hyphenated").mean(), titles=pl.col("title").unique().sort())
+        .agg(
+            pl.col("opens", "closes", "verb", "hyphenated").mean(),
+            alone=(pl.col("opens") & pl.col("closes")).mean(),
+            titles=pl.col("title").unique().sort(),
+        )
+        .with_columns(modifier=(pl.col("closes") < CLOSES) | (pl.col("alone") < ALONE))
         .filter(pl.col("titles").list.len() >= FEWEST_TITLES, pl.col("opens") >= OPENS)
-        .filter((pl.col("closes") >= CLOSES) | (pl.col("hyphenated") > 0.5))
+        .filter(~pl.col("modifier") | (pl.col("hyphenated") > 0.5))
         .filter(words.str.contains(r"\p{L}.*\w|\w.*\p{L}"), ~words.str.contains(YEAR))
-        .select("words", "titles", verb=pl.col("verb") > 0.5, modifier=pl.col("closes") < CLOSES)
+        .select("words", "titles", "modifier", verb=pl.col("verb") > 0.5)
         .sort("words")
     )

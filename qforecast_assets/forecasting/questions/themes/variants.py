@@ -78,7 +78,7 @@ def without_repeats(themes: list[Theme], past: Searchable) -> list[Theme]:
             is_first = themes[long].key.startswith(themes[short].key)
             if overlap >= (SAME if is_first else FRAGMENT):
                 kept[long] = replace(kept[long], prominence=max(kept[long].prominence, kept.pop(short).prominence))
-            elif is_first and overlap >= REPEATS:
+            elif is_first and overlap >= REPEATS and len(stems[long]) == len(stems[short]) + 1:
                 del kept[long]
         elif overlap >= SAME:
             del kept[other]

@@ -1,0 +1,66 @@
+"""Names for areas, from the phrases that their papers' titles hold."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.forecasting.questions.themes.names import as_written
+from qforecast_assets.forecasting.questions.themes.occasions import are_usual, without_occasions
+from qforecast_assets.forecasting.questions.themes.phrases import title_phrases
+from qforecast_assets.literature.queries.query import Query
+from qforecast_assets.literature.queries.search import Searchable
+
+CANDIDATES = 1_500
+# Of the papers that hold a subject's name, the share that have it in the title.
+IN_TITLES = 0.25
+MOST_PARTS = 3
+# A further phrase joins a name if it describes this share of what the first one does.
+WORTH_NAMING = 0.25
+# Each further word makes a phrase this much better, since "dark matter" says more than "matter".
+LONGER = 1.5
+
+
+def area_names(members: np.ndarray, past: Searchable, synonyms: Synonyms) -> list[str]:
+    """For each column of papers, the few phrases that most of its titles hold, and few of any other's."""
+    members, past = members[are_usual(past)], without_occasions(past)
+    phrases = title_phrases(past.papers["title"]).filter(~pl.col("verb"), ~pl.col("modifier"))
+    common = phrases.sort(-pl.col("titles").list.len().cast(pl.Int64), "words")["words"].head(CANDIDATES)
+    queries = [Query.of(words) for words in common]
+    in_titles, anywhere = past.matching(queries, in_title=True), past.matching(queries)
+    sizes = np.maximum(anywhere.sum(axis=1), 1)
+    lengths = common.str.count_matches(" ").to_numpy().clip(max=1)
+    worth = (in_titles.sum(axis=1) >= IN_TITLES * sizes) * LONGER**lengths
+    precision = (anywhere @ members) / sizes[:, None]
+    # Each phrase may name only the area where it is most at home.
+    worth = worth[:, None] * precision**1.5 * np.eye(members.shape[1])[np.argmax(precision, axis=1)]
+    parts = [best_phrases(common.to_list(), in_titles, *columns) for columns in zip(worth.T, members.T, strict=True)]
+    chosen = [phrase for some in parts for phrase in some]
+    written = dict(zip(chosen, as_written(chosen, past), strict=True))
+    names = [listed(without_repeats([written[phrase] for phrase in some], synonyms)) for some in parts]
+    return [name if name and names.count(name) == 1 else f"Area {number}" for number, name in enumerate(names, 1)]
+
+
+def without_repeats(parts: list[str], synonyms: Synonyms) -> list[str]:
+    """Without an abbreviation whose long form is there too."""
+    in_full = {synonyms.key(part): part for part in sorted(parts, key=len)}
+    return list(dict.fromkeys(in_full[synonyms.key(part)] for part in parts))
+
+
+def best_phrases(phrases: list[str], holders: sparse.csr_array, worth: np.ndarray, is_member: np.ndarray) -> list[str]:
+    unnamed, chosen, needed = is_member.copy(), list[str](), 0.0
+    while len(chosen) < MOST_PARTS:
+        gains = (holders @ unnamed) * worth
+        if gains.max(initial=0) <= needed:
+            break
+        best = int(np.argmax(gains))
+        needed = needed or WORTH_NAMING * gains[best]
+        chosen.append(phrases[best])
+        unnamed[holders[[best]].indices] = 0
+    return chosen
+
+
+def listed(parts: list[str]) -> str:
+    name = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    # "mRNA" keeps its case.
+    return name[0].upper() + name[1:] if name[:2].islower() else name
