@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.text.search import Index, weigh
 from qforecast_assets.common.text.terms import count_terms
-from qforecast_assets.literature.embeddings.embedder import as_matrix
+from qforecast_assets.literature.embeddings.embedder import as_matrix, unit
 
 DIMENSIONS = 256
 MAX_PAPERS, MIN_PAPERS, MAX_TERMS = 20_000, 20, 20_000
@@ -40,3 +40,11 @@ class Lsa:
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         counts = count_terms(pl.Series(texts, dtype=pl.String)).onto(self.vocabulary)
         return np.asarray(weigh(counts, np.ones(len(self.vocabulary))).astype(np.float32) @ self.vectors)
+
+
+def among_themselves(texts: Sequence[str]) -> np.ndarray:
+    """Unit vectors from a fit to these texts alone, which therefore knows nothing that is later than they are."""
+    column = pl.Series(texts, dtype=pl.String)
+    if not (count_terms(column).frequency >= 2).any():
+        return np.zeros((len(texts), 1), np.float32)
+    return unit(Lsa("", fit_lsa(column.tail(MAX_PAPERS))).encode(texts))

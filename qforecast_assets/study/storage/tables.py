@@ -214,6 +214,12 @@ QUERIES = Table("queries", {
     **ATTENTION_VALUES,
 })  # fmt: skip
 COVERAGE = Table("coverage", COHORT | COVERAGE_CHANGES.columns)
+PROBLEM_DETAILS = Table("problems", QUESTION | {
+    "rank": (Int64, "1 is raised by most groups"),
+    "groups": (Int64, "Independent groups of authors that raise it"),
+    "raised": (String, "`new`, `growing`, `steady` or `no longer raised`"),
+    "raised_by_year": (List(Int64), "Papers that raise it, oldest year first; the last year ends on the cutoff"),
+})  # fmt: skip
 THEME_DETAILS = Table("themes", QUESTION | {
     "rank": (Int64, "1 has grown fastest"),
     "papers": (Int64, "Matching papers of the past window"),

@@ -23,7 +23,14 @@ from qforecast_assets.study.storage.store import Parts, digest_frame
 from qforecast_assets.targets.attention.counting import with_left_out
 from qforecast_assets.targets.attention.pipeline import View, counted
 from qforecast_assets.targets.attention.reasons import reasons
-from qforecast_assets.targets.attention.stage import DETAILS, VERSIONS, open_pipeline, record_items
+from qforecast_assets.targets.attention.stage import (
+    DETAILS,
+    VERSIONS,
+    open_pipeline,
+    record_items,
+    sealed_version,
+    statement_embedder,
+)
 from qforecast_assets.targets.predictions import record_inputs, with_recorded
 from qforecast_assets.targets.target import Basis, Inputs, Target
 
@@ -107,9 +114,8 @@ def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis
         "left_out": count_left_out(read_history(study), start, cohort.cutoff),
         "undated": whole_field(study).listed(start, cohort.cutoff)["dated"].null_count(),
     }
-    fixed_parts = {"prior": open_pipeline(study).prior(cohort.cutoff)}
+    fixed_parts = {"prior": open_pipeline(study).prior(cohort.cutoff), "statement_embedder": statement_embedder(study)}
     if cohort.question_set in VERSIONS:
         # Questions that were sealed under an earlier instrument keep their version.
-        version = study.store.read(tables.QUESTIONS, cohort.key)["prompt_version"].first()
-        fixed_parts[cohort.question_set] = str(version or VERSIONS[cohort.question_set])
+        fixed_parts[cohort.question_set] = sealed_version(study, cohort) or VERSIONS[cohort.question_set]
     return Basis(parts, fixed_parts, about_past)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import polars as pl
 
@@ -14,11 +14,15 @@ from qforecast_assets.forecasting.features.featurise import features_for, featur
 from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.key_phrases import queries_for
-from qforecast_assets.forecasting.questions.open_questions.census import take_census
+from qforecast_assets.forecasting.questions.problems.census import find_problems
+from qforecast_assets.forecasting.questions.problems.pool import Embed
+from qforecast_assets.forecasting.questions.problems.statements import find_statements
 from qforecast_assets.forecasting.questions.themes.finding import find_themes
 from qforecast_assets.literature.corpus.whole_field import WholeField
+from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.cohort import CENSUS, THEMES
+from qforecast_assets.study.field import Field
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
@@ -41,10 +45,11 @@ SOURCE = ["question_id", "position", "paper_id"]
 @dataclass(frozen=True)
 class Pipeline:
     field: WholeField
-    # Gives the sentences of every version that state an open question.
-    stated: Callable[[], pl.DataFrame]
+    # Gives the sentences of every version that state a gap in knowledge.
+    statements: Callable[[], pl.DataFrame]
     past_years: int
     horizon_years: int
+    embed: Embed = among_themselves
     # Gives the records that have no abstract.
     bare: Callable[[], pl.DataFrame | None] = lambda: None
     # Names the coefficients that a forecast on a day starts from.
@@ -54,16 +59,14 @@ class Pipeline:
     # Gives what may keep results for as long as these inputs stay the same.
     keeper: Callable[[object], Keep] = lambda inputs: compute_now
 
+    @classmethod
+    def of(cls, papers: pl.DataFrame, field: Field, past_years: int, horizon_years: int) -> Pipeline:
+        """With no study, from one row a paper that holds its abstract."""
+        statements = cache(lambda: find_statements(papers, field))
+        return cls(WholeField.of(papers), statements, past_years, horizon_years, keeper=in_memory())
+
     def shuffled(self, through: date, seed: int) -> Pipeline:
-        kept: dict[str, Frames] = {}
-
-        def keep_in_memory(name: str, compute: Callable[[], Frames]) -> Frames:
-            if name not in kept:
-                kept[name] = compute()
-            return kept[name]
-
-        field = self.field.shuffled(through, seed)
-        return replace(self, field=field, bare=lambda: None, keeper=lambda inputs: keep_in_memory)
+        return replace(self, field=self.field.shuffled(through, seed), bare=lambda: None, keeper=in_memory())
 
     def identity(self, day: date) -> object:
         """Changes whenever anything does that is known of the field on this day."""
@@ -97,6 +100,17 @@ class Pipeline:
 
         inputs = self.identity(cutoff), self.identity(end)
         return self.keeper(inputs)(f"attention-training-{cutoff}", count)[0]
+
+
+def in_memory() -> Callable[[object], Keep]:
+    kept: dict[tuple[object, str], Frames] = {}
+
+    def keep(inputs: object, name: str, compute: Callable[[], Frames]) -> Frames:
+        if (inputs, name) not in kept:
+            kept[inputs, name] = compute()
+        return kept[inputs, name]
+
+    return lambda inputs: partial(keep, inputs)
 
 
 def first_training_day(papers: pl.DataFrame) -> date:
@@ -169,8 +183,8 @@ class View:
         return questions, evidence
 
     def census(self) -> Frames:
-        papers = self.pipeline.field.listed(date.min, self.day)["version_id", "paper_id", "published_from", "published"]
-        return take_census(self.pipeline.stated().join(papers, on="version_id"), self.window.start, self.day)
+        # A problem is real wherever it was raised, so papers that are not counted are read too.
+        return find_problems(self.pipeline.statements(), self.window.everything, self.pipeline.embed, self.names)
 
     def themes(self) -> Frames:
         return find_themes(self.past, self.names).with_row_index("rank", 1), tables.EVIDENCE.empty()

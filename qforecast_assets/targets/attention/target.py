@@ -44,7 +44,7 @@ class Attention(Target):
     outcomes = {ATTENTION: OUTCOME}
     own_sets = {
         CENSUS: OwnSet(
-            "Every distinct open question that the past window's abstracts state, with the sentences that state it.",
+            "The open problems that the past window's abstracts raise, with the sentences that raise them.",
             record_own_set,
         ),
         THEMES: OwnSet("The named subjects of the past window, from emerging to fading.", record_own_set),
