@@ -1,9 +1,14 @@
-"""Names for areas, from the phrases that their papers' titles hold."""
+"""Names for areas, from the phrases that their papers' titles hold, or from a language model."""
+
+from datetime import date
+from typing import Annotated
 
 import numpy as np
 import polars as pl
+from pydantic import AfterValidator
 from scipy import sparse
 
+from qforecast_assets.common.llm.prompts import Asker, Prompt, Reply
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.themes.names import as_written
 from qforecast_assets.forecasting.questions.themes.occasions import are_usual, without_occasions
@@ -19,6 +24,21 @@ MOST_PARTS = 3
 WORTH_NAMING = 0.25
 # Each further word makes a phrase this much better, since "dark matter" says more than "matter".
 LONGER = 1.5
+NAMING = """\
+Today is {cutoff}, and you know of nothing published after today. The titles are from one area of a research field.
+Name that area in at most six words, as a researcher in the field would head a section of a survey. The name must
+cover most of the titles, and set the area apart from the other areas. Use only what the material shows."""
+
+
+def is_a_name(text: str) -> str:
+    text = " ".join(text.split())
+    if not 2 <= len(text) <= 80:
+        raise ValueError("it must be a name of 2 to 80 characters")
+    return text
+
+
+class AreaName(Reply):
+    name: Annotated[str, AfterValidator(is_a_name)]
 
 
 def area_names(members: np.ndarray, past: Searchable, synonyms: Synonyms) -> list[str]:
@@ -58,6 +78,21 @@ def best_phrases(phrases: list[str], holders: sparse.csr_array, worth: np.ndarra
         chosen.append(phrases[best])
         unnamed[holders[[best]].indices] = 0
     return chosen
+
+
+def names_by_model(names: list[str], titles: list[list[str]], chat: Asker, cutoff: date) -> list[str]:
+    """An area keeps its name if the model gives it none, or one that another area has or is given."""
+    prompts = [
+        Prompt(
+            NAMING.format(cutoff=cutoff),
+            {"phrases": name, "titles": some, "other_areas": [other for other in names if other != name]},
+            AreaName,
+        )
+        for name, some in zip(names, titles, strict=True)
+    ]
+    given = [reply.name if reply else name for reply, name in zip(chat.ask_nearly_all(prompts), names, strict=True)]
+    taken = [name.lower() for name in (*names, *given)]
+    return [new if taken.count(new.lower()) == 1 else old for old, new in zip(names, given, strict=True)]
 
 
 def listed(parts: list[str]) -> str:

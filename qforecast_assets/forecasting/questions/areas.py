@@ -1,14 +1,17 @@
 """A map of a field at one cutoff: areas of its past papers, under which every question and theme falls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from qforecast_assets.common.llm.prompts import Asker
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
-from qforecast_assets.forecasting.questions.area_names import area_names
+from qforecast_assets.forecasting.questions.area_names import area_names, names_by_model
 from qforecast_assets.forecasting.questions.themes.contents import Contents, in_order
 from qforecast_assets.forecasting.questions.themes.matching import matches_of
 from qforecast_assets.literature.queries.search import Searchable
@@ -18,6 +21,7 @@ MOST_AREAS, THEMES_FOR_AN_AREA, FEWEST_THEMES = 25, 4, 3
 # Themes are compared along so many directions. The others hold mostly what is peculiar to one theme.
 DIRECTIONS = 40
 ROUNDS = 3
+TITLES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,17 @@ class Areas:
         by_words = self.contents.of_texts(items["question"]) @ centres(self.members.T, self.contents).T
         # A cosine is less than one paper, so words only break ties.
         return self.table["area"].gather(np.argmax(votes + by_words.round(4) / 4, axis=1))
+
+    def named_by(self, chat: Asker, cutoff: date) -> Self:
+        """With a language model's names. It sees each area's present name and its most typical titles."""
+        closeness = self.contents.vectors @ centres(self.members.T, self.contents).T * self.members
+        titles = []
+        for column, size in zip(closeness.T, self.table["papers"], strict=True):
+            # From all over the nearer half, since the very nearest are all on one subject.
+            nearer = np.argsort(-column.round(5), kind="stable")[: size // 2 + 1]
+            titles.append(self.past.papers["title"].gather(nearer[:: len(nearer) // TITLES_SHOWN + 1]).to_list())
+        names = names_by_model(self.table["area"].to_list(), titles, chat, cutoff)
+        return replace(self, table=self.table.with_columns(area=pl.Series(names)))
 
 
 def find_areas(themes: pl.DataFrame, past: Searchable, synonyms: Synonyms | None = None) -> Areas:

@@ -16,6 +16,8 @@ from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.literature.queries.words import MARKS
 
 PAPERS_READ = 12
+# How many titles a use in the middle of a sentence outweighs.
+IN_PROSE = 10
 AFTER_NOUNS = frozenset(["", *STOP_WORDS])
 
 
@@ -36,7 +38,7 @@ def as_written(phrases: Sequence[str], past: Searchable) -> list[str]:
 
 def commonest_form(phrase: str, papers: Sequence[Sequence[str]]) -> str:
     words = tuple(phrase.split())
-    any_form = r"[\W_]{1,2}".join(rf"{word.removesuffix('y')}\w{{0,3}}" for word in words)
+    any_form = r"[-‐‑–/.'’+^_=() ]{1,3}".join(rf"{word.removesuffix('y')}\w{{0,3}}" for word in words)
     pattern = re.compile(rf"\b({any_form})\b(?=([ -]?\w*))", re.IGNORECASE)
     votes, as_nouns = Counter[str](), Counter[str]()
     for title, abstract in papers:
@@ -46,7 +48,7 @@ def commonest_form(phrase: str, papers: Sequence[Sequence[str]]) -> str:
                 if searched_words(form) == words:
                     # Only the middle of a sentence shows which capitals belong to a name.
                     is_prose = text is abstract and is_inside_sentence(text, match.start())
-                    votes[form] += (20 if form.islower() else 10) if is_prose else 1
+                    votes[form] += IN_PROSE * (2 if form.islower() else 1) if is_prose else 1
                     as_nouns[form[-1].lower()] += (following.strip().lower() in AFTER_NOUNS) * (
                         3 if text is title else 1
                     )
@@ -55,7 +57,14 @@ def commonest_form(phrase: str, papers: Sequence[Sequence[str]]) -> str:
         as_nouns, key=lambda letter: (-as_nouns[letter] * (2 if letter == "s" else 1), letter), default=""
     )
     best = min(votes, key=lambda form: (form[-1].lower() != last_letter, -votes[form], form), default=phrase)
+    if votes[best] < IN_PROSE:
+        best = without_title_case(best, " ".join(abstract for _, abstract in papers))
     return best + ")" * (best.count("(") - best.count(")"))
+
+
+def without_title_case(form: str, prose: str) -> str:
+    lower = set(re.findall(r"\b[a-z]{3,}", prose))
+    return re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower() if word[0].lower() in lower else word[0], form)
 
 
 def is_inside_sentence(text: str, place: int) -> bool:

@@ -7,16 +7,17 @@ from qforecast_assets.literature.queries.words import MARKS, words_of
 
 LONGEST = 4
 FEWEST_TITLES = 3
-# A word with its hyphens, so that "in-context" is never cut in two; or "f(R)"; or else one mark of punctuation.
-TOKEN = r"[^\W_]\([^\W_]{1,2}\)|[^\W_]+(?:[-‐‑–/.'’][^\W_]+)*|\S"
+# A word with all that is joined to it, so that "in-context", "N=4", "f(R)" and "C. elegans" are never cut in two.
+PIECE = r"[^\W_]+(?:\([^\W_]{1,3}\))?"
+TOKEN = rf"(?:in (?:situ|vivo|vitro|silico)\b|(?:\pL\. )?{PIECE})(?:(?:[-‐‑–/.'’+^_]+| ?= ?){PIECE})*|\S"
 # Words of research in general. No name holds one.
 GENERAL = """
 a new novel recent improved better best simple towards possible important case study studies approach approaches
-framework frameworks method methods technique techniques methodology result results review overview introduction
-preliminary report comment reply erratum paper papers evidence role roles effect effects impact implications
+framework frameworks scenario scenarios technique techniques methodology result results review overview introduction
+preliminary report comment reply erratum paper papers evidence role roles rejoinder impact implications
 insights perspective perspectives application applications revisited versus vs i"""
-# A name with a year in it is an event's.
-YEAR = r"\b(?:19|20)\d\d\b"
+# A name with a year in it is an event's, and a Roman number alone is none.
+NO_NAME = r"\b(?:19|20)\d\d\b|^[ivx]+$"
 # A word is a verb if "the" follows it this often.
 VERB_SHARE = 0.04
 # How often a name begins a run of words, ends one, and is one. A fragment mostly has the rest of its name beside it.
@@ -29,13 +30,18 @@ def title_tokens(titles: pl.Series) -> pl.DataFrame:
     # "Prompt-based" names prompts.
     parted = text.str.replace_all("-based", " based", literal=True) + " ."
     tokens = titles.to_frame("title").select(token=parted.str.extract_all(TOKEN)).with_row_index("title")
-    tokens, token = tokens.explode("token"), pl.col("token")
+    tokens, token, following = tokens.explode("token"), pl.col("token"), pl.col("following")
     goes_on = ~token.is_in([*STOP_WORDS, *GENERAL.split()]) & (pl.col("words") != "")
     kinds = (
-        tokens.with_columns(before_the=token.shift(-1) == "the")
+        tokens.with_columns(following=token.shift(-1))
         .group_by("token")
-        .agg(verb=(pl.col("before_the").mean() >= VERB_SHARE) & (pl.col("before_the").sum() > 1))
-        .with_columns(words=words_of(token).list.join(" "), hyphenated=token.str.contains("-"))
+        .agg(
+            verb=((following == "the").mean() >= VERB_SHARE) & ((following == "the").sum() > 1),
+            varied=following.filter(token.str.contains("-")).unique_counts().max() <= pl.len() / 2,
+        )
+        # "Few-shot" stands before many words, and "anti-de" only before "Sitter".
+        .with_columns(could_modify=pl.col("varied").fill_null(False))
+        .with_columns(words=words_of(token).list.join(" "))
         .with_columns(words=pl.when(goes_on).then("words"))
     )
     tokens = tokens.join(kinds, on="token", how="left", maintain_order="left")
@@ -58,7 +64,7 @@ def title_phrases(titles: pl.Series) -> pl.DataFrame:
             opens=words.shift(1).is_null() | pl.col("verb").shift(1, fill_value=False),
             # "Joint entity and relation extraction" goes on.
             closes=words.shift(-length).is_null() & (pl.col("token").shift(-length) != "and"),
-            hyphenated=pl.col("hyphenated") & (length == 1),
+            could_modify=pl.col("could_modify") & (length == 1),
         )
         .drop_nulls("words")
         .filter(pl.len().over("words") >= FEWEST_TITLES)
@@ -68,14 +74,14 @@ def title_phrases(titles: pl.Series) -> pl.DataFrame:
         pl.concat(runs)
         .group_by("words")
         .agg(
-            pl.col("opens", "closes", "verb", "hyphenated").mean(),
+            pl.col("opens", "closes", "verb", "could_modify").mean(),
             alone=(pl.col("opens") & pl.col("closes")).mean(),
             titles=pl.col("title").unique().sort(),
         )
         .with_columns(modifier=(pl.col("closes") < CLOSES) | (pl.col("alone") < ALONE))
         .filter(pl.col("titles").list.len() >= FEWEST_TITLES, pl.col("opens") >= OPENS)
-        .filter(~pl.col("modifier") | (pl.col("hyphenated") > 0.5))
-        .filter(words.str.contains(r"\p{L}.*\w|\w.*\p{L}"), ~words.str.contains(YEAR))
+        .filter(~pl.col("modifier") | (pl.col("could_modify") > 0.5))
+        .filter(words.str.contains(r"\p{L}.*\w|\w.*\p{L}"), ~words.str.contains(NO_NAME))
         .select("words", "titles", "modifier", verb=pl.col("verb") > 0.5)
         .sort("words")
     )

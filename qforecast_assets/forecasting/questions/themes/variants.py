@@ -12,6 +12,8 @@ from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
 
 MOST_FORMS = 12
+# An abbreviation this long, such as CRISPR, is better known than what it stands for.
+READ_AS_A_WORD = 5
 # Two themes are one if each has this share of its papers in the other.
 SAME = 0.5
 # A name is a fragment of a longer one that has this share of its papers.
@@ -54,7 +56,8 @@ def under_one_name(written: list[str], prominences: list[float], synonyms: Synon
     for theme in sorted(by_prominence(themes), key=lambda theme: synonyms.in_full(theme.name) != theme.name):
         letters = "".join(word for word in theme.key.split() if word not in STOP_WORDS)
         found[letters] = found[letters].joined_by(theme) if letters in found else theme
-    return [replace(theme, name=synonyms.long_forms.get(theme.name, theme.name)) for theme in found.values()]
+    long_forms = {short: long for short, long in synonyms.long_forms.items() if len(short) < READ_AS_A_WORD}
+    return [replace(theme, name=long_forms.get(theme.name, theme.name)) for theme in found.values()]
 
 
 def without_repeats(themes: list[Theme], past: Searchable) -> list[Theme]:
