@@ -14,6 +14,8 @@ FROM (FROM stored.training_rows UNION ALL BY NAME FROM stored.attention_training
 
 CREATE VIEW queries AS FROM stored.queries;
 
+CREATE VIEW areas AS SELECT DISTINCT * EXCLUDE (question_set) FROM stored.areas;
+
 CREATE VIEW problems AS
 SELECT cutoff, question_set, question_id, question, query, details.* EXCLUDE (cutoff, question_set, question_id)
 FROM stored.problems AS details JOIN questions USING (cutoff, question_set, question_id);

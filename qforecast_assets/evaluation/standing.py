@@ -14,6 +14,7 @@ from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage.store import part_name
 from qforecast_assets.study.storage.tables import TRAINING_ROWS
+from qforecast_assets.targets.target import all_outcomes
 
 
 class Caveat(Enum):
@@ -24,6 +25,7 @@ class Caveat(Enum):
     UNLABELLED = "Some questions could not be labelled, and are left out."
     EXPOSED = "A language model that was used has read papers from after the cutoff."
     SUPERSEDED_TRAINING = "Some forecasts were trained on labels that have since been replaced or withdrawn."
+    SUPERSEDED_COUNT = "Some outcomes were counted in a way that has since been found faulty, and replaced."
     OTHER_PAST = "Some forecasts were made from papers that were incomplete, or have since changed."
     LATER_TEXT = "Some forecasts saw abstracts that were revised after their cutoff."
 
@@ -65,6 +67,9 @@ def standing_of(study: StudyFolder, seals: Sequence[Seal], labellings: Sequence[
 
 def notes_on_labels(study: StudyFolder, labellings: Sequence[Labelling]) -> Iterator[Note]:
     for entry in labellings:
+        outcome = all_outcomes().get(entry.instrument.kind or "")
+        if outcome and entry.instrument.maker in outcome.superseded:
+            yield Caveat.SUPERSEDED_COUNT, f"{entry.instrument.maker} is superseded by {outcome.measure}"
         if entry.observed_through < entry.window_end:
             years = (entry.observed_through - entry.cutoff).days / DAYS_PER_YEAR
             yield Caveat.PROVISIONAL, f"{entry.cutoff} provisional ({years:.1f} y)"

@@ -17,8 +17,9 @@ from qforecast_assets.study.instruments import is_own_instrument, training_instr
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, cutoff_obstacle, subfields_obstacle
 from qforecast_assets.study.settings import PUBLISHED_CUTOFFS, openai_model
 from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
+from qforecast_assets.targets.attention.own_sets import VERSIONS
 from qforecast_assets.targets.attention.pipeline import View
-from qforecast_assets.targets.attention.stage import VERSIONS, open_pipeline
+from qforecast_assets.targets.attention.stage import open_pipeline
 
 FEWEST_QUESTIONS = 2 * MIN_OF_EACH_OUTCOME
 

@@ -16,8 +16,9 @@ from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.own_sets import items_at
 from qforecast_assets.targets.attention.pipeline import View
-from qforecast_assets.targets.attention.stage import items_at, open_pipeline, query_seals
+from qforecast_assets.targets.attention.stage import open_pipeline, query_seals
 
 OUTLOOKS = ("rising", "unclear", "fading", "neglected")
 RISING_FROM, FADING_UP_TO = 0.6, 0.4

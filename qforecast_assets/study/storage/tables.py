@@ -45,6 +45,7 @@ QUESTION: Columns = COHORT | {"question_id": (String, "Unique within the cohort"
 PAPER: Columns = {"paper_id": (String, "A bare arXiv id, a lower-case DOI, `pmid:` and a number, or the file's own id")}
 VERSION: Columns = {"version_id": (String, "Digest of one stored version of a paper")}
 SUBFIELD: Columns = {"subfield": (String, "A subfield of the field file")}
+AREA: Columns = {"area": (String, "A part of the field, as found at the cutoff")}
 SOURCE: Columns = {"source": (String, "How the question arose")}
 INSTRUMENT: Columns = {"instrument": (String, "The way of labelling")}
 ROUND: Columns = QUESTION | INSTRUMENT | {"round": (Int64, "Counts the cohort's labellings")}
@@ -214,17 +215,19 @@ QUERIES = Table("queries", {
     **ATTENTION_VALUES,
 })  # fmt: skip
 COVERAGE = Table("coverage", COHORT | COVERAGE_CHANGES.columns)
-PROBLEM_DETAILS = Table("problems", QUESTION | {
+AREAS = Table("areas", COHORT | AREA | {"papers": (Int64, "Its papers in the past window")})
+PROBLEM_DETAILS = Table("problems", QUESTION | AREA | {
     "rank": (Int64, "1 is raised by most groups"),
     "groups": (Int64, "Independent groups of authors that raise it"),
     "raised": (String, "`new`, `growing`, `steady` or `no longer raised`"),
     "raised_by_year": (List(Int64), "Papers that raise it, oldest year first; the last year ends on the cutoff"),
 })  # fmt: skip
-THEME_DETAILS = Table("themes", QUESTION | {
+THEME_DETAILS = Table("themes", QUESTION | AREA | {
     "rank": (Int64, "1 has grown fastest"),
     "papers": (Int64, "Matching papers of the past window"),
     "trend": (Float64, "Yearly change in the log of its share, up to the cutoff"),
     "direction": (String, "`emerging`, `steady` or `fading`, up to the cutoff"),
+    "problems": (List(String), "The ids of the cutoff's problems that fall under it, best first"),
 })  # fmt: skip
 # These two are no longer written. They hold what near40-v1 sealed, and its features read as they were stored.
 STEM_WEIGHTS = Table("stem_weights", COHORT | {

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.forecasting.features.featurise import DECIMALS
+from qforecast_assets.forecasting.questions.themes.matching import matches_of
 from qforecast_assets.literature.papers.dates import published_between
-from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
 
 MEASURE = "query-v1"
@@ -33,16 +33,9 @@ def left_out(sources: pl.DataFrame) -> pl.DataFrame:
     return sources.filter(are_few | leads).select("question_id", "paper_id").unique()
 
 
-def find_matches(rows: pl.DataFrame, papers: Searchable) -> sparse.csr_array:
-    """For rows with `query`. One without a query matches nothing."""
-    found = papers.matching([Query.parse(text) for text in rows["query"].drop_nulls()]).tocoo()
-    places = rows["query"].is_not_null().arg_true().to_numpy()[found.row]
-    return sparse.csr_array((found.data, (places, found.col)), (len(rows), len(papers)))
-
-
 def matching_papers(rows: pl.DataFrame, papers: Searchable) -> pl.DataFrame:
     """In the rows' order, then the papers'. Source papers are listed too."""
-    items, positions = find_matches(rows, papers).nonzero()
+    items, positions = matches_of(rows, papers).nonzero()
     return pl.DataFrame([rows["question_id"].gather(items), papers.papers["paper_id"].gather(positions)])
 
 
@@ -66,7 +59,7 @@ def year_ends(cutoff: date, years: int) -> list[date]:
 
 def count_past(rows: pl.DataFrame, past: Searchable, years: int) -> tuple[pl.DataFrame, sparse.csr_array]:
     """Rows with `query` and `left_out` gain their counts. The matrix marks each one's counted matches."""
-    own, matches = own_papers(rows, past), find_matches(rows, past)
+    own, matches = own_papers(rows, past), matches_of(rows, past)
     matches = sparse.csr_array(matches - matches.multiply(own))
     year = pl.Series(year_ends(past.end, years)).search_sorted(past.papers["published"]).to_numpy()
     is_now = past.papers.select(published_between(add_years(past.end, -NOW_YEARS), past.end)).to_series().to_numpy()
@@ -93,7 +86,7 @@ def share(span: str) -> pl.Expr:
 
 def count_after(rows: pl.DataFrame, later: Searchable) -> pl.DataFrame:
     """The rows with their outcome. It is null for one that is withheld, and for all if there is no later paper."""
-    matches = pl.Series(np.diff(find_matches(rows, later).indptr), dtype=pl.Int64)
+    matches = pl.Series(np.diff(matches_of(rows, later).indptr), dtype=pl.Int64)
     rows = rows.with_columns(matches_after=matches, papers_after=pl.lit(len(later), pl.Int64))
     spans = [(pl.col(f"matches_{span}"), pl.col(f"papers_{span}").clip(1)) for span in ("past", "now")]
     # Whole numbers are compared, so that an exactly unchanged share never rises by a rounding error.

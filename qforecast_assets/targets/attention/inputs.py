@@ -21,16 +21,10 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 from qforecast_assets.study.storage.store import Parts, digest_frame
 from qforecast_assets.targets.attention.counting import with_left_out
+from qforecast_assets.targets.attention.own_sets import DETAILS, VERSIONS, record_items, sealed_version
 from qforecast_assets.targets.attention.pipeline import View, counted
 from qforecast_assets.targets.attention.reasons import reasons
-from qforecast_assets.targets.attention.stage import (
-    DETAILS,
-    VERSIONS,
-    open_pipeline,
-    record_items,
-    sealed_version,
-    statement_embedder,
-)
+from qforecast_assets.targets.attention.stage import open_pipeline, statement_embedder
 from qforecast_assets.targets.predictions import record_inputs, with_recorded
 from qforecast_assets.targets.target import Basis, Inputs, Target
 
@@ -44,7 +38,7 @@ def attention_inputs(
     view, instrument = View(open_pipeline(study), cohorts[0].cutoff), target.instrument(study.settings)
     added = features_for(target.all_features(study), set(wanted) - set(ATTENTION_FEATURES))
     for cohort in cohorts:
-        if cohort.question_set in VERSIONS:
+        if cohort.question_set in target.drawn_sets(study):
             record_items(study, view, cohort)
         questions, sources = read_cohort(study, cohort)
         if not study.store.is_frozen(tables.QUERIES, cohort.key):
@@ -100,7 +94,7 @@ def measure_training(
 
 def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis:
     instrument, start = target.instrument(study.settings), add_years(cohort.cutoff, -study.settings.past_years)
-    details = [table for table in DETAILS.values() if study.store.has(table, cohort.key)]
+    details = [table for table in (*DETAILS.values(), tables.AREAS) if study.store.has(table, cohort.key)]
     parts: Parts = [
         *((table, cohort.key) for table in (tables.QUERIES, tables.COVERAGE, *details)),
         (tables.ATTENTION_TRAINING, (*cohort.key, instrument)),
@@ -115,7 +109,7 @@ def attention_basis(study: StudyFolder, target: Target, cohort: Cohort) -> Basis
         "undated": whole_field(study).listed(start, cohort.cutoff)["dated"].null_count(),
     }
     fixed_parts = {"prior": open_pipeline(study).prior(cohort.cutoff), "statement_embedder": statement_embedder(study)}
-    if cohort.question_set in VERSIONS:
+    if cohort.question_set in target.drawn_sets(study):
         # Questions that were sealed under an earlier instrument keep their version.
         fixed_parts[cohort.question_set] = sealed_version(study, cohort) or VERSIONS[cohort.question_set]
     return Basis(parts, fixed_parts, about_past)

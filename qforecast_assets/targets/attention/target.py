@@ -25,8 +25,9 @@ from qforecast_assets.targets.attention.inputs import (
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
 from qforecast_assets.targets.attention.near40 import NEAR40, STEM_RULES
 from qforecast_assets.targets.attention.outcome import OUTCOME
+from qforecast_assets.targets.attention.own_sets import record_items
 from qforecast_assets.targets.attention.pipeline import View
-from qforecast_assets.targets.attention.stage import open_pipeline, record_items
+from qforecast_assets.targets.attention.stage import open_pipeline
 from qforecast_assets.targets.target import Basis, Inputs, OwnSet, Target
 
 

@@ -8,9 +8,10 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.common.dates import add_years
+from qforecast_assets.forecasting.questions.themes.matching import matches_of
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.queries.search import Searchable
-from qforecast_assets.targets.attention.counting import count_after, count_past, find_matches
+from qforecast_assets.targets.attention.counting import count_after, count_past
 from qforecast_assets.targets.attention.coverage.changes import Coverage, find_coverage
 
 
@@ -54,6 +55,6 @@ def with_coverage(rows: pl.DataFrame, coverage: Coverage, papers: Searchable, si
     """With the change in `coverage` that bears on each row, which may be why it is `withheld`."""
     if coverage.rows.is_empty() or rows.is_empty():
         return rows.with_columns(coverage=pl.lit(None, pl.String))
-    touched = coverage.touching(find_matches(rows, papers), papers.papers, since)
+    touched = coverage.touching(matches_of(rows, papers), papers.papers, since)
     cause = pl.when(touched["withheld"]).then(touched["coverage"])
     return rows.with_columns(touched["coverage"], withheld=pl.coalesce("withheld", cause))
