@@ -54,7 +54,10 @@ def open_model(study: StudyFolder, target: Target, name: str) -> Model:
     if missing := lacking(study, target, columns):
         raise plugin.fail(f"reads the feature {min(missing)}, which the study does not have for {target.name}.")
     if columns is None:
+        # A superseded count had other features.
+        superseded = {measure for outcome in target.outcomes.values() for measure in outcome.superseded}
         seals = [seal for seal in study.ledger.seals(target=target.name) if seal.model == name and not seal.origin]
+        seals = [seal for seal in seals if seal.trained_on.maker not in superseded]
         numeric = [
             column for column in columns_of(always_computed(target.all_features(study))) if column != "embedding"
         ]
