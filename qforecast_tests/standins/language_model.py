@@ -129,6 +129,9 @@ class LanguageModel(StandIn):
         titles = [item["title"] for item in data["material"]][:5]
         return {f"question_{n}": f"What lies behind {title}?" for n, title in enumerate(titles, start=1)}
 
+    def areaname(self, data, seed):
+        return {"name": f"Studies of {data['phrases']}"[:80]}
+
     def coding(self, data, seed):
         return {"observable": seed % 2 == 0, "hypotheses": seed % 3, "quantitative": seed % 5 == 0, "refutable": True}
 

@@ -19,6 +19,8 @@ from qforecast_assets.literature.queries.search import Searchable
 CANDIDATES = 1_500
 # Of the papers that hold a subject's name, the share that have it in the title.
 IN_TITLES = 0.25
+# A phrase that more of the papers hold names the whole field.
+WHOLE = 0.3
 MOST_PARTS = 3
 # A further phrase joins a name if it describes this share of what the first one does.
 WORTH_NAMING = 0.25
@@ -50,7 +52,7 @@ def area_names(members: np.ndarray, past: Searchable, synonyms: Synonyms) -> lis
     in_titles, anywhere = past.matching(queries, in_title=True), past.matching(queries)
     sizes = np.maximum(anywhere.sum(axis=1), 1)
     lengths = common.str.count_matches(" ").to_numpy().clip(max=1)
-    worth = (in_titles.sum(axis=1) >= IN_TITLES * sizes) * LONGER**lengths
+    worth = (in_titles.sum(axis=1) >= IN_TITLES * sizes) * (sizes < WHOLE * len(past)) * LONGER**lengths
     precision = (anywhere @ members) / sizes[:, None]
     # Each phrase may name only the area where it is most at home.
     worth = worth[:, None] * precision**1.5 * np.eye(members.shape[1])[np.argmax(precision, axis=1)]

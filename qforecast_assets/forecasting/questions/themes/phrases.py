@@ -18,15 +18,22 @@ preliminary report comment reply erratum paper papers evidence role roles rejoin
 insights perspective perspectives application applications revisited versus vs i"""
 # A name with a year in it is an event's, and a Roman number alone is none.
 NO_NAME = r"\b(?:19|20)\d\d\b|^[ivx]+$"
+# These say how a study was made. They may be part of a name, but are none alone.
+DESIGNS = "association cohort comparative cross-sectional longitudinal prospective retrospective survey trend"
 # A word is a verb if "the" follows it this often.
 VERB_SHARE = 0.04
 # How often a name begins a run of words, ends one, and is one. A fragment mostly has the rest of its name beside it.
 OPENS, CLOSES, ALONE = 0.2, 0.22, 0.07
 
 
+def plain_text(text: pl.Expr) -> pl.Expr:
+    """Without accents, and without the marks that TeX sets round a symbol."""
+    return text.str.normalize("NFKD").str.replace_all(rf"{MARKS}|[$\\]", "")
+
+
 def title_tokens(titles: pl.Series) -> pl.DataFrame:
     """Title after title: each token's `words` as a query reads them, which are null where no name can go on."""
-    text = pl.col("title").str.normalize("NFKD").str.replace_all(rf"{MARKS}|[$\\]", "").str.to_lowercase()
+    text = plain_text(pl.col("title")).str.to_lowercase()
     # "Prompt-based" names prompts.
     parted = text.str.replace_all("-based", " based", literal=True) + " ."
     tokens = titles.to_frame("title").select(token=parted.str.extract_all(TOKEN)).with_row_index("title")
@@ -82,6 +89,7 @@ def title_phrases(titles: pl.Series) -> pl.DataFrame:
         .filter(pl.col("titles").list.len() >= FEWEST_TITLES, pl.col("opens") >= OPENS)
         .filter(~pl.col("modifier") | (pl.col("could_modify") > 0.5))
         .filter(words.str.contains(r"\p{L}.*\w|\w.*\p{L}"), ~words.str.contains(NO_NAME))
+        .filter(~words.str.replace(" ", "-").is_in(DESIGNS.split()))
         .select("words", "titles", "modifier", verb=pl.col("verb") > 0.5)
         .sort("words")
     )
