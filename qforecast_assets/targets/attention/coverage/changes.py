@@ -106,7 +106,7 @@ def find_coverage(
 def with_venues(records: pl.DataFrame, through: date) -> pl.DataFrame:
     given = ["venue", "categories"]
     records = records.filter(pl.col("published") <= through).with_columns(pl.col(given).cast(pl.String))
-    each = records[given].unique().with_columns(venues.series(), venues.name(), venues.spelling())
+    each = records[given].unique().with_columns(venues.series(), venues.name(), venues.spelling(), venues.is_category())
     return records.join(each, on=given, nulls_equal=True)
 
 

@@ -1,5 +1,6 @@
 """Venues that the corpus holds for only a part of a span."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -17,12 +18,16 @@ from qforecast_assets.targets.attention.coverage.timeline import (
 )
 
 JOINS, LEAVES, GAINS_ABSTRACTS, LOSES_ABSTRACTS = "joins", "leaves", "gains abstracts", "loses abstracts"
-# Papers a year. A venue matters if it is large, or if it is a journal with the fewest and this share of the field.
-LARGE, FEWEST, LEAST_SHARE = 100, 10, 0.01
+# Papers a year. A large venue always matters, and one with fewer than the fewest never does.
+LARGE, FEWEST = 100, 8
+# Between them a journal matters by its share of the field, alone or with those that change in the same year.
+SHARE_ALONE, SHARE_TOGETHER = 0.01, 0.03
 # A step is from next to nothing, or else from one steady level to another.
 FROM_NOTHING, BETWEEN_LEVELS = 10, 3
 # A steady venue's thinnest year has this share of its fullest, give or take chance.
 STEADY = 2 / 3
+# One whose years go up and down by no more than this factor is irregular, and is not growing.
+IRREGULAR = 3
 # By this much more than in the other venues, the share of a venue's records that have an abstract has moved.
 ABSTRACTS_MOVE = 0.25
 MONTHS_OF_A_MEETING = 1.5
@@ -35,21 +40,39 @@ class Step:
     day: date
     # In a year on its fuller side.
     papers: int
+    share: float
+    # Workshops and arXiv's categories come and go with the field's interests.
+    is_journal: bool
 
 
-def find_steps(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> Iterator[Step]:
-    """Both frames have each row's `series`. `bare` has the records without an abstract."""
+def find_steps(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> list[Step]:
+    """Those that matter. Both frames have each row's `series`, and `bare` has the records without an abstract."""
+    steps, together = list(every_step(papers, bare, timeline)), defaultdict[tuple[str, int], float](float)
+    # An index takes in many small journals at once.
+    for step in steps:
+        together[step.change, step.day.year] += step.share if step.is_journal else 0
+    return [
+        step
+        for step in steps
+        if step.papers >= LARGE
+        or (step.is_journal and step.share >= SHARE_ALONE)
+        or together[step.change, step.day.year] >= SHARE_TOGETHER
+    ]
+
+
+def every_step(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> Iterator[Step]:
     field, field_bare = timeline.count(papers), timeline.count(bare)
     lacking = bare.partition_by("series", as_dict=True)
-    for key, own in papers.filter(pl.len().over("series") >= FEWEST).partition_by("series", as_dict=True).items():
+    # Twelve months lie in two calendar years at most.
+    fullest = papers.group_by("series", pl.col("published").dt.year()).len().filter(pl.col("len") >= FEWEST / 2)
+    sizeable = papers.join(fullest, on="series", how="semi").select("series", "is_category", "^published.*$")
+    for key, own in sorted(sizeable.partition_by("series", as_dict=True).items()):
         counts, own_bare = timeline.count(own), timeline.count(lacking.get(key, bare.clear()))
         for quarter, way in sharpest_turns(counts):
             (thin, full), rest = sides(counts, quarter, way), sides(field - counts, quarter, way)
             if full[0] < FEWEST or min(map(min, rest)) < FEWEST:
                 continue
             is_meeting = meets_once_a_year(own)
-            if full[0] < LARGE and (is_meeting or full[0] < LEAST_SHARE * (full[0] + rest[1][0])):
-                continue
             moved = abstracts_gained((thin, full), sides(own_bare, quarter, way))
             if moved - abstracts_gained(rest, sides(field_bare - own_bare, quarter, way)) >= ABSTRACTS_MOVE:
                 change = GAINS_ABSTRACTS if way > 0 else LOSES_ABSTRACTS
@@ -57,7 +80,8 @@ def find_steps(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> 
                 change = JOINS if way > 0 else LEAVES
             else:
                 continue
-            yield Step(key[0], change, timeline.first_day(quarter), int(full[0]))
+            share, is_journal = full[0] / (full[0] + rest[1][0]), not (is_meeting or own["is_category"].all())
+            yield Step(key[0], change, timeline.first_day(quarter), int(full[0]), share, is_journal)
 
 
 def sides(counts: np.ndarray, quarter: int, way: int) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +99,7 @@ def is_step(thin: np.ndarray, full: np.ndarray, rest_thin: np.ndarray, rest_full
     """A venue that grows with its subject is not steady, and one that moves with all the others has not stepped."""
     least = BETWEEN_LEVELS if len(thin) > 1 and len(full) > 1 and is_steady(thin) else FROM_NOTHING
     others = max(rest_full[0] / rest_thin[0], 1)
-    is_level = is_steady(full) or is_steady(full * rest_full.mean() / rest_full) or begins_midway(full)
+    is_level = is_steady(full) or is_steady(full * rest_full.mean() / rest_full) or is_irregular(full)
     return bool(is_level and np.median(full) >= least * thin.max() * others)
 
 
@@ -83,9 +107,10 @@ def is_steady(years: np.ndarray) -> bool:
     return bool(years.min() + np.sqrt(years.max()) >= STEADY * years.max())
 
 
-def begins_midway(years: np.ndarray) -> bool:
-    """Papers that give only their year hide that the first was a part of one."""
-    return len(years) > 2 and bool(years[0] <= years[1] and abs(years[2] - years[1]) <= 2 * np.sqrt(years[1]))
+def is_irregular(years: np.ndarray) -> bool:
+    """Also where the first year was a part of one, which papers that give only their year hide."""
+    keeps_growing = (np.diff(years) > np.sqrt(years[:-1])).all()
+    return bool(not keeps_growing and IRREGULAR * years.min() >= years.max())
 
 
 def is_no_pause(counts: np.ndarray, quarter: int, way: int, is_meeting: bool) -> bool:

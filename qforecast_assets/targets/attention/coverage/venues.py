@@ -21,6 +21,10 @@ def spelling() -> pl.Expr:
     return written().str.to_lowercase().str.replace_all(NO_LETTER_OR_DIGIT, "").alias("spelling")
 
 
+def is_category() -> pl.Expr:
+    return written().str.contains(PRIMARY_CATEGORY).alias("is_category")
+
+
 def name() -> pl.Expr:
     return pl.coalesce(written().str.extract(PRIMARY_CATEGORY).str.replace(DIVIDED, "$1"), written()).alias("name")
 
