@@ -97,6 +97,12 @@ def weighted_mean(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return ratio(values.astype(float) @ counts, counts.sum(axis=0))
 
 
+def weighted_median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    order = np.argsort(values, kind="stable")
+    reached = np.cumsum(counts[order], axis=0)
+    return np.asarray(values[order][(2 * reached >= reached[-1]).argmax(axis=0)])
+
+
 def weighted_auc(outcomes: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The share of (addressed, not addressed) pairs in the right order, with ties at a half."""
     negatives = np.flatnonzero(~outcomes)[np.argsort(scores[~outcomes], kind="stable")]
@@ -118,6 +124,16 @@ def auc_within(outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, cou
     return ratio(np.nansum(each, axis=0), (~np.isnan(each)).sum(axis=0))
 
 
+def auc_of_pairs_within(outcomes: np.ndarray, scores: np.ndarray, strata: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Of the pairs that lie in one stratum, so that a small stratum has little weight."""
+    groups = groups_of(strata)
+    each = np.array([weighted_auc(outcomes[rows], scores[rows], counts[rows]) for rows in groups])
+    pairs = np.array(
+        [(1.0 * outcomes[rows] @ counts[rows]) * (1.0 * ~outcomes[rows] @ counts[rows]) for rows in groups]
+    )
+    return ratio(np.nansum(each * pairs, axis=0), pairs.sum(axis=0))
+
+
 def quintile_gap(outcomes: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """How much more often the top fifth of the forecast was addressed than the bottom fifth."""
     bottom, top = scores <= np.quantile(scores, 0.2), scores >= np.quantile(scores, 0.8)
@@ -134,6 +150,7 @@ def kappa(first: np.ndarray, second: np.ndarray, counts: np.ndarray) -> np.ndarr
 METRICS: dict[str, Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]] = {
     "auc": lambda outcomes, scores, _, counts: weighted_auc(outcomes, scores, counts),
     "auc_within": auc_within,
+    "auc_same_cutoff": auc_of_pairs_within,
     "brier": lambda outcomes, scores, _, counts: weighted_mean((scores - outcomes) ** 2, counts),
     "quintile_gap": lambda outcomes, scores, _, counts: quintile_gap(outcomes, scores, counts),
 }

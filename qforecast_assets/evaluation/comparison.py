@@ -44,8 +44,9 @@ def headline_rows(studies: SideBySide) -> pl.DataFrame:
     """Each model's figures, and its gain over the baseline."""
     frames = []
     for name, results in studies.items():
+        shown = dict.fromkeys([results.graded_metric, *AS_PUBLISHED])
         for versus in dict.fromkeys([None, results.baseline]):
-            metrics = [results.gain_metric] if versus else list(map(results.headline, AS_PUBLISHED))
+            metrics = [results.gain_metric] if versus else list(map(results.headline, shown))
             rows = results.annotate(skill(results.table, versus, metrics), versus)
             about = {"study": name, "versus": versus, "cutoffs": " ".join(results.cutoffs)}
             frames.append(rows.with_columns(pl.lit(text, pl.String).alias(column) for column, text in about.items()))

@@ -11,6 +11,7 @@ from qforecast_assets.literature.corpus.audit import MATERIAL_SHARE, corpus_audi
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Entry, Labelling, Seal
+from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage.store import part_name
 from qforecast_assets.study.storage.tables import TRAINING_ROWS
@@ -65,11 +66,16 @@ def standing_of(study: StudyFolder, seals: Sequence[Seal], labellings: Sequence[
     return Standing(frozenset(seal.standing for seal in seals), tuple(dict.fromkeys(notes)))
 
 
+def is_superseded(instrument: Instrument) -> bool:
+    outcome = all_outcomes().get(str(instrument.kind))
+    return outcome is not None and instrument.maker in outcome.superseded
+
+
 def notes_on_labels(study: StudyFolder, labellings: Sequence[Labelling]) -> Iterator[Note]:
     for entry in labellings:
-        outcome = all_outcomes().get(entry.instrument.kind or "")
-        if outcome and entry.instrument.maker in outcome.superseded:
-            yield Caveat.SUPERSEDED_COUNT, f"{entry.instrument.maker} is superseded by {outcome.measure}"
+        if is_superseded(entry.instrument):
+            successor = all_outcomes()[str(entry.instrument.kind)].measure
+            yield Caveat.SUPERSEDED_COUNT, f"{entry.instrument.maker} is superseded by {successor}"
         if entry.observed_through < entry.window_end:
             years = (entry.observed_through - entry.cutoff).days / DAYS_PER_YEAR
             yield Caveat.PROVISIONAL, f"{entry.cutoff} provisional ({years:.1f} y)"

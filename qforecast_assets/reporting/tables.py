@@ -8,7 +8,8 @@ import polars as pl
 
 from qforecast_assets.evaluation.comparison import SideBySide, headline_rows
 from qforecast_assets.evaluation.metrics.results import Results
-from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, NEW, NO_CONTROLS
+from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, NEW, NO_CONTROLS, SAME_CUTOFF
+from qforecast_assets.evaluation.standing import is_superseded
 from qforecast_assets.reporting.intervals import with_interval
 from qforecast_assets.study.cohort import CENSUS, GENERATED
 
@@ -51,7 +52,7 @@ def headings_of(within_source: bool, signed: bool = False) -> dict[str, str]:
     """By metric. Where sources tell little, an AUC within each would only give weight to the smallest."""
     if within_source:
         return DIFFERENCES if signed else HEADINGS
-    return {"auc": "AUC gain", "brier": DIFFERENCES["brier"]} if signed else {"auc": "AUC", "brier": HEADINGS["brier"]}
+    return {SAME_CUTOFF: "AUC gain" if signed else "AUC", "brier": (DIFFERENCES if signed else HEADINGS)["brier"]}
 
 
 def skill_tables(
@@ -85,7 +86,10 @@ def skill_tables(
 
 def title_of(results: Results) -> str:
     simulated = "Simulated. " if results.study.field.simulated else ""
-    return f"{simulated}Which questions will {results.target.event}? Skill on the set {results.question_set}"
+    superseded = "Superseded. " if is_superseded(results.instrument) else ""
+    return (
+        f"{simulated}{superseded}Which questions will {results.target.event}? Skill on the set {results.question_set}"
+    )
 
 
 def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None) -> list[Table]:
@@ -99,6 +103,8 @@ def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None
     caption = f"{repeats}\n{labels}; standing {standing}."
     if GAIN in rows["metric"] and results.target.within_source:
         caption = f"The gain is in the within-source AUC. {caption}"
+    if len(results.cutoffs) > 1 and not results.target.within_source:
+        caption = f"The AUC compares questions of the same cutoff. {caption}"
     main, *others = skill_tables(rows, versus, title_of(results), caption, results.target.within_source)
     scored = [results.only([row["Cutoff"]]) if "Cutoff" in row else results for row in main.rows.to_dicts()]
     standings = [part.standing(model, versus).sealed for part, model in zip(scored, main.rows["Model"], strict=True)]

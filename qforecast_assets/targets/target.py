@@ -61,6 +61,8 @@ class OwnSet:
 
 # Questions of one group are resampled together. The seen ratio is the size of the change that the label sums up.
 RELATED, SEEN_RATIO = "related_group", "seen_ratio"
+# Whether it ended above its level at the cutoff.
+ABOVE_NOW = "above_now"
 
 
 class Target(ABC):
@@ -228,7 +230,7 @@ class Target(ABC):
         return self.baselines[-1]
 
     def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
-        """May add the columns RELATED and SEEN_RATIO to labelled questions, whose `cohort` is their cutoff as text."""
+        """May add RELATED, SEEN_RATIO and ABOVE_NOW to labelled questions. `cohort` is their cutoff as text."""
         return table
 
 

@@ -3,6 +3,7 @@ import pytest
 from qforecast_assets.common.estimates import NO_SPREAD, TOO_FEW, Estimate
 from qforecast_assets.evaluation.verdict.figures import Figures
 from qforecast_assets.evaluation.verdict.grades import decide
+from qforecast_assets.evaluation.verdict.placebos import Placebos
 
 HIGH, CLEAR = Estimate(0.98, 0.9, 1), Estimate(0.1, 0.01, 0.2)
 
@@ -28,10 +29,21 @@ def test_the_grade_goes_by_the_intervals(auc, gain, grade):
     assert decide(Figures(questions=9, auc=auc, gain=gain), "the rule")[0] == grade
 
 
+CHANCE, STILL = Estimate(0.52, 0.47, 0.57), Estimate(0.01, -0.01, 0.04)
+
+
 @pytest.mark.parametrize(
-    ("blind", "failed_placebo", "grade"),
-    [(0.6, False, "A useful guide"), (0.78, False, "In doubt"), (0.6, True, "In doubt")],
+    ("blind", "shuffled", "shift", "grade"),
+    [
+        (0.6, CHANCE, STILL, "A useful guide"),
+        (0.78, CHANCE, STILL, "In doubt"),
+        (0.6, Estimate(0.58, 0.53, 0.63), STILL, "A useful guide"),
+        (0.6, Estimate(0.62, 0.57, 0.67), STILL, "In doubt"),
+        (0.6, Estimate(0.76, 0.55, 0.9), STILL, "In doubt"),
+        (0.6, CHANCE, Estimate(0.08, 0.05, 0.1), "In doubt"),
+        (0.6, CHANCE, Estimate(-0.16, -0.2, -0.12), "In doubt"),
+    ],
 )
-def test_skill_that_needs_no_dates_is_doubted(blind, failed_placebo, grade):
+def test_skill_that_needs_no_dates_is_doubted(blind, shuffled, shift, grade):
     figures = Figures(auc=Estimate(0.8, 0.75, 0.85), gain=CLEAR, blind_auc=Estimate(blind))
-    assert decide(figures, "the rule", failed_placebo)[0] == grade
+    assert decide(figures, "the rule", Placebos("census", shuffled, shift))[0] == grade

@@ -1,10 +1,12 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from qforecast_assets.common.estimates import draws, kappa, weighted_auc
+from qforecast_assets.evaluation.metrics.skill import skill
 from qforecast_tests.helpers import LOCAL, SECOND, qf_rows, real_data, refusal, sql
 
 
@@ -67,3 +69,14 @@ def test_a_study_is_scored_on_its_sealed_predictions(finished):
     by_source = qf_rows(finished, "evaluate", "--by", "source", "--versus", "persistence")
     assert {row["source"] for row in by_source} == {"control", "evidence_tension", "future_work"}
     assert "No scored cohort is called '1999'" in refusal(finished, "evaluate", "--cohort", "1999")
+
+
+def test_guessing_how_many_will_rise_at_each_cutoff_is_no_skill_within_them():
+    chance = np.random.default_rng(0)
+    rate = np.repeat([0.1, 0.7], [300, 100])
+    table = pl.DataFrame({"cohort": rate.astype(str), "source": "any", "addressed": chance.random(400) < rate})
+    table = table.with_columns(level=rate + chance.random(400) / 10)
+    found = dict(skill(table, metrics=["auc", "auc_same_cutoff"])["metric", "value"].rows())
+    pairs = table.filter("addressed").join(table.remove("addressed"), on="cohort")
+    assert found["auc_same_cutoff"] == pytest.approx((pairs["level"] > pairs["level_right"]).mean())
+    assert found["auc_same_cutoff"] < 0.6 < 0.75 < found["auc"]

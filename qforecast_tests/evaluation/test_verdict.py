@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 from datetime import date
 
 import dagster as dg
@@ -18,7 +19,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Store
 from qforecast_tests.evaluation.test_flattery import SCORED
-from qforecast_tests.helpers import FIRST, LAST, SECOND, add_papers, attempt, new_study, papers, qf, sql, tick
+from qforecast_tests.helpers import FIRST, LAST, SECOND, TESTS, add_papers, attempt, new_study, papers, qf, sql, tick
 
 pytestmark = pytest.mark.slow
 QUESTION = "Why do ember stars flicker?"
@@ -50,7 +51,7 @@ def says(text, verdict):
     ("outcome", "model", "metric", "asset", "commands"),
     [
         ("uptake", "v4", "auc_no_controls", "predictions", []),
-        ("attention", "growth", "auc", "attention_forecast", ["questions", "watch"]),
+        ("attention", "growth", "auc_same_cutoff", "attention_forecast", ["questions", "watch"]),
     ],
 )
 def test_the_terminal_the_ui_the_report_and_python_give_one_verdict(both, outcome, model, metric, asset, commands):
@@ -92,7 +93,7 @@ def test_beating_a_rule_that_is_worse_than_chance_is_not_called_better(both, tmp
     root = add_papers(new_study(tmp_path / "poor", [SECOND], attention=True, question_sets=[]), papers(), LAST)
     printed = flat(qf(root, "run"))
     aucs = sql(root, "FROM metrics WHERE cutoff IS NULL AND model = 'growth' AND metric = 'auc' ORDER BY versus")
-    gain, auc = aucs.to_dicts()
+    gain, auc = aucs.filter(question_set="census").to_dicts()
     assert auc["value"] < 0.5 and gain["low"] > 0
     assert "Not shown to beat chance" in printed and "better" not in printed
 
@@ -119,9 +120,7 @@ def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):
             study.verdict(**mistake)
 
     assert study.verdict().earned
-    failed = pl.DataFrame(
-        [{"check": "placebo_check", "model": "growth", "metric": "difference", "low": 0.01}], tables.VALIDITY.schema
-    )
+    failed = sql(both, "FROM validity WHERE placebo IS NOT NULL").with_columns(low=0.6)
     StudyFolder(both).store.write(tables.VALIDITY, ["placebo_check"], failed)
     assert "In doubt" in qf(both, "questions") and study.verdict("uptake").grade != "In doubt"
 
@@ -134,11 +133,47 @@ def test_a_forecast_that_was_never_sealed_is_untested(tmp_path):
     root = add_papers(new_study(tmp_path / "new", [LAST], attention=True), papers(), LAST)
     printed = qf(root, "questions")
     assert "likely to rise" in printed and "Untested" in printed and "no backtest" in flat(printed)
+    assert "in other fields" in flat(printed)
+
+
+def test_themes_have_a_verdict_of_their_own(both):
+    census, themes, _ = Study(both).findings().trust
+    assert (census.question_set, themes.question_set, themes.placebos.question_set) == ("census", "themes", "themes")
+    assert themes.figures.questions == len(sql(both, "FROM attention WHERE question_set = 'themes' AND ratio >= 0"))
+
+
+def test_the_top_tenth_is_each_cutoffs_and_is_held_against_its_share_at_the_cutoff(both):
+    rows = sql(
+        both,
+        """FROM attention JOIN predictions USING (cutoff, question_set, question_id)
+        WHERE question_set = 'census' AND model = 'growth' AND attention.ratio IS NOT NULL""",
+    )
+    top = pl.concat(own.top_k(len(own) // 10, by="probability") for own in rows.partition_by("cutoff"))
+    share = (top["share_after"] > top["share_now"]).mean()
+    assert Study(both).verdict().figures.top_tenth_above_now.value == pytest.approx(share)
+
+
+def test_the_verdict_says_whether_the_placebos_were_run(both):
+    verdict = Study(both).verdict()
+    assert "dates shuffled" in verdict.evidence and "not been run" not in str(verdict)
+    shutil.rmtree(both / "data" / "validity")
+    assert "The placebos have not been run. `qforecast report`" in str(Study(both).verdict())
+
+
+def test_a_superseded_count_is_shown_as_such_and_never_leads(tmp_path):
+    shutil.unpack_archive(TESTS / "format_1_attention.zip", tmp_path)
+    before = Study(tmp_path).verdict("attention")
+    assert before.grade == "Superseded" and before.figures.auc is None
+    printed = flat(qf(tmp_path, "run"))
+    assert "query-v1" in Study(tmp_path).verdict("attention").instrument
+    assert printed.index("attention/query-v1") < printed.index("Superseded. Which questions will rise?")
+    standings = sql(tmp_path, "SELECT DISTINCT instrument, standing FROM metrics").rows()
+    assert all(("near40" in instrument) == ("is superseded by" in standing) for instrument, standing in standings)
 
 
 def test_provisional_labels_are_a_caution(both):
     qf(both, "run", "--cutoff", date(2009, 12, 31))
-    attention, uptake = Study(both).findings().trust
+    attention, *_, uptake = Study(both).findings().trust
     for verdict, asset in [(attention, "attention_forecast"), (uptake, "predictions")]:
         # That forecast was sealed before these labels were made.
         assert says(in_ui(both, asset, LAST)["verdict"], verdict)

@@ -274,14 +274,9 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
     assert "The evidence on attention" in page and "Likeliest to rise" in page
-    placebo = sql(counted, "FROM validity WHERE \"check\" = 'placebo_check' AND metric = 'difference'").row(
-        0, named=True
-    )
-    real = sql(
-        counted, "FROM metrics WHERE question_set = 'census' AND cutoff IS NULL AND versus IS NULL AND metric = 'auc'"
-    )
-    shuffled = column(counted, "SELECT value FROM validity WHERE model = 'growth' AND metric = 'auc'")
-    assert placebo["low"] < 0.02 and shuffled[0] < real.filter(model="growth")["low"].item()
+    real = Study(counted).verdict("attention").figures.auc
+    shuffled = sql(counted, "FROM validity WHERE model = 'growth' AND question_set = 'census'")
+    assert shuffled["placebo"].n_unique() == 2 and shuffled["value"].max() < real.low
 
 
 def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):

@@ -16,7 +16,7 @@ YearOrDay = Annotated[str, BeforeValidator(str), Field(pattern=r"^\d{4}(-\d\d-\d
 class Hypothesis(Section):
     id: str = Field(min_length=1, max_length=40)
     claim: str = ""
-    metric: str = Field(pattern=r"^(auc|auc_within|brier|quintile_gap)(_no_controls|_new)?$")
+    metric: str = Field(pattern=r"^(auc|auc_within|auc_same_cutoff|brier|quintile_gap)(_no_controls|_new)?$")
     model: str
     versus: str | None = None
     source: str | None = None

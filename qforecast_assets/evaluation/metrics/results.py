@@ -6,7 +6,15 @@ from functools import cached_property
 
 import polars as pl
 
-from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, NO_CONTROLS, REPORTED, skill, skill_by
+from qforecast_assets.evaluation.metrics.skill import (
+    AS_PUBLISHED,
+    NEW,
+    NO_CONTROLS,
+    REPORTED,
+    SAME_CUTOFF,
+    skill,
+    skill_by,
+)
 from qforecast_assets.evaluation.standing import Standing, standing_of
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, Seal
@@ -47,7 +55,7 @@ class Results:
 
     @property
     def metrics(self) -> Sequence[str]:
-        return REPORTED if self.target.within_source else (*AS_PUBLISHED, "auc_new")
+        return REPORTED if self.target.within_source else (SAME_CUTOFF, SAME_CUTOFF + NEW, *AS_PUBLISHED, "auc_new")
 
     def headline(self, metric: str) -> str:
         """The name under which this metric leaves out the controls."""
@@ -56,7 +64,12 @@ class Results:
     @property
     def gain_metric(self) -> str:
         """The one by which a forecast is held against the baseline."""
-        return self.headline("auc_within" if self.target.within_source else "auc")
+        return self.headline("auc_within" if self.target.within_source else SAME_CUTOFF)
+
+    @property
+    def graded_metric(self) -> str:
+        """The one by which a forecast is held against chance, before controls or repeats are left out."""
+        return "auc" if self.target.within_source else SAME_CUTOFF
 
     def only(self, cutoffs: Sequence[str]) -> Results:
         return replace(

@@ -18,7 +18,7 @@ from qforecast_assets.common.estimates import (
     in_mixed_strata,
 )
 from qforecast_assets.common.text.sameness import question_key
-from qforecast_assets.targets.target import RELATED, SEEN_RATIO
+from qforecast_assets.targets.target import ABOVE_NOW, RELATED, SEEN_RATIO
 
 KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield", "trained_on_it"]
 # A bare metric is the published study's, on all questions. Headlines leave out the controls, which are weak on purpose.
@@ -26,6 +26,8 @@ KEYS = ["cohort", "source", "addressed", "question_id", "question", "subfield", 
 NO_CONTROLS, NEW = "_no_controls", "_new"
 AS_PUBLISHED = ("auc", "auc_within", "brier")
 REPORTED = (*(name + NO_CONTROLS for name in AS_PUBLISHED), "auc_new", "auc_within_new", *AS_PUBLISHED)
+# Pooled over cutoffs, a model also gains by guessing how many will rise at each, which ranks no list better.
+SAME_CUTOFF = "auc_same_cutoff"
 ROWS = {
     "model": pl.String,
     "metric": pl.String,
@@ -38,7 +40,7 @@ ROWS = {
 
 
 def models_in(table: pl.DataFrame) -> list[str]:
-    return [name for name in table.columns if name not in (*KEYS, RELATED, SEEN_RATIO)]
+    return [name for name in table.columns if name not in (*KEYS, RELATED, SEEN_RATIO, ABOVE_NOW)]
 
 
 def names_cohort(wanted: str, cohort: str) -> bool:
@@ -109,17 +111,21 @@ def estimate_rows(
     table: pl.DataFrame, models: Sequence[str], versus: str | None, metrics: Sequence[str]
 ) -> list[dict[str, Any]]:
     outcomes, strata, clusters = table["addressed"].to_numpy(), strata_of(table), clusters_of(table)
+    cutoffs = table["cohort"].rank("dense").fill_null(0).to_numpy().astype(int)
+    within = {name: cutoffs if split_metric(name)[0] == SAME_CUTOFF else strata for name in metrics}
     statistics = {
-        (model, name): partial(METRICS[split_metric(name)[0]], outcomes, table[model].to_numpy(), strata)
+        (model, name): partial(METRICS[split_metric(name)[0]], outcomes, table[model].to_numpy(), within[name])
         for model in [*models, *filter(None, [versus])]
         for name in metrics
     }
     # A group of related questions spans cutoffs and sources, so it belongs to no stratum.
     drawn_within = np.zeros_like(strata) if RELATED in table.columns else strata
     values, mixed = bootstrap(statistics, drawn_within, clusters), in_mixed_strata(outcomes, strata)
+    compared = in_mixed_strata(outcomes, cutoffs)
     enough = {
         "auc": enough_to_rank(outcomes, clusters),
         "auc_within": enough_to_rank(outcomes[mixed], clusters[mixed]),
+        SAME_CUTOFF: enough_to_rank(outcomes[compared], clusters[compared]),
         "quintile_gap": enough_to_rank(outcomes, clusters),
         "brier": len(np.unique(clusters)) >= FEWEST_QUESTIONS,
     }

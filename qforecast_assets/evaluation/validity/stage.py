@@ -1,6 +1,5 @@
 """Loading what each validity check needs. A function's name is its asset's."""
 
-from datetime import date
 from functools import cache
 
 import polars as pl
@@ -15,22 +14,24 @@ from qforecast_assets.evaluation.validity.negative_control import (
     utility_rows,
 )
 from qforecast_assets.evaluation.validity.other_labels import against_twins, under_citations, under_raters
-from qforecast_assets.evaluation.validity.placebo import placebo_rows, shuffled_backtests
+from qforecast_assets.evaluation.validity.placebo import placebo_backtests, placebo_rows
 from qforecast_assets.evaluation.validity.planner import plans_for
-from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run
+from qforecast_assets.evaluation.validity.rows import NO_RESULTS, Row, not_run, validity_table, with_note
 from qforecast_assets.evaluation.validity.unseen_embedder import compare_with_sealed, refitted
 from qforecast_assets.forecasting.features.featurise import always_computed, columns_of
 from qforecast_assets.forecasting.questions.mining import TENSION
 from qforecast_assets.literature.embeddings.stage import lsa_space
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.outcomes.outcome import JUDGED_OUTCOMES
-from qforecast_assets.study.cohort import CENSUS, Cohort
+from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
+from qforecast_assets.study.storage.store import digest_frame
+from qforecast_assets.targets.attention.inputs import stored_training
 from qforecast_assets.targets.attention.stage import open_pipeline
 from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.feature_table import unsealed_features
@@ -106,24 +107,30 @@ def planner_check(study: StudyFolder) -> list[Row]:
 
 
 def placebo_check(study: StudyFolder) -> list[Row]:
-    """The attention pipeline on shuffled dates, where `growth` should do no better than `date_blind`."""
-    instrument = TARGETS[ATTENTION].instrument(study.settings)
-    census = (
-        r for r in results_of(study, TARGETS[ATTENTION]) if (r.instrument, r.question_set) == (instrument, CENSUS)
-    )
-    cutoffs = [
-        entry.cutoff
-        for results in census
+    """Attention with dates shuffled, and then with the past's abstracts cut too. Neither should show any skill."""
+    target = TARGETS[ATTENTION]
+    instrument = target.instrument(study.settings)
+    closed = [
+        entry.cohort
+        for results in results_of(study, target)
         for entry in results.labellings
-        if entry.closed
-        and any(seal.cutoff == entry.cutoff and not seal.trained_on.is_outside for seal in results.seals)
+        if entry.closed and study.store.is_frozen(tables.ATTENTION_TRAINING, (*entry.cohort.key, entry.instrument))
+        if entry.instrument == instrument
     ]
-    if not cutoffs:
-        return not_run("No attention forecast of the census has a closed window yet.")
-    pipeline, seed = open_pipeline(study), study.settings.seed
-    inputs = cutoffs, seed, pipeline.field.identity(date.min, study.window_end(cutoffs[-1]))
-    (table,) = pipeline.keeper(inputs)("placebo", lambda: [shuffled_backtests(pipeline, cutoffs, seed)])
-    return placebo_rows(table, instrument)
+    if not closed:
+        return not_run("No attention forecast has a closed window yet.")
+    cutoff, seed, pipeline = max(closed).cutoff, study.settings.seed, open_pipeline(study)
+    training = stored_training(study, target, max(closed))
+
+    def run() -> list[pl.DataFrame]:
+        table = placebo_backtests(pipeline, cutoff, training, seed)
+        return [validity_table("", list(placebo_rows(table)) if len(table) else [])]
+
+    inputs = seed, digest_frame(training), pipeline.identity(study.window_end(cutoff))
+    (rows,) = pipeline.keeper(inputs)("placebo", run)
+    about = {"cutoff": cutoff, "instrument": instrument}
+    found = [with_note(row | about, f"{instrument} at {cutoff}") for row in rows.to_dicts()]
+    return found or not_run("With shuffled dates, no item had enough papers for a forecast.")
 
 
 def record_plans(study: StudyFolder) -> pl.DataFrame:

@@ -8,7 +8,9 @@ from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.estimates import Estimate
 from qforecast_assets.evaluation.metrics.ratios import ratio_metrics
 from qforecast_assets.evaluation.metrics.results import Results
-from qforecast_assets.evaluation.metrics.skill import skill
+from qforecast_assets.evaluation.metrics.skill import NEW, skill
+
+OF_RATIOS = ("coverage", "top_tenth_ratio", "bottom_tenth_ratio", "top_tenth_above_now", "above_now")
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,15 @@ class Figures:
     coverage: Estimate | None = None
     top_tenth_ratio: Estimate | None = None
     bottom_tenth_ratio: Estimate | None = None
+    # The share that ended above their level at the cutoff, of its top tenth and of all.
+    top_tenth_above_now: Estimate | None = None
+    above_now: Estimate | None = None
 
 
 def measure(results: Results, model: str) -> list[pl.DataFrame]:
     others = set(results.models) - {model, results.baseline, results.target.blind_model}
     table = results.table.drop_nulls(model).drop(others)
-    own = skill(table, None, [results.headline("auc"), "auc_new"])
+    own = skill(table, None, [results.headline(results.graded_metric), results.graded_metric + NEW])
     gains = skill(table, results.baseline, [results.gain_metric]) if results.baseline else own.clear()
     return [pl.concat([own, gains.with_columns(metric=pl.lit("gain")), ratio_metrics(results, model)])]
 
@@ -58,13 +63,14 @@ def figures_of(results: Results, model: str) -> Figures:
         """Another model's AUC says something of this one's only if it is on the same questions."""
         return estimate(metric, other) if other != model and count(metric, other) == count(metric) else None
 
-    auc = results.headline("auc")
+    auc, new = results.headline(results.graded_metric), results.graded_metric + NEW
     return Figures(
         questions=count(auc),
         auc=estimate(auc),
         baseline_auc=beside(results.baseline, auc),
-        baseline_auc_new=beside(results.baseline, "auc_new"),
+        baseline_auc_new=beside(results.baseline, new),
         blind_auc=beside(results.target.blind_model, auc),
-        new_questions=count("auc_new"),
-        **{name: estimate(name) for name in ("gain", "auc_new", "coverage", "top_tenth_ratio", "bottom_tenth_ratio")},
+        new_questions=count(new),
+        auc_new=estimate(new),
+        **{name: estimate(name) for name in ("gain", *OF_RATIOS)},
     )

@@ -4,10 +4,12 @@ from enum import StrEnum
 
 from qforecast_assets.common.estimates import NO_SPREAD, Estimate
 from qforecast_assets.evaluation.verdict.figures import Figures
+from qforecast_assets.evaluation.verdict.placebos import Placebos
 
 
 class Grade(StrEnum):
     UNTESTED = "Untested"
+    SUPERSEDED = "Superseded"
     UNSCORABLE = "Cannot be scored"
     TOO_EARLY = "Too early to tell"
     WORSE = "Worse than a simple rule"
@@ -24,7 +26,7 @@ class Grade(StrEnum):
 GUIDES = {Grade.STRONG: 0.8, Grade.USEFUL: 0.7, Grade.ROUGH: 0.5}
 
 
-def decide(figures: Figures, rule: str, failed_placebo: bool = False) -> tuple[Grade, str]:
+def decide(figures: Figures, rule: str, placebos: Placebos | None = None) -> tuple[Grade, str]:
     """The grade and its reason. Trust is earned only by whole intervals that beat both chance and the simple `rule`."""
     auc, gain, blind = figures.auc, figures.gain, figures.blind_auc
     if auc is None:
@@ -47,9 +49,11 @@ def decide(figures: Figures, rule: str, failed_placebo: bool = False) -> tuple[G
     if low is None or low <= 0:
         return Grade.NO_GAIN, f"So far it has beaten chance, but not clearly {rule}."
     # What is left may be mere regression to the mean.
-    if failed_placebo:
+    if placebos and (placebos.shows_skill or auc.low <= (placebos.auc.value or 0)):
         doubt = "it also shows skill on papers whose dates were shuffled, where there can be none"
         return Grade.IN_DOUBT, f"It beat {rule}, but {doubt}."
+    if placebos and placebos.moves_the_count:
+        return Grade.IN_DOUBT, f"It beat {rule}, but in this corpus the count moves with the length of abstracts."
     if blind and blind.value and auc.low <= blind.value:
         return Grade.IN_DOUBT, f"It beat {rule}, but a model that sees no dates did about as well."
     return next(

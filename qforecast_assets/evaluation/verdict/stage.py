@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.stage import results_of
-from qforecast_assets.evaluation.standing import Standing
+from qforecast_assets.evaluation.standing import Standing, is_superseded
 from qforecast_assets.evaluation.verdict import wording
 from qforecast_assets.evaluation.verdict.figures import Figures, figures_of
 from qforecast_assets.evaluation.verdict.grades import GUIDES, Grade, decide
+from qforecast_assets.evaluation.verdict.placebos import Placebos, placebos_of
 from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.storage import tables
+from qforecast_assets.study.ledger.instrument import ATTENTION
+from qforecast_assets.targets.attention.coverage.stage import recorded_causes
 from qforecast_assets.targets.target import TARGETS, Target, all_targets, target_named
 
 
@@ -32,6 +34,7 @@ class Verdict:
     question_set: str | None = None
     instrument: str | None = None
     standing: Standing | None = None
+    placebos: Placebos | None = None
 
     @property
     def earned(self) -> bool:
@@ -71,28 +74,37 @@ def verdict_on(study: StudyFolder, target: Target, model: str, question_set: str
         # An outside forecast of another set may share nothing with this one but its column's name.
         if seal is None or (seal.trained_on.is_outside and question_set not in (None, results.question_set)):
             continue
-        if (figures := figures_of(results, model)).questions:
+        if not is_superseded(results.instrument) and (figures := figures_of(results, model)).questions:
             return weigh(results, model, figures)
-    return Verdict(target.name, model, *decide(Figures(), ""))
+    return without_backtest(study, target, model)
+
+
+def without_backtest(study: StudyFolder, target: Target, model: str) -> Verdict:
+    seals = [seal for seal in forecasts_of(study, target) if seal.model == model]
+    if seals and all(is_superseded(seal.trained_on) for seal in seals):
+        return Verdict(target.name, model, Grade.SUPERSEDED, wording.SUPERSEDED)
+    evidence = wording.BORROWED if target.name == ATTENTION and model in target.models.names else ""
+    return Verdict(target.name, model, *decide(Figures(), ""), evidence, tuple(changes_in_coverage(study, target)))
 
 
 def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     target, standing = results.target, results.standing(model)
     results = results.only([str(seal.cutoff) for seal in results.seals if seal.model == model])
     baseline = results.baseline if figures.gain else None
-    grade, reason = decide(figures, wording.rule_in_words(baseline), fails_placebo(results, model))
+    placebos = placebos_of(results, model) if target.name == ATTENTION else None
+    grade, reason = decide(figures, wording.rule_in_words(baseline), placebos)
     cautions = ["The papers are simulated, and so is this result."] if results.study.field.simulated else []
+    cautions += changes_in_coverage(results.study, target)
+    if target.name == ATTENTION:
+        cautions += wording.cautions_on_placebos(results, model, placebos)
     cautions += [*wording.cautions_on_figures(results, model, figures), *wording.cautions_on_standing(standing)]
-    evidence = " ".join(wording.evidence(results, figures))
+    evidence = " ".join([*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)])
     tested_on = baseline, results.question_set, results.instrument, standing
-    return Verdict(target.name, model, grade, reason, evidence, tuple(cautions), figures, *tested_on)
+    return Verdict(target.name, model, grade, reason, evidence, tuple(cautions), figures, *tested_on, placebos)
 
 
-def fails_placebo(results: Results, model: str) -> bool:
-    """Whether it beat the target's date-blind model on shuffled dates, when `report` last checked."""
-    checks = results.study.store.read_all(tables.VALIDITY)
-    gains = checks.filter(check="placebo_check", metric="difference", model=model)
-    return bool(results.target.blind_model and (gains["low"] > 0).any())
+def changes_in_coverage(study: StudyFolder, target: Target) -> list[str]:
+    return recorded_causes(study) if target.name == ATTENTION else []
 
 
 def forecasts_of(study: StudyFolder, target: Target) -> list[Seal]:
@@ -120,7 +132,7 @@ def leading_targets() -> list[Target]:
 
 
 def study_verdicts(study: StudyFolder) -> list[Verdict]:
-    """For each outcome, on its leading forecast and then on every model that the user brought."""
+    """For each outcome, on its leading forecast, on its own sets, and on every model that the user brought."""
     found: list[Verdict] = []
     for target in leading_targets():
         # An outside forecast belongs to its set. A plug-in forecasts every set, and the main one speaks for it.
@@ -129,7 +141,7 @@ def study_verdicts(study: StudyFolder) -> list[Verdict]:
             for seal in forecasts_of(study, target)
             if seal.model not in target.models.names
         )
-        found += filter(None, [leading_verdict(study, target)])
+        found += filter(None, (leading_verdict(study, target, name) for name in (None, *target.own_sets)))
         found += [verdict_on(study, target, model, question_set) for model, question_set in brought]
     return list(dict.fromkeys(found))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.standing import Standing
 from qforecast_assets.evaluation.verdict.figures import Figures
+from qforecast_assets.evaluation.verdict.placebos import NEAR_CHANCE, UNMOVED, Placebos
 
 RULES = {
     "persistence": "that the recent past carries on",
@@ -13,6 +14,8 @@ RULES = {
 }
 # Intervals that are meant to hold 80% of the outcomes, and hold fewer than this, are too narrow.
 FAIR_COVERAGE = 0.75
+BORROWED = "The model starts from what it learnt in other fields, and this study has not yet tested it on its own."
+SUPERSEDED = "Its backtest rests on a count that has been found faulty. `qforecast run` tests it under the new one."
 
 
 def rule_in_words(baseline: str | None) -> str:
@@ -27,8 +30,9 @@ def evidence(results: Results, figures: Figures) -> Iterator[str]:
     cutoffs = len(results.cutoffs)
     rule = f" and the simple rule {100 * baseline.value:.0f}" if baseline and baseline.value is not None else ""
     yield f"It was tested on {figures.questions:,} questions at {cutoffs} cutoff{'s' if cutoffs > 1 else ''}."
+    pair = "two questions" if results.target.within_source or cutoffs == 1 else "two questions at one cutoff"
     yield (
-        f"Of two questions, only one of which {results.target.past_event}, it had ranked "
+        f"Of {pair}, only one of which {results.target.past_event}, it had ranked "
         f"that one higher {100 * auc.value:.0f} times in 100, where a coin would manage 50{rule}."
     )
     if gain and gain.low is not None:
@@ -36,13 +40,42 @@ def evidence(results: Results, figures: Figures) -> Iterator[str]:
         interval = f"95% interval {gain.low:+.2f} to {gain.high:+.2f}"
         yield f"{among} gain in AUC over the rule is {gain.value:+.2f} ({interval})."
     top, bottom = figures.top_tenth_ratio, figures.bottom_tenth_ratio
+    if (above := figures.top_tenth_above_now) and figures.above_now and top and top.low is not None:
+        yield (
+            f"Of its top tenth, {above.value:.0%} ended above the share of the field's papers that they had at the "
+            f"cutoff, as did {figures.above_now.value:.0%} of all."
+        )
     if top and bottom and top.low is not None:
         yield (
-            f"Its top tenth came to {top.value:.1f} times their earlier share of the field's papers, and its bottom "
+            f"Its top tenth came to {top.value:.1f} times the share that they needed in order to rise, and its bottom "
             f"tenth to {bottom.value:.1f} times."
         )
     if figures.coverage:
         yield f"Its 80% intervals held {figures.coverage.value:.0%} of the outcomes."
+
+
+def placebo_evidence(results: Results, placebos: Placebos | None) -> Iterator[str]:
+    if placebos:
+        where = "" if placebos.question_set == results.question_set else f" on the set {placebos.question_set}"
+        yield (
+            f"With the papers' dates shuffled, its AUC{where} is {placebos.auc.value:.2f} at most, and cutting the "
+            f"past's abstracts short moves the median ratio by {placebos.shift.value:+.1%}."
+        )
+
+
+def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None) -> Iterator[str]:
+    if placebos is None:
+        if model not in results.target.models.names:
+            yield "The placebos have not been run on it: they test only the built-in models."
+        elif any(entry.closed for entry in results.labellings):
+            yield "The placebos have not been run. `qforecast report` runs them, and they may put this in doubt."
+        else:
+            yield "The placebos have not been run. They need an outcome window that has closed."
+        return
+    if round(placebos.auc.value or 0, 2) > NEAR_CHANCE:
+        yield f"With shuffled dates its AUC should be {NEAR_CHANCE} or less. Some of its skill needs no foresight."
+    if abs(placebos.shift.value or 0) > UNMOVED:
+        yield f"Shorter abstracts should move the median ratio by {UNMOVED:.0%} or less. Here their length may count."
 
 
 def cautions_on_figures(results: Results, model: str, figures: Figures) -> Iterator[str]:

@@ -85,7 +85,7 @@ def skill_table(results: Results, metrics: pl.DataFrame) -> Metadata:
     if not (found := stored_tables(results, metrics)):
         return {}
     rows, main = found[0].rows, results.target.headline(results.models)
-    shown = rows.select("Model", measure_of(results), "^Gain over .*$", "^Standing$")
+    shown = rows.select("Model", f"^{measure_of(results)}$", "^Gain over .*$", "^Standing$")
     name = f"{results.question_set} by {results.instrument}"
     table = as_table(shown.sort(pl.col("Model") != main, maintain_order=True))
     return {f"skill on {name}": table, f"about {name}": f"{found[0].title}. {found[0].caption}"}

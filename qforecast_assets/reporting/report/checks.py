@@ -11,7 +11,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 
 CHECK_TITLES = {
-    "placebo_check": "Attention with shuffled dates",
+    "placebo_check": "Placebos",
     "citation_check": "Citation label",
     "twin_check": "Template twins",
     "lsa_check": "An embedder that has not seen the future",

@@ -285,7 +285,7 @@ ATTENTION_COUNTS = Table("attention", ROUND | PAST_SHARES | AFTER_COUNTS | RATIO
     **RADIUS,
     "near_after": (Int64, "Papers of the outcome window within the radius"),
 }, optional=(*PAST_SHARES, *AFTER_COUNTS, *COVERAGE_NOTE, *RADIUS, "near_after"))  # fmt: skip
-COUNTED_COVERAGE = Table("counted_coverage", ROUND | COVERAGE_CHANGES.columns)
+COUNTED_COVERAGE = Table("counted_coverage", COVERAGE.columns | INSTRUMENT | {"round": ROUND["round"]})
 CANDIDATES = Table("candidates", ROUND | {
     "rank": (Int64, "1 is the nearest"),
     **PAPER,
@@ -353,11 +353,14 @@ VERDICTS = Table("verdicts", {
 VALIDITY = Table("validity", {
     "check": (String, "Which validity check"),
     "measure": (String, "What was measured; null if the check could not run"),
-    "metric": (String, "`auc`, `kappa`, `difference` or `rate`"),
+    "metric": (String, "`auc`, `kappa`, `difference`, `rate`, or `shift` for a relative change"),
     **MODEL,
     **ESTIMATE,
     "note": (String, "Instrument and standing, or why it did not run"),
-})  # fmt: skip
+    "placebo": (String, "Which of the two; null for other checks, as are the next three"),
+    **COHORT,
+    **INSTRUMENT,
+}, optional=("placebo", *COHORT, *INSTRUMENT))  # fmt: skip
 PLANS = Table("plans", QUESTION | {
     "weights": (String, "`default` or `informed`"),
     "rank": (Int64, "1 is the best next action"),

@@ -9,7 +9,7 @@ from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.groups import related_groups
-from qforecast_assets.targets.target import RELATED, SEEN_RATIO
+from qforecast_assets.targets.target import ABOVE_NOW, RELATED, SEEN_RATIO
 
 
 def with_groups(table: pl.DataFrame) -> pl.DataFrame:
@@ -21,7 +21,11 @@ def with_groups(table: pl.DataFrame) -> pl.DataFrame:
 def with_counts(study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
     counts = pl.concat(read_round(study, entry, tables.ATTENTION_COUNTS) for entry in labellings)
     seen = counts.select(
-        "question_id", "query", pl.col("ratio").alias(SEEN_RATIO), cohort=pl.col("cutoff").cast(pl.String)
+        "question_id",
+        "query",
+        pl.col("ratio").alias(SEEN_RATIO),
+        (pl.col("share_after") > pl.col("share_now")).alias(ABOVE_NOW),
+        cohort=pl.col("cutoff").cast(pl.String),
     )
     table = table.join(seen, on=["cohort", "question_id"], maintain_order="left")
     # A superseded count has no query, and went by the question's words.
