@@ -24,7 +24,7 @@ def novelty(questions, papers):
 
 
 # Our feature beside two of qforecast's own. Uptake has no such columns, so this model forecasts attention alone.
-mine = Classifier(make_pipeline(StandardScaler(), LogisticRegression()), ["novelty", "near_trend", "closeness"])
+mine = Classifier(make_pipeline(StandardScaler(), LogisticRegression()), ["novelty", "year_trend", "lead"])
 
 if __name__ == "__main__":
     papers, field, folder, *cutoffs = sys.argv[1:]

@@ -29,7 +29,7 @@ from sklearn.linear_model import LogisticRegression
 
 from qforecast_assets import Classifier
 
-trend = Classifier(LogisticRegression(), ["near_trend"])
+trend = Classifier(LogisticRegression(), ["year_trend"])
 """
 
 

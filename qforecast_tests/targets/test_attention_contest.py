@@ -38,10 +38,10 @@ from qforecast_assets import Classifier
 
 Path(__file__).with_name("ran").touch()
 bare = DecisionTreeClassifier(max_depth=3)
-trend = Classifier(LogisticRegression(), ["near_trend"])
+trend = Classifier(LogisticRegression(), ["year_trend"])
 covered = Classifier(LogisticRegression(), ["coverage", "source"])
 dated = Classifier(LogisticRegression(), ["newest"])
-mixed = Classifier(LogisticRegression(), ["coverage", "near_trend"])
+mixed = Classifier(LogisticRegression(), ["coverage", "year_trend"])
 peeking = Classifier(LogisticRegression(), ["ratio"])
 
 
@@ -108,7 +108,7 @@ def test_a_model_is_sealed_for_every_target_whose_columns_it_can_read(finished):
     assert own & set(uptake) == own - {"trend"} and own & set(attention) == own - {"covered"}
     assert {"coverage", "newest", "source"} < set(uptake["bare"].plugins["models.bare"].inputs)
     columns = set(attention["bare"].plugins["models.bare"].inputs)
-    assert {"near_trend", "newest"} < columns and not columns & {"coverage", "source", "ratio", "rising"}
+    assert {"year_trend", "newest"} < columns and not columns & {"coverage", "source", "ratio", "rising"}
     (finished / "ran").unlink()
     assert "will" not in qf(finished, "status") and not (finished / "ran").exists()
     head = StudyFolder(finished).ledger.head

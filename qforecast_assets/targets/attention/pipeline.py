@@ -27,11 +27,13 @@ from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
+from qforecast_assets.targets.attention.coefficients import EVERY_FIELD, set_name
 from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, with_left_out
 from qforecast_assets.targets.attention.coverage.changes import Coverage, find_coverage
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.matched import Matched
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
+from qforecast_assets.targets.attention.other_fields import field_among_others
 from qforecast_assets.targets.attention.practice import PRACTICE, practice_questions
 from qforecast_assets.targets.attention.reasons import reasons
 from qforecast_assets.targets.attention.window import PastWindow
@@ -52,8 +54,6 @@ class Pipeline:
     embed: Embed = among_themselves
     # Gives the records that have no abstract.
     bare: Callable[[], pl.DataFrame | None] = lambda: None
-    # Names the coefficients that a forecast on a day starts from.
-    prior: Callable[[date], str] = lambda day: "all"
     # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
     is_whole: Callable[[date, date, date], bool] = lambda after, through, day: True
     # Gives what may keep results for as long as these inputs stay the same.
@@ -73,6 +73,14 @@ class Pipeline:
         bare = self.bare()
         lacking = 0 if bare is None else (bare["published"] <= day).sum()
         return self.past_years, day, self.field.identity(date.min, day), lacking
+
+    def other_field(self, day: date) -> str | None:
+        """Which of the fields behind the coefficients this one was on a day, if any."""
+        return field_among_others(self.field.listed(add_years(day, -self.past_years), day))
+
+    def prior(self, day: date) -> str:
+        """Names the coefficients that a forecast on a day starts from."""
+        return set_name(self.other_field(day) or EVERY_FIELD)
 
     def training_cutoffs(self, day: date) -> list[date]:
         papers = self.field.listed(date.min, day)
@@ -184,7 +192,9 @@ class View:
 
     def census(self) -> Frames:
         # A problem is real wherever it was raised, so papers that are not counted are read too.
-        return find_problems(self.pipeline.statements(), self.window.everything, self.pipeline.embed, self.names)
+        papers = self.window.everything
+        names = Synonyms(papers, self.names.long_forms)
+        return find_problems(self.pipeline.statements(), papers, self.pipeline.embed, names)
 
     def themes(self) -> Frames:
         return find_themes(self.past, self.names).with_row_index("rank", 1), tables.EVIDENCE.empty()

@@ -1,83 +1,83 @@
-"""A regression on the log of the attention ratio. A row without features gets no number."""
+"""A forecast of the log of an item's ratio: a logistic distribution, whose centre and spread are both regressions."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.optimize import nnls
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
-from qforecast_assets.forecasting.features.featurise import DECIMALS
-from qforecast_assets.forecasting.predictions.model import Training
-from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
+from qforecast_assets.forecasting.predictions.model import Forecaster
 
-# Which way each feature may move a forecast. One odd period of training can silence a feature, never reverse it.
-UNDATED_SIGNS = {"size": 1}
-# The regressions forecast ln((ratio + OFFSET) / (1 + OFFSET)): finite at a ratio of 0, and positive when rising.
+# What is forecast is ln((ratio + OFFSET) / (1 + OFFSET)): finite at a ratio of 0, and positive when rising.
 OFFSET = 0.1
-# Related questions repeat each other, so the penalty keeps in step with the rows.
-PENALTY_PER_ROW = 0.1
-# A small training set is drawn towards no change, as if by this many more rows with this variance.
-PRIOR_ROWS, PRIOR_VARIANCE = 20, 0.1
-SMALLEST_VARIANCE = 0.01
+USUAL_HORIZON_YEARS = 3
 # In standard deviations. A feature that lies further out says no more than one that lies here.
 FURTHEST = 4
+# Rounding keeps a processor's last bits out of the seals.
+DECIMALS = 4
 
 
 @dataclass(frozen=True)
-class Regression:
-    """Forecasts the log ratio."""
+class Regression(Forecaster):
+    # Each feature's mean and standard deviation where it was first fitted.
+    scales: dict[str, list[float]]
+    # The weights of a constant and of each feature, and then how each changes with the horizon.
+    centre: list[float]
+    # The same for the log of the spread, which only its first features move.
+    spread: list[float]
 
-    features: list[str]
-    means: np.ndarray
-    spreads: np.ndarray
-    weights: np.ndarray
-    intercept: float
+    @classmethod
+    def flat(cls, rows: pl.DataFrame, features: Sequence[str], spread_features: int) -> Self:
+        """One that forecasts no change, as a start for fitting."""
+        values = {name: rows[name].to_numpy() for name in features}
+        scales = {name: rounded([column.mean(), max(column.std(), 1e-3)]) for name, column in values.items()}
+        return cls(scales, [0.0] * 2 * (len(features) + 1), [-1.0] + [0.0] * (2 * spread_features + 1))
 
-    def log_ratio(self, rows: pl.DataFrame) -> np.ndarray:
-        scores = standard_scores(rows.select(self.features).to_numpy(), self.means, self.spreads)
-        return np.asarray((scores * self.weights).sum(axis=1) + self.intercept)
+    def designs(self, rows: pl.DataFrame) -> list[np.ndarray]:
+        means, deviations = np.array(list(self.scales.values())).T
+        scores = np.clip((rows.select(*self.scales).to_numpy() - means) / deviations, -FURTHEST, FURTHEST)
+        plain = np.column_stack([np.ones(len(rows)), scores])
+        reach = np.log(rows["horizon"].to_numpy() / USUAL_HORIZON_YEARS)[:, None]
+        return [np.hstack([part, part * reach]) for part in (plain, plain[:, : len(self.spread) // 2])]
 
-    def squared_errors(self, rows: pl.DataFrame) -> np.ndarray:
-        """On its own training rows, enlarged to what it would make on new ones."""
-        total, fitted = len(rows) + PRIOR_ROWS, np.count_nonzero(self.weights)
-        return np.asarray((observed_log_ratio(rows) - self.log_ratio(rows)) ** 2 * total / (total - fitted))
+    def probability(self, rows: pl.DataFrame) -> np.ndarray:
+        return self.forecast(rows)["probability"].to_numpy()
 
+    def forecast(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """`ratio` is the median, and `ratio_low` to `ratio_high` the central 80%."""
+        for_centre, for_spread = self.designs(rows)
+        centre, spread = (for_centre * self.centre).sum(axis=1), np.exp((for_spread * self.spread).sum(axis=1))
+        levels = {"ratio": 0.5, "ratio_low": 0.1, "ratio_high": 0.9}
+        ratios = {name: as_ratio(centre + logit(level) * spread) for name, level in levels.items()}
+        return pl.DataFrame({"probability": expit(centre / spread)} | ratios).select(pl.all().round(6))
 
-def fit_regression(rows: pl.DataFrame, signs: dict[str, int]) -> Regression:
-    """Ridge regression under sign constraints."""
-    values, directions = rows.select(*signs).to_numpy(), np.array([*signs.values()])
-    # A feature that never varied gets no weight, whatever it is divided by.
-    means, spreads = values.mean(axis=0), np.maximum(values.std(axis=0), 10**-DECIMALS)
-    scores, targets = standard_scores(values, means, spreads), observed_log_ratio(rows)
-    ridge = np.sqrt(PENALTY_PER_ROW * len(rows) + PRIOR_ROWS) * np.eye(len(signs))
-    sizes, _ = nnls(np.vstack([scores * directions, ridge]), np.pad(targets - targets.mean(), (0, len(signs))))
-    weights = sizes * directions
-    intercept = (targets - scores @ weights).sum() / (len(rows) + PRIOR_ROWS)
-    return Regression([*signs], means, spreads, weights, float(intercept))
+    def adjusted(self, rows: pl.DataFrame, weights: np.ndarray, stiffness: float) -> Self:
+        """Fitted to rows with a `ratio`, while each coefficient is drawn towards its present value."""
+        for_centre, for_spread = self.designs(rows)
+        seen, start = np.log((rows["ratio"].to_numpy() + OFFSET) / (1 + OFFSET)), np.array(self.centre + self.spread)
+        rose, count = rows["rising"].to_numpy(), len(self.centre)
 
+        def loss_and_gradient(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+            """Both the size of the change and whether it was a rise are to be likely."""
+            centre, log_spread = for_centre @ coefficients[:count], for_spread @ coefficients[count:]
+            spread = np.exp(log_spread)
+            error, odds = (seen - centre) / spread, centre / spread
+            loss = log_spread + 2 * np.logaddexp(error / 2, -error / 2) + np.logaddexp(0, odds) - rose * odds
+            by_error, by_odds, moved = np.tanh(error / 2), expit(odds) - rose, coefficients - start
+            by_centre, by_spread = (by_odds - by_error) / spread, 1 - by_error * error - by_odds * odds
+            gradient = np.concatenate([(weights * by_centre) @ for_centre, (weights * by_spread) @ for_spread])
+            return weights @ loss + stiffness * moved @ moved / 2, gradient + stiffness * moved
 
-def observed_log_ratio(rows: pl.DataFrame) -> np.ndarray:
-    return np.asarray(np.log((rows["ratio"].to_numpy() + OFFSET) / (1 + OFFSET)))
-
-
-def variance_of(squared_errors: np.ndarray) -> float:
-    variance = (squared_errors.sum() + PRIOR_ROWS * PRIOR_VARIANCE) / (len(squared_errors) + PRIOR_ROWS)
-    return max(float(variance), SMALLEST_VARIANCE)
-
-
-def standard_scores(values: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
-    return np.asarray(np.clip((values - means) / spreads, -FURTHEST, FURTHEST))
-
-
-def logistic_scale(variance: np.ndarray | float) -> np.ndarray:
-    return np.asarray(np.sqrt(3 * variance) / np.pi)
-
-
-def in_order(training: Training) -> pl.DataFrame:
-    """Sums then have the same last bits, however the rows came."""
-    no_change = dict.fromkeys(ATTENTION_FEATURES, 1.0) | {"ratio": 1.0, "rising": False}
-    return training.rows.sort("train_cutoff", "question_id") if len(training.rows) else pl.DataFrame([no_change])
+        best = rounded(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", tol=1e-12).x)
+        return replace(self, centre=best[:count], spread=best[count:])
 
 
-def rounded(values: np.ndarray) -> np.ndarray:
-    return pl.Series(values).round(DECIMALS).to_numpy()
+def as_ratio(log_ratio: np.ndarray) -> np.ndarray:
+    return np.asarray(np.maximum(np.exp(log_ratio) * (1 + OFFSET) - OFFSET, 0))
+
+
+def rounded(values: Sequence[float] | np.ndarray) -> list[float]:
+    return [round(float(value), DECIMALS) for value in values]

@@ -5,13 +5,13 @@ from datetime import date
 
 import polars as pl
 
-from qforecast_assets.forecasting.seal.standing import is_of_archive
 from qforecast_assets.literature.queries.words import WORD_RULES
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling, Seal
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
+from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.counting import MEASURE
 from qforecast_assets.targets.attention.features import FEATURES
@@ -24,6 +24,7 @@ from qforecast_assets.targets.attention.inputs import (
 )
 from qforecast_assets.targets.attention.models import BASELINES, MODELS
 from qforecast_assets.targets.attention.near40 import NEAR40, STEM_RULES
+from qforecast_assets.targets.attention.other_fields import OTHER_FIELDS
 from qforecast_assets.targets.attention.outcome import OUTCOME
 from qforecast_assets.targets.attention.own_sets import record_items
 from qforecast_assets.targets.attention.pipeline import View
@@ -70,12 +71,8 @@ class Attention(Target):
         return attention_days(study, cutoff)
 
     def was_designed_on(self, study: StudyFolder, cutoff: date, model: str | None) -> bool:
-        return (
-            model in MODELS.names
-            and cutoff.year in MODELS[str(model)].designed_on
-            and study.settings.horizon_years == 2
-            and is_of_archive(study, "hep-th", cutoff)
-        )
+        field = open_pipeline(study).other_field(cutoff) if model == GROWTH else None
+        return field is not None and cutoff.year <= OTHER_FIELDS[field].designed_through
 
     def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
         """A superseded count's are in force only until the cohort is sealed anew, however early they were made."""
