@@ -34,7 +34,7 @@ def evidence_on(study: StudyFolder, target: Target, verdict: Verdict | None) -> 
     shown = [m for m in dict.fromkeys([model, "v3", results.baseline, target.blind_model]) if m and m in results.models]
     own = results.among(metrics)
     figures = [
-        cutoff_figure(f"{target.name}_by_cutoff", results, own, "auc", shown),
+        cutoff_figure(f"{target.name}_by_cutoff", results, own, results.graded_metric, shown),
         calibration_figure(results, model),
     ]
     if target.within_source:
