@@ -20,6 +20,8 @@ PROMINENT, EMERGING, FADING = 400, 80, 40
 PAPERS_FOR_A_THEME = 20
 # The share of a theme's papers that were not written for an occasion. With fewer it is that occasion's name or task.
 BESIDE_OCCASIONS = 0.6
+# The half-life, in years, of the trend that orders the list. A boom that has levelled off then gives way.
+LATELY = 0.5
 COLUMNS = pl.Schema(
     {
         "question_id": pl.String,
@@ -34,7 +36,7 @@ COLUMNS = pl.Schema(
 
 
 def find_themes(past: Searchable, synonyms: Synonyms | None = None) -> pl.DataFrame:
-    """From the fastest growing to the fastest shrinking."""
+    """Emerging ones and then steady ones, by how fast they have lately grown. The most surely fading is last."""
     if len(past) < FEWEST_PAPERS:
         return pl.DataFrame(schema=COLUMNS)
     usual = without_occasions(in_order(past))
@@ -49,6 +51,7 @@ def find_themes(past: Searchable, synonyms: Synonyms | None = None) -> pl.DataFr
     queries, sure = [theme.query for theme in themes], pl.col("sure_trend")
     matches = usual.matching(queries)
     rows = trends_of(matches, usual.ages).with_columns(
+        *trends_of(matches, usual.ages, LATELY).select(pl.all().name.prefix("lately_")),
         question_id=pl.Series([f"theme-{digest_of(theme.key)[:12]}" for theme in themes]),
         question=pl.Series([theme.name for theme in themes]),
         query=pl.Series(map(str, queries)),
@@ -58,7 +61,8 @@ def find_themes(past: Searchable, synonyms: Synonyms | None = None) -> pl.DataFr
         direction=sure.sign().replace_strict({1.0: "emerging", 0.0: "steady", -1.0: "fading"}),
     )
     rows = rows.filter(pl.Series(np.diff(matches.indptr)) >= BESIDE_OCCASIONS * pl.col("papers"))
-    chosen = most_notable(rows, prominent).sort("sure_trend", "trend", descending=True, maintain_order=True)
+    order = [sure.sign(), sure.clip(upper_bound=0), pl.col("lately_sure_trend"), pl.col("lately_trend")]
+    chosen = most_notable(rows, prominent).sort(order, descending=True, maintain_order=True)
     return chosen.select(COLUMNS.names()).cast(COLUMNS)
 
 

@@ -14,14 +14,14 @@ RATES = np.linspace(-3, 3, 301)
 SURE = 1.28
 
 
-def trends_of(matches: sparse.csr_array, ages: np.ndarray) -> pl.DataFrame:
+def trends_of(matches: sparse.csr_array, ages: np.ndarray, half_life: float = HALF_LIFE) -> pl.DataFrame:
     """Fits each row's share as an exponential in time, to the papers' ages in years.
 
     `trend` is the yearly change in the log of the share. `sure_trend` is the end of its 80% interval that is nearer to
     zero, or zero if the interval holds it."""
-    weights = 0.5 ** (ages / HALF_LIFE)
+    weights = 0.5 ** (ages / half_life)
     distinct, counts = np.unique(ages, return_counts=True)
-    everyone = np.log(np.exp(-np.outer(RATES, distinct)) @ (counts * 0.5 ** (distinct / HALF_LIFE)))
+    everyone = np.log(np.exp(-np.outer(RATES, distinct)) @ (counts * 0.5 ** (distinct / half_life)))
     likelihood = -np.outer(matches @ (weights * ages), RATES) - np.outer(matches @ weights, everyone)
     belief = softmax(likelihood - np.abs(RATES) / USUAL_RATE, axis=1)
     rate = belief @ RATES
