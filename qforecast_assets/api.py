@@ -19,6 +19,7 @@ from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.exchange.withdrawing import describe_withdrawals, withdraw
+from qforecast_assets.study.cohort import THEMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import labelled_instrument
 from qforecast_assets.study.storage import tables
@@ -161,10 +162,11 @@ class Study:
         *,
         cutoff: Day | None = None,
         subfield: str | None = None,
+        area: str | None = None,
         outlook: Literal["rising", "unclear", "fading", "neglected"] | None = None,
         question_set: str = "census",
     ) -> pl.DataFrame:
-        """A cutoff's open questions with their attention forecasts, likeliest to rise first.
+        """A cutoff's open problems with their attention forecasts, those that most groups raise first.
 
         Without a cutoff, the latest that is sealed. A census that is not sealed is worked out, and not stored.
         """
@@ -172,10 +174,32 @@ class Study:
 
         study = self._open()
         cohort = choose_cohort(study, str(cutoff) if cutoff else None, question_set.lower())
-        return list_questions(study, cohort, topic, subfield, outlook)
+        if cohort.question_set == THEMES:
+            raise QforecastError("Themes have a list of their own: `qforecast themes`, or `study.themes()`.")
+        return list_questions(study, cohort, topic, subfield, area, outlook)
+
+    def themes(
+        self,
+        topic: str | None = None,
+        *,
+        cutoff: Day | None = None,
+        area: str | None = None,
+        outlook: Literal["emerging", "rising", "unclear", "fading"] | None = None,
+    ) -> pl.DataFrame:
+        """A cutoff's themes with their attention forecasts and their problems, the emerging ones first."""
+        from qforecast_assets.reporting.attention.listing import choose_cohort, list_themes
+
+        study = self._open()
+        return list_themes(study, choose_cohort(study, str(cutoff) if cutoff else None, THEMES), topic, area, outlook)
+
+    def map(self, cutoff: Day | None = None) -> pl.DataFrame:
+        """A row for each of the field's areas, with its problems and themes."""
+        from qforecast_assets.reporting.attention.listing import map_at
+
+        return map_at(self._open(), str(cutoff) if cutoff else None)
 
     def watch(self, cohort: Day | None = None, *, topic: str | None = None) -> pl.DataFrame:
-        """The papers that have appeared near each question of CUTOFF or CUTOFF/SET. No label is stored."""
+        """The papers that have appeared since, and match each question of CUTOFF or CUTOFF/SET. No label is stored."""
         from qforecast_assets.reporting.attention.watching import watch_cohort
 
         return watch_cohort(self._open(), str(cohort) if cohort else None, topic)

@@ -1,4 +1,4 @@
-"""A field's open questions: questions and watch."""
+"""A field's problems and themes: questions, themes, map and watch."""
 
 from typing import Any
 
@@ -10,6 +10,9 @@ from qforecast_assets.cli.printing import print_frame, print_verdicts
 limit_option = click.option(
     "--limit", type=click.IntRange(1), help="Questions in each list. Default: 10, or all with --format."
 )
+cutoff_option = click.option("--cutoff", metavar="DATE|YEAR|latest", help="Default: the latest that is sealed.")
+area_option = click.option("--area", metavar="NAME", help="Only this area's. `map` lists the areas.")
+details_option = click.option("--details", is_flag=True, help="Say who works on each, as a TOPIC does.")
 
 
 def print_verdict_on(rows: Any, style: str) -> None:
@@ -20,24 +23,67 @@ def print_verdict_on(rows: Any, style: str) -> None:
         print_verdicts([open_study().verdict("attention", model=GROWTH, question_set=rows["question_set"][0])], style)
 
 
+def print_items(rows: Any, limit: int | None, style: str) -> None:
+    from qforecast_assets.cli.question_lists import flattened
+
+    print_frame((rows if style == "json" else flattened(rows))[:limit], style)
+
+
 @click.command("questions")
 @click.argument("topic", required=False)
-@click.option("--cutoff", metavar="DATE|YEAR|latest", help="Default: the latest that is sealed.")
+@cutoff_option
+@area_option
 @click.option("--subfield", help="Only this subfield's.")
 @click.option("--only", "outlook", type=click.Choice(["rising", "unclear", "fading", "neglected"]))
 @click.option("--set", "question_set", default="census", show_default=True)
+@details_option
 @limit_option
 @format_option
-def open_questions(topic: str | None, limit: int | None, style: str, **options: Any) -> None:
-    """List the open questions, on a topic or all, as rising, fading or neglected."""
-    from qforecast_assets.cli.question_lists import as_lists, flat_questions
+def open_questions(topic: str | None, details: bool, limit: int | None, style: str, **options: Any) -> None:
+    """List the open problems that most groups raise, on a topic or all, each with its forecast."""
+    from qforecast_assets.cli.question_lists import as_lists
 
     rows = open_study().questions(topic, **options)
     if style == "text":
-        click.echo(as_lists(rows, topic, options["outlook"], limit))
+        click.echo(as_lists(rows, topic, options["outlook"], limit, details or bool(topic)))
     else:
-        print_frame((rows if style == "json" else flat_questions(rows))[:limit], style)
+        print_items(rows, limit, style)
     print_verdict_on(rows, style)
+
+
+@click.command()
+@click.argument("topic", required=False)
+@cutoff_option
+@area_option
+@click.option("--only", "outlook", type=click.Choice(["emerging", "rising", "unclear", "fading"]))
+@details_option
+@limit_option
+@format_option
+def themes(topic: str | None, details: bool, limit: int | None, style: str, **options: Any) -> None:
+    """List the themes that are emerging or fading, each with its forecast and its problems."""
+    from qforecast_assets.cli.question_lists import as_theme_lists
+
+    rows = open_study().themes(topic, **options)
+    if style == "text":
+        click.echo(as_theme_lists(rows, topic, options["outlook"], limit, details or bool(topic)))
+    else:
+        print_items(rows, limit, style)
+    print_verdict_on(rows, style)
+
+
+@click.command("map")
+@cutoff_option
+@click.option("--limit", type=click.IntRange(1), help="Problems in each area of the text. Default: 4.")
+@format_option
+def field_map(cutoff: str | None, limit: int | None, style: str) -> None:
+    """Show the field's areas, each with its problems and themes."""
+    from qforecast_assets.cli.question_lists import as_map
+
+    areas = open_study().map(cutoff)
+    if style == "text":
+        click.echo(as_map(areas, limit))
+    else:
+        print_items(areas, None, style)
 
 
 @click.command()
@@ -46,7 +92,7 @@ def open_questions(topic: str | None, limit: int | None, style: str, **options: 
 @limit_option
 @format_option
 def watch(cohort: str | None, topic: str | None, limit: int | None, style: str) -> None:
-    """Show the papers that have appeared near each sealed question. No label is stored."""
+    """Show the papers since its cutoff that match each sealed question. No label is stored."""
     from qforecast_assets.cli.question_lists import as_watch_list, flat_papers
 
     rows = open_study().watch(cohort, topic=topic)

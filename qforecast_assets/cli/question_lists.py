@@ -1,71 +1,177 @@
-"""Open questions, and the papers near them, for a terminal or a spreadsheet."""
+"""Problems, themes, their map and the papers that match them, for a terminal or a spreadsheet."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
+from qforecast_assets.forecasting.questions.problems.identity import DROPPED, GROWING, NEW
+from qforecast_assets.reporting.attention.listing import view_of
+from qforecast_assets.reporting.attention.paths import MEANING, SUPERSEDED, Row, outlook_words, path_words, seen_words
 from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.study.cohort import CENSUS
 
-SHOWN_QUESTIONS, SHOWN_PAPERS = 10, 3
+SHOWN_QUESTIONS, SHOWN_PAPERS, SHOWN_PROBLEMS, SHOWN_IN_AN_AREA = 10, 3, 2, 4
 HEADINGS = {
-    "rising": "Rising: likely to gain in their share of the field's papers",
-    "unclear": "Too close to call",
-    "fading": "Fading: likely to lose",
-    "neglected": "Neglected: raised by several groups, with few papers close to them",
-    "unforecast": "No forecast: too few similar past papers, or too few years of papers to train on",
+    "emerging": "Emerging: its share has been growing and is not forecast to fade, or is forecast to rise",
+    "rising": "Rising",
+    "unclear": "Neither clearly rising nor fading",
+    "fading": "Fading",
+    "neglected": "Neglected: raised by many groups, for the papers that there are on it",
 }
+COURSES = {NEW: "new", GROWING: "raised more and more", DROPPED: "no longer raised"}
+EARLIER_CENSUS = (
+    "This census was sealed by an earlier version, which did not group statements into shared problems. "
+    "A new cutoff does."
+)
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def forecast_words(probability: float, row: dict[str, Any]) -> str:
-    share = f"{row['ratio']:.1f} times its past share (80% interval {row['ratio_low']:.1f} to {row['ratio_high']:.1f})"
-    return f"{min(max(probability, 0.01), 0.99):.0%} likely to rise; expect {share}"
+def forecast_lines(row: Row) -> list[str]:
+    """The path, what it comes to, and the query that it is counted by."""
+    caution = row["coverage"] if row["coverage"] != row["withheld"] else None
+    query = row["query"] and f"Query: {row['query']}"
+    return list(filter(None, [path_words(row), outlook_words(row), caution, query]))
 
 
-def question_lines(row: dict[str, Any], with_reasons: bool) -> list[str]:
-    facts = [] if row["probability"] is None else [forecast_words(row["probability"], row)]
-    if row["papers"]:
-        facts.append(
-            f"raised by {counted(row['papers'], 'paper')}" + (f" since {row['since']}" if row["since"] else "")
-        )
-    if row["seen_ratio"] is not None:
-        facts.append(f"it {'came to' if row['closed'] else 'stands so far at'} {row['seen_ratio']:.1f} times")
-    details = ["; ".join(facts), *map(plain, (row["reasons"] or [])[: 2 * with_reasons])]
-    return [f"  {plain(row['question'])}", *(f"      {detail}" for detail in details if detail)]
+def raised_words(row: Row) -> str:
+    if not row.get("papers"):
+        return ""
+    who = f"{counted(row['groups'], 'group')} in " * (row["papers"] > 1) + counted(row["papers"], "paper")
+    when = f" {'since' if row['papers'] > 1 else 'in'} {row['since']}" if row["since"] else ""
+    course = COURSES.get(row["raised"]) if row["groups"] > 1 else None
+    neglect = row["neglected"] and f"neglected, with {counted(row['matches_past'], 'matching paper')}"
+    return "; ".join(filter(None, [f"Raised by {who}{when}", course, neglect]))
 
 
-def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None) -> str:
+def paper_line(paper: Row) -> str:
+    return f"{paper['published']}  {plain(paper['title'] or 'Untitled')}  {paper['url'] or paper['paper_id']}"
+
+
+def people_lines(row: Row) -> list[str]:
+    authors = ", ".join(f"{plain(one['author'])} ({one['papers']})" for one in row["authors"])
+    papers = [f"  {paper_line(paper)}" for paper in row["latest_papers"][:SHOWN_PAPERS]]
+    return [authors and f"Most active, by papers: {authors}", *(["Latest papers:", *papers] if papers else [])]
+
+
+def entry(row: Row, details: list[str]) -> list[str]:
+    return [f"  {plain(row['question'])}", *(f"      {detail}" for detail in details if detail), ""]
+
+
+def area_words(row: Row) -> str:
+    return f"Area: {plain(row['area'])}" if row["area"] else ""
+
+
+def question_lines(row: Row, in_full: bool = False) -> list[str]:
+    details = [". ".join(filter(None, [raised_words(row), area_words(row)])), *forecast_lines(row), seen_words(row)]
+    if in_full:
+        details += [*map(plain, (row["reasons"] or [])[:1]), *people_lines(row)]
+    return entry(row, details)
+
+
+def theme_lines(row: Row, in_full: bool = False) -> list[str]:
+    problems = row["problems"][: SHOWN_QUESTIONS if in_full else SHOWN_PROBLEMS]
+    details = [area_words(row), *forecast_lines(row), seen_words(row)]
+    details += [f"Problem: {plain(problem['question'])}" for problem in problems]
+    return entry(row, details + people_lines(row) if in_full else details)
+
+
+def section(heading: str, rows: pl.DataFrame, limit: int, lines_of: Callable[[Row], list[str]]) -> list[str]:
+    count = f"{limit} of {len(rows):,}" if len(rows) > limit else len(rows)
+    lines = [line for row in rows.head(limit).to_dicts() for line in lines_of(row)]
+    return [f"{heading} ({count})", "", *lines] if lines else []
+
+
+def opening(rows: pl.DataFrame, noun: str, about: str) -> list[str]:
+    first = rows.row(0, named=True)
+    state = "sealed" if first["sealed"] else "not sealed"
+    lines = [f"{counted(len(rows), noun)}{about} in the set {first['question_set']} at {first['cutoff']} ({state})."]
+    if first["superseded"]:
+        lines.append(f"{SUPERSEDED} `qforecast run` forecasts the study's own cohorts anew.")
+    if first["question_set"] == CENSUS and first["rank"] is None:
+        lines.append(EARLIER_CENSUS)
+    return [*lines, ""]
+
+
+def nothing_found(noun: str, about: str, only: str | None) -> str:
+    return wrapped([f"No {noun}{about} was found" + (f" that is {only}." if only else ".")])
+
+
+def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None, in_full: bool) -> str:
     about = f" on {topic!r}" if topic else ""
     if rows.is_empty():
-        return wrapped([f"No open question{about} was found."])
-    first, limit = rows.row(0, named=True), limit or SHOWN_QUESTIONS
-    state = "sealed" if first["sealed"] else "not sealed"
-    lines = [
-        f"{counted(len(rows), 'open question')}{about} in the set {first['question_set']} "
-        f"at {first['cutoff']} ({state})."
-    ]
-    lists = {
-        "rising": rows.filter(outlook="rising"),
-        "unclear": rows.filter(outlook="unclear"),
-        "fading": rows.filter(outlook="fading").reverse(),
-        "neglected": rows.filter("neglected").sort("groups", descending=True, maintain_order=True),
-        "unforecast": rows.filter(pl.col("outlook").is_null(), ~pl.col("neglected")),
+        return nothing_found("open question", about, only)
+    show = partial(section, limit=limit or SHOWN_QUESTIONS, lines_of=partial(question_lines, in_full=in_full))
+    lines = opening(rows, "open question", about)
+    if only or rows["question_set"][0] != CENSUS:
+        lines += show(HEADINGS[only] if only else "Likeliest to rise first", rows)
+    else:
+        shared, lone = rows.filter(pl.col("groups") > 1), rows.filter(pl.col("groups").fill_null(1) <= 1)
+        lines += show("Shared problems, those that most groups raise first", shared)
+        if topic or len(shared) < (limit or SHOWN_QUESTIONS):
+            lines += show("Raised by one group", lone)
+        elif len(lone):
+            lines += [f"Below these come {len(lone):,} that one group raises. Give a topic to find them."]
+    if not only:
+        views = ", ".join(f"--only {name} ({len(view_of(rows, name)):,})" for name in ("rising", "fading", "neglected"))
+        lines += [f"Views of this list: {views}." + " --details says who works on each." * (not in_full)]
+    return wrapped(lines if rows["superseded"][0] else [*lines, MEANING])
+
+
+def as_theme_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None, in_full: bool) -> str:
+    about = f" on {topic!r}" if topic else ""
+    if rows.is_empty():
+        return nothing_found("theme", about, only)
+    show = partial(section, limit=limit or SHOWN_QUESTIONS, lines_of=partial(theme_lines, in_full=in_full))
+    lines = opening(rows, "theme", about)
+    if only:
+        return wrapped([*lines, *show(HEADINGS[only], rows), MEANING])
+    emerging, fading = view_of(rows, "emerging"), view_of(rows, "fading")
+    others = rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
+    lines += show(HEADINGS["emerging"], emerging)
+    # A small field may have hardly any emerging theme.
+    if has_room := bool(topic) or len(emerging) < (limit or SHOWN_QUESTIONS):
+        lines += show("Neither emerging nor fading, by their latest growth", others)
+    lines += show(HEADINGS["fading"], fading)
+    if len(others) and not has_room:
+        lines += [f"{len(others):,} more are neither. Give a topic to find them."]
+    return wrapped([*lines, MEANING])
+
+
+def as_map(areas: pl.DataFrame, limit: int | None) -> str:
+    if areas.is_empty():
+        return "There are too few papers for a map."
+    limit = limit or SHOWN_IN_AN_AREA
+    lines = [f"{counted(len(areas), 'area')} at {areas['cutoff'][0]}."]
+    for row in areas.to_dicts():
+        sizes = f"{counted(row['shared_problems'], 'shared problem')}, {counted(len(row['themes']), 'theme')}"
+        lines += ["", f"{plain(row['area'])} ({sizes})"]
+        lines += [f"  {plain(one['question'])} ({counted(one['groups'], 'group')})" for one in row["problems"][:limit]]
+        if themes := row["themes"][: 2 * limit]:
+            lines.append(f"  Themes: {'; '.join(plain(one['question']) for one in themes)}")
+    return wrapped([*lines, "", "`qforecast questions --area NAME` and `themes --area NAME` give their forecasts."])
+
+
+def listed(column: str, field: str, separator: str = " ") -> pl.Expr:
+    values = pl.col(column).list.eval(pl.element().struct.field(field))
+    return values.list.unique(maintain_order=True).list.join(separator)
+
+
+def flattened(rows: pl.DataFrame) -> pl.DataFrame:
+    """With text in place of each list. The yearly counts are left out."""
+    texts = {
+        "reasons": pl.col("reasons").list.join(" "),
+        "evidence": listed("evidence", "paper_id"),
+        "authors": listed("authors", "author", "; "),
+        "latest_papers": listed("latest_papers", "paper_id"),
+        "problems": listed("problems", "question_id"),
+        "themes": listed("themes", "question", "; "),
     }
-    for name, listed in lists.items():
-        if len(listed) and only in (None, name):
-            count = f"{limit} of {len(listed):,}" if len(listed) > limit else len(listed)
-            lines += ["", f"{HEADINGS[name]} ({count})", ""]
-            lines += [line for row in listed.head(limit).to_dicts() for line in question_lines(row, bool(topic))]
-    return wrapped(lines)
-
-
-def flat_questions(rows: pl.DataFrame) -> pl.DataFrame:
-    sources = pl.col("evidence").list.eval(pl.element().struct.field("paper_id")).list.unique(maintain_order=True)
-    return rows.with_columns(pl.col("reasons").list.join(" "), evidence=sources.list.join(" "))
+    return rows.with_columns(text for name, text in texts.items() if name in rows.columns).drop("^.*_by_year$")
 
 
 def as_watch_list(rows: pl.DataFrame, limit: int | None) -> str:
@@ -74,16 +180,15 @@ def as_watch_list(rows: pl.DataFrame, limit: int | None) -> str:
     active, limit = rows.filter(pl.col("new_papers") > 0), limit or SHOWN_QUESTIONS
     lines = [
         f"{len(active):,} of {counted(len(rows), 'question')} of {rows['cutoff'][0]}/{rows['question_set'][0]} have "
-        "later papers near them. This stores no label and decides no claim."
+        "later papers that match them. This stores no label and decides no claim. “Now” is as of the cutoff.",
+        "",
     ]
     for row in active.head(limit).to_dicts():
-        sealed = "" if row["probability"] is None else f"; sealed probability of rising {row['probability']:.2f}"
-        lines += ["", f"  {plain(row['question'])}", f"      {counted(row['new_papers'], 'paper')} since{sealed}"]
-        newest = row["papers"][:SHOWN_PAPERS]
-        lines += [f"      {p['published']}  {plain(p['title'])}  {p['url'] or p['paper_id']}" for p in newest]
+        newest = [f"  {paper_line(paper)}" for paper in row["papers"][:SHOWN_PAPERS]]
+        lines += entry(row, [*forecast_lines(row), f"{counted(row['new_papers'], 'paper')} since:", *newest])
     if len(active) > limit:
-        lines += ["", f"{len(active) - limit:,} more: use --limit, --topic or --format csv."]
-    return wrapped(lines)
+        lines += [f"{len(active) - limit:,} more: use --limit, --topic or --format csv."]
+    return wrapped(lines).rstrip()
 
 
 def flat_papers(rows: pl.DataFrame) -> pl.DataFrame:

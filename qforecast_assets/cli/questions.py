@@ -37,7 +37,7 @@ def import_(source: str, **options: Any) -> None:
 @format_option
 def score(questions: str, style: str, **options: Any) -> None:
     """Whether attention to a question will rise, whether later papers take it up, and why. Nothing is sealed."""
-    from qforecast_assets.cli.score_cards import as_cards, flattened, heading, verdicts_on
+    from qforecast_assets.cli.score_cards import as_cards, as_table, flattened, heading, verdicts_on
     from qforecast_assets.common.reading.reader import READERS, format_of
 
     is_file = os.path.exists(questions) or format_of(Path(questions)) in READERS  # noqa: PTH110
@@ -46,8 +46,7 @@ def score(questions: str, style: str, **options: Any) -> None:
     if style == "text" and len(scores) <= MOST_CARDS:
         click.echo(as_cards(scores))
     elif style == "text":
-        columns = "question_id", "^probability.*$", "^rising_probability$", "subfield", "doubt", "unusual", "reasons"
-        print_frame(flattened(scores).select(columns))
+        print_frame(as_table(scores))
     else:
         print_frame(scores if style == "json" else flattened(scores), style)
     print_verdicts(verdicts_on(open_study(), scores), style)

@@ -6,8 +6,9 @@ import polars as pl
 
 from qforecast_assets.api import Study
 from qforecast_assets.cli.printing import wrapped
-from qforecast_assets.cli.question_lists import forecast_words
+from qforecast_assets.cli.question_lists import forecast_lines
 from qforecast_assets.evaluation.verdict.stage import Verdict
+from qforecast_assets.reporting.attention.paths import outlook_words, path_words, with_paths
 from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.settings import GROWTH
@@ -41,13 +42,31 @@ def flattened(scores: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def as_forecasts(scores: pl.DataFrame) -> list[dict[str, Any]]:
+    """Each question's attention forecast, named as in a list of questions. Empty for one that has none to show."""
+    if "rising_probability" not in scores.columns:
+        return [{} for _ in range(len(scores))]
+    rows = with_paths(scores.with_columns(probability="rising_probability", reasons="rising_reasons")).to_dicts()
+    return [row if row["query"] or row["withheld"] else {} for row in rows]
+
+
+def as_table(scores: pl.DataFrame) -> pl.DataFrame:
+    """For more questions than cards would suit."""
+    rows = flattened(scores)
+    if any(forecasts := as_forecasts(scores)):
+        words = [
+            (path_words(row) if row["withheld"] is None else outlook_words(row)) if row else None for row in forecasts
+        ]
+        rows = rows.with_columns(attention=pl.Series(words, dtype=pl.String))
+    forecast = "^probability.*$", "^rising_probability$", "^attention$", "^query$"
+    return rows.select("question_id", *forecast, "subfield", "doubt", "unusual", "reasons")
+
+
 def attention_lines(row: dict[str, Any]) -> list[str]:
-    if "rising_probability" not in row:
+    if not row:
         return []
-    if row["rising_probability"] is None:
-        return [f"  Attention: no forecast. {row['withheld']}"]
-    words = forecast_words(row["rising_probability"], row)
-    return [f"  Attention: {words}", *(f"    {plain(reason)}" for reason in row["rising_reasons"])]
+    first, *others = forecast_lines(row)
+    return [f"  Attention: {first}", *(f"    {line}" for line in [*others, *map(plain, row["reasons"] or [])])]
 
 
 def uptake_lines(row: dict[str, Any]) -> list[str]:
@@ -65,13 +84,15 @@ def uptake_lines(row: dict[str, Any]) -> list[str]:
 
 def as_cards(scores: pl.DataFrame) -> str:
     lines = []
-    for row in scores.to_dicts():
-        lines += ["", plain(row["question"]), ""]
+    for row, forecast in zip(scores.to_dicts(), as_forecasts(scores), strict=True):
+        lines += ["", plain(row["question"]), "", *attention_lines(forecast)]
         if row["doubt"]:
             lines.append(f"  No confident score: {row['doubt']}.")
             continue
-        lines += attention_lines(row) + uptake_lines(row)
-        lines.append(f"  Topic trend: {row['trend']}")
+        lines += uptake_lines(row)
+        # That trend is counted in another way, and could contradict the path.
+        if not forecast.get("query"):
+            lines.append(f"  Topic trend: {row['trend']}")
         if row["nearest_papers"]:
             lines.append("  Nearest past papers:")
         for paper in row["nearest_papers"]:

@@ -11,7 +11,7 @@ from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.metrics.skill import AS_PUBLISHED, NEW, NO_CONTROLS, SAME_CUTOFF
 from qforecast_assets.evaluation.standing import is_superseded
 from qforecast_assets.reporting.intervals import with_interval
-from qforecast_assets.study.cohort import CENSUS, GENERATED
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES
 
 HEADINGS = dict(zip(AS_PUBLISHED, ["Pooled AUC", "Within-source AUC", "Brier score"], strict=True))
 DIFFERENCES = dict(zip(AS_PUBLISHED, ["Pooled AUC gain", "Within-source gain", "Brier difference"], strict=True))
@@ -127,6 +127,8 @@ def stored_tables(results: Results, metrics: pl.DataFrame) -> list[Table]:
 def compared_sets(rates: pl.DataFrame) -> pl.DataFrame:
     """The rows of whole sets, under the instruments that have labelled a set beside the study's own."""
     sets, own = pl.col("question_set"), [CENSUS, GENERATED]
+    # Themes are no questions, so no set competes with them.
+    rates = rates.filter(sets != THEMES)
     compared = (sets.n_unique() > 1) & ~sets.is_in(own).all()
     return rates.filter(pl.col("source").is_null(), compared.over("instrument"))
 

@@ -27,7 +27,7 @@ def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
         run = attempt(root, "run")
         assert run.exit_code == 0, run.output
         assert "HTTP 401" in run.stderr and ADVICE in run.stdout
-        assert "likeliest and least likely to rise" in run.stdout and "Skill on the set census" in run.stdout
+        assert "problems that most groups raise" in run.stdout and "Skill on the set census" in run.stdout
         assert "fast radio bursts" in qf(root, "questions", "fast radio bursts")
         hub.trouble, asked = lambda request: (503, ""), len(hub.requests)
         score = attempt(root, "score", "What powers fast radio bursts?")

@@ -95,8 +95,10 @@ def test_filters_and_search_find_what_the_study_holds(everything):
 
 
 def test_a_question_is_opened_by_keyboard_on_a_phone_and_its_trend_is_the_sealed_count(everything):
-    counts = f"FROM attention WHERE cutoff = '{SECOND}' AND question_set = 'census' ORDER BY near_after DESC"
+    counts = f"FROM attention WHERE cutoff = '{SECOND}' AND question_set = 'census' ORDER BY matches_after DESC"
     seen = sql(everything, counts).row(0, named=True)
+    past = sql(everything, f"FROM queries WHERE cutoff = '{SECOND}' AND question_id = '{seen['question_id']}'")
+    past = past.row(0, named=True)
     with in_browser(everything / "report.html", width=360) as page:
         page.goto(f"{page.url}#explore?cohort={SECOND}/census")
         page.focus("[name=q]")
@@ -112,8 +114,8 @@ def test_a_question_is_opened_by_keyboard_on_a_phone_and_its_trend_is_the_sealed
             page.locator("dialog").get_by_text("CSV").click()
         years = list(csv.DictReader(download.value.path().read_text().splitlines()))
         near = [int(year["near_papers"]) for year in years]
-        assert (sum(near[:-3]), sum(near[-3:])) == (seen["near_before"], seen["near_after"])
-        assert float(years[0]["seen_per_1000"]) / float(years[0]["past_per_1000"]) == pytest.approx(seen["ratio"], 1e-3)
+        assert (sum(near[:-3]), sum(near[-3:])) == (past["matches_past"], seen["matches_after"])
+        assert float(years[0]["seen_per_1000"]) / 1000 == pytest.approx(seen["share_after"], 1e-3)
         page.keyboard.press("Escape")
         expect(page.locator(f"{QUESTIONS}:focus")).to_have_count(1)
 

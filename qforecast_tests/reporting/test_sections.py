@@ -2,13 +2,13 @@ import csv
 import re
 from xml.etree import ElementTree
 
-import polars as pl
 import pytest
 from bs4 import BeautifulSoup
 
+from qforecast_assets import Study
+from qforecast_assets.reporting.attention.paths import path_words
 from qforecast_assets.reporting.intervals import with_interval
 from qforecast_assets.reporting.report.rendering import TERMS
-from qforecast_assets.reporting.report.topics import find_topics
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql
 from qforecast_tests.reporting.pages import in_browser
@@ -28,13 +28,12 @@ def rows_of(section):
 
 def test_the_opening_gives_the_questions_then_the_forecast_then_the_verdict(everything):
     page = read(everything)
-    census = f"FROM predictions WHERE cutoff = '{LAST}' AND question_set = 'census' AND model = 'growth'"
-    likeliest = column(everything, f"SELECT question_id {census} ORDER BY probability DESC, question_id")[0]
+    (most_raised,) = column(everything, f"SELECT question_id FROM problems WHERE cutoff = '{LAST}' AND rank = 1")
     assert page.h1.text == "Which embers questions will gain attention in 2012 to 2014?"
     assert re.search(r"abstracts of 2004 to 2011 state \d+ open questions", words(page.header))
-    assert likeliest in page.select_one(".ends a")["href"]
+    assert most_raised in page.select_one("#forecast .paths a")["href"]
     sections = [section["id"] for section in page.select("section")]
-    assert sections[:3] == ["forecast", "trust", "explore"]
+    assert sections[:5] == ["forecast", "themes", "map", "trust", "explore"]
     assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
     assert all(page.find(id=link["href"][1:]) for link in page.select("a.term"))
     where = "question_set = 'census' AND model = 'growth' AND metric = 'auc' AND versus = 'persistence'"
@@ -109,14 +108,17 @@ def test_every_built_in_model_is_explained():
     assert set(TERMS["uptake_models"]) == set(MODELS.names)
 
 
-def test_topics_are_named_by_their_papers():
-    subjects = ["Type Ia supernovae", "dark matter"] * 13
-    rows = pl.DataFrame(
-        {
-            "question_id": [str(number) for number in range(len(subjects))],
-            "question": [f"Why q{number}?" for number in range(len(subjects))],
-            "near_titles": [[f"On {subject} at ${n}$" for n in range(5)] for subject in subjects],
-        }
-    )
-    assert find_topics(rows)["topic"].to_list() == subjects
-    assert find_topics(rows.head(1).with_columns(question=pl.lit("?"), near_titles=[""]))["topic"].item() == "other"
+def test_the_report_gives_the_themes_and_the_map_as_the_commands_do(everything):
+    page, study = read(everything), Study(everything)
+    first = study.themes(outlook="emerging").row(0, named=True)
+    shown = page.select_one("#themes .paths li")
+    assert first["question"] in words(shown) and path_words(first) in words(shown)
+    heights = [float(bar["height"]) for bar in shown.select("rect.past")]
+    shares = [found / total for found, total in zip(first["matches_by_year"], first["papers_by_year"], strict=True)]
+    assert [h / max(heights) for h in heights] == pytest.approx([s / max(shares) for s in shares], abs=0.02)
+    assert [words(name) for name in page.select("#map h3")] == study.map()["area"].to_list()
+    with in_browser(everything / "report.html") as browser:
+        browser.click("#themes .paths a")
+        opened = browser.inner_text("dialog")
+        parts = path_words(first), first["query"], "Who works on it", "How far to trust"
+        assert all(part in opened for part in parts) and "Share now" in browser.text_content("dialog svg")

@@ -121,7 +121,8 @@ def test_the_rising_topics_of_the_demo_are_found(tmp_path):
     truth = literature.select(
         "id", rose=after.sum().over("topic") / after.sum() > before.sum().over("topic") / before.sum()
     )
-    listed = study.questions().with_columns(id=pl.col("evidence").list.first().struct.field("paper_id"))
+    listed = study.questions().sort("probability", descending=True)
+    listed = listed.with_columns(id=pl.col("evidence").list.first().struct.field("paper_id"))
     rose = listed.drop_nulls("probability").join(truth, on="id", maintain_order="left")["rose"]
     assert rose.head(20).mean() > 2 * rose.mean() and not rose.tail(20).any()
 
@@ -236,7 +237,7 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     study = Study(counted)
     everything = study.questions()
     assert everything["cutoff"][0] == LAST and everything["sealed"].all()
-    assert everything["probability"].drop_nulls().is_sorted(descending=True)
+    assert everything["groups"].is_sorted(descending=True)
     winds = study.questions("WIND")
     assert set(winds["question_id"]) == set(everything.filter(pl.col("question").str.contains("winds"))["question_id"])
     subfield = everything["subfield"].drop_nulls()[0]
@@ -244,7 +245,7 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     assert (study.questions(outlook="fading")["ratio"] <= 1).all()
     neglected = study.questions(outlook="neglected")
     assert len(neglected) and neglected["groups"].min() >= 2
-    assert re.search(r"raised by \d+ papers since 20\d\d", " ".join(qf(counted, "questions", "winds").split()))
+    assert re.search(r"Raised by \d+ groups in \d+ papers since 20\d\d", " ".join(qf(counted, "questions", "winds").split()))
     assert len(qf_rows(counted, "questions", "--limit", 3)) == 3
     assert qf(counted, "questions", "--format", "csv").count("\n") == len(everything) + 1
     assert "No open question" in qf(counted, "questions", "[(*zzz")
@@ -273,7 +274,7 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
 @pytest.mark.slow
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
-    assert "The evidence on attention" in page and "Likeliest to rise" in page
+    assert "The evidence on attention" in page and "The problems that most groups raise" in page
     real = Study(counted).verdict("attention").figures.auc
     shuffled = sql(counted, "FROM validity WHERE model = 'growth' AND question_set = 'census'")
     assert shuffled["placebo"].n_unique() == 2 and shuffled["value"].max() < real.low

@@ -8,13 +8,17 @@ from qforecast_assets.evaluation.metrics.skill import split_metric
 from qforecast_assets.evaluation.metrics.stage import study_results
 from qforecast_assets.evaluation.verdict.stage import Verdict, study_verdicts, verdict_on
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
+from qforecast_assets.reporting.attention.paths import SUPERSEDED, path_words, with_paths
 from qforecast_assets.reporting.intervals import as_chance
 from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.reporting.tables import headings_of, stored_tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import Instrument
+from qforecast_assets.study.sealed import read_sealed
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.counting import MEASURE
+from qforecast_assets.targets.attention.near40 import NEAR40
 from qforecast_assets.targets.target import TARGETS, all_targets
 
 AT_EACH_END = 5
@@ -30,6 +34,11 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame) -> Metadata
     cohorts, model = predictions["cutoff", "question_set"].unique().rows(), predictions["model"][0]
     questions = pl.concat(study.store.read(tables.QUESTIONS, Cohort(*cohort).key) for cohort in cohorts)
     rows = predictions.join(questions, on=["question_set", "question_id"]).sort("question_set", "question_id")
+    count = Instrument(predictions["trained_on"][0]).maker
+    if count == MEASURE:
+        queries = pl.concat(read_sealed(study, tables.QUERIES, Cohort(*cohort)) for cohort in cohorts)
+        counts = queries["question_set", "question_id", "query", "share_past", "share_now", "matches_now"]
+        rows = with_paths(rows.drop("query").join(counts, on=["question_set", "question_id"], maintain_order="left"))
     ranked = rows.filter(pl.col("source").ne_missing("control")).sort(
         "probability", descending=True, maintain_order=True
     )
@@ -39,9 +48,10 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame) -> Metadata
     def shown(end: pl.DataFrame) -> pl.DataFrame:
         # Two sets or subfields may hold the same question.
         rows = end.unique("question", keep="first", maintain_order=True).head(AT_EACH_END)
-        return pl.DataFrame(
-            {"chance": list(map(as_chance, rows["probability"])), "question": list(map(plain, rows["question"]))}
-        )
+        cells = {"chance": list(map(as_chance, rows["probability"])), "question": list(map(plain, rows["question"]))}
+        if "share_expected" in rows.columns:
+            cells |= {"path": list(map(path_words, rows.to_dicts())), "query": rows["query"].to_list()}
+        return pl.DataFrame(cells)
 
     ends = {"likeliest": shown(ranked), "least_likely": shown(ranked.reverse())}
     first, last = (end.row(0, named=True) for end in ends.values())
@@ -51,6 +61,8 @@ def forecast_in_words(study: StudyFolder, predictions: pl.DataFrame) -> Metadata
         f"{study.window_end(cutoff)} ({first['chance']}): “{first['question']}” "
         f"And this one least likely ({last['chance']}): “{last['question']}”"
     )
+    if count == NEAR40:
+        words += f" {SUPERSEDED}"
     sets = sorted(name for _, name in cohorts)
     verdict = verdict_on(study, target, model, target.main_set if target.main_set in sets else sets[0])
     return {"forecast": words, "verdict": in_words(verdict)} | {name: as_table(end) for name, end in ends.items()}

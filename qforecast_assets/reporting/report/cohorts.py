@@ -12,9 +12,10 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.listing import open_questions
+from qforecast_assets.reporting.attention.items import attention_seals, items_of
+from qforecast_assets.reporting.attention.people import with_people
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
-from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import retrieval_instrument
 from qforecast_assets.study.ledger.entries import Labelling, Seal
@@ -28,6 +29,7 @@ from qforecast_assets.study.sealed import (
 )
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.coverage.changes import Coverage
 from qforecast_assets.targets.attention.stage import query_seals
 from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.inputs import forecast_inputs, kept_training
@@ -66,7 +68,7 @@ class Listing:
     rows: pl.DataFrame
     tracks: dict[str, Track] = field(default_factory=dict)
     years: pl.DataFrame = field(default_factory=pl.DataFrame)
-    # The last day of the papers that are listed as near its questions.
+    # The last day of the papers that are listed as matching its questions.
     listed_through: date | None = None
 
     def add(self, columns: pl.DataFrame) -> None:
@@ -93,7 +95,9 @@ def listed_cohorts(study: StudyFolder) -> list[Cohort]:
     """Those in force. The latest come first, and at each cutoff the study's own sets."""
     in_force = [cohort for cohort in sealed_cohorts(study) if not study.ledger.is_withdrawn(cohort)]
     return sorted(
-        in_force, key=lambda c: (c.cutoff, c.question_set == CENSUS, c.question_set == GENERATED), reverse=True
+        in_force,
+        key=lambda c: (c.cutoff, c.question_set == CENSUS, c.question_set == THEMES, c.question_set == GENERATED),
+        reverse=True,
     )
 
 
@@ -122,7 +126,7 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
     rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
     listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
     listing.add(evidence.sort("position").group_by("question_id").agg(evidence=pl.struct("paper_id", "sentence")))
-    if query_seals(study, cohort):
+    if attention_seals(study, cohort):
         add_attention(study, listing, papers)
     if study.ledger.seals(cohort):
         add_uptake(study, listing)
@@ -131,23 +135,42 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
 
 def add_attention(study: StudyFolder, listing: Listing, papers: WholeField) -> None:
     cohort = listing.cohort
-    seal = query_seals(study, cohort)[0]
+    seal = attention_seals(study, cohort)[0]
     labelling = study.ledger.labellings().get((cohort, seal.trained_on))
     listing.tracks[ATTENTION] = track_of(study, shown_seal(study, cohort, ATTENTION), labelling, seal.trained_on)
-    kept = ["question_id", "ratio", "ratio_low", "ratio_high", "seen_ratio", "outlook", "neglected", "groups"]
-    listing.add(open_questions(study, cohort).select(*kept, rise="probability", rise_reasons="reasons"))
+    items = with_people(study, cohort, items_of(study, cohort)).with_row_index("place")
+    items = items.drop("question", "subfield", "source", "evidence")
+    listing.add(items.rename({"probability": "rise", "reasons": "rise_reasons"}))
     if labelling:
         listing.add(read_round(study, labelling, tables.ATTENTION_COUNTS).select("question_id", rose="rising"))
+    if query_seals(study, cohort):
+        add_trends(study, listing, papers, seal, labelling)
+
+
+def add_trends(
+    study: StudyFolder, listing: Listing, papers: WholeField, seal: Seal, labelling: Labelling | None
+) -> None:
+    cohort, cutoff = listing.cohort, listing.cohort.cutoff
     queries = read_sealed(study, tables.QUERIES, cohort)
-    listing.add(queries.select("question_id", past_share="share_past"))
-    through = labelling.observed_through if labelling else cohort.cutoff
-    ends = year_ends(cohort.cutoff, seal.settings["past_years"], through)
-    listing.listed_through = through if labelling else max(through, observed_through(study, cohort.cutoff))
-    cutoff, last = cohort.cutoff, listing.listed_through
+    coverage = Coverage(
+        read_round(study, labelling, tables.COUNTED_COVERAGE)
+        if labelling
+        else read_sealed(study, tables.COVERAGE, cohort)
+    )
+    through = labelling.observed_through if labelling else cutoff
+    ends = year_ends(cutoff, seal.settings["past_years"], through)
+    listing.listed_through = last = through if labelling else max(through, observed_through(study, cutoff))
     listing.years, trends = study.scratch(
         "-".join(["trends", *cohort.key]),
-        [seal.digests, ends, last, papers.identity(date.min, cutoff), papers.identity(cutoff, last)],
-        lambda: measure_trends(papers, queries, cutoff, ends, last),
+        [
+            seal.digests,
+            ends,
+            last,
+            coverage.uncounted,
+            papers.identity(date.min, cutoff),
+            papers.identity(cutoff, last),
+        ],
+        lambda: measure_trends(papers, queries, cutoff, ends, last, coverage.is_counted),
     )
     listing.add(trends)
 
@@ -165,7 +188,7 @@ def add_uptake(study: StudyFolder, listing: Listing) -> None:
         rows, training = forecast_inputs(study, cohort, seal.trained_on, model.inputs)
         listing.add(rows.select("question_id", uptake_reasons=model.fit(kept_training(study, training)).reasons(rows)))
     if ATTENTION not in listing.tracks and len(listing.rows):
-        # Without a sealed radius, the trend is that of the question's subfield.
+        # Without a sealed query, the trend is that of the question's subfield.
         past = Literature(study).known_past(cohort.cutoff)
         listing.years = pl.DataFrame({"end": year_ends(cohort.cutoff, past.years, cohort.cutoff)})
         around = with_surroundings(listing.rows["question_id", "question", "subfield"], past)

@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
@@ -13,21 +13,25 @@ import polars as pl
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
+from qforecast_assets.reporting.attention.paths import outlook_words, path_words, seen_words
 from qforecast_assets.reporting.intervals import as_chance
 from qforecast_assets.reporting.report.cohorts import Listing, Track
 from qforecast_assets.reporting.report.latex import readable
 from qforecast_assets.reporting.report.opening import Opening
 from qforecast_assets.reporting.report.rendering import spaced, years_between
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.instrument import ATTENTION
 
 AUTHORS_CHARACTERS = 90
-COPIED = ["control", "outlook", "neglected", "groups", "near", "trend", "later_papers", "supporting_ids", "shares"]
-ROUNDED = {"rise": 5, "uptake": 5, "ratio": 3, "ratio_low": 3, "ratio_high": 3, "seen_ratio": 3, "past_share": 8}
+LATEST_PAPERS = 3
+COPIED = ["control", "outlook", "neglected", "emerging", "groups", "raised", "query", "coverage", "problems"]
+COPIED += ["near", "later_papers", "supporting_ids", "shares"]
+ROUNDED = {"rise": 5, "uptake": 5, "seen_ratio": 3, "neglect": 3}
+ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "high", "after")}
 
 
 def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Opening) -> dict[str, Any]:
     """What came from papers, users or models is plain text, or else `readable`'s escaped text with its scripts."""
-    topics = dict(opening.rows["question_id", "topic"].rows()) if opening.has_outlooks else {}
     typeset = cache(lambda text: str(readable(text)))
 
     def question(listing: Listing, row: dict[str, Any]) -> dict[str, Any]:
@@ -36,13 +40,14 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
             "question": typeset(row["question"]),
             "subfield": spaced(row["subfield"]),
             "kind": spaced(row["source"]),
-            "topic": topics.get(row["question_id"]) if listing is opening.listing else None,
+            "topic": row.get("area"),
             "evidence": [(quote["paper_id"], typeset(quote["sentence"])) for quote in row["evidence"] or []],
             "rationale": typeset(row.get("rationale")),
             "outcomes": listing.outcomes(row),
             **{name: row.get(name) for name in COPIED},
             **{name: round(row[name], places) for name, places in ROUNDED.items() if row.get(name) is not None},
         }
+        packed |= attention_words(row, typeset) if ATTENTION in listing.tracks else {"trend": row.get("trend")}
         for name in ("rise", "uptake"):
             if name in packed:
                 packed[f"{name}_text"] = as_chance(row[name])
@@ -58,6 +63,20 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
         "leading": str(opening.listing.cohort),
         "cohorts": cohorts,
         "papers": papers_of(study, [row for cohort in cohorts for row in cohort["questions"]]),
+    }
+
+
+def attention_words(row: dict[str, Any], typeset: Callable[[str], str]) -> dict[str, Any]:
+    """Its path as the commands word it, and who works on it."""
+    forecast = row | {"probability": row["rise"]}
+    return {
+        "path": path_words(forecast),
+        "outlook_text": outlook_words(forecast),
+        "seen_text": seen_words(forecast),
+        "superseded": row["superseded"] or None,
+        "place": row["place"] if "emerging" in row else None,
+        "authors": [(typeset(one["author"]), one["papers"]) for one in row["authors"]],
+        "latest_papers": [paper["paper_id"] for paper in row["latest_papers"][:LATEST_PAPERS]],
     }
 
 
@@ -85,7 +104,8 @@ def about(listing: Listing) -> dict[str, Any]:
 def papers_of(study: StudyFolder, questions: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     """Title, authors, year and link, by the id that the questions know a paper by."""
     named = {paper for row in questions for paper, _ in row.get("evidence", [])}
-    named |= {paper for row in questions for name in ("later_papers", "supporting_ids") for paper in row.get(name, [])}
+    lists = "latest_papers", "later_papers", "supporting_ids"
+    named |= {paper for row in questions for name in lists for paper in row.get(name, [])}
     ids = pl.Series("named", sorted(filter(None, named)), pl.String)
     if ids.is_empty():
         return {}

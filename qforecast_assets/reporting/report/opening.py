@@ -8,18 +8,19 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.evaluation.verdict.stage import Verdict
+from qforecast_assets.reporting.attention.listing import view_of
+from qforecast_assets.reporting.attention.paths import SUPERSEDED
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.report.cohorts import CHANCES, Listing, Track, listed_cohorts, shown_seal
 from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.reporting.report.rendering import TERMS, spaced, years_between
-from qforecast_assets.reporting.report.topics import find_topics
-from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE
 
-LISTED = 5
+LISTED, LEADING = 5, 10
 # An example that is longer does not fit beside its topic.
 EXAMPLE_CHARACTERS = 75
 # A field seldom grows or shrinks by this much within a past window, but a sample of it may.
@@ -49,6 +50,14 @@ class Opening:
         return "ratio" in self.rows.columns
 
     @property
+    def is_superseded(self) -> bool:
+        return self.has_outlooks and self.rows["superseded"].any()
+
+    @property
+    def has_areas(self) -> bool:
+        return "area" in self.rows.columns and self.rows["area"].count() > 0
+
+    @property
     def past(self) -> str:
         cutoff = self.listing.cohort.cutoff
         return years_between(add_years(cutoff, -self.listing.first_seal.settings["past_years"]), cutoff)
@@ -69,18 +78,30 @@ class Opening:
                 listed("Likeliest to be taken up", "up", "sort=uptake", rows),
                 listed("Least likely", "down", "sort=no-uptake", rows.reverse()),
             ]
-        neglected = self.rows.filter("neglected").sort("groups", descending=True, maintain_order=True)
+        if self.is_superseded:
+            return [
+                listed("Likeliest to rise", "up", "sort=rise", rows),
+                listed("Least likely", "down", "sort=fade", rows.reverse()),
+            ]
+        rows = self.rows.sort("place")
         return [
-            listed("Likeliest to rise", "up", "outlook=rising", rows.filter(outlook="rising")),
-            listed("Likeliest to fade", "down", "outlook=fading&sort=fade", rows.filter(outlook="fading").reverse()),
-            listed("Neglected", "", "outlook=neglected&sort=raised", neglected),
+            listed("Rising", "up", "outlook=rising", view_of(rows, "rising")),
+            listed("Fading", "down", "outlook=fading", view_of(rows, "fading")),
+            listed("Neglected", "", "outlook=neglected&sort=neglect", view_of(rows, "neglected")),
         ]
+
+    def shared_problems(self) -> dict[str, Any] | None:
+        if not self.has_outlooks or self.listing.cohort.question_set != CENSUS:
+            return None
+        rows = self.rows.filter(pl.col("groups") > 1).sort("place")
+        return {"total": len(rows), "rows": rows.head(LEADING).to_dicts()} if len(rows) else None
 
 
 def listed(title: str, tone: str, rest: str, rows: pl.DataFrame) -> dict[str, Any]:
     """The first of each topic, since one hot topic would fill the list. With few topics, the next ones too."""
-    numbered = rows.with_row_index("place").with_columns(turn=pl.int_range(pl.len()).over("topic"))
-    shown = numbered.sort("turn", "place").head(LISTED).sort("place").to_dicts()
+    numbered = rows.with_row_index("order").with_columns(turn=pl.int_range(pl.len()).over("topic"))
+    is_lone = pl.col("groups").fill_null(1) == 1
+    shown = numbered.sort(is_lone, "turn", "order").head(LISTED).sort("order").to_dicts()
     return {"title": title, "tone": tone, "filter": rest, "total": len(rows), "rows": shown}
 
 
@@ -91,7 +112,11 @@ def leading_cohort(study: StudyFolder) -> Cohort | None:
         has_forecast = any(shown_seal(study, cohort, outcome) for outcome in CHANCES)
         return has_forecast, cohort.question_set == CENSUS, cohort.question_set == GENERATED
 
-    return max((cohort for cohort in listed_cohorts(study) if cohort.question_set != TWINS), key=rank, default=None)
+    return max(
+        (cohort for cohort in listed_cohorts(study) if cohort.question_set not in (TWINS, THEMES)),
+        key=rank,
+        default=None,
+    )
 
 
 def open_with(study: StudyFolder, listing: Listing) -> Opening:
@@ -101,13 +126,14 @@ def open_with(study: StudyFolder, listing: Listing) -> Opening:
     rows = listing.rows.filter(~pl.col("control")).with_columns(probability=chance)
     cautions = corpus_cautions(study, listing.years, listing.cohort.cutoff)
     if track is None or track.outcome == UPTAKE:
-        rows = rows.select(pl.exclude("ratio", "near_titles")).with_columns(outlook=pl.lit(None, pl.String), groups=1)
+        rows = rows.select(pl.exclude("ratio", "area")).with_columns(outlook=pl.lit(None, pl.String), groups=1)
         cautions = []
-    if "near_titles" in rows.columns and len(placed := rows.drop_nulls("near_titles")):
-        rows = rows.join(find_topics(placed), on="question_id", how="left")
+    elif rows["superseded"].any():
+        cautions = [SUPERSEDED]
+    if "area" in rows.columns and rows["area"].count():
+        rows = rows.with_columns(topic="area")
     else:
-        topic = pl.Series([spaced(name) or "other" for name in rows["subfield"]], dtype=pl.String)
-        rows = rows.with_columns(topic=topic, typical=pl.col("probability"))
+        rows = rows.with_columns(pl.Series("topic", [spaced(name) or "other" for name in rows["subfield"]], pl.String))
     rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
     return Opening(listing, track, rows, cautions)
 
@@ -131,20 +157,23 @@ def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) 
     if rows.is_empty() or track is None or track.verdict is None:
         return None
     rows = rows.with_columns(question=pl.Series(map(plain, rows["question"])))
-    marks = "A bar holds the middle half of a topic's questions" if for_phone else "Each dot is a question"
+    marks = "A bar holds the middle half of a row's questions" if for_phone else "Each dot is a question"
+    grouping = "area" if opening.has_areas else "subfield"
     key = (
-        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, {words['grouped']}. {marks}, "
+        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, by {grouping}. {marks}, "
         f"and the black mark is the median. {words['meaning']} {' '.join(opening.cautions)}"
     )
     origin = f"Model {track.model}: {track.verdict.grade.lower()}. {provenance(track.instrument, track.standing)}"
     chart = field_picture(rows.with_columns(example=example_of_topic()), words["axis"], for_phone)
-    forecast = ["outlook", "ratio", "ratio_low", "ratio_high"] if opening.has_outlooks else []
+    forecast = (
+        ["outlook", "ratio", "ratio_low", "ratio_high", "share_now", "share_expected"] if opening.has_outlooks else []
+    )
     table = rows.select("topic", "question_id", "question", "probability", *forecast)
     return captions.figure("field", words["title"], chart, table, key, origin, width=58 if for_phone else 200)
 
 
 def example_of_topic() -> pl.Expr:
-    """The most raised of its more typical questions, if that fits."""
+    """The most raised of its questions that fit."""
     fits = pl.col("question").str.len_chars() <= EXAMPLE_CHARACTERS
-    belongs = pl.col("typical") >= pl.col("typical").median()
-    return pl.col("question").sort_by(belongs, fits, "groups", "typical", descending=True).first().over("topic")
+    order = fits, pl.col("groups").fill_null(0), pl.col("probability"), pl.col("question_id")
+    return pl.col("question").sort_by(order, descending=True).first().over("topic")

@@ -19,6 +19,7 @@ from qforecast_assets.reporting.report.figures import Captions
 from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
 from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import TERMS, render
+from qforecast_assets.reporting.report.themes import themes_beside
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE
@@ -48,6 +49,7 @@ def contents_of(study: StudyFolder) -> dict[str, Any]:
         "opening": opening,
         "trust": list(dict.fromkeys([*filter(None, [opening and opening.verdict]), *study_verdicts(study)])),
         "listings": listings,
+        "themes": opening and themes_beside(opening, listings),
         "packed": pack(explorer_data(study, listings, opening)) if opening else "",
         "remarks": [*describe_withdrawals(study), *describe_texts(study)],
         "verdicts": study.store.read_all(tables.VERDICTS).to_dicts(),

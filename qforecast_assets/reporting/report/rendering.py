@@ -7,8 +7,10 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
+from qforecast_assets.reporting.attention.paths import outlook_words, path_words
 from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import Figure
+from qforecast_assets.reporting.charts.small_path import small_path
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.latex import readable
 
@@ -38,4 +40,5 @@ def render(template: str, **values: object) -> str:
     )
     environment.filters |= {"latex": readable, "interval": with_interval, "chance": as_chance, "svg": svg}
     environment.filters |= {"spaced": spaced, "thousands": "{:,}".format}
+    environment.filters |= {"path": path_words, "outlook": outlook_words, "small_path": small_path}
     return environment.get_template(template).render(values)

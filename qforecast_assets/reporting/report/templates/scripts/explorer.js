@@ -16,18 +16,24 @@ const FACETS = {
   topic: (row) => [row.topic],
   subfield: (row) => [row.subfield ?? "none"],
   kind: (row) => [row.kind],
-  outlook: (row) => [row.outlook, row.neglected && "neglected"],
+  outlook: (row) => [row.outlook, row.neglected && "neglected", row.emerging && "emerging"],
   outcome: (row) => Object.keys(OUTCOMES).filter((name) => OUTCOMES[name][1](row)),
 };
 // The highest value comes first, and a row without one last.
 const ORDERS = {
   rise: ["Likeliest to rise", (row) => row.rise],
-  fade: ["Likeliest to fade", (row) => -row.rise],
+  fade: ["Least likely to rise", (row) => -row.rise],
   uptake: ["Likeliest to be taken up", (row) => row.uptake],
   "no-uptake": ["Least likely to be taken up", (row) => -row.uptake],
   raised: ["Raised by most groups", (row) => row.groups ?? row.evidence?.length ?? 0],
+  neglect: ["Most neglected", (row) => row.neglect],
+  emerging: ["Emerging themes first", (row) => -row.place],
   grew: ["Grew most", (row) => row.seen_ratio],
 };
+const FIRST_ORDERS = new Map([
+  ["census", "raised"],
+  ["themes", "emerging"],
+]);
 
 async function unpack() {
   const text = atob(byId("packed").textContent);
@@ -81,14 +87,16 @@ function showRows(matches, withCohort) {
   const about = (row, via) =>
     via
       ? ["Found in ", element("cite", {}, typeset(data.papers.get(via).title))]
-      : [row.subfield, row.kind, row.groups > 1 && `raised by ${row.groups} groups`, row.neglected && "neglected"]
-          .filter(Boolean)
-          .join(" · ");
+      : present(factsOf(row)).join(" · ");
   const columns = [
     [
       "Question",
       "question",
-      (row, via) => [linkTo(row, typeset(row.question)), element("div", { class: "soft" }, about(row, via))],
+      (row, via) => [
+        linkTo(row, typeset(row.question)),
+        element("div", { class: "soft" }, about(row, via)),
+        element("div", { class: "soft" }, present([row.path, !row.outlook && row.outlook_text]).join(". ")),
+      ],
       true,
     ],
     ["Cohort", "figure", (row) => row.cohort.name, withCohort],
@@ -132,7 +140,8 @@ function showList(state) {
   const orders = Object.entries(ORDERS).filter(
     ([name, [, of]]) => name === "raised" || rows.some((row) => Number.isFinite(of(row))),
   );
-  const [order, [, valueOf]] = orders.find(([name]) => name === state.sort) ?? orders[0];
+  const named = (wanted) => orders.find(([name]) => name === wanted);
+  const [order, [, valueOf]] = named(state.sort) ?? named(FIRST_ORDERS.get(cohort?.set)) ?? orders[0];
   const key = ({ row }) => (Number.isFinite(valueOf(row)) ? valueOf(row) : -Number.MAX_VALUE);
   const found = matching(everything, state);
   const matches = found.filter(({ row }) => visible(row)).sort((a, b) => a.rank - b.rank || key(b) - key(a));
@@ -236,7 +245,7 @@ dialog.addEventListener("close", () => {
 });
 addEventListener("popstate", arrive);
 
-// A topic's name in the picture leads to its questions.
+// An area's name in the picture leads to its questions.
 const topics = new Set(data.rows.map((row) => row.topic));
 for (const name of document.querySelectorAll("[data-name=field] .role-axis-label text")) {
   if (!topics.has(name.textContent)) continue;

@@ -4,7 +4,6 @@ const QUOTED = 3;
 const linkTo = (row, ...children) =>
   element("a", { href: address("", { open: row.id, of: row.cohort.name }) }, children);
 const soft = (...children) => element("p", { class: "soft" }, children);
-const multiple = (ratio) => ratio.toFixed(ratio < 0.1 || Math.abs(ratio - 1) < 0.1 ? 2 : 1);
 
 function outcomeTags(row) {
   const tag = (words, kind) => [element("span", { class: `tag ${kind}` }, words), " "];
@@ -51,14 +50,36 @@ const soFar = (track) =>
   track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "";
 
 function attentionForecast(row) {
-  if (row.rise === undefined)
-    return row.cohort.attention.model && soft("Too few papers are near it for a forecast of attention.");
-  const range = `${multiple(row.ratio_low)} to ${multiple(row.ratio_high)}`;
-  return chance(
-    row.rise_text,
-    row.cohort.attention,
-    `chance of rising in ${row.cohort.window}. Its share of the field is forecast at ${multiple(row.ratio)} times what it was (80% interval ${range}).`,
-  );
+  const { attention, window } = row.cohort;
+  const words = [row.path && element("div", {}, `${row.path}.`), element("div", {}, row.outlook_text)];
+  return [
+    row.rise_text ? chance(row.rise_text, attention, words) : element("p", {}, words),
+    row.query && soft(`Counted for ${window} by the query `, element("code", {}, row.query)),
+    row.coverage && !row.outlook_text.includes(row.coverage) && element("p", { class: "banner" }, row.coverage),
+  ];
+}
+
+const factsOf = (row) => [
+  row.topic ?? row.subfield,
+  row.kind,
+  row.groups > 1 && [`raised by ${row.groups} groups`, row.raised !== "steady" && row.raised],
+  row.emerging && "emerging",
+  row.outlook !== "unclear" && row.outlook,
+  row.neglected && "neglected",
+];
+
+function problemsOf(row, data) {
+  const census = data.cohorts.find(({ cutoff, set }) => cutoff === row.cohort.cutoff && set === "census");
+  const problems = row.problems?.map((id) => census?.questions.find((one) => one.id === id));
+  return bullets(present(problems ?? []), (one) => element("li", {}, linkTo(one, typeset(one.question))));
+}
+
+function peopleOf(row, cite) {
+  const names = row.authors?.map(([name, papers], index) => [index > 0 && ", ", typeset(name), ` (${papers})`]);
+  return [
+    names && element("p", {}, "Most active, by matching papers: ", names),
+    row.latest_papers && [soft("The latest papers up to the cutoff:"), bullets(row.latest_papers, cite)],
+  ];
 }
 
 // Without a label there is no count either, which would be the outcome under another name.
@@ -67,23 +88,23 @@ function readingSince(row, cite) {
   const outcome = embargoed ? `The outcome is embargoed until the papers reach ${window_end}.` : "";
   if (!listed_through || (!embargoed && !row.later_papers)) return outcome && soft(outcome);
   if (listed_through === cutoff) return soft(`The study has no papers from after ${cutoff} yet. ${outcome}`);
-  if (!row.later_papers) return soft(`No paper up to ${listed_through} is near it. ${outcome}`);
+  if (!row.later_papers) return soft(`No paper up to ${listed_through} matches it. ${outcome}`);
   return [
-    soft(`The closest papers up to ${listed_through}, for reading. They are neither counted nor judged. ${outcome}`),
+    soft(`The latest papers up to ${listed_through}, for reading. They are neither counted nor judged. ${outcome}`),
     bullets(row.later_papers, cite),
   ];
 }
 
 function papersSince(row, cite) {
   const { attention } = row.cohort;
-  if (row.seen_ratio === undefined) return readingSince(row, cite);
+  if (!row.seen_text) return readingSince(row, cite);
   const count = yearsOf(row).reduce((sum, year) => sum + (year.later ? year.near : 0), 0);
-  const closest = count > row.later_papers?.length ? " The closest:" : "";
+  const latest = count > row.later_papers?.length ? " The latest:" : "";
   return [
     element(
       "p",
       {},
-      `${counted(count, "near paper")}, or ${multiple(row.seen_ratio)} times its earlier share.${soFar(attention)}${closest}`,
+      `${row.seen_text} of the field, with ${counted(count, "matching paper")}.${soFar(attention)}${latest}`,
     ),
     bullets(row.later_papers, cite),
   ];
@@ -97,11 +118,7 @@ function questionView(row, data, width) {
   const others = data.rows.filter((other) => other.id === row.id && other !== row);
   const judged = row.outcomes?.find((one) => one.outcome === "uptake");
   return [
-    soft(
-      [data.simulated && "Simulated", row.cohort.name, row.subfield, row.kind, row.neglected && "neglected"]
-        .filter(Boolean)
-        .join(" · "),
-    ),
+    soft(present([data.simulated && "Simulated", row.cohort.name, factsOf(row)]).join(" · ")),
     element("h2", { id: "opened-title" }, typeset(row.question)),
     row.control && element("p", { class: "banner" }, "A control: this question was made weak on purpose."),
     attention && attentionForecast(row),
@@ -118,6 +135,8 @@ function questionView(row, data, width) {
       row.evidence?.length > QUOTED &&
         element("details", {}, element("summary", {}, "Show the rest"), quotes(row.evidence.slice(QUOTED))),
     ),
+    part("Its open problems", problemsOf(row, data)),
+    part("Who works on it", peopleOf(row, cite)),
     part("Papers since", papersSince(row, cite)),
     judged &&
       part(
@@ -132,7 +151,7 @@ function questionView(row, data, width) {
           "li",
           {},
           linkTo(other, other.cohort.name),
-          other.rise_text && `: ${other.rise_text} chance of rising`,
+          other.rise_text && `: ${other.rise_text} chance of rising${other.superseded ? " (superseded)" : ""}`,
           " ",
           outcomeTags(other),
         ),

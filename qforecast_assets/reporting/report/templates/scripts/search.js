@@ -33,7 +33,7 @@ function search(rows, query, papers) {
     return paper && holdsAll((paper.text ??= searchable(`${plain(paper.title)} ${plain(paper.authors)} ${id}`)));
   };
   return rows.flatMap((row) => {
-    row.text ??= searchable([plain(row.question), row.id, row.subfield, row.kind].join(" "));
+    row.text ??= searchable([plain(row.question), row.id, row.subfield, row.kind, row.kind === "theme" ? row.query : ""].join(" "));
     if (holdsAll(row.text)) return { row, rank: row.text.includes(phrase) ? 0 : 1 };
     const via = papersOf(row).find(inPaper);
     return via ? { row, via, rank: row.evidence?.some(([id]) => id === via) ? 2 : 3 } : [];

@@ -1,7 +1,7 @@
-// A question's near papers by year, with what was forecast and what was seen.
+// A question's share of papers by year, with what was forecast and what was seen.
 
 const [INK, SOFT, PAST, SINCE, FORECAST] = ["#1f2933", "#596675", "#a9b8c9", "#1d5fa8", "#c2540a"];
-const PER = 1000;
+const [PER, NOW_YEARS] = [1000, 2];
 
 function yearsOf(row) {
   return row.cohort.years.map(({ end, papers }, index) => {
@@ -23,7 +23,7 @@ function wrapped(text, length) {
 function trendChart(row, years, levels, notes, width) {
   const { cohort } = row;
   const label = (x, y, text, more) => shape("text", { x, y, fill: SOFT, ...more }, text);
-  const [left, right, top, bottom] = [40, width - 8, 30, 190];
+  const [left, right, top, bottom] = [48, width - 8, 30, 190];
   const pastYears = years.filter((year) => !year.later).length;
   const ahead = cohort.attention ? parseInt(cohort.window_end) - parseInt(cohort.cutoff) : 0;
   const slots = Math.max(years.length, pastYears + ahead);
@@ -38,7 +38,7 @@ function trendChart(row, years, levels, notes, width) {
 
   const grid = Array.from({ length: steps + 1 }, (_, index) => [
     level(0, index * step, { stroke: index ? "#e8ecf0" : SOFT }),
-    label(left - 6, y(index * step) + 4, Number((index * step).toPrecision(3)), { "text-anchor": "end" }),
+    label(left - 6, y(index * step) + 4, `${Number(((100 * index * step) / PER).toPrecision(3))}%`, { "text-anchor": "end" }),
   ]);
   const every = Math.ceil(34 / (x(1) - x(0)));
   const ticks = Array.from({ length: slots }, (_, slot) => {
@@ -51,15 +51,17 @@ function trendChart(row, years, levels, notes, width) {
     const title = shape(
       "title",
       {},
-      `${counted(year.near, "near paper")}${year.papers ? ` of ${thousands(year.papers)}` : ""} in the year to ${year.end}`,
+      `${counted(year.near, row.query ? "matching paper" : "near paper")}${year.papers ? ` of ${thousands(year.papers)}` : ""} in the year to ${year.end}`,
     );
     return box(slot + 0.2, slot + 0.8, 0, year.share, year.later ? since : { fill: PAST }, title);
   });
   const band = { fill: FORECAST, opacity: 0.18 };
   const dashed = { stroke: SOFT, "stroke-dasharray": "4 4" };
+  const solid = { stroke: SOFT, "stroke-width": 2 };
   const key = (style) => shape("line", { x2: 16, y1: -4, y2: -4, ...style });
   const keys = present([
-    levels.past && [{ mark: key(dashed), text: "Average before the cutoff" }],
+    levels.past && [{ mark: key(dashed), text: "Long-run share" }],
+    levels.now !== undefined && [{ mark: key(solid), text: "Share now" }],
     levels.high && [
       {
         mark: [key({ stroke: FORECAST, "stroke-width": 2 }), key({ ...band, stroke: FORECAST, "stroke-width": 12 })],
@@ -75,7 +77,7 @@ function trendChart(row, years, levels, notes, width) {
   ]);
   const lines = [...keys, ...wrapped(notes, Math.floor(width / 6.2)).map((text) => ({ text }))];
   const height = bottom + 30 + 16 * lines.length;
-  const title = `Near papers per ${thousands(PER)} of the ${row.shares ? "subfield" : "field"}`;
+  const title = `Share of the ${row.shares ? "subfield" : "field"}'s papers`;
   return shape(
     "svg",
     {
@@ -94,6 +96,7 @@ function trendChart(row, years, levels, notes, width) {
     levels.high && box(pastYears, slots, levels.low, levels.high, band),
     bars,
     levels.past && level(0, levels.past, dashed),
+    levels.now !== undefined && level(pastYears - NOW_YEARS, levels.now, { ...solid, x2: x(pastYears) }),
     levels.high && level(pastYears, levels.forecast, { stroke: FORECAST, "stroke-width": 2 }),
     levels.seen !== undefined && level(pastYears, levels.seen, { stroke: INK, "stroke-width": 2 }),
     lines.map(({ mark, text }, index) =>
@@ -104,16 +107,9 @@ function trendChart(row, years, levels, notes, width) {
 
 function trendFigure(row, simulated, width) {
   const { attention, cutoff } = row.cohort;
-  const times = (ratio) => (ratio === undefined ? undefined : PER * row.past_share * ratio);
-  const levels = row.past_share
-    ? {
-        past: times(1),
-        forecast: times(row.ratio),
-        low: times(row.ratio_low),
-        high: times(row.ratio_high),
-        seen: times(row.seen_ratio),
-      }
-    : {};
+  const names = { past: "past", now: "now", forecast: "expected", low: "low", high: "high", seen: "after" };
+  const shares = Object.entries(names).map(([level, name]) => [level, row[`share_${name}`]]);
+  const levels = row.share_past ? Object.fromEntries(shares.map(([level, share]) => [level, share && PER * share])) : {};
   const notes = present([
     simulated && "Simulated data.",
     `Question ${row.id} at ${cutoff}.`,

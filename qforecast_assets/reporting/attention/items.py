@@ -1,0 +1,125 @@
+"""A cohort's problems, themes or questions, each with its forecast and who raised it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.papers.authors import count_groups, names_in
+from qforecast_assets.reporting.attention.neglect import with_neglect
+from qforecast_assets.reporting.attention.paths import with_paths
+from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.ledger.entries import Seal
+from qforecast_assets.study.ledger.instrument import ATTENTION
+from qforecast_assets.study.rounds import read_round
+from qforecast_assets.study.sealed import read_cohort, read_sealed
+from qforecast_assets.study.settings import GROWTH
+from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.near40 import NEAR40
+from qforecast_assets.targets.attention.own_sets import DETAILS, items_at
+from qforecast_assets.targets.attention.pipeline import View
+from qforecast_assets.targets.attention.stage import open_pipeline, query_seals
+
+FORECAST = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
+COUNTS = ["question_id", "query", "share_past", "share_now", "matches_past", "matches_now"]
+COUNTS += ["matches_by_year", "papers_by_year", "withheld", "coverage"]
+OF_PROBLEMS = ["question_id", "area", "rank", "groups", "raised", "raised_by_year"]
+OF_THEMES = ["question_id", "area", "rank", "trend", "direction", "problems"]
+
+
+@dataclass(frozen=True)
+class Parts:
+    questions: pl.DataFrame
+    evidence: pl.DataFrame
+    # Empty for a set that has none, such as an imported one.
+    details: pl.DataFrame
+    queries: pl.DataFrame
+    forecast: pl.DataFrame
+
+
+def attention_seals(study: StudyFolder, cohort: Cohort) -> list[Seal]:
+    """Those in force: the superseded ones only until it is sealed anew."""
+    superseded = [seal for seal in study.ledger.seals(cohort, ATTENTION) if seal.trained_on.maker == NEAR40]
+    return query_seals(study, cohort) or superseded
+
+
+def sealed_parts(study: StudyFolder, cohort: Cohort, seals: list[Seal]) -> Parts:
+    table = DETAILS.get(cohort.question_set, tables.PROBLEM_DETAILS)
+    details = study.store.read(table, cohort.key) if study.store.has(table, cohort.key) else table.empty()
+    queries = read_sealed(study, tables.QUERIES, cohort) if query_seals(study, cohort) else tables.QUERIES.empty()
+    forecast = tables.PREDICTIONS.empty()
+    if any(seal.model == GROWTH for seal in seals) and not study.ledger.is_withdrawn(cohort, GROWTH):
+        forecast = read_sealed(study, tables.PREDICTIONS, cohort, seals[0].trained_on, GROWTH)
+    return Parts(*read_cohort(study, cohort), details, queries, forecast)
+
+
+def unsealed_parts(study: StudyFolder, cohort: Cohort) -> Parts:
+    view = View(open_pipeline(study, cohort.cutoff), cohort.cutoff)
+    questions, evidence = items_at(study, view, cohort.question_set)
+    made, details = (
+        view.forecast(questions, evidence),
+        DETAILS[cohort.question_set].conform(questions, **cohort.columns),
+    )
+    return Parts(questions, evidence, details, made.rows, made.predictions.get(GROWTH, tables.PREDICTIONS.empty()))
+
+
+def items_of(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
+    """As sealed or, for problems and themes that are not, worked out now. They are in the order of their list."""
+    study.require_sealed_settings()
+    seals = attention_seals(study, cohort)
+    parts = sealed_parts(study, cohort, seals) if seals else unsealed_parts(study, cohort)
+    entry = study.ledger.labellings().get((cohort, seals[0].trained_on)) if seals else None
+    seen = read_round(study, entry, tables.ATTENTION_COUNTS) if entry else tables.ATTENTION_COUNTS.empty()
+    rows = joined(
+        parts.questions["question_id", "question", "subfield", "source"],
+        parts.forecast[FORECAST],
+        parts.queries[COUNTS],
+        seen.select("question_id", "closed", "share_after", seen_ratio="ratio"),
+        raised_by(parts.evidence, whole_field(study).listed(date.min, cohort.cutoff)),
+    )
+    rows = with_paths(rows)
+    rows = as_themes(rows, parts.details) if cohort.question_set == THEMES else as_problems(rows, parts.details, cohort)
+    return rows.with_columns(
+        **{name: pl.lit(value) for name, value in cohort.columns.items()},
+        sealed=bool(seals),
+        superseded=any(seal.trained_on.maker == NEAR40 for seal in seals),
+    )
+
+
+def joined(rows: pl.DataFrame, *parts: pl.DataFrame) -> pl.DataFrame:
+    for part in parts:
+        rows = rows.join(part, on="question_id", how="left", maintain_order="left")
+    return rows
+
+
+def as_problems(rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+    """A census leads with what most groups raise, and any other set with what is likeliest to rise."""
+    rows = joined(rows, details[OF_PROBLEMS].rename({"groups": "sealed_groups"}))
+    rows = rows.with_columns(groups=pl.coalesce("sealed_groups", "groups")).drop("sealed_groups")
+    rows = with_neglect(rows).sort("probability", "question_id", descending=[True, False], nulls_last=True)
+    if cohort.question_set != CENSUS:
+        return rows
+    return rows.sort("rank", "groups", descending=[False, True], nulls_last=True, maintain_order=True)
+
+
+def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
+    """A theme is emerging if its share has been growing and is not forecast to fade, or is forecast to rise."""
+    outlook = pl.col("outlook")
+    has_grown = (pl.col("direction") == "emerging") & outlook.ne_missing("fading")
+    rows = joined(rows, details[OF_THEMES]).with_columns(emerging=has_grown | outlook.eq_missing("rising"))
+    return rows.sort("emerging", "rank", descending=[True, False])
+
+
+def raised_by(evidence: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
+    papers = papers.join(evidence, on="paper_id", how="semi")
+    papers = papers.select("paper_id", "title", names_in(pl.col("authors")).alias("authors"))
+    quoted = evidence.join(papers, on="paper_id", how="left").sort("position")
+    each = quoted.group_by("question_id").agg(
+        papers=pl.col("paper_id").n_unique(),
+        groups=pl.col("authors").filter(pl.col("paper_id").is_first_distinct()),
+        since=pl.col("published").min().dt.year(),
+        evidence=pl.struct("paper_id", "title", "published", "sentence"),
+    )
+    return each.with_columns(groups=pl.Series(map(count_groups, each["groups"].to_list()), dtype=pl.Int64))

@@ -1,0 +1,24 @@
+"""Neglected problems: those that many groups raise, for the work that is done on them."""
+
+import polars as pl
+
+from qforecast_assets.forecasting.questions.problems.identity import DROPPED
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
+
+# "Many" is three groups, or two in a field where fewer than ENOUGH problems have three.
+MANY_GROUPS, SHARED_GROUPS, ENOUGH = 3, 2, 20
+NEGLECTED_SHARE = 0.2
+
+
+def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
+    """`neglect` is a problem's groups for each matching paper, as a multiple of the median of those raised by many."""
+    groups = pl.col("groups").fill_null(0)
+    fewest = MANY_GROUPS if (rows["groups"] >= MANY_GROUPS).sum() >= ENOUGH else SHARED_GROUPS
+    # Without the added papers, whichever query is too narrow to match anything would lead.
+    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(
+        groups / (pl.col("matches_past") + FEWEST_MATCHES)
+    )
+    stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
+    return rows.with_columns(
+        neglect=rate / rate.median(), neglected=(stands_out & pl.col("raised").ne_missing(DROPPED)).fill_null(False)
+    )

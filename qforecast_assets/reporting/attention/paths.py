@@ -1,0 +1,73 @@
+"""An attention forecast as a path, from today's share of the field's papers to the expected one, and its words."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from qforecast_assets.targets.attention.counting import NOW_YEARS
+from qforecast_assets.targets.attention.near40 import NEAR40
+
+Row = Mapping[str, Any]
+# A path is called rising, or fading, from this chance that it ends so.
+LIKELY = 0.6
+# Where that quantile of a logistic lies, on the way from its median to the end of its 80% interval.
+TOWARDS_HIGH = math.log(LIKELY / (1 - LIKELY)) / math.log(9)
+OUTLOOK_WORDS = {"rising": "Rising", "fading": "Fading", "unclear": "Neither clearly rising nor fading"}
+MEANING = (
+    f"“Now” is the last {NOW_YEARS} years. To rise is to end above both the share now and the long-run share, "
+    "and to fade is to end below both."
+)
+SUPERSEDED = f"This forecast was sealed under {NEAR40}, a count that was found faulty and is superseded."
+
+
+def with_paths(rows: pl.DataFrame, probability: str = "probability") -> pl.DataFrame:
+    """Rows with past shares and forecast ratios gain the expected share, its 80% interval, and the `outlook`."""
+    shares = "share_now", "share_past"
+    ratios = {"share_expected": "ratio", "share_low": "ratio_low", "share_high": "ratio_high"}
+    rows = rows.with_columns(**{name: pl.max_horizontal(shares) * pl.col(ratio) for name, ratio in ratios.items()})
+    expected = pl.col("share_expected")
+    likely_below = expected * (pl.col("share_high") / expected).fill_nan(1) ** TOWARDS_HIGH
+    return rows.with_columns(
+        outlook=pl.when(pl.col(probability) >= LIKELY, expected > pl.max_horizontal(shares))
+        .then(pl.lit("rising"))
+        .when(likely_below < pl.min_horizontal(shares))
+        .then(pl.lit("fading"))
+        .when(expected.is_not_null())
+        .then(pl.lit("unclear"))
+    )
+
+
+def percent(share: float) -> str:
+    """To two figures, with no exponent and no sign."""
+    value = 100 * min(share, 1)
+    return f"{value:.{max(0, 1 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
+
+
+def path_words(row: Row) -> str:
+    """Such as "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)". Empty if nothing was counted."""
+    if row["share_now"] is None:
+        return ""
+    yearly = row["matches_now"] / NOW_YEARS
+    now = f"{percent(row['share_now'])}% of papers now, {f'{yearly:,.0f}' if yearly >= 10 else f'{yearly:g}'} a year"
+    if row["share_expected"] is None:
+        return now
+    expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
+    return f"{now}; expect {expected}% (80%: {low} to {high})"
+
+
+def outlook_words(row: Row) -> str:
+    """What the path comes to, or why there is none."""
+    if row["probability"] is None:
+        return f"No forecast. {row['withheld'] or 'It was withdrawn, or never made.'}"
+    chance = f"{min(max(row['probability'], 0.01), 0.99):.0%} likely to rise"
+    if row.get("superseded"):
+        return f"Superseded: {chance} by the count {NEAR40}"
+    return f"{OUTLOOK_WORDS[row['outlook']]}; {chance}; long-run share {percent(row['share_past'])}%"
+
+
+def seen_words(row: Row) -> str:
+    if row["share_after"] is None:
+        return ""
+    return f"It {'came to' if row['closed'] else 'stands so far at'} {percent(row['share_after'])}%"

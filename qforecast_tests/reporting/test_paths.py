@@ -1,0 +1,58 @@
+"""A forecast in words, and which problems are neglected."""
+
+import polars as pl
+import pytest
+
+from qforecast_assets.reporting.attention.neglect import with_neglect
+from qforecast_assets.reporting.attention.paths import outlook_words, path_words, percent, with_paths
+
+
+def forecast(now, past, ratio, probability, withheld=None):
+    low, high = (ratio and ratio * times for times in (5 / 9, 16 / 9))
+    numbers = {"share_now": now, "share_past": past, "probability": probability}
+    numbers |= {"ratio": ratio, "ratio_low": low, "ratio_high": high}
+    rows = pl.DataFrame([numbers]).cast(pl.Float64).with_columns(matches_now=24, withheld=pl.lit(withheld, pl.String))
+    return with_paths(rows).row(0, named=True)
+
+
+def test_a_forecast_reads_as_a_path():
+    row = forecast(0.004, 0.002, 2.25, 0.9)
+    assert path_words(row) == "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)"
+    assert outlook_words(row) == "Rising; 90% likely to rise; long-run share 0.20%"
+    assert [percent(share) for share in (0, 0.0000012, 0.256, 1.4)] == ["0", "0.00012", "26", "100"]
+
+
+@pytest.mark.parametrize(
+    ("now", "past", "ratio", "probability", "outlook"),
+    [
+        (0.02, 0.01, 1.3, 0.7, "rising"),
+        (0.02, 0.01, 1.02, 0.52, "unclear"),
+        # A boom that cools stays above its long-run share, and a slump that eases ends above today's.
+        (0.02, 0.01, 0.7, 0.1, "unclear"),
+        (0.01, 0.02, 0.7, 0.1, "unclear"),
+        (0.01, 0.02, 0.49, 0.05, "unclear"),
+        (0.01, 0.02, 0.3, 0.01, "fading"),
+        (0, 0.02, 0.1, 0.01, "unclear"),
+    ],
+)
+def test_rising_ends_above_both_shares_and_fading_below_both(now, past, ratio, probability, outlook):
+    assert forecast(now, past, ratio, probability)["outlook"] == outlook
+
+
+def test_a_withheld_item_gives_its_share_and_the_reason():
+    row = forecast(0.004, 0.002, None, None, "A journal joined.")
+    assert (row["outlook"], path_words(row)) == (None, "0.40% of papers now, 12 a year")
+    assert outlook_words(row) == "No forecast. A journal joined."
+
+
+@pytest.mark.parametrize("size", [1, 100])
+def test_neglect_is_relative_to_the_fields_other_problems(size):
+    problems = [("usual", 6, 100 * size, "steady")] * 20 + [
+        ("overlooked", 12, 20 * size, "steady"),
+        ("much studied", 40, 2000 * size, "growing"),
+        ("lone", 1, 1, "new"),
+        ("solved", 12, 20 * size, "no longer raised"),
+    ]
+    rows = with_neglect(pl.DataFrame(problems, ["query", "groups", "matches_past", "raised"], orient="row"))
+    assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
+    assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()
