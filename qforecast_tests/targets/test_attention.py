@@ -245,7 +245,7 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     assert (study.questions(outlook="fading")["ratio"] <= 1).all()
     neglected = study.questions(outlook="neglected")
     assert len(neglected) and neglected["groups"].min() >= 2
-    assert re.search(r"Raised by \d+ groups in \d+ papers since 20\d\d", " ".join(qf(counted, "questions", "winds").split()))
+    assert re.search(r"Raised by \d+ groups in \d+ papers since 20\d\d", qf(counted, "questions", "winds"))
     assert len(qf_rows(counted, "questions", "--limit", 3)) == 3
     assert qf(counted, "questions", "--format", "csv").count("\n") == len(everything) + 1
     assert "No open question" in qf(counted, "questions", "[(*zzz")
