@@ -21,7 +21,7 @@ JOINS, LEAVES, GAINS_ABSTRACTS, LOSES_ABSTRACTS = "joins", "leaves", "gains abst
 # Papers a year. A large venue always matters, and one with fewer than the fewest never does.
 LARGE, FEWEST = 100, 8
 # Between them a journal matters by its share of the field, alone or with those that change in the same year.
-SHARE_ALONE, SHARE_TOGETHER = 0.01, 0.03
+SHARE_ALONE, SHARE_TOGETHER, FEWEST_TOGETHER = 0.01, 0.03, 3
 # A step is from next to nothing, or else from one steady level to another.
 FROM_NOTHING, BETWEEN_LEVELS = 10, 3
 # A steady venue's thinnest year has this share of its fullest, give or take chance.
@@ -43,21 +43,23 @@ class Step:
     share: float
     # Workshops and arXiv's categories come and go with the field's interests.
     is_journal: bool
+    # On its fuller side it neither grows nor pauses, or else its missing abstracts account for the step.
+    is_level: bool
 
 
 def find_steps(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> list[Step]:
     """Those that matter. Both frames have each row's `series`, and `bare` has the records without an abstract."""
-    steps, together = list(every_step(papers, bare, timeline)), defaultdict[tuple[str, int], float](float)
-    # An index takes in many small journals at once.
+    steps, shares = list(every_step(papers, bare, timeline)), defaultdict(list)
     for step in steps:
-        together[step.change, step.day.year] += step.share if step.is_journal else 0
-    return [
-        step
-        for step in steps
-        if step.papers >= LARGE
-        or (step.is_journal and step.share >= SHARE_ALONE)
-        or together[step.change, step.day.year] >= SHARE_TOGETHER
-    ]
+        if step.is_journal and step.is_level:
+            shares[step.change, step.day.year].append(step.share)
+    # An index takes in many small journals at once. Whatever else begins in such a year most likely came with them.
+    waves = {key for key, each in shares.items() if len(each) >= FEWEST_TOGETHER and sum(each) >= SHARE_TOGETHER}
+
+    def matters_alone(step: Step) -> bool:
+        return step.is_level and (step.papers >= LARGE or (step.is_journal and step.share >= SHARE_ALONE))
+
+    return [step for step in steps if matters_alone(step) or (step.change, step.day.year) in waves]
 
 
 def every_step(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> Iterator[Step]:
@@ -75,13 +77,13 @@ def every_step(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> 
             is_meeting = meets_once_a_year(own)
             moved = abstracts_gained((thin, full), sides(own_bare, quarter, way))
             if moved - abstracts_gained(rest, sides(field_bare - own_bare, quarter, way)) >= ABSTRACTS_MOVE:
-                change = GAINS_ABSTRACTS if way > 0 else LOSES_ABSTRACTS
+                change, level = GAINS_ABSTRACTS if way > 0 else LOSES_ABSTRACTS, True
             elif is_step(thin, full, *rest) and is_no_pause(counts, quarter, way, is_meeting):
-                change = JOINS if way > 0 else LEAVES
+                change, level = JOINS if way > 0 else LEAVES, is_level(full, rest[1])
             else:
                 continue
             share, is_journal = full[0] / (full[0] + rest[1][0]), not (is_meeting or own["is_category"].all())
-            yield Step(key[0], change, timeline.first_day(quarter), int(full[0]), share, is_journal)
+            yield Step(key[0], change, timeline.first_day(quarter), int(full[0]), share, is_journal, level)
 
 
 def sides(counts: np.ndarray, quarter: int, way: int) -> tuple[np.ndarray, np.ndarray]:
@@ -96,11 +98,15 @@ def abstracts_gained(held: tuple[np.ndarray, np.ndarray], bare: tuple[np.ndarray
 
 
 def is_step(thin: np.ndarray, full: np.ndarray, rest_thin: np.ndarray, rest_full: np.ndarray) -> bool:
-    """A venue that grows with its subject is not steady, and one that moves with all the others has not stepped."""
+    """A venue that moves with all the others has not stepped."""
     least = BETWEEN_LEVELS if len(thin) > 1 and len(full) > 1 and is_steady(thin) else FROM_NOTHING
     others = max(rest_full[0] / rest_thin[0], 1)
-    is_level = is_steady(full) or is_steady(full * rest_full.mean() / rest_full) or is_irregular(full)
-    return bool(is_level and np.median(full) >= least * thin.max() * others)
+    return bool(np.median(full) >= least * thin.max() * others)
+
+
+def is_level(years: np.ndarray, rest: np.ndarray) -> bool:
+    """In its number of papers or its share of them. A venue that grows with its subject is not."""
+    return is_steady(years) or is_steady(years * rest.mean() / rest) or is_irregular(years)
 
 
 def is_steady(years: np.ndarray) -> bool:
@@ -122,7 +128,7 @@ def is_no_pause(counts: np.ndarray, quarter: int, way: int, is_meeting: bool) ->
 
 
 def meets_once_a_year(papers: pl.DataFrame) -> bool:
-    """Its papers come in one month of a year. Dates that give no month do not tell."""
-    published = pl.col("published")
-    months = papers.filter(first_possible_day().dt.month() == published.dt.month())["published"].dt.truncate("1mo")
+    """Its papers come in one month of a year. Dates without a month do not tell, nor does January, which pads them."""
+    month = pl.col("published").dt.month()
+    months = papers.filter(first_possible_day().dt.month() == month, month > 1)["published"].dt.truncate("1mo")
     return 2 * len(months) > len(papers) and months.n_unique() <= MONTHS_OF_A_MEETING * months.dt.year().n_unique()
