@@ -1,16 +1,20 @@
 """A window's open problems, those that most groups raise first, with the sentences that raise them."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
-from qforecast_assets.forecasting.questions.problems.choosing import best_wording
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
 from qforecast_assets.forecasting.questions.problems.grouping import group_statements
+from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
+from qforecast_assets.forecasting.questions.problems.breadth import is_specific
 from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS, course_of
-from qforecast_assets.forecasting.questions.problems.merging import merged
-from qforecast_assets.forecasting.questions.problems.pool import Embed, Pool
+from qforecast_assets.forecasting.questions.problems.pool import Embed, Group, Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
+from qforecast_assets.forecasting.questions.problems.spelling import as_usually_written
+from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
 
 PROBLEM: dict[str, pl.DataType | type[pl.DataType]] = {
@@ -25,29 +29,34 @@ PROBLEM: dict[str, pl.DataType | type[pl.DataType]] = {
 EVIDENCE = ["question_id", "position", "paper_id", "published", "sentence"]
 
 
+def query_for(pool: Pool, lead: int, group: Group, writer: QueryWriter) -> Query | None:
+    if pool.kinds[lead] in BY_NAME:
+        naming = [row for row in group if pool.kinds[row] in BY_NAME and pool.questions[row]]
+        called = [pool.texts[lead], *(pool.texts[row] for row in naming if pool.word_sets[row] >= pool.word_sets[lead])]
+        return writer.for_trouble(called, len(group))
+    return writer.for_matter(pool.texts[lead], [pool.texts[row] for row in group], pool.papers[group])
+
+
 def find_problems(
     statements: pl.DataFrame, past: Searchable, embed: Embed, names: Synonyms | None = None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The problems and their evidence, which has a row for each paper. Only statements of `past` are read."""
     names = names or Synonyms.of(past)
     pool = Pool.of(statements, past, embed, names)
-    writer = QueryWriter(names, pool.rows["sentence"].to_list())
+    writer, sentences = QueryWriter(names), " ".join(pool.rows["sentence"])
     is_recent = past.ages[pool.papers] < RECENT_YEARS
     keys, rows = pool.rows["paper_id", "position"].rows(), []
-    for group in merged(pool, group_statements(pool, past)):
-        if (lead := best_wording(pool, group)) is None:
-            continue
+    for lead, group in group_statements(pool, past).items():
         groups = pool.groups(group)
         if groups == 1 and not pool.stands_alone[lead]:
             continue
         each_paper = list({pool.papers[row]: row for row in [*group, lead]}.values())
-        query = writer.query(pool.texts[lead], [pool.texts[row] for row in group], pool.papers[group])
-        if query:
+        if query := query_for(pool, lead, group, writer):
             source = "conflict" if pool.kinds[lead] == Kind.CONFLICT else "open_problem"
             course = course_of(is_recent[each_paper], float(is_recent.mean()))
             question_id = f"census-{digest_of(keys[group[0]])[:12]}"
             in_order = sorted(each_paper, key=lambda row: row != lead)
-            rows.append((question_id, pool.questions[lead], str(query), source, groups, course, in_order))
+            rows.append((question_id, as_usually_written(pool.questions[lead] or "", names, sentences), str(query), source, groups, course, in_order))
     problems = (
         pl.DataFrame(rows, PROBLEM, orient="row")
         .sort(-pl.col("groups"), -pl.col("statements").list.len().cast(pl.Int64), "question_id")

@@ -15,7 +15,10 @@ class Kind(StrEnum):
     UNKNOWN = "unknown"  # "The origin of life is unknown."
     HARD = "hard"  # "Cooling molecules is hard."
     TROUBLE = "trouble"  # "Parsers suffer from error propagation."
+    BURDEN = "burden"  # "Parsing is hard because of long sentences."
     FAILING = "failing"  # "Parsers struggle to handle ellipsis."
+    NEGLECTED = "neglected"  # "Parsers ignore prosody."
+    RELIED_ON = "relied_on"  # "Parsers rely heavily on treebanks."
     COSTLY = "costly"  # "Labelling speech is expensive."
     UNEXPLAINED = "unexplained"  # "Models fail to explain the faint young Sun."
     NAMED = "named"  # "... the final parsec problem."
@@ -33,19 +36,23 @@ class Gap:
 
 ILLS = r"(?:problems?|issues?|challenges?|limitations?|obstacles?|bottlenecks?|difficult(?:y|ies)|drawbacks?)"
 AFFLICTED = (
-    r"(?:suffer(?:s|ed|ing)?(?: [a-z]+ly)? from|(?:prone|vulnerable|susceptible) to|struggles? with"
-    r"|(?:plagued|hampered|hindered|impeded|limited|challenged|bottlenecked) by"
-    rf"|(?:challeng\w+|difficult|hard)(?: task| problem)?,?(?: [a-z]+ly)? (?:due to|because of|owing to)"
-    rf"|(?:fac\w+|ha(?:s|ve)|causes?|leads? to|is) the (?:[a-z-]+ )?(?:problem|issue|challenge) of"
-    rf"|(?:major|main|key|biggest|central|primary) {ILLS}(?: (?:in|for|of|to)(?: [\w-]+){{1,6}})? "
-    r"(?:is|lies in)(?= the ))"
+    r"(?:suffer(?:s|ed|ing)?(?: [a-z]+ly)? from|prone to|(?:plagued|hampered|hindered|impeded|limited) by"
+    r"|(?:fac\w+|ha(?:s|ve)|causes?|leads? to|is|introduces?) the (?:[a-z-]+ )?(?:problem|issue) of)"
+)
+# What follows these is to be coped with, and need not be bad in itself.
+BESET = (
+    r"(?:(?:vulnerable|susceptible) to|struggles? with|challenged by"
+    r"|(?:challeng\w+|difficult|hard)(?: task| problem)?,?(?: [a-z]+ly)? (?:due to|because of|owing to))"
 )
 SHORTAGE = r"(?:lack|scarcity|shortage|paucity|dearth) of"
 FAILS = (
     r"(?:struggles?|fails?|(?:is|are)(?: still| often)? (?:unable|not able)|lacks? the (?:cap)?ability) to"
     r"|ha(?:s|ve) difficult(?:y|ies)(?: in)?"
 )
-TENDS = r"(?:tends?|known|(?:shown|found)) to (?:generate|produce|exhibit|encode|amplify|exploit|rely on)"
+TENDS = r"(?:tends?|known|shown|found) to (?:generate|produce|exhibit|amplify|exploit)|mitigat(?:e|es|ing)"
+BIASED = r"(?:encod|exhibit|contain|amplif|reflect|captur|perpetuat|propagat|inherit|reduc|remov)[a-z]*"
+IGNORES = r"(?:ignor(?:es?|ing)|neglect(?:s|ing)?|overlook(?:s|ing)?|(?:do|does) not (?:consider|take into account))"
+DEPENDS = r"(?:heavily rel(?:y|ies)|rel(?:y|ies) heavily) on"
 NAME_ENDS = (
     r"(?:problem|puzzle|paradox|conjecture|tension|anomaly|discrepancy|controversy|crisis|conundrum|catastrophe)"
 )
@@ -66,12 +73,16 @@ SCARCE = (
     r"(?:scarce|unavailable|not (?:always |readily |often )?available|(?:hard|difficult|expensive|costly) to obtain)"
 )
 COSTLY = r"(?:expensive|costly|time[- ]consuming|labou?r[- ]intensive|laborious|prohibitive)"
+# These say that the field is at a loss, wherever in an abstract they stand.
+AT_A_LOSS = (
+    rf"{markers.OPEN_QUESTION}|myster(?:y|ies|ious)|enigma(?:tic)?|puzzles?|controvers(?:y|ies|ial)|debated?"
+    r"|long[- ]?standing|poorly (?:understood|known)|unexplained|still (?:unknown|unclear|uncertain)"
+)
 # Any of these makes a sentence a statement, although it cannot word a question.
 UNSETTLED = (
-    rf"{UNKNOWN}|myster(?:y|ies|ious)|enigma(?:tic)?|puzzl(?:es?|ing)|controvers(?:y|ies|ial)|debated?"
-    r"|long[- ]?standing"
+    rf"{UNKNOWN}|{AT_A_LOSS}|puzzling"
     r"|challeng(?:e|es|ing)|difficult(?:y|ies)?|hard to|obstacles?|bottlenecks?|hinder\w*|hamper\w*|lacks?|lacking"
-    r"|tensions? with|at odds|discrepan\w+|disagree\w*|conflicting|inconsistent with|no consensus|yet to be"
+    r"|tensions? with|at odds|discrepan\w+|disagree\w*|conflicting|no consensus|yet to be"
     r"|cannot be explained|(?:major|key|main|serious|severe|open|known) (?:problems?|issues?|questions?|concerns?)"
     rf"|fails?|struggles?|suffers?|poorly|vulnerab\w+|brittle|biases|{SCARCE}|{COSTLY}"
     r"|^(?:however|unfortunately|yet|despite|nevertheless)\b.*\b"
@@ -81,12 +92,12 @@ UNSETTLED = (
 ANY_MARKER = [
     markers.IS_OPEN,
     f"{markers.LITTLE_IS_KNOWN}|{markers.UNKNOWN_ORIGIN}|{markers.NOBODY_KNOWS}|{markers.KEY_QUESTION}",
-    f"{AFFLICTED}|{SHORTAGE}|{FAILS}|{TENDS}|{DOES_BADLY}".replace("(?= the )", ""),
+    f"{AFFLICTED}|{BESET}|{SHORTAGE}|{FAILS}|{TENDS}|{DOES_BADLY}|{IGNORES}|{DEPENDS}|bias",
     f"{NAME_ENDS}|{AT_ODDS}|{SOUGHT}|{UNEXPLAINED}|^understanding",
     UNSETTLED,
 ]
 
-TROUBLE_FOLLOWS = re.compile(rf"\b(?:{AFFLICTED}) |\b(?={SHORTAGE} )")
+TROUBLE_FOLLOWS = re.compile(rf"\b(?:{AFFLICTED}|{TENDS}|(?P<beset>{BESET})) |\b(?={SHORTAGE} )")
 # What comes before the trouble's own name, and what ends it.
 TROUBLE_BEGINS = re.compile(
     rf"^(?:(?:the|an?|its|their|both|severe|serious|significant|inherent|notorious|well-known|so-called|potential) )*"
@@ -99,14 +110,16 @@ TROUBLE_ENDS = re.compile(
     r"|if|[a-z]+ing (?:the|an?|it))\b"
 )
 FAILING = re.compile(rf",? {DEGREE}(?:(?:usually|typically|may|can|do|tend to) )?(?:{FAILS}) ")
-TENDING = re.compile(rf"\b{TENDS} ")
 NAMED = re.compile(
     r"""\b[Tt]he (?:(?:so-called|well-known|famous|notorious|long-?standing|classic(?:al)?|infamous) )*"""
     rf"""["'`“‘]*((?:[\w'/$^{{}}\\-]+ ){{0,3}}?[\w/$^{{}}\\-]+)["'”’]* ({NAME_ENDS})\b"""
     r"(?! (?:of|that|by|about|between|is (?:to|that)|as)\b)"
 )
+# "Surface tension" and "the two-body problem" are no open problems.
+ALWAYS_AT_ISSUE = {"puzzle", "paradox", "conjecture", "controversy", "conundrum"}
+IS_AN_EXERCISE = re.compile(r"numeric|analytic|algorithm|\bcodes?\b|equations|iterat|solver|formulat")
 IS_AT_ISSUE = re.compile(
-    r"solv|solution|alleviat|mitigat|expla|light on|suffer|overcom|known as|so-called|long-?standing|well-known"
+    r"solv|solution|alleviat|mitigat|expla[in]+|light on|suffer|overcom|address|known as|so-called|long-?standing"
 )
 CONFLICT = re.compile(rf"\b{AT_ODDS} ")
 IS_UNSETTLED = re.compile(rf"\b(?:{UNSETTLED})\b", re.IGNORECASE)
@@ -122,11 +135,16 @@ IS_A_GOAL = re.compile(
 IS_UNEXPLAINED = re.compile(rf"\b{UNEXPLAINED} ")
 WHOSE = re.compile(r"(?:.*,? whose (.+)|.*, the (.+) of which)$")
 BADLY = re.compile(rf"\b{DOES_BADLY} (?=(?:on|in|for) )")
+BIAS = re.compile(rf"\b{BIASED} (?:[\w-]+,? ){{0,2}}?(?!(?:the|an?|such|these|this|and|of|[a-z]+(?:ed|ful|ic|it)) )([a-z]+ bias)(?:es)?\b")
+NEGLECT = re.compile(rf"\b(?:{IGNORES}|(?P<depends>{DEPENDS})) (?!that |the fact )")
 IS_SCARCE = re.compile(rf",? {BE} {DEGREE}(?:usually |typically )?{SCARCE}")
 IS_COSTLY = re.compile(rf",? (?:{BE}|can be) {DEGREE}(?:usually |typically |both |too |an? )?{COSTLY}")
 LEAD_IN = re.compile(
-    r"(?i)^(?:(?:al|even )?though|while|whereas|since|because|as|but|and) "
+    r"(?i)^(?:(?:al|even )?though|while|whereas|since|because|as|but|and|even|for (?:instance|example),?) (?=the |how )"
+    r"|^(?:after|despite|in spite of|from|at present|to date|up to now|until now|in|due to)\b.*?"
+    r" (?=(?:the|their|its) (?:[a-z]+ )?(?:origin|nature|mechanism|source|progenitor)s?\b)"
     r"|^(?:[\w-]+ ){0,8}[\w-]+, (?=the |how |their |its )"
+    r"|^(?:(?:al|even )?though|while|whereas|since|because|but) "
 )
 FIRST_SUBJECT = re.compile(r"(.+?),? (?:is|are|constitutes?|has|have|whose|of (?:yet |still )?unknown|with)\b")
 
@@ -162,22 +180,29 @@ def unknown(sentence: str) -> Gap | None:
 
 
 def named(sentence: str) -> Gap | None:
+    if IS_AN_EXERCISE.search(sentence):
+        return None
     for match in NAMED.finditer(sentence):
         words = match[1].lower().split()
         is_name = not FUNCTION_WORDS.intersection([words[0], words[-1]]) or words[0] == "too"
-        if is_name and (match[2] != "problem" or IS_AT_ISSUE.search(sentence)) and "the" not in words:
+        if is_name and (match[2] in ALWAYS_AT_ISSUE or IS_AT_ISSUE.search(sentence)) and "the" not in words:
             return Gap(Kind.NAMED, f"{match[1]} {match[2]}", sentence[: match.start()])
     return None
 
 
 def trouble(sentence: str) -> Gap | None:
+    if match := BIAS.search(sentence):
+        return Gap(Kind.TROUBLE, match[1])
     if match := IS_SCARCE.search(sentence):
         scarce = subject_of(Kind.TROUBLE, sentence[: match.start()])
         return Gap(Kind.TROUBLE, f"lack of {scarce.matter[:1].lower()}{scarce.matter[1:]}", scarce.before)
-    if not (match := TROUBLE_FOLLOWS.search(sentence) or TENDING.search(sentence)):
+    if not (match := TROUBLE_FOLLOWS.search(sentence)):
         return None
-    name = TROUBLE_ENDS.split(TROUBLE_BEGINS.sub("", sentence[match.end() :]), maxsplit=1)[0]
-    return Gap(Kind.TROUBLE, name.strip("\"'`“”‘’ "), sentence[: match.start()])
+    name = TROUBLE_ENDS.split(TROUBLE_BEGINS.sub("", sentence[match.end() :]), maxsplit=1)[0].strip("\"'`“”‘’ ")
+    kind = Kind.BURDEN if match["beset"] and not re.match(SHORTAGE, name) else Kind.TROUBLE
+    if called := re.fullmatch(r"(.+) (?:problem|issue)s?", name):
+        kind, name = Kind.NAMED, f"{called[1]} problem"
+    return Gap(kind, name, sentence[: match.start()])
 
 
 def failing(sentence: str) -> Gap | None:
@@ -198,6 +223,13 @@ def hard(sentence: str) -> Gap | None:
     return None
 
 
+def neglected(sentence: str) -> Gap | None:
+    if not (match := NEGLECT.search(sentence)):
+        return None
+    matter = re.split(r",| (?:which|that|and thus|when|while|to) ", first_clause(sentence[match.end() :]))[0]
+    return Gap(Kind.RELIED_ON if match["depends"] else Kind.NEGLECTED, matter, sentence[: match.start()])
+
+
 def conflict(sentence: str) -> Gap | None:
     if not (match := CONFLICT.search(sentence)):
         return None
@@ -210,7 +242,7 @@ def loose(sentence: str) -> Gap | None:
 
 
 # The first that reads a sentence has it. A cause says more than that something is hard.
-READERS: list[Callable[[str], Gap | None]] = [unknown, named, sought, trouble, failing, hard, conflict, loose]
+READERS: list[Callable[[str], Gap | None]] = [unknown, named, sought, trouble, failing, hard, conflict, neglected, loose]
 
 
 def gap_in(sentence: str) -> Gap | None:

@@ -1,69 +1,59 @@
-"""Which statements raise the same problem."""
+"""From statements to problems: each with its statements, and the one that words it."""
 
 import heapq
 import re
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
-import polars as pl
-from scipy import sparse
 
-from qforecast_assets.forecasting.questions.abbreviations import searched_words
-from qforecast_assets.forecasting.questions.problems.gaps import SHORTAGE, Kind
-from qforecast_assets.forecasting.questions.problems.pool import Pool
-from qforecast_assets.literature.queries.index import WordIndex
+from qforecast_assets.forecasting.questions.problems.breadth import is_specific
+from qforecast_assets.forecasting.questions.problems.likeness import raising
+from qforecast_assets.forecasting.questions.problems.pool import Group, Pool
+from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME, name_in, statements_by_name
 from qforecast_assets.literature.queries.search import Searchable
 
-Group = list[int]
-
-# A statement is compared only with those that have this share of its words, weighed by their rarity.
-SHARED_WORDS = 0.6
-# It raises the same problem if their cosine and that share, so weighed, reach this together.
-WORDS_COUNT, SAME_PROBLEM = 0.4, 1.02
-SEEDS_AT_ONCE = 256
-# A phrase names a trouble if this share of the papers that use it do so in a statement.
-MOSTLY_A_TROUBLE = 0.25
-
-
-def neighbours(pool: Pool, seeds: np.ndarray) -> dict[int, np.ndarray]:
-    """For each seed, the statements that are near it in both words and meaning."""
-    weighed = sparse.csr_array(pool.words[seeds] * pool.rarity)
-    shares = sparse.diags_array(1 / np.maximum(weighed.sum(axis=1), 1e-6)) @ weighed
-    holders, found = pool.words_around.T.tocsr(), {}
-    for start in range(0, len(seeds), SEEDS_AT_ONCE):
-        shared = sparse.csr_array(shares[start : start + SEEDS_AT_ONCE] @ holders)
-        for seed, begin, end in zip(seeds[start:], shared.indptr, shared.indptr[1:], strict=False):
-            enough = shared.data[begin:end] >= SHARED_WORDS
-            others, share = shared.indices[begin:end][enough], shared.data[begin:end][enough]
-            is_near = pool.vectors[others] @ pool.vectors[seed] + WORDS_COUNT * share >= SAME_PROBLEM
-            found[int(seed)] = np.union1d(others[is_near], [seed])
-    return found
+# For each statement that could word a problem, the statements that raise it.
+Raisers = dict[int, np.ndarray]
+# Two groups are one problem if the cosine of their centres, plus so much of their questions' shared words, reaches this.
+WORDS_COUNT, SAME_PROBLEM = 0.35, 0.95
+# With the same subject and aspect, this cosine is enough.
+WITH_SAME_SUBJECT = 0.55
+LARGE, SURELY_THE_SAME = 6, 1.08
+VOUCHED = 0.65
+# What a wording loses for each character, for a subject that was guessed, and for saying little.
+PER_CHARACTER, FOR_A_GUESS, FOR_VAGUENESS = 0.001, 0.2, 0.25
+SAYS_LITTLE = re.compile(r"How can we improve|What governs|How can models take|.* at less cost")
 
 
-def namers(pool: Pool, seeds: np.ndarray, past: Searchable) -> dict[int, np.ndarray]:
-    """For each seed that names a trouble, the statements that use the name, whatever task they are about."""
-    names = {
-        int(seed): searched_words(re.sub(rf"^{SHORTAGE} | (?:problem|issue)s?$", "", pool.texts[seed]))
-        for seed in seeds
-        if pool.kinds[seed] in (Kind.TROUBLE, Kind.NAMED)
-    }
-    index = WordIndex.of(pool.rows.select(title="sentence", abstract=pl.lit("")))
-    using = {}
-    for name, count in Counter(names.values()).items():
-        if count > 1 and len(found := index.holding(name)) >= MOSTLY_A_TROUBLE * len(past.holding(name)):
-            using[name] = found
-    return {seed: using[name] for seed, name in names.items() if name in using}
+def group_statements(pool: Pool, past: Searchable) -> dict[int, Group]:
+    seeds = [
+        row
+        for row, question in enumerate(pool.questions)
+        if question and pool.kinds[row] not in BY_NAME and pool.word_sets[row] and is_specific(pool, row, past)
+    ]
+    raisers = raising(pool, seeds) | statements_by_name(pool, past)
+    raisers = {seed: rows for seed, rows in raisers.items() if is_vouched_for(pool, seed, rows)}
+    first = {best_wording(pool, group, raisers): group for group in largest_first(raisers, len(pool))}
+    return {best_wording(pool, group, raisers): group for group in merged(pool, first)}
 
 
-def largest_first(near: dict[int, np.ndarray], count: int) -> list[Group]:
-    """The seed with most neighbours that are still free takes them, and so on."""
+def is_vouched_for(pool: Pool, seed: int, rows: np.ndarray) -> bool:
+    """Rules misread some sentences. A wording that does not stand alone needs other papers to have its every word."""
+    words = pool.word_sets[seed]
+    shares = {pool.papers[row]: pool.weight(words & pool.around_sets[row]) / pool.weight(words) for row in rows.tolist()}
+    others = [share for paper, share in shares.items() if paper != pool.papers[seed]]
+    return pool.stands_alone[seed] or sum(share >= VOUCHED for share in others) > 1 or max(others, default=0) > 0.999
+
+
+def largest_first(raisers: Raisers, count: int) -> list[Group]:
+    """The seed with most statements that are still free takes them, and so on."""
     is_free, groups = np.ones(count, bool), []
-    waiting = sorted((-len(others), seed) for seed, others in near.items())
+    waiting = sorted((-len(rows), seed) for seed, rows in raisers.items())
     while waiting:
         size, seed = heapq.heappop(waiting)
         if not is_free[seed]:
             continue
-        members = near[seed][is_free[near[seed]]]
+        members = raisers[seed][is_free[raisers[seed]]]
         if len(members) < -size:
             heapq.heappush(waiting, (-len(members), seed))
         else:
@@ -72,10 +62,51 @@ def largest_first(near: dict[int, np.ndarray], count: int) -> list[Group]:
     return groups
 
 
-def group_statements(pool: Pool, past: Searchable) -> list[Group]:
-    """Each group forms around a statement that can be put as a question."""
-    seeds = np.flatnonzero(pool.rows["question"].is_not_null().to_numpy() & (np.diff(pool.words.indptr) > 0))
-    near = neighbours(pool, seeds)
-    for seed, others in namers(pool, seeds, past).items():
-        near[seed] = np.union1d(near[seed], others)
-    return largest_first(near, len(pool))
+def best_wording(pool: Pool, group: Group, raisers: Raisers) -> int:
+    """The one that most of the group raise, that is most typical of it, and that is short."""
+    centre, members = pool.centre(group), set(group)
+
+    def merit(row: int) -> float:
+        question = pool.questions[row] or ""
+        raised = len(members.intersection(raisers[row].tolist())) / len(group)
+        is_vague = SAYS_LITTLE.match(question) or (pool.kinds[row] in BY_NAME and len(name_in(pool.texts[row])[0].split()) < 2)
+        faults = FOR_A_GUESS * pool.is_guessed[row] + FOR_VAGUENESS * bool(is_vague)
+        return float(pool.vectors[row] @ centre + 0.4 * raised - PER_CHARACTER * len(question) - faults)
+
+    return max((row for row in group if row in raisers), key=merit)
+
+
+def merged(pool: Pool, groups: dict[int, Group]) -> list[Group]:
+    """Each group joins the likest larger one with which it shares a word, if that is like enough."""
+    kept, leads = list[Group](), list[int]()
+    centres = np.empty((len(groups), pool.vectors.shape[1]), np.float32)
+    with_word = defaultdict[int, list[int]](list)
+    for lead in sorted(groups, key=lambda lead: (-len(groups[lead]), lead)):
+        centre = pool.centre(groups[lead])
+        others = np.array(sorted({other for word in pool.word_sets[lead] for other in with_word[word]}), int)
+        cosines = centres[others] @ centre
+        likeness = {
+            others[place]: likeness_of(pool, lead, leads[others[place]], cosines[place])
+            for place in np.flatnonzero(cosines >= WITH_SAME_SUBJECT)
+        }
+        if likeness and max(likeness.values()) >= SAME_PROBLEM:
+            likest = max(likeness, key=likeness.__getitem__)
+            # A stray that is only near a large problem would repeat it if kept apart, and blur it if taken in.
+            if len(groups[lead]) > 2 or len(kept[likest]) < LARGE or likeness[likest] >= SURELY_THE_SAME:
+                kept[likest] += groups[lead]
+            continue
+        for word in pool.word_sets[lead]:
+            with_word[word].append(len(kept))
+        centres[len(kept)] = centre
+        leads.append(lead)
+        kept.append(list(groups[lead]))
+    return [sorted(group) for group in kept]
+
+
+def likeness_of(pool: Pool, lead: int, other: int, cosine: float) -> float:
+    words, others = pool.word_sets[lead], pool.word_sets[other]
+    if words - pool.generic == others - pool.generic and not (words ^ others) & pool.aspects:
+        return SAME_PROBLEM + cosine
+    if (words ^ others) & pool.contrasts or not {pool.rarest(lead), pool.rarest(other)} & words & others:
+        return 0
+    return cosine + WORDS_COUNT * pool.weight(words & others) / pool.weight(words | others)

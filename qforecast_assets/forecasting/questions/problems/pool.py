@@ -1,8 +1,10 @@
 """A window's statements, with their words and vectors."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -10,12 +12,15 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
-from qforecast_assets.forecasting.questions.problems.key_words import key_words
+from qforecast_assets.forecasting.questions.problems.key_words import ASKED_ABOUT, GENERIC, key_words
+from qforecast_assets.forecasting.questions.open_questions.words import CONTRASTS
 from qforecast_assets.forecasting.questions.screening import names_year_after
 from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.literature.queries.search import Searchable
 
 Embed = Callable[[Sequence[str]], np.ndarray]
+# Rows of a pool.
+Group = list[int]
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,12 @@ class Pool:
         return np.asarray(np.log((len(self) + 10) / (holders + 5)), np.float32)
 
     @cached_property
+    def word_shares(self) -> sparse.csr_array:
+        """Each word's share of its text, by rarity."""
+        weighed = sparse.csr_array(self.words * self.rarity)
+        return sparse.csr_array(sparse.diags_array(1 / np.maximum(weighed.sum(axis=1), 1e-6)) @ weighed)
+
+    @cached_property
     def papers(self) -> np.ndarray:
         return self.rows["paper"].to_numpy()
 
@@ -82,11 +93,50 @@ class Pool:
     def authors(self) -> list[list[str] | None]:
         return self.rows.select(names_in(pl.col("authors"))).to_series().to_list()
 
-    def words_of(self, row: int) -> np.ndarray:
-        return self.words.indices[self.words.indptr[row] : self.words.indptr[row + 1]]
+    @cached_property
+    def word_sets(self) -> list[frozenset[int]]:
+        return rows_as_sets(self.words)
 
-    def words_near(self, row: int) -> np.ndarray:
-        return self.words_around.indices[self.words_around.indptr[row] : self.words_around.indptr[row + 1]]
+    @cached_property
+    def around_sets(self) -> list[frozenset[int]]:
+        return rows_as_sets(self.words_around)
+
+    @cached_property
+    def holders(self) -> list[frozenset[int]]:
+        """For each word, the statements whose sentence or title has it."""
+        return rows_as_sets(self.words_around.T.tocsr())
+
+    @cached_property
+    def rarities(self) -> list[float]:
+        return list(self.rarity.tolist())
+
+    @cached_property
+    def contrasts(self) -> frozenset[int]:
+        return self.numbers_of(CONTRASTS)
+
+    @cached_property
+    def aspects(self) -> frozenset[int]:
+        return self.numbers_of(ASKED_ABOUT)
+
+    @cached_property
+    def generic(self) -> frozenset[int]:
+        return self.numbers_of(GENERIC - CONTRASTS)
+
+    def numbers_of(self, words: Set[str]) -> frozenset[int]:
+        return frozenset(number for number, word in enumerate(self.vocabulary) if word in words)
+
+    def subject_of(self, row: int) -> frozenset[int]:
+        return self.word_sets[row] - self.aspects - self.generic or self.word_sets[row]
+
+    def rarest(self, row: int) -> int:
+        """The word that says most about its subject."""
+        return max(sorted(self.subject_of(row)), key=self.rarities.__getitem__)
+
+    def count_with(self, words: Set[int]) -> int:
+        return len(frozenset.intersection(*sorted((self.holders[word] for word in words), key=len)))
+
+    def weight(self, words: Set[int]) -> float:
+        return math.fsum(self.rarities[word] for word in words)
 
     def centre(self, members: Sequence[int]) -> np.ndarray:
         total = self.vectors[list(members)].sum(axis=0)
@@ -95,6 +145,11 @@ class Pool:
     def groups(self, members: Sequence[int]) -> int:
         """How many independent groups of authors make these statements."""
         return count_groups(list({self.papers[row]: self.authors[row] for row in members}.values()))
+
+
+def rows_as_sets(matrix: sparse.csr_array) -> list[frozenset[int]]:
+    columns = matrix.indices.tolist()
+    return [frozenset(columns[begin:end]) for begin, end in pairwise(matrix.indptr.tolist())]
 
 
 def in_full(words: pl.Series, names: Synonyms) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from qforecast_assets.common.text.sentences import LONGEST
 from qforecast_assets.forecasting.questions.open_questions.clauses import without_asides
 from qforecast_assets.forecasting.questions.open_questions.extraction import sentences_of
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
-from qforecast_assets.forecasting.questions.problems.gaps import ANY_MARKER, Gap, Kind, gap_in
+from qforecast_assets.forecasting.questions.problems.gaps import ANY_MARKER, AT_A_LOSS, Gap, Kind, gap_in
 from qforecast_assets.forecasting.questions.problems.key_words import key_words
 from qforecast_assets.forecasting.questions.problems.subjects import with_subject
 from qforecast_assets.forecasting.questions.problems.wording import question_for, stands_alone
@@ -24,8 +24,10 @@ OWN_WORK = (
     r"|(?:the|our) (?:aim|purpose|objective|goal) (?:of|was)|(?:aims?|methods?|results?|objectives?)[.:])"
 )
 WE_ALL = r"\bwe (?:still |currently )?(?:do not|don't|lack|know (?:very |relatively )?little)"
-# After that only these say that something stays open. The rest describe results.
-STAYS_OPEN = re.compile(r"\b(?:remains?|still|yet|open|long-?standing)\b")
+STAYS_OPEN = re.compile(rf"\b(?:remains?|still|yet|unclear|not (?:well |fully )?understood|{AT_A_LOSS})\b")
+IS_AT_A_LOSS = re.compile(rf"\b(?:{AT_A_LOSS})\b")
+# A guessed subject is trusted only in so plain a text.
+IS_ASKED_OF_A_KIND = re.compile(r"the (?:[a-z]+ )?(?:origin|nature|progenitor|formation mechanism)s? of [\w -]+[^su]s")
 SCHEMA = {
     "kind": pl.String,
     # What is open, with its subject. This is what is embedded.
@@ -56,7 +58,7 @@ def marked_sentences(texts: pl.DataFrame, field: Field) -> pl.DataFrame:
         .with_columns(lowered=lowered)
         .with_columns(is_own=is_own, has_own_marker=pl.col("lowered").str.contains(own_markers))
         .with_columns(is_late=pl.col("is_own").cum_max().over("paper"))
-        .filter(~pl.col("is_own"), pl.col("sentence").str.len_chars() <= LONGEST)
+        .filter(pl.col("sentence").str.len_chars() <= LONGEST)
         .filter(pl.any_horizontal(*map(pl.col("lowered").str.contains, [*patterns, r"\?$"]), "has_own_marker"))
         .with_columns(plain=without_connective(pl.col("sentence")))
     )
@@ -72,20 +74,26 @@ def find_statements(texts: pl.DataFrame, field: Field) -> pl.DataFrame:
         context = Context(row["title"], row["abstract"], row["opening"], row["previous"], row["position"], objects)
         sentence = without_asides(row["plain"])
         gap = gap_in(sentence) or (Gap(Kind.LOOSE, sentence) if row["has_own_marker"] else None)
-        if gap and (not row["is_late"] or stays_open(gap, row["sentence"])):
+        if gap and (not row["is_late"] or stays_open(gap, row["sentence"], row["is_own"])):
             kept.append(number)
             rows.append(described(gap, sentence, context))
     return marked["version_id", "position", "sentence"][kept].hstack(pl.DataFrame(rows, SCHEMA, orient="row"))
 
 
-def stays_open(gap: Gap, sentence: str) -> bool:
-    is_open = gap.kind in (Kind.UNKNOWN, Kind.HARD) and bool(STAYS_OPEN.search(sentence))
-    return is_open or gap.kind == Kind.NAMED
+def stays_open(gap: Gap, sentence: str, is_own: bool) -> bool:
+    """Among a paper's own aims and results, only the plainest wording speaks of a problem of the field."""
+    if gap.kind == Kind.NAMED:
+        return not is_own
+    if gap.kind in (Kind.UNKNOWN, Kind.HARD) and STAYS_OPEN.search(sentence):
+        return not is_own or not re.search(OWN_WORK, gap.matter.lower())
+    return not is_own and bool(IS_AT_A_LOSS.search(sentence))
 
 
 def described(gap: Gap, sentence: str, context: Context) -> tuple[object, ...]:
     text, is_guessed = with_subject(gap, context)
-    question = question_for(gap, text)
+    question = None if is_guessed and not IS_ASKED_OF_A_KIND.fullmatch(text) else question_for(gap, text)
     is_alone = bool(question) and not is_guessed and stands_alone(gap, question or "", context)
-    around = key_words(context.spelt_out(f"{text} {sentence} {context.title}"))
+    # To call a thing mysterious is to ask what it is.
+    asked = "nature" if re.search("myster|enigma|puzzl", sentence) else ""
+    around = key_words(context.spelt_out(f"{text} {sentence} {context.title} {asked}"))
     return gap.kind.value, text, question, is_alone, is_guessed, " ".join(key_words(text)), " ".join(around)

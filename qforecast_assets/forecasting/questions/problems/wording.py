@@ -8,6 +8,7 @@ from qforecast_assets.forecasting.questions.open_questions.inversion import WH, 
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.puzzles import NO_NAME
 from qforecast_assets.forecasting.questions.open_questions.self_contained import (
+    ROLE_IN_NOTHING,
     is_whole,
     points_elsewhere,
     standing_alone,
@@ -19,37 +20,66 @@ from qforecast_assets.forecasting.questions.open_questions.wording import (
     how_to,
     how_to_improve,
 )
-from qforecast_assets.forecasting.questions.open_questions.words import FEATS, FUNCTION_WORDS, GERUNDS, specific_stems
-from qforecast_assets.forecasting.questions.problems.gaps import SHORTAGE, Gap, Kind
+from qforecast_assets.forecasting.questions.open_questions.words import FEATS, FUNCTION_WORDS, GERUNDS, VERBS, specific_stems
+from qforecast_assets.forecasting.questions.problems.gaps import Gap, Kind
 
 LONGEST = 130
+BY_WHICH = re.compile(r"the (?:[a-z]+ ){0,2}(?:mechanisms?|process(?:es)?|ways?) (?:by|through|in) which ")
+SECOND_QUESTION = re.compile(rf",? and {WH} (?=(?:the|it|they|their|its|this|these|is|are|do|does|did)\b).*")
+# Not turned into a question, or asking only for a definition.
+ILL_PUT = re.compile(
+    r"whether |which one |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
+    r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |\w+ly |\w+ (?:is|are|do|does|can) (?!\w+ed|best))"
+)
 IS_SOUGHT = re.compile(rf"(?:understanding|explaining|{WH}|the (?:\w+ )?(?:origin|nature|cause)s?) ")
 
 
 def unknown(text: str) -> str | None:
-    return text if is_direct(text) else about(text) or how_to(text)
+    if is_direct(text) and re.match(r"(?:\w+ ){0,3}?(?:is|are|can|do|does|did)\b|what \w+s ", text):
+        return text
+    if way := BY_WHICH.match(text):
+        return about(f"how {text[way.end() :]}")
+    return about(text) or how_to(text)
 
 
 def hard(text: str) -> str | None:
-    return (about(text) if IS_SOUGHT.match(text) else None) or how_to(text) or how_to_improve(text)
+    if IS_SOUGHT.match(text) and (question := unknown(text)):
+        return question
+    return how_to(text) or (about(text) if text.startswith("the ") else how_to_improve(text))
 
 
 def costly(text: str) -> str | None:
     return (action := action_of(text)) and f"how can we {action} at less cost"
 
 
-def trouble(text: str) -> str | None:
+def trouble_named(text: str) -> str | None:
     first, *rest = text.split()
-    is_name = first not in FUNCTION_WORDS and not (first in GERUNDS and rest) and len(rest) < 5
-    if not is_name or not specific_stems(re.sub(SHORTAGE, "", text)) or HAS_VERB.search(text):
+    is_name = first not in FUNCTION_WORDS and first not in VERBS and not (first in GERUNDS and rest) and len(rest) < 5
+    # A lone adjective is what is left of "dull and generic replies".
+    if not is_name or HAS_VERB.search(text) or not (rest or re.search("(?:ion|ity|ing|ence|cy|s)$", first)):
         return None
-    has_article = re.search(r" of |(?:problem|issue|gap)s?$", text)
-    return f"how can {'the ' if has_article else ''}{text} be overcome"
+    return f"the {text}" if re.search(r" of |gap$", text) else text
+
+
+def trouble(text: str) -> str | None:
+    return (name := trouble_named(text)) and f"how can we overcome {name}"
+
+
+def burden(text: str) -> str | None:
+    return (name := trouble_named(text)) and f"how can we cope with {name}"
 
 
 def failing(text: str) -> str | None:
     action = action_of(text)
     return f"how can models {action}" if action else None
+
+
+def neglected(text: str) -> str | None:
+    return None if HAS_VERB.search(text) else f"how can models take account of {text}"
+
+
+def relied_on(text: str) -> str | None:
+    return None if HAS_VERB.search(text) else f"how can models depend less on {text}"
 
 
 def unexplained(text: str) -> str | None:
@@ -62,7 +92,7 @@ def named(text: str) -> str | None:
         return None
     if kind == "conjecture":
         return f"does the {text} hold"
-    return f"how can the {text} be solved" if kind == "problem" else f"what explains the {text}"
+    return f"how can the {text} be solved" if kind == "problem" else f"how can the {text} be resolved"
 
 
 def conflict(text: str) -> str | None:
@@ -74,6 +104,9 @@ WORDINGS = {
     Kind.HARD: hard,
     Kind.COSTLY: costly,
     Kind.TROUBLE: trouble,
+    Kind.BURDEN: burden,
+    Kind.NEGLECTED: neglected,
+    Kind.RELIED_ON: relied_on,
     Kind.FAILING: failing,
     Kind.UNEXPLAINED: unexplained,
     Kind.NAMED: named,
@@ -82,8 +115,9 @@ WORDINGS = {
 
 
 def question_for(gap: Gap, text: str) -> str | None:
+    text = SECOND_QUESTION.sub("", text)
     words = WORDINGS[gap.kind](text) if gap.kind in WORDINGS and text.strip() else None
-    if not words or len(words) > LONGEST or not is_one_clause(words):
+    if not words or len(words) > LONGEST or ILL_PUT.match(words) or ROLE_IN_NOTHING.match(words) or not is_one_clause(words):
         return None
     rest = FRAME.sub("", words)
     return f"{words[0].upper()}{words[1:]}?" if is_whole(rest) and not points_elsewhere(rest) else None

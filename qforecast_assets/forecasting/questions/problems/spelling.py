@@ -1,0 +1,21 @@
+"""A question as the field would write it."""
+
+import re
+
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.forecasting.questions.open_questions.abbreviations import spelt_out
+
+CAPITALISED = re.compile(r"(?<=[ -])[A-Z][a-z]+\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
+# They stress a word and add nothing.
+STRESS = re.compile(r"(?<=the )(?:exact|precise|detailed|true|real|actual|well[- ]known|so[- ]called) (?!and )")
+
+
+def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
+    """In full, and without the capitals that one author gave a name."""
+
+    def cased(match: re.Match[str]) -> str:
+        lowered = match[0].lower()
+        return lowered if 2 * sentences.count(f" {lowered} ") >= max(sentences.count(f" {match[0]} "), 1) else match[0]
+
+    in_full = question if re.search(r"[A-Z]e? I", question) else spelt_out(question, names.long_forms)
+    return CAPITALISED.sub(cased, STRESS.sub("", in_full))

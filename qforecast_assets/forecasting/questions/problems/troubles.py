@@ -1,0 +1,69 @@
+"""Troubles that cut across tasks, such as exposure bias. Their statements share a name and little else."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from qforecast_assets.forecasting.questions.abbreviations import Words, searched_words
+from qforecast_assets.forecasting.questions.problems.gaps import SHORTAGE, Kind
+from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling
+from qforecast_assets.forecasting.questions.problems.pool import Pool
+from qforecast_assets.literature.queries.index import WordIndex
+from qforecast_assets.literature.queries.search import Searchable
+
+# A phrase names a trouble if this share of the papers that use it do so in a statement. "Noise" does not.
+MOSTLY_A_TROUBLE, IF_ONE_WORD = 0.15, 0.25
+COMMON_WORD = 0.025
+IS_SHORT = r"(?i)lack|scarc|short|paucity|dearth|limited|insufficient|availab|expensive|costly|requir|rel(?:y|ie|ia)"
+# They could be said of any trouble.
+ANY_TROUBLE = searched_words(
+    "inability drawback shortcoming limitation weakness degradation drop poor limited insufficient several severe"
+    " serious error instability failure risk cost complexity uncertainty absence fact state art need bias biases inductive reliance"
+)
+BY_NAME = {Kind.TROUBLE, Kind.BURDEN, Kind.NAMED}
+
+
+def name_in(text: str) -> tuple[str, bool]:
+    """The trouble's name, or what there is too little of, and whether it is the latter."""
+    name, shortages = re.subn(rf"^(?:\w+ )?{SHORTAGE} (?:an? )?", "", text)
+    return name.removesuffix(" problem"), bool(shortages)
+
+
+def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
+    """For each statement that names a trouble which another paper names too, all that use the name."""
+    namers = defaultdict[tuple[Words, bool], list[int]](list)
+    for row, text in enumerate(pool.texts):
+        if pool.kinds[row] in BY_NAME and pool.questions[row]:
+            name, is_shortage = name_in(text)
+            namers[searched_words(name), is_shortage].append(row)
+    sentences = WordIndex.of(pool.rows.select(title="sentence", abstract=pl.lit("")))
+    speaks_of_shortage = pool.rows["sentence"].str.contains(IS_SHORT).to_numpy()
+    found = {}
+    for (words, of_shortage), rows in namers.items():
+        if len(set(pool.papers[rows])) < 2 or not (of_shortage or says_which(words)):
+            continue
+        if len(words) <= 2 and pool.kinds[rows[0]] == Kind.NAMED and is_too_common(pool.texts[rows[0]], past):
+            continue
+        using = np.union1d(sentences.holding(words), rows)
+        papers = np.union1d(past.holding(words), pool.papers[using])
+        using = using[speaks_of_shortage[using]] if of_shortage else using
+        is_called_a_problem = [pool.kinds[row] == Kind.NAMED for row in rows]
+        if len(set(pool.papers[using])) >= (MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD) * len(papers):
+            found |= dict.fromkeys(rows, using)
+        elif sum(is_called_a_problem) > 1:
+            # "Lithium" is no trouble, and "the lithium problem" is.
+            called = np.array(rows)[is_called_a_problem]
+            found |= dict.fromkeys(called.tolist(), np.union1d(sentences.holding(searched_words(pool.texts[called[0]])), called))
+    return found
+
+
+def says_which(name: Words) -> bool:
+    return any(is_telling(word) and not is_generic(word) and word not in ANY_TROUBLE for word in name)
+
+
+def is_too_common(name: str, past: Searchable) -> bool:
+    """A name such as "the mass discrepancy" is another problem in each corner of a field."""
+    *words, _ = searched_words(name)
+    return len(words) == 1 and len(past.holding(words)) > max(COMMON_WORD * len(past), 100)
