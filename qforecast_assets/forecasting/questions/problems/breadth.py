@@ -7,7 +7,6 @@ from qforecast_assets.forecasting.questions.abbreviations import searched_words
 from qforecast_assets.forecasting.questions.open_questions.words import GERUNDS, VERBS
 from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling, names_an_aspect
 from qforecast_assets.forecasting.questions.problems.pool import Pool
-from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
 from qforecast_assets.literature.queries.search import Searchable
 
 # A subject of one word is a whole field if this share of the papers hold it, and a task if this share of titles do.
@@ -24,4 +23,9 @@ def is_specific(pool: Pool, row: int, past: Searchable) -> bool:
         task = " ".join(dropwhile(lambda word: not is_telling(word), pool.texts[row].split()))
         titles = past.holding(searched_words(task), in_title=True)
         return len(titles) < max(COMMON_TASK * len(past), FEWEST_IN_A_FIELD)
-    return len(words) > 1 or len(past.holding(searched_words(words[0]))) < max(COMMON_WORD * len(past), FEWEST_IN_A_FIELD)
+    # A hyphen makes no more of a subject: "X-ray" is one word.
+    if len(words) == 2 and "-".join(words) in pool.texts[row]:
+        words = ["-".join(words)]
+    return len(words) > 1 or len(past.holding(searched_words(words[0]))) < max(
+        COMMON_WORD * len(past), FEWEST_IN_A_FIELD
+    )

@@ -1,19 +1,16 @@
 """A window's open problems, those that most groups raise first, with the sentences that raise them."""
 
-from collections.abc import Iterable
-
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
 from qforecast_assets.forecasting.questions.problems.grouping import group_statements
-from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
-from qforecast_assets.forecasting.questions.problems.breadth import is_specific
 from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS, course_of
 from qforecast_assets.forecasting.questions.problems.pool import Embed, Group, Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
 from qforecast_assets.forecasting.questions.problems.spelling import as_usually_written
+from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
 from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
 
@@ -56,7 +53,17 @@ def find_problems(
             course = course_of(is_recent[each_paper], float(is_recent.mean()))
             question_id = f"census-{digest_of(keys[group[0]])[:12]}"
             in_order = sorted(each_paper, key=lambda row: row != lead)
-            rows.append((question_id, as_usually_written(pool.questions[lead] or "", names, sentences), str(query), source, groups, course, in_order))
+            rows.append(
+                (
+                    question_id,
+                    as_usually_written(pool.questions[lead] or "", names, sentences),
+                    str(query),
+                    source,
+                    groups,
+                    course,
+                    in_order,
+                )
+            )
     problems = (
         pl.DataFrame(rows, PROBLEM, orient="row")
         .sort(-pl.col("groups"), -pl.col("statements").list.len().cast(pl.Int64), "question_id")

@@ -135,7 +135,10 @@ IS_A_GOAL = re.compile(
 IS_UNEXPLAINED = re.compile(rf"\b{UNEXPLAINED} ")
 WHOSE = re.compile(r"(?:.*,? whose (.+)|.*, the (.+) of which)$")
 BADLY = re.compile(rf"\b{DOES_BADLY} (?=(?:on|in|for) )")
-BIAS = re.compile(rf"\b{BIASED} (?:[\w-]+,? ){{0,2}}?(?!(?:the|an?|such|these|this|and|of|[a-z]+(?:ed|ful|ic|it)) )([a-z]+ bias)(?:es)?\b")
+BIAS = re.compile(
+    rf"\b{BIASED} (?:[\w-]+,? ){{0,2}}?"
+    r"(?!(?:the|an?|such|these|this|and|of|[a-z]+(?:ed|ful|ic|it)) )([a-z]+ bias)(?:es)?\b"
+)
 NEGLECT = re.compile(rf"\b(?:{IGNORES}|(?P<depends>{DEPENDS})) (?!that |the fact )")
 IS_SCARCE = re.compile(rf",? {BE} {DEGREE}(?:usually |typically )?{SCARCE}")
 IS_COSTLY = re.compile(rf",? (?:{BE}|can be) {DEGREE}(?:usually |typically |both |too |an? )?{COSTLY}")
@@ -242,7 +245,17 @@ def loose(sentence: str) -> Gap | None:
 
 
 # The first that reads a sentence has it. A cause says more than that something is hard.
-READERS: list[Callable[[str], Gap | None]] = [unknown, named, sought, trouble, failing, hard, conflict, neglected, loose]
+READERS: list[Callable[[str], Gap | None]] = [
+    unknown,
+    named,
+    sought,
+    trouble,
+    failing,
+    hard,
+    conflict,
+    neglected,
+    loose,
+]
 
 
 def gap_in(sentence: str) -> Gap | None:

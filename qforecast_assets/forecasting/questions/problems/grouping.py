@@ -2,19 +2,20 @@
 
 import heapq
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
+from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, stem
 from qforecast_assets.forecasting.questions.problems.breadth import is_specific
-from qforecast_assets.forecasting.questions.problems.likeness import raising
+from qforecast_assets.forecasting.questions.problems.likeness import confirmed, raising
 from qforecast_assets.forecasting.questions.problems.pool import Group, Pool
 from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME, name_in, statements_by_name
 from qforecast_assets.literature.queries.search import Searchable
 
 # For each statement that could word a problem, the statements that raise it.
 Raisers = dict[int, np.ndarray]
-# Two groups are one problem if the cosine of their centres, plus so much of their questions' shared words, reaches this.
+# Two groups are one problem if the cosine of their centres, plus so much of their shared words, reaches this.
 WORDS_COUNT, SAME_PROBLEM = 0.35, 0.95
 # With the same subject and aspect, this cosine is enough.
 WITH_SAME_SUBJECT = 0.55
@@ -34,13 +35,18 @@ def group_statements(pool: Pool, past: Searchable) -> dict[int, Group]:
     raisers = raising(pool, seeds) | statements_by_name(pool, past)
     raisers = {seed: rows for seed, rows in raisers.items() if is_vouched_for(pool, seed, rows)}
     first = {best_wording(pool, group, raisers): group for group in largest_first(raisers, len(pool))}
-    return {best_wording(pool, group, raisers): group for group in merged(pool, first)}
+    final = {best_wording(pool, group, raisers): group for group in merged(pool, first)}
+    return {
+        lead: group if pool.kinds[lead] in BY_NAME else confirmed(pool, lead, group) for lead, group in final.items()
+    }
 
 
 def is_vouched_for(pool: Pool, seed: int, rows: np.ndarray) -> bool:
     """Rules misread some sentences. A wording that does not stand alone needs other papers to have its every word."""
     words = pool.word_sets[seed]
-    shares = {pool.papers[row]: pool.weight(words & pool.around_sets[row]) / pool.weight(words) for row in rows.tolist()}
+    shares = {
+        pool.papers[row]: pool.weight(words & pool.around_sets[row]) / pool.weight(words) for row in rows.tolist()
+    }
     others = [share for paper, share in shares.items() if paper != pool.papers[seed]]
     return pool.stands_alone[seed] or sum(share >= VOUCHED for share in others) > 1 or max(others, default=0) > 0.999
 
@@ -65,13 +71,22 @@ def largest_first(raisers: Raisers, count: int) -> list[Group]:
 def best_wording(pool: Pool, group: Group, raisers: Raisers) -> int:
     """The one that most of the group raise, that is most typical of it, and that is short."""
     centre, members = pool.centre(group), set(group)
+    asked = {row: {stem(word) for word in pool.texts[row].lower().split()} & ASPECTS.keys() for row in group}
+    alike = Counter(pool.texts[row] for row in group)
+    said = Counter(word for words in asked.values() for word in words)
 
     def merit(row: int) -> float:
         question = pool.questions[row] or ""
         raised = len(members.intersection(raisers[row].tolist())) / len(group)
-        is_vague = SAYS_LITTLE.match(question) or (pool.kinds[row] in BY_NAME and len(name_in(pool.texts[row])[0].split()) < 2)
+        is_vague = SAYS_LITTLE.match(question) or (
+            pool.kinds[row] in BY_NAME and len(name_in(pool.texts[row])[0].split()) < 2
+        )
         faults = FOR_A_GUESS * pool.is_guessed[row] + FOR_VAGUENESS * bool(is_vague)
-        return float(pool.vectors[row] @ centre + 0.4 * raised - PER_CHARACTER * len(question) - faults)
+        # Of "nature" and "progenitors", the word that more of them use.
+        usual = min((said[word] for word in asked[row]), default=len(group) / 4) / len(group)
+        if pool.kinds[row] in BY_NAME:
+            usual = alike[pool.texts[row]] / len(group)
+        return float(pool.vectors[row] @ centre + 0.4 * raised + 0.2 * usual - PER_CHARACTER * len(question) - faults)
 
     return max((row for row in group if row in raisers), key=merit)
 

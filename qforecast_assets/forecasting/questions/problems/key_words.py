@@ -2,21 +2,39 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from qforecast_assets.forecasting.questions.abbreviations import PREFIXED, usual_spelling
-from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, FILLER, FUNCTION_WORDS, PROCESSES, VAGUE, stem, stems_of
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    ASPECTS,
+    FILLER,
+    FUNCTION_WORDS,
+    PROCESSES,
+    VAGUE,
+    stem,
+    stems_of,
+)
 
 # They say that something is a problem, and not which.
-MARKING = frozenset(stems_of("lack scarcity scarce shortage paucity dearth challenge difficulty discrepancy remain problem puzzle paradox"))
+MARKING = frozenset(
+    stems_of(
+        "lack scarcity scarce shortage paucity dearth challenge difficulty discrepancy remain problem puzzle paradox"
+    )
+)
 
 # Any field has several words for its data.
 DATA = frozenset(stems_of("data dataset corpus corpora resource annotation annotated labeled labelled benchmark"))
 # They add nothing to "the lack of data".
 PLENTY = frozenset(stems_of("available availability sufficient enough adequate suitable publicly manually"))
-PLENTY_OF_DATA = re.compile(r"\b(?:(?:large|scale|high|quality|training|enough|sufficient|amounts? of|human|supervised)[ ,-]+)+(?=data|corp|annot|label|resou)")
+PLENTY_OF_DATA = re.compile(
+    r"\b(?:(?:large|scale|high|quality|training|enough|sufficient|amounts? of|human|supervised)[ ,-]+)+"
+    r"(?=data|corp|annot|label|resou)"
+)
 ASKED_ABOUT = frozenset([*ASPECTS.values(), *stems_of("evolution evaluate measure structure")])
 # They name no subject.
-GENERIC = VAGUE | ASPECTS.keys() | DATA | frozenset(stems_of("amount instance annotate manual size ambiguity example art"))
+GENERIC = (
+    VAGUE | ASPECTS.keys() | DATA | frozenset(stems_of("amount instance annotate manual size ambiguity example art"))
+)
 
 
 @cache
@@ -27,11 +45,18 @@ def key_word(word: str) -> str | None:
     return "data" if root in DATA else ASPECTS.get(root, root)
 
 
+def keys_in(text: str) -> list[str | None]:
+    plain = PLENTY_OF_DATA.sub("", PREFIXED.sub(r"\1", text.lower().replace("ultra", "ultra ")))
+    return list(map(key_word, re.findall(r"[^\W_]{2,}|\d|\b\w(?=-)", plain)))
+
+
 def key_words(text: str) -> list[str]:
-    text = PLENTY_OF_DATA.sub("", PREFIXED.sub(r"\1", text.lower().replace("ultra", "ultra ")))
-    return sorted(
-        {key for word in re.findall(r"ultra|[^\W_]{2,}|\d|\b\w(?=-)", text.lower()) if (key := key_word(word))}
-    )
+    return list(filter(None, keys_in(text)))
+
+
+def word_pairs(text: str) -> list[tuple[str, str]]:
+    """The key words that stand side by side in the name of a subject."""
+    return [(one, other) for one, other in pairwise(keys_in(text)) if one and other and not {one, other} & ASKED_ABOUT]
 
 
 def is_telling(word: str) -> bool:

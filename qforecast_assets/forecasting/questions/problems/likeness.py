@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
-from qforecast_assets.forecasting.questions.problems.pool import Pool
+from qforecast_assets.forecasting.questions.problems.key_words import word_pairs
+from qforecast_assets.forecasting.questions.problems.pool import Group, Pool
 
 # Shares are of a text's key words, weighed by their rarity. Two statements are compared only if they share this much.
 WORTH_COMPARING = 0.5
@@ -15,7 +16,9 @@ PARAPHRASE, SAME_WORDS, WITH_SAME_WORDS = 0.82, 0.66, 0.6
 # A subject is narrow if no more than this share of the statements, or this many, have all its words.
 NARROW_SHARE, ALWAYS_NARROW = 0.007, 12
 # On a narrow subject it is enough that the cosine, plus so much of the share, reaches this.
-WORDS_COUNT, NEAR, FEW = 0.4, 0.91, 7
+WORDS_COUNT, NEAR, FEW = 0.4, 0.88, 10
+# So many statements may make a problem by their meaning alone. Any more must have its very words.
+BY_MEANING_ALONE = 4
 # "X is ignored" and "X is costly" are not raised by saying that X is hard.
 OWN_KIND_ONLY = {Kind.NEGLECTED, Kind.RELIED_ON, Kind.COSTLY}
 SEEDS_AT_ONCE = 256
@@ -36,7 +39,11 @@ def says_the_same(pool: Pool, seed: int, row: int, cosine: float) -> bool:
     words, others = pool.word_sets[seed], pool.word_sets[row]
     if pool.kinds[row] == Kind.LOOSE:
         return pool.texts[seed].removeprefix("the ") in pool.texts[row]
-    if (words ^ others) & pool.contrasts or words & pool.aspects - others or pool.rarest(seed) not in pool.around_sets[row]:
+    if (
+        (words ^ others) & pool.contrasts
+        or words & pool.aspects - others
+        or pool.rarest(seed) not in pool.around_sets[row]
+    ):
         return False
     shared = pool.weight(words & others) / max(pool.weight(words), pool.weight(others))
     return shared >= SAME_WORDS if cosine < PARAPHRASE else shared >= WORTH_COMPARING
@@ -63,3 +70,28 @@ def raisers_of(pool: Pool, seed: int, others: np.ndarray, shares: np.ndarray) ->
     if pool.count_with(subject) > max(NARROW_SHARE * len(pool), ALWAYS_NARROW):
         return same
     return same.union(row for row in near if subject | asked <= pool.around_sets[row])
+
+
+def confirmed(pool: Pool, lead: int, group: Group) -> Group:
+    """Merging links like to like, so a large group is checked once more against the question that it ends with."""
+    if len(group) <= BY_MEANING_ALONE:
+        return group
+    subject, pairs = pool.subject_of(lead), word_pairs(pool.texts[lead])
+
+    def holds(row: int, cosine: float) -> bool:
+        is_loose = pool.kinds[row] == Kind.LOOSE
+        if pool.kinds[row] == Kind.NAMED and pool.word_sets[row] >= subject:
+            return True
+        if not is_loose and cosine >= PARAPHRASE and pool.rarest(lead) in pool.around_sets[row]:
+            return True
+        # "Black holes of stellar mass" are not "the mass of black holes in stellar systems".
+        around = f" {pool.in_order[row]} "
+        apart = sum(f" {one} " in around and f" {one} {other} " not in around for one, other in pairs)
+        if 3 * apart > len(pairs) or not subject <= pool.around_sets[row]:
+            return False
+        return cosine >= (WITH_SAME_WORDS if pool.rarest(lead) in pool.word_sets[row] else PARAPHRASE - 0.1)
+
+    cosines = pool.vectors[group] @ pool.vectors[lead]
+    doubts = {row: (row != lead and not holds(row, cosine), -cosine) for row, cosine in zip(group, cosines, strict=True)}
+    sure = sum(not is_doubtful for is_doubtful, _ in doubts.values())
+    return sorted(sorted(group, key=doubts.__getitem__)[: max(sure, BY_MEANING_ALONE)])

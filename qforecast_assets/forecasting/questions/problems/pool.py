@@ -12,8 +12,8 @@ import polars as pl
 from scipy import sparse
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
-from qforecast_assets.forecasting.questions.problems.key_words import ASKED_ABOUT, GENERIC, key_words
 from qforecast_assets.forecasting.questions.open_questions.words import CONTRASTS
+from qforecast_assets.forecasting.questions.problems.key_words import ASKED_ABOUT, GENERIC, key_words
 from qforecast_assets.forecasting.questions.screening import names_year_after
 from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.literature.queries.search import Searchable
@@ -76,6 +76,10 @@ class Pool:
     @cached_property
     def texts(self) -> list[str]:
         return self.rows["text"].to_list()
+
+    @cached_property
+    def in_order(self) -> list[str]:
+        return self.rows["words_around"].to_list()
 
     @cached_property
     def questions(self) -> list[str | None]:

@@ -63,10 +63,12 @@ class QueryWriter:
         """From what each statement calls it, the lead's first."""
         counts = Counter(text.lower() for text in texts)
         usual = sorted(dict.fromkeys(texts), key=lambda text: -counts[text.lower()])
-        forms = []
+        forms: list[str] = []
         for text in [texts[0], *(text for text in usual if counts[text.lower()] > 1)]:
             name, is_shortage = name_in(text)
-            is_enough = len(searched_words(name)) > 1 and self.holders([name]).bit_count() <= PAPERS_A_STATEMENT * papers
+            is_enough = (
+                len(searched_words(name)) > 1 and self.holders([name]).bit_count() <= PAPERS_A_STATEMENT * papers
+            )
             if is_shortage == name_in(texts[0])[1]:
                 forms += self.names.forms(name if is_shortage or is_enough else text)
         alternatives = distinct(forms)[: 2 * MOST_ALTERNATIVES]

@@ -5,7 +5,7 @@ import re
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.open_questions.abbreviations import spelt_out
 
-CAPITALISED = re.compile(r"(?<=[ -])[A-Z][a-z]+\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
+CAPITALISED = re.compile(r"(?<=[ -])(?:[A-Z][a-z]+){1,2}\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
 # They stress a word and add nothing.
 STRESS = re.compile(r"(?<=the )(?:exact|precise|detailed|true|real|actual|well[- ]known|so[- ]called) (?!and )")
 

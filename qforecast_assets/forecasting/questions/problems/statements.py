@@ -86,7 +86,9 @@ def stays_open(gap: Gap, sentence: str, is_own: bool) -> bool:
         return not is_own
     if gap.kind in (Kind.UNKNOWN, Kind.HARD) and STAYS_OPEN.search(sentence):
         return not is_own or not re.search(OWN_WORK, gap.matter.lower())
-    return not is_own and bool(IS_AT_A_LOSS.search(sentence))
+    return not is_own and (
+        gap.kind in (Kind.UNKNOWN, Kind.UNEXPLAINED, Kind.CONFLICT) or bool(IS_AT_A_LOSS.search(sentence))
+    )
 
 
 def described(gap: Gap, sentence: str, context: Context) -> tuple[object, ...]:

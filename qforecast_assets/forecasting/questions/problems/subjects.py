@@ -16,7 +16,9 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
 from qforecast_assets.forecasting.questions.problems.gaps import Gap, Kind
 
 WORD = re.compile(r"[^\W_][\w'-]*|[^\w\s]")
-POINTING = re.compile(r"\b(?:this|these|those|such(?! as))\b(?: [\w-]+){1,2}?(?= (?:in|on|to|for|of|and|is|are|can)\b|$)")
+POINTING = re.compile(
+    r"\b(?:this|these|those|such(?! as))\b(?: [\w-]+){1,2}?(?= (?:in|on|to|for|of|and|is|are|can)\b|$)"
+)
 POINTS = re.compile(r"\b(?:this|these|those|such(?! as))\b")
 PERSONAL = re.compile(r"\b(?:they|them|it)\b")
 POSSESSED = re.compile(r"\b(?:their|its) ((?:[\w-]+ ){0,4}?[\w-]+)(?=$|,| (?:in|on|to|for|with|as|at)\b)")

@@ -20,7 +20,8 @@ IS_SHORT = r"(?i)lack|scarc|short|paucity|dearth|limited|insufficient|availab|ex
 # They could be said of any trouble.
 ANY_TROUBLE = searched_words(
     "inability drawback shortcoming limitation weakness degradation drop poor limited insufficient several severe"
-    " serious error instability failure risk cost complexity uncertainty absence fact state art need bias biases inductive reliance"
+    " serious error instability failure risk cost complexity"
+    " uncertainty absence fact state art need bias biases inductive reliance"
 )
 BY_NAME = {Kind.TROUBLE, Kind.BURDEN, Kind.NAMED}
 
@@ -40,7 +41,7 @@ def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
             namers[searched_words(name), is_shortage].append(row)
     sentences = WordIndex.of(pool.rows.select(title="sentence", abstract=pl.lit("")))
     speaks_of_shortage = pool.rows["sentence"].str.contains(IS_SHORT).to_numpy()
-    found = {}
+    found: dict[int, np.ndarray] = {}
     for (words, of_shortage), rows in namers.items():
         if len(set(pool.papers[rows])) < 2 or not (of_shortage or says_which(words)):
             continue
@@ -50,12 +51,16 @@ def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
         papers = np.union1d(past.holding(words), pool.papers[using])
         using = using[speaks_of_shortage[using]] if of_shortage else using
         is_called_a_problem = [pool.kinds[row] == Kind.NAMED for row in rows]
-        if len(set(pool.papers[using])) >= (MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD) * len(papers):
+        if len(set(pool.papers[using])) >= (MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD) * len(
+            papers
+        ):
             found |= dict.fromkeys(rows, using)
         elif sum(is_called_a_problem) > 1:
             # "Lithium" is no trouble, and "the lithium problem" is.
             called = np.array(rows)[is_called_a_problem]
-            found |= dict.fromkeys(called.tolist(), np.union1d(sentences.holding(searched_words(pool.texts[called[0]])), called))
+            found |= dict.fromkeys(
+                called.tolist(), np.union1d(sentences.holding(searched_words(pool.texts[called[0]])), called)
+            )
     return found
 
 

@@ -20,16 +20,22 @@ from qforecast_assets.forecasting.questions.open_questions.wording import (
     how_to,
     how_to_improve,
 )
-from qforecast_assets.forecasting.questions.open_questions.words import FEATS, FUNCTION_WORDS, GERUNDS, VERBS, specific_stems
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    FEATS,
+    FUNCTION_WORDS,
+    GERUNDS,
+    VERBS,
+    specific_stems,
+)
 from qforecast_assets.forecasting.questions.problems.gaps import Gap, Kind
 
-LONGEST = 130
+LONGEST = 120
 BY_WHICH = re.compile(r"the (?:[a-z]+ ){0,2}(?:mechanisms?|process(?:es)?|ways?) (?:by|through|in) which ")
 SECOND_QUESTION = re.compile(rf",? and {WH} (?=(?:the|it|they|their|its|this|these|is|are|do|does|did)\b).*")
 # Not turned into a question, or asking only for a definition.
 ILL_PUT = re.compile(
     r"whether |which one |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
-    r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |\w+ly |\w+ (?:is|are|do|does|can) (?!\w+ed|best))"
+    r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |(?!fully)\w+ly |\w+ (?:is|are|do|does|can) (?!\w+ed|best))"
 )
 IS_SOUGHT = re.compile(rf"(?:understanding|explaining|{WH}|the (?:\w+ )?(?:origin|nature|cause)s?) ")
 
@@ -56,7 +62,7 @@ def trouble_named(text: str) -> str | None:
     first, *rest = text.split()
     is_name = first not in FUNCTION_WORDS and first not in VERBS and not (first in GERUNDS and rest) and len(rest) < 5
     # A lone adjective is what is left of "dull and generic replies".
-    if not is_name or HAS_VERB.search(text) or not (rest or re.search("(?:ion|ity|ing|ence|cy|s)$", first)):
+    if not is_name or HAS_VERB.search(text) or not (rest or re.search("(?:ion|ity|ing|ence|cy|[^s]s)$", first)):
         return None
     return f"the {text}" if re.search(r" of |gap$", text) else text
 
@@ -83,7 +89,8 @@ def relied_on(text: str) -> str | None:
 
 
 def unexplained(text: str) -> str | None:
-    return None if has_verb(text) or not text.startswith("the ") else f"what explains {text}"
+    is_a_thing = text.startswith("the ") and len(specific_stems(text)) > 1 and not has_verb(text)
+    return f"what explains {text}" if is_a_thing else None
 
 
 def named(text: str) -> str | None:
@@ -117,7 +124,13 @@ WORDINGS = {
 def question_for(gap: Gap, text: str) -> str | None:
     text = SECOND_QUESTION.sub("", text)
     words = WORDINGS[gap.kind](text) if gap.kind in WORDINGS and text.strip() else None
-    if not words or len(words) > LONGEST or ILL_PUT.match(words) or ROLE_IN_NOTHING.match(words) or not is_one_clause(words):
+    if (
+        not words
+        or len(words) > LONGEST
+        or ILL_PUT.match(words)
+        or ROLE_IN_NOTHING.match(words)
+        or not is_one_clause(words)
+    ):
         return None
     rest = FRAME.sub("", words)
     return f"{words[0].upper()}{words[1:]}?" if is_whole(rest) and not points_elsewhere(rest) else None
