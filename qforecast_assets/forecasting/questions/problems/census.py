@@ -21,6 +21,7 @@ PROBLEM: dict[str, pl.DataType | type[pl.DataType]] = {
     "source": pl.String,
     "groups": pl.Int64,
     "raised": pl.String,
+    "closeness": pl.Float64,
     "statements": pl.List(pl.Int64),
 }
 EVIDENCE = ["question_id", "position", "paper_id", "published", "sentence"]
@@ -52,6 +53,7 @@ def find_problems(
             source = "conflict" if pool.kinds[lead] == Kind.CONFLICT else "open_problem"
             course = course_of(is_recent[each_paper], float(is_recent.mean()))
             question_id = f"census-{digest_of(keys[group[0]])[:12]}"
+            closeness = round(float((pool.vectors[group] @ pool.vectors[lead]).sum()), 3)
             in_order = sorted(each_paper, key=lambda row: row != lead)
             rows.append(
                 (
@@ -61,16 +63,17 @@ def find_problems(
                     source,
                     groups,
                     course,
+                    closeness,
                     in_order,
                 )
             )
     problems = (
         pl.DataFrame(rows, PROBLEM, orient="row")
-        .sort(-pl.col("groups"), -pl.col("statements").list.len().cast(pl.Int64), "question_id")
+        .sort(-pl.col("groups"), -pl.col("closeness"), "question_id")
         .with_columns(rank=pl.int_range(1, pl.len() + 1))
     )
     evidence = problems.select(
         "question_id", "statements", position=pl.int_ranges(pl.col("statements").list.len())
     ).explode("statements", "position")
     evidence = evidence.hstack(pool.rows["paper_id", "published", "sentence"][evidence["statements"]])
-    return problems.drop("statements"), evidence.select(EVIDENCE)
+    return problems.drop("closeness", "statements"), evidence.select(EVIDENCE)

@@ -92,6 +92,8 @@ def confirmed(pool: Pool, lead: int, group: Group) -> Group:
         return cosine >= (WITH_SAME_WORDS if pool.rarest(lead) in pool.word_sets[row] else PARAPHRASE - 0.1)
 
     cosines = pool.vectors[group] @ pool.vectors[lead]
-    doubts = {row: (row != lead and not holds(row, cosine), -cosine) for row, cosine in zip(group, cosines, strict=True)}
+    doubts = {
+        row: (row != lead and not holds(row, cosine), -cosine) for row, cosine in zip(group, cosines, strict=True)
+    }
     sure = sum(not is_doubtful for is_doubtful, _ in doubts.values())
     return sorted(sorted(group, key=doubts.__getitem__)[: max(sure, BY_MEANING_ALONE)])

@@ -11,7 +11,15 @@ from operator import and_, or_
 import numpy as np
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms, searched_words
-from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, FEATS, GERUNDS, VERBS, gerunds, stem
+from qforecast_assets.forecasting.questions.open_questions.words import (
+    ASPECTS,
+    FEATS,
+    FUNCTION_WORDS,
+    GERUNDS,
+    VERBS,
+    gerunds,
+    stem,
+)
 from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling, key_word
 from qforecast_assets.forecasting.questions.problems.troubles import name_in
 from qforecast_assets.literature.queries.query import Query
@@ -86,7 +94,7 @@ class QueryWriter:
             found, kept = (matches & own).bit_count(), sum(part.weight for part in chosen) / total
             others = matches.bit_count() - found
             is_usable = kept >= KEEPS_THE_SUBJECT and others >= FEWEST
-            size = 0.2 * min(others / ENOUGH, 1) if is_usable else 0
+            size = 0.2 * min(others / ENOUGH, 1) if is_usable else 0.3 * (others > 0 and kept >= KEEPS_THE_SUBJECT)
             breadth = math.log(max(others / max(BROAD_SHARE * self.papers, NEVER_BROAD), 1))
             # Words that stand together in the question mean something else apart.
             splits = sum(one.last + 1 == other.first for one in chosen for other in chosen)
@@ -105,7 +113,7 @@ class QueryWriter:
     def parts(self, tokens: list[str], weights: dict[int, float], statements: Sequence[str]) -> Iterator[Part]:
         for first in weights:
             for last in range(first, min(first + LONGEST_PHRASE, len(tokens))):
-                if not tokens[last][0].isalnum():
+                if not tokens[last][0].isalnum() or (tokens[last] in FUNCTION_WORDS and tokens[last] != "of"):
                     break
                 if last not in weights and not is_noun_ending(tokens, last):
                     continue

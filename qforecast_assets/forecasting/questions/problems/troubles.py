@@ -8,7 +8,7 @@ import polars as pl
 
 from qforecast_assets.forecasting.questions.abbreviations import Words, searched_words
 from qforecast_assets.forecasting.questions.problems.gaps import SHORTAGE, Kind
-from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling
+from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling, key_word
 from qforecast_assets.forecasting.questions.problems.pool import Pool
 from qforecast_assets.literature.queries.index import WordIndex
 from qforecast_assets.literature.queries.search import Searchable
@@ -43,7 +43,11 @@ def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
     speaks_of_shortage = pool.rows["sentence"].str.contains(IS_SHORT).to_numpy()
     found: dict[int, np.ndarray] = {}
     for (words, of_shortage), rows in namers.items():
-        if len(set(pool.papers[rows])) < 2 or not (of_shortage or says_which(words)):
+        if (
+            not words
+            or len(set(pool.papers[rows])) < 2
+            or not (says_which(words) or (of_shortage and key_word(words[-1]) == "data"))
+        ):
             continue
         if len(words) <= 2 and pool.kinds[rows[0]] == Kind.NAMED and is_too_common(pool.texts[rows[0]], past):
             continue
