@@ -11,6 +11,7 @@ from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.llm.endpoint import BYTES_PER_TOKEN
 from qforecast_assets.common.llm.prices import cost, price_of
 from qforecast_assets.common.llm.prompts import Prompt
+from qforecast_assets.forecasting.questions.areas import MOST_AREAS
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, TENSION
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
@@ -29,10 +30,13 @@ from qforecast_assets.planning.agenda import FORECAST, Goal, agenda
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
+from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.sealed import read_cohort
 from qforecast_assets.study.settings import openai_model
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.own_sets import VERSIONS, open_namer
+from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.features.coded import coding_prompt
 
 REPLY_TOKENS = {"generator": 70, "feature_coder": 30, "judge": 130, "embedder": 0}
@@ -45,6 +49,7 @@ COLUMNS = {
     "dollars": pl.Float64,
 }
 TYPICAL_QUESTION = "x" * 200
+AREA_PROMPT_BYTES = 3000
 
 
 @dataclass
@@ -94,6 +99,12 @@ class Bill:
             self.ask("generator", [generator.prompt(brief, cohort.cutoff) for brief in self.briefs(cohort, past)])
         self.featurise(past, [], self.count(cohort, past))
 
+    def name_areas(self, cohorts: Sequence[Cohort]) -> None:
+        """At most. How many areas a cutoff has is known only once they are found."""
+        drawn = (cohort for cohort in cohorts if cohort.question_set in VERSIONS)
+        if open_namer(self.study) and not all(self.study.store.is_frozen(tables.QUESTIONS, c.key) for c in drawn):
+            self.requests["generator"] += [AREA_PROMPT_BYTES] * MOST_AREAS
+
     def train(self, through: date) -> None:
         """The features of imported training questions."""
         study = self.study
@@ -138,6 +149,8 @@ def estimate_cost(study: StudyFolder, goal: Goal) -> pl.DataFrame:
     if not any(map(bill.uses, REPLY_TOKENS)):
         return bill.rows()
     for step in steps:
+        if step.job == TARGETS[ATTENTION].job:
+            bill.name_areas(step.cohorts)
         if step.job not in (FORECAST, *(outcome.job for outcome in JUDGED_OUTCOMES.all().values())):
             continue
         for cohort in step.cohorts:

@@ -2,12 +2,15 @@
 
 import polars as pl
 
+from qforecast_assets.common.llm.prompts import Asker
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.forecasting.questions.areas import find_areas
+from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
 from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
+from qforecast_assets.forecasting.questions.stage import open_generator
 from qforecast_assets.forecasting.questions.themes.links import problems_of
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.counting import year_ends
@@ -46,15 +49,24 @@ def with_times_raised(problems: pl.DataFrame, evidence: pl.DataFrame, view: View
     return problems.join(raised, on="question_id", how="left", maintain_order="left")
 
 
-def field_map(view: View) -> Frames:
+def open_namer(study: StudyFolder) -> Asker | None:
+    """The language model that phrases the study's generated questions. With none of those, attention costs nothing."""
+    generator = open_generator(study) if GENERATED in study.settings.question_sets else None
+    return generator.chat if isinstance(generator, ModelGenerator) else None
+
+
+def field_map(view: View, namer: Asker | None = None) -> Frames:
     """The areas, and the area of each problem and of each theme, in their order."""
 
     def find() -> Frames:
         problems, themes = view.items(CENSUS)[0], view.items(THEMES)[0]
         areas = find_areas(themes, view.past, view.names)
+        if namer:
+            areas = areas.named_by(namer, view.day)
         return [areas.table, areas.of(problems).to_frame(), areas.of(themes).to_frame()]
 
-    return view.kept("areas", find)
+    # A model's replies have a cache of their own, which knows when to ask again.
+    return find() if namer else view.kept("areas", find)
 
 
 def with_problems(study: StudyFolder, themes: pl.DataFrame, view: View) -> pl.DataFrame:
@@ -66,9 +78,11 @@ def with_problems(study: StudyFolder, themes: pl.DataFrame, view: View) -> pl.Da
     return themes.with_columns(pl.col("problems").fill_null([]))
 
 
-def items_at(study: StudyFolder, view: View, name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """A set's questions with their DETAILS, and their evidence."""
-    _, of_problems, of_themes = field_map(view)
+def items_at(
+    study: StudyFolder, view: View, name: str, areas: Frames | None = None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A set's questions with their DETAILS, and their evidence. No language model is asked."""
+    _, of_problems, of_themes = areas or field_map(view)
     if name == CENSUS:
         questions, evidence = problems_at(study, view)
         questions = with_times_raised(questions.hstack(of_problems), evidence, view)
@@ -89,9 +103,10 @@ def with_subfields(study: StudyFolder, questions: pl.DataFrame, evidence: pl.Dat
 
 def record_items(study: StudyFolder, view: View, cohort: Cohort) -> None:
     if not study.store.is_frozen(tables.QUESTIONS, cohort.key):
-        questions, evidence = items_at(study, view, cohort.question_set)
+        areas = field_map(view, open_namer(study))
+        questions, evidence = items_at(study, view, cohort.question_set, areas)
         study.store.write(tables.EVIDENCE, cohort.key, evidence, (), **cohort.columns)
         study.store.write(DETAILS[cohort.question_set], cohort.key, questions, (), **cohort.columns)
-        study.store.write(tables.AREAS, cohort.key, field_map(view)[0], (), **cohort.columns)
+        study.store.write(tables.AREAS, cohort.key, areas[0], (), **cohort.columns)
         made_by = {"generator": cohort.question_set, "prompt_version": VERSIONS[cohort.question_set]}
         study.store.write(tables.QUESTIONS, cohort.key, questions, (), **cohort.columns, **made_by)
