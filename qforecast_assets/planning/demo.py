@@ -12,7 +12,7 @@ from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.storage.ownership import holds_schema
 
 DEMO_CUTOFFS = [date(year, 12, 31) for year in (2005, 2008, 2011, 2014, 2017, 2020)]
-# A topic must be large enough to fill a question's radius, or attention would measure its neighbours.
+# A topic must be large enough for its questions' queries to match enough papers.
 TOPIC_SIZE = 60
 
 

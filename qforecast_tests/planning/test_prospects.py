@@ -29,8 +29,8 @@ UNMARKED = pl.col("abstract").str.extract(r"^[^.]+\.", 0)
 @pytest.mark.parametrize(
     ("choices", "change", "cause"),
     [
-        ({"horizon_years": 11, "attention": True}, lambda rows: rows, "shorten horizon_years"),
-        ({"cutoffs": [date(2002, 12, 31)], "attention": True, "question_sets": []}, lambda rows: rows, "needs 5 years"),
+        ({"horizon_years": 11}, lambda rows: rows, "shorten horizon_years"),
+        ({"cutoffs": [FIRST], "attention": True, "question_sets": []}, lambda rows: rows.head(8), "attention needs 10"),
         ({"attention": True}, lambda rows: rows.with_columns(title=pl.lit("Bread"), abstract="topic"), "Widen the"),
         ({"attention": True}, lambda rows: rows.with_columns(UNMARKED), "open_problem_markers"),
         ({"cutoffs": [FIRST]}, lambda rows: rows.head(22), "uptake is learnt from 10 or more"),

@@ -216,21 +216,50 @@ def test_attention_costs_nothing_and_leaves_the_embedder_open(tmp_path):
     paid = {"judge": "openai:gpt-4o", "generator": "openai:gpt-4o", "embedder": "openai"}
     root = alone(tmp_path, [SECOND], **paid)
     assert Study(root).cost()["requests"].sum() == 0
+    # With any other, the statements are embedded by MiniLM, which would have to be downloaded.
+    edit_settings(root, embedder="lsa")
     qf(root, "run")
     assert len(sql(root, "FROM attention")) and sql(root, "FROM spend").is_empty()
-    edit_settings(root, embedder="lsa")
+    edit_settings(root, embedder="minilm")
     qf(root, "status")
     edit_settings(root, past_years=5)
     assert "past_years" in refusal(root, "run")
 
 
+def test_a_query_of_the_users_own_is_checked_sealed_and_counted(counted):
+    study, asked = Study(counted), {"question": ["Xyzzy plugh?"], "query": ["ember (star OR sun)"]}
+    with pytest.raises(QforecastError, match=r"row 1: .* is not a query"):
+        study.import_questions(pl.DataFrame(asked | {"query": ["ember AND"]}), name="asked", cutoff=SECOND)
+    study.import_questions(pl.DataFrame(asked), name="asked", cutoff=SECOND)
+    with pytest.raises(QforecastError, match="other queries"):
+        study.import_questions(pl.DataFrame(asked | {"query": ["tide"]}), name="asked", cutoff=SECOND)
+    study.run()
+    row = sql(counted, "FROM attention WHERE question_set = 'asked'").row(0, named=True)
+    assert row["query"] == "ember AND (star OR sun)" and row["matches_after"] > 0
+    (scored,) = qf_rows(counted, "score", "Xyzzy plugh?", "--query", row["query"], "--as-of", SECOND)
+    sealed = "SELECT probability FROM predictions WHERE question_set = 'asked' AND model = 'growth'"
+    assert [scored["rising_probability"]] == column(counted, sealed) and scored["share_now"] == row["share_now"]
+
+
+def test_problems_and_themes_are_sealed_with_their_areas_and_keep_their_ids(counted):
+    problems, themes = (sql(counted, f"FROM {view} WHERE cutoff = '{LAST}'") for view in ("problems", "themes"))
+    areas = set(column(counted, f"SELECT area FROM areas WHERE cutoff = '{LAST}'"))
+    assert len(areas) > 1 and {*problems["area"], *themes["area"]} <= areas
+    assert set() < set(themes["problems"].explode().drop_nulls()) <= set(problems["question_id"])
+    raised = sql(counted, f"SELECT question_id, count(*) FROM evidence WHERE cutoff = '{LAST}' GROUP BY ALL").rows()
+    assert set(problems.select("question_id", pl.col("raised_by_year").list.sum()).rows()) < set(raised)
+    earlier = column(counted, f"SELECT question_id FROM problems WHERE cutoff = '{SECOND}'")
+    assert problems["question_id"].is_in(earlier).mean() > 0.5
+
+
 @pytest.mark.slow
-def test_a_cutoff_with_too_short_a_past_is_sealed_without_a_forecast(tmp_path):
-    root = alone(tmp_path, [date(2003, 12, 31), date(2020, 12, 31)])
-    assert "needs 5 years of papers" in " ".join(qf(root, "run").split())
-    assert sql(root, "FROM predictions").is_empty() and len(sql(root, "FROM attention"))
-    assert "No forecast" in qf(root, "questions")
-    qf(root, "report")
+def test_an_import_that_was_called_themes_stays_the_users(tmp_path):
+    root = add_papers(new_study(tmp_path, [SECOND], question_sets=[]), papers(), LAST)
+    Study(root).import_questions(own_questions(), name="themes", cutoff=SECOND)
+    edit_settings(root, attention=True)
+    qf(root, "run")
+    assert len(sql(root, "FROM attention WHERE question_set = 'themes'")) == len(own_questions())
+    assert sql(root, "FROM themes").is_empty()
 
 
 def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
@@ -254,7 +283,9 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     assert "complete only through" in refusal(counted, "questions", "--cutoff", "2030-12-31")
 
     unsealed = Study(alone(tmp_path / "new", [LAST]))
-    assert unsealed.questions().drop("sealed").equals(everything.drop("sealed"))
+    assert set(unsealed.questions()["question", "probability"].rows()) == set(
+        everything["question", "probability"].rows()
+    )
     assert unsealed.query("FROM seals").is_empty()
 
 
@@ -287,7 +318,7 @@ def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
     qf(counted, "withdraw", "set", "census")
     qf(counted, "run")
     assert "census" not in column(counted, "SELECT question_set FROM attention UNION SELECT question_set FROM metrics")
-    assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated"}
+    assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated", "themes"}
 
 
 @pytest.mark.slow
@@ -296,7 +327,7 @@ def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     runs = [spawn(root, "run") for _ in range(2)]
     printed = [run.communicate()[0] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], printed
-    assert len(sql(root, "FROM seals")) == 6 and column(root, "SELECT round FROM label_rounds") == [1]
+    assert len(sql(root, "FROM seals")) == 12 and column(root, "SELECT round FROM label_rounds") == [1, 1]
     assert prediction_digests(root).items() < prediction_digests(counted).items()
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from qforecast_assets import PluginError, QforecastError, Study
 from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     LAST,
@@ -131,12 +132,22 @@ def test_a_model_joins_the_cutoffs_that_the_last_release_sealed(tmp_path):
     root = next(tmp_path.rglob("qforecast.toml")).parent
     before = StudyFolder(root).ledger.frozen_parts()
     with_growth = {seal.cohort for seal in StudyFolder(root).ledger.all_seals() if seal.model == "growth"}
+    with_growth |= {Cohort(cohort.cutoff, "themes") for cohort in with_growth}
     qf(plug(root, "trend", "dated"), "run", "--until", "seal")
     ledger = StudyFolder(root).ledger
     assert before.items() < ledger.frozen_parts().items() and "Verified" in qf(root, "verify")
     for model in ("trend", "dated"):
         assert {seal.cohort for seal in ledger.seals(target="attention") if seal.model == model} == with_growth != set()
     assert auc_of(root, "trend")["standing"].startswith("dev")
+
+
+@pytest.mark.slow
+def test_with_nothing_to_train_on_ours_are_sealed_and_a_plug_in_is_left_out(tmp_path):
+    root = add_papers(new_study(tmp_path, [date(2003, 12, 31)], attention=True, question_sets=[]), papers(), LAST)
+    qf(plug(root, "trend"), "run")
+    assert set(sealed(root, "attention")) == {"date_blind", "persistence", "growth"}
+    assert sql(root, "FROM training_sets").is_empty() and len(sql(root, "FROM attention"))
+    assert "will" not in qf(root, "status")
 
 
 @pytest.mark.slow
@@ -154,7 +165,7 @@ def test_the_example_backtests_a_model_and_later_papers_do_not_reach_it(tmp_path
     assert whole.returncode == 0 and "less that of growth" in whole.stdout, whole.stderr
     assert float(whole.stdout.split()[1]) > 0.6
     digests = prediction_digests(tmp_path / "whole")
-    assert sum(part.endswith(",mine") for part in digests) == 1 and digests == prediction_digests(tmp_path / "cut")
+    assert sum(part.endswith(",mine") for part in digests) == 2 and digests == prediction_digests(tmp_path / "cut")
 
 
 def test_outside_probabilities_on_the_census_are_scored_on_attention(contest):

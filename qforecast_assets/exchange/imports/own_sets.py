@@ -83,7 +83,7 @@ def matched(rows: pl.DataFrame, questions: pl.DataFrame, cohort: Cohort, path: P
 
 
 def forecast_questions(study: StudyFolder, target: Target, cohort: Cohort) -> pl.Series:
-    """Those that our own models were sealed on. Any other, such as one without a radius, can have no label."""
+    """Those that our own models were sealed on. Any other, such as one that is withheld, can have no label."""
     ours = [seal for seal in study.ledger.seals(cohort, target.name) if seal.model and not seal.trained_on.is_outside]
     if not ours:
         return read_sealed(study, tables.QUESTIONS, cohort)["question_id"]
