@@ -36,7 +36,7 @@ DESIGNS = {
     "networking": ((2012, 2014, 2016), 2019, 3),
     "geometric_topology": ((2010, 2013, 2016), 2019, 3),
 }
-KEPT = ["question_id", "question", "query", "train_set", "share_now", "share_after", "ratio", "rising"]
+KEPT = ["question_id", "question", "query", "train_set", "share_past", "share_now", "share_after", "ratio", "rising"]
 
 
 def cleaned_papers(name: str, folder: Path) -> pl.DataFrame:

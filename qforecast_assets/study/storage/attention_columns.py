@@ -22,7 +22,10 @@ COMPANY = {
     "slow_companions": "The same at 3",
     "author_trend": "Trend of all the papers of its authors, less that of authors of papers of their age",
     "title_speedup": "Trend of the papers that match by their title at a half-life of 0.4, less that at 2",
-    "field_churn": "How fast the shares of the field's common words change",
+}
+FIELD = {
+    "field_churn": "Log of how far the shares of the field's common words moved in two years, beyond chance",
+    "field_growth": "Log of the field's papers in the last two years over those in the two before",
 }
 UNDATED = {
     "past_size": "Log of its matching papers",
@@ -34,4 +37,4 @@ UNDATED = {
     "author_output": "How many papers its authors have, in logs, less the field's mean",
     "author_spread": "Log of its distinct authors over its authorships",
 }
-ATTENTION_FEATURES = HORIZON | COUNTS | COMPANY | UNDATED
+ATTENTION_FEATURES = HORIZON | COUNTS | COMPANY | FIELD | UNDATED

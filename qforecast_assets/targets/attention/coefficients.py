@@ -18,7 +18,8 @@ FILE = Path(__file__).parent / "coefficients.json"
 EVERY_FIELD = "all"
 # Related items repeat each other, and so do yearly cutoffs. So a study's own rows count as this many at most.
 MOST_OWN_ROWS = 1_000
-OWN_STIFFNESS = 30_000
+# How firmly each coefficient is held to its start.
+OWN_STIFFNESS = 3_000
 
 
 @cache

@@ -12,25 +12,21 @@ from qforecast_assets.targets.attention.recency import among_peers, mean_over, r
 HALF_LIVES = {"fast": 0.3, "year": 1, "slow": 3}
 # Under this share of an item's papers, a word may be there by chance.
 RARE_SHARE = 0.02
-# The trend of a word that so many papers hold owes little to chance.
-COMMON_PAPERS, COMMON_SHARE = 30, 0.005
 
 
 def compute(matched: Matched) -> pl.DataFrame:
     ages, words, rarity, matches = matched.past.ages, matched.words, matched.rarity, matched.matches
     holders, recent = sparse.csr_array(words.T), recency(ages, 1)
     companions, columns = companion_words(matched, holders, recent), {}
-    trends = {name: trend(holders, ages, years) for name, years in HALF_LIVES.items()}
-    for name, of_words in trends.items():
+    for name, years in HALF_LIVES.items():
+        of_words = trend(holders, ages, years)
         fashion = among_peers((words @ (rarity * of_words)) / (words @ rarity + 1), ages)
         columns[f"{name}_vocabulary"] = mean_over(matches, fashion, recency(ages, 2))
         columns[f"{name}_companions"] = (companions @ of_words) / (companions.sum(axis=1) + 0.01)
     people = among_peers(matched.authors @ trend(sparse.csr_array(matched.authors.T).sign(), ages, 1), ages)
-    common = trends["slow"][holders.sum(axis=1) >= max(COMMON_PAPERS, COMMON_SHARE * len(ages))]
     return pl.DataFrame(columns).with_columns(
         author_trend=mean_over(matches, people, recent),
         title_speedup=trend(matched.in_titles, ages, 0.4) - trend(matched.in_titles, ages, 2),
-        field_churn=np.log((common**2).sum() / max(len(common), 1) + 1e-4),
     )
 
 

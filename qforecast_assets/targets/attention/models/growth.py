@@ -3,5 +3,5 @@
 from qforecast_assets.study.storage.attention_columns import COMPANY, COUNTS, UNDATED
 from qforecast_assets.targets.attention.coefficients import FromOtherFields
 
-SPREAD = ["size", "lead", "dip", "unevenness", "field_churn", "author_spread", "query_parts"]
+SPREAD = ["size", "lead", "dip", "unevenness", "field_churn", "field_growth", "author_spread", "query_parts"]
 MODEL = FromOtherFields("growth", SPREAD, [*COUNTS, *COMPANY, *UNDATED], rank=30)
