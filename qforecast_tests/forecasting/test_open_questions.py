@@ -1,16 +1,12 @@
-"""The census: which sentences state a question, how it is worded, and when two are one."""
+"""The rules of `template-v2`: which sentences state a question, and how it is worded."""
 
 from datetime import date
 
 import polars as pl
 import pytest
 
-from qforecast_assets.forecasting.questions.open_questions.census import take_census
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
-from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
-from qforecast_assets.forecasting.questions.templates import FRAMES
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
-from qforecast_assets.study.field import Field, load_field
+from qforecast_assets.study.field import Field
 
 BARE = Field(name="bare", categories=["bare"], subfields={"all": {"topic": "all", "phrases": {4: ["anything"]}}})
 TITLE = "Glacier surges and basal meltwater in polar ice"
@@ -28,14 +24,6 @@ def papers_of(*abstracts, title=TITLE):
 
 def questions_in(abstract, title=TITLE, field=BARE):
     return stated_questions(papers_of(abstract, title=title), field)["question"].drop_nulls().to_list()
-
-
-def stated_in(papers, field=BARE):
-    return stated_questions(papers, field).join(papers.select("version_id", "paper_id", "published"), on="version_id")
-
-
-def census_of(papers, after=2000, cutoff=2020):
-    return take_census(stated_in(papers), date(after, 12, 31), date(cutoff, 12, 31))
 
 
 @pytest.mark.parametrize(
@@ -165,8 +153,7 @@ def test_an_abstract_that_asks_its_titles_question_again_adds_no_question():
     abstract = "It is unclear whether basal meltwater can cause sudden glacier surges."
     papers = papers_of(abstract, title="Does basal meltwater trigger polar glacier surges?")
     assert stated_questions(papers, BARE)["position"].to_list() == [-1, 0]
-    questions, evidence = census_of(papers)
-    assert (len(questions), len(evidence)) == (1, 2)
+    assert stated_questions(papers, BARE)["gist"].n_unique() == 1
 
 
 def test_the_title_names_the_object():
@@ -195,79 +182,4 @@ def test_a_row_keeps_its_sentence_and_place_whatever_other_papers_say():
     stated = stated_questions(papers, BARE)
     assert stated.select("position", "sentence", "source").row(0) == (2, ORIGIN, "open_problem")
     assert stated["question"][1] is None
-    assert stated["subject"].equals(topic_words(stated["question"]))
     assert stated.head(2).equals(stated_questions(papers.head(1), BARE))
-
-
-@pytest.mark.parametrize("papers", [papers_of(ORIGIN).clear(), papers_of("", None, "Ice flows.", "?", title=None)])
-def test_papers_that_state_nothing_give_an_empty_census(papers):
-    questions, evidence = census_of(papers)
-    assert questions.is_empty() and evidence.is_empty()
-    assert questions.schema == dict.fromkeys(["question_id", "question", "source"], pl.String)
-
-
-def test_wordings_of_one_question_are_one_and_other_questions_stay_apart():
-    questions, evidence = census_of(
-        papers_of(
-            "The exact physical nature of glacier surges is a mystery.",
-            ORIGIN,
-            "We map glacier surges (GSs). The cause of GSs is unknown.",
-            "The frequency of glacier surges is unknown.",
-            "The origin of short glacier surges is unknown.",
-        )
-    )
-    papers = evidence.join(questions, on="question_id").sort("position").group_by("question").agg("paper_id")
-    assert dict(papers.rows()) == {
-        "What is the cause of glacier surges?": ["p2", "p0", "p1"],
-        "What is the frequency of glacier surges?": ["p3"],
-        "What is the origin of short glacier surges?": ["p4"],
-    }
-
-
-def test_an_abbreviation_that_another_paper_defined_is_the_same_question():
-    defined = "The origin of basal meltwater pulses (BMPs) in polar ice is unknown."
-    questions, _ = census_of(papers_of(defined, "The origin of BMPs in polar ice is unknown.", title="Polar ice"))
-    assert len(questions) == 1
-
-
-def test_a_question_keeps_its_id_after_its_first_paper_leaves_the_window():
-    papers = papers_of(ORIGIN, "The origin of sudden glacier surges is unknown.")
-    (early, _), (late, evidence) = census_of(papers, 2000, 2001), census_of(papers, 2001, 2002)
-    assert early["question_id"].equals(late["question_id"])
-    assert evidence["paper_id"].to_list() == ["p1"]
-
-
-def test_a_sentence_that_names_a_later_year_is_left_out():
-    papers = papers_of("The origin of glacier surges remains unclear in 2003.")
-    assert [len(census_of(papers, cutoff=year)[0]) for year in (2002, 2003)] == [0, 1]
-
-
-def test_simulated_topics_stay_apart_in_any_order_of_rows():
-    papers = simulate_papers(2000).with_columns(version_id="id", paper_id="id")
-    stated, window = stated_in(papers, load_field(FIELD_FILE)), (date(2004, 12, 31), date(2012, 12, 31))
-    questions, evidence = take_census(stated, *window)
-    assert stated["question"].null_count() == 0
-    topics = evidence.join(papers, on="paper_id").group_by("question_id").agg(pl.col("topic").n_unique())
-    assert topics["topic"].max() == 1
-    assert evidence.group_by("sentence").agg(pl.col("question_id").n_unique())["question_id"].max() == 1
-    shuffled = take_census(stated.sample(fraction=1, shuffle=True, seed=1), *window)
-    assert shuffled[0].equals(questions) and shuffled[1].equals(evidence)
-
-
-@pytest.mark.parametrize("frame", FRAMES.values())
-def test_a_subject_has_no_word_of_a_frame(frame):
-    assert topic_words(pl.Series([frame.format("Glacier surges remain unclear", "it")]))[0] == "glacier surges"
-
-
-@pytest.mark.parametrize(
-    ("question", "subject"),
-    [
-        ("What explains the discrepancy between ice cores and tree rings?", "ice cores tree rings"),
-        ("Is there a solution to the basal sliding problem?", "solution basal sliding problem"),
-        ("Is it possible to date anomalous ice?", "date anomalous ice"),
-        ("Why?", ""),
-        (None, None),
-    ],
-)
-def test_a_subject_keeps_the_topic_words(question, subject):
-    assert topic_words(pl.Series([question]))[0] == subject

@@ -1,4 +1,4 @@
-"""The evidence for `template-v2`: the census's rules decide which sentences may lead, and what each one asks."""
+"""The evidence for `template-v2`: the rules of `open_questions` decide which sentences may lead, and what each one asks."""
 
 import re
 
@@ -19,7 +19,7 @@ NO_OBJECTS = re.compile("(?!)")
 
 
 class PlainCell(Cell):
-    """A lead may have a marker of the census's too: few sentences with the cell's own markers give a question."""
+    """A lead may have a marker of those rules too: few sentences with the cell's own markers give a question."""
 
     def conflicts(self) -> pl.DataFrame:
         sentences = self.with_questions(

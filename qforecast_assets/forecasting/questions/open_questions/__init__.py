@@ -1,1 +1,1 @@
-"""The open questions that abstracts state, and the census of them."""
+"""Rules that make one sentence a question. Seals name them as `template-v2`, so what they give never changes."""

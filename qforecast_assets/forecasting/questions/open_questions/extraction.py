@@ -11,7 +11,6 @@ from qforecast_assets.forecasting.questions.open_questions import markers
 from qforecast_assets.forecasting.questions.open_questions.asking import READERS, quoted, reworded
 from qforecast_assets.forecasting.questions.open_questions.grouping import as_in_title, gists_of
 from qforecast_assets.forecasting.questions.open_questions.naming import TITLE, Context
-from qforecast_assets.forecasting.questions.open_questions.subjects import topic_words
 from qforecast_assets.forecasting.questions.screening import ANNOUNCES, is_defused, main_clause, without_connective
 from qforecast_assets.study.field import Field, any_of, phrase_pattern
 
@@ -100,18 +99,15 @@ def stated_questions(papers: pl.DataFrame, field: Field) -> pl.DataFrame:
     if field.english_only:
         marked = marked.filter(is_english(pl.col("abstract")))
     objects = re.compile(rf"(?:{'|'.join(map(phrase_pattern, field.objects)) or '(?!)'})[\w.+-]*(?<![.-])", re.I)
-    asked, abbreviated = list[str | None](), list[str | None]()
+    asked = list[str | None]()
     for row in marked.iter_rows(named=True):
         context = Context(row["title"], row["abstract"], row["opening"], row["previous"], row["position"], objects)
         question = reworded(row["plain"], context, [kind for kind in READERS if row[kind]])
         if not question and row["quotable"] and not row["defused"]:
             question = quoted(row["plain"], context, row["source"])
         asked.append(question)
-        abbreviated.append(question and context.abbreviated(question))
     questions = pl.Series(asked, dtype=pl.String)
     return marked.select("version_id", "position", "sentence", "source").with_columns(
         question=questions,
-        subject=topic_words(questions),
         gist=as_in_title(gists_of(questions), marked["version_id"], marked["position"] == TITLE),
-        abbreviated_gist=gists_of(pl.Series(abbreviated, dtype=pl.String)),
     )

@@ -6,7 +6,6 @@ import polars as pl
 
 from qforecast_assets.common.text import sentences
 from qforecast_assets.common.text.cleaning import with_ascii_boundaries
-from qforecast_assets.common.text.terms import STOP_WORDS, TOKEN
 from qforecast_assets.forecasting.questions import templates
 from qforecast_assets.forecasting.questions.open_questions import markers
 
@@ -31,9 +30,3 @@ def unframed(questions: pl.Series) -> pl.Series:
         .str.replace_all(with_ascii_boundaries(f"{QUOTING_FRAMES}|{PLAIN_FRAMES}"), " ")
     )
     return plain.str.replace_all(with_ascii_boundaries(MARKER_WORDS), " ")
-
-
-def topic_words(questions: pl.Series) -> pl.Series:
-    """The topic words in their order, in lower case. A question with none gives an empty text."""
-    words = unframed(questions).str.extract_all(TOKEN)
-    return words.list.eval(pl.element().filter(~pl.element().is_in(STOP_WORDS))).list.join(" ")

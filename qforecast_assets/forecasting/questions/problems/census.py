@@ -43,32 +43,28 @@ def find_problems(
     pool = Pool.of(statements, past, embed, names)
     writer, sentences = QueryWriter(names), " ".join(pool.rows["sentence"])
     is_recent = past.ages[pool.papers] < RECENT_YEARS
-    keys, rows = pool.rows["paper_id", "position"].rows(), []
+    rows = []
     for lead, group in group_statements(pool, past).items():
         groups = pool.groups(group)
-        if groups == 1 and not pool.stands_alone[lead]:
+        if (groups == 1 and not pool.stands_alone[lead]) or not (query := query_for(pool, lead, group, writer)):
             continue
         each_paper = list({pool.papers[row]: row for row in [*group, lead]}.values())
-        if query := query_for(pool, lead, group, writer):
-            source = "conflict" if pool.kinds[lead] == Kind.CONFLICT else "open_problem"
-            course = course_of(is_recent[each_paper], float(is_recent.mean()))
-            question_id = f"census-{digest_of(keys[group[0]])[:12]}"
-            closeness = round(float((pool.vectors[group] @ pool.vectors[lead]).sum()), 3)
-            in_order = sorted(each_paper, key=lambda row: row != lead)
-            rows.append(
-                (
-                    question_id,
-                    as_usually_written(pool.questions[lead] or "", names, sentences),
-                    str(query),
-                    source,
-                    groups,
-                    course,
-                    closeness,
-                    in_order,
-                )
-            )
+        oldest = pool.rows["paper_id"][group[0]], pool.rows["position"][group[0]]
+        rows.append(
+            {
+                "question_id": f"census-{digest_of(oldest)[:12]}",
+                "question": as_usually_written(pool.questions[lead] or "", names, sentences),
+                "query": str(query),
+                "source": "conflict" if pool.kinds[lead] == Kind.CONFLICT else "open_problem",
+                "groups": groups,
+                "raised": course_of(is_recent[each_paper], float(is_recent.mean())),
+                # Of two problems that as many groups raise, the one whose statements agree better comes first.
+                "closeness": round(float((pool.vectors[group] @ pool.vectors[lead]).sum()), 3),
+                "statements": sorted(each_paper, key=lambda row: row != lead),
+            }
+        )
     problems = (
-        pl.DataFrame(rows, PROBLEM, orient="row")
+        pl.DataFrame(rows, PROBLEM)
         .sort(-pl.col("groups"), -pl.col("closeness"), "question_id")
         .with_columns(rank=pl.int_range(1, pl.len() + 1))
     )

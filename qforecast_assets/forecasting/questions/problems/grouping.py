@@ -17,9 +17,11 @@ from qforecast_assets.literature.queries.search import Searchable
 Raisers = dict[int, np.ndarray]
 # Two groups are one problem if the cosine of their centres, plus so much of their shared words, reaches this.
 WORDS_COUNT, SAME_PROBLEM = 0.35, 0.95
-# With the same subject and aspect, this cosine is enough.
+# With the same subject and aspect, this cosine is enough. No pair below it is one problem.
 WITH_SAME_SUBJECT = 0.55
+# A group of so many statements takes in a stray only at this likeness.
 LARGE, SURELY_THE_SAME = 6, 1.08
+# The share of a wording's words that two other papers must have, if none has them all.
 VOUCHED = 0.65
 # What a wording loses for each character, for a subject that was guessed, and for saying little.
 PER_CHARACTER, FOR_A_GUESS, FOR_VAGUENESS = 0.001, 0.2, 0.25
@@ -42,7 +44,7 @@ def group_statements(pool: Pool, past: Searchable) -> dict[int, Group]:
 
 
 def is_vouched_for(pool: Pool, seed: int, rows: np.ndarray) -> bool:
-    """Rules misread some sentences. A wording that does not stand alone needs other papers to have its every word."""
+    """Rules misread some sentences. A wording that does not stand alone needs other papers to have its words."""
     words = pool.word_sets[seed]
     shares = {
         pool.papers[row]: pool.weight(words & pool.around_sets[row]) / pool.weight(words) for row in rows.tolist()

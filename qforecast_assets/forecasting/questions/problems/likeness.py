@@ -15,10 +15,12 @@ WORTH_COMPARING = 0.5
 PARAPHRASE, SAME_WORDS, WITH_SAME_WORDS = 0.82, 0.66, 0.6
 # A subject is narrow if no more than this share of the statements, or this many, have all its words.
 NARROW_SHARE, ALWAYS_NARROW = 0.007, 12
-# On a narrow subject it is enough that the cosine, plus so much of the share, reaches this.
+# A statement is near if the cosine, plus so much of the share, reaches this. That is enough where few are near.
 WORDS_COUNT, NEAR, FEW = 0.4, 0.88, 10
 # So many statements may make a problem by their meaning alone. Any more must have its very words.
 BY_MEANING_ALONE = 4
+# The cosine that a statement needs if only its surroundings name the subject.
+ON_THE_TITLES_WORD = 0.72
 # "X is ignored" and "X is costly" are not raised by saying that X is hard.
 OWN_KIND_ONLY = {Kind.NEGLECTED, Kind.RELIED_ON, Kind.COSTLY}
 SEEDS_AT_ONCE = 256
@@ -89,7 +91,7 @@ def confirmed(pool: Pool, lead: int, group: Group) -> Group:
         apart = sum(f" {one} " in around and f" {one} {other} " not in around for one, other in pairs)
         if 3 * apart > len(pairs) or not subject <= pool.around_sets[row]:
             return False
-        return cosine >= (WITH_SAME_WORDS if pool.rarest(lead) in pool.word_sets[row] else PARAPHRASE - 0.1)
+        return cosine >= (WITH_SAME_WORDS if pool.rarest(lead) in pool.word_sets[row] else ON_THE_TITLES_WORD)
 
     cosines = pool.vectors[group] @ pool.vectors[lead]
     doubts = {

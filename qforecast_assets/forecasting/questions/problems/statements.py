@@ -37,7 +37,7 @@ SCHEMA = {
     # Whether that question needs no other paper to vouch for it.
     "stands_alone": pl.Boolean,
     "is_guessed": pl.Boolean,
-    # The key words of the text, and those of the sentence and the title too, with spaces between them.
+    # The key words of the text, and those of the sentence and the title too, in order and with spaces between them.
     "words": pl.String,
     "words_around": pl.String,
 }

@@ -15,13 +15,13 @@ from qforecast_assets.literature.queries.search import Searchable
 
 # A phrase names a trouble if this share of the papers that use it do so in a statement. "Noise" does not.
 MOSTLY_A_TROUBLE, IF_ONE_WORD = 0.15, 0.25
-COMMON_WORD = 0.025
+# A word that more of the papers hold, and more than so many, cannot name a problem by itself.
+COMMON_WORD, NEVER_COMMON = 0.025, 100
 IS_SHORT = r"(?i)lack|scarc|short|paucity|dearth|limited|insufficient|availab|expensive|costly|requir|rel(?:y|ie|ia)"
 # They could be said of any trouble.
 ANY_TROUBLE = searched_words(
     "inability drawback shortcoming limitation weakness degradation drop poor limited insufficient several severe"
-    " serious error instability failure risk cost complexity"
-    " uncertainty absence fact state art need bias biases inductive reliance"
+    " serious error instability failure risk cost complexity uncertainty absence fact state art need bias biases inductive reliance"
 )
 BY_NAME = {Kind.TROUBLE, Kind.BURDEN, Kind.NAMED}
 
@@ -43,36 +43,30 @@ def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
     speaks_of_shortage = pool.rows["sentence"].str.contains(IS_SHORT).to_numpy()
     found: dict[int, np.ndarray] = {}
     for (words, of_shortage), rows in namers.items():
-        if (
-            not words
-            or len(set(pool.papers[rows])) < 2
-            or not (says_which(words) or (of_shortage and key_word(words[-1]) == "data"))
-        ):
+        if len(set(pool.papers[rows])) < 2 or not says_which(words, of_shortage):
             continue
-        if len(words) <= 2 and pool.kinds[rows[0]] == Kind.NAMED and is_too_common(pool.texts[rows[0]], past):
+        if pool.kinds[rows[0]] == Kind.NAMED and is_too_common(pool.texts[rows[0]], past):
             continue
         using = np.union1d(sentences.holding(words), rows)
         papers = np.union1d(past.holding(words), pool.papers[using])
         using = using[speaks_of_shortage[using]] if of_shortage else using
-        is_called_a_problem = [pool.kinds[row] == Kind.NAMED for row in rows]
-        if len(set(pool.papers[using])) >= (MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD) * len(
-            papers
-        ):
+        share = MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD
+        called = [row for row in rows if pool.kinds[row] == Kind.NAMED]
+        if len(set(pool.papers[using])) >= share * len(papers):
             found |= dict.fromkeys(rows, using)
-        elif sum(is_called_a_problem) > 1:
+        elif len(called) > 1:
             # "Lithium" is no trouble, and "the lithium problem" is.
-            called = np.array(rows)[is_called_a_problem]
-            found |= dict.fromkeys(
-                called.tolist(), np.union1d(sentences.holding(searched_words(pool.texts[called[0]])), called)
-            )
+            found |= dict.fromkeys(called, np.union1d(sentences.holding(searched_words(pool.texts[called[0]])), called))
     return found
 
 
-def says_which(name: Words) -> bool:
+def says_which(name: Words, of_shortage: bool) -> bool:
+    if of_shortage and name and key_word(name[-1]) == "data":
+        return True
     return any(is_telling(word) and not is_generic(word) and word not in ANY_TROUBLE for word in name)
 
 
 def is_too_common(name: str, past: Searchable) -> bool:
     """A name such as "the mass discrepancy" is another problem in each corner of a field."""
     *words, _ = searched_words(name)
-    return len(words) == 1 and len(past.holding(words)) > max(COMMON_WORD * len(past), 100)
+    return len(words) == 1 and len(past.holding(words)) > max(COMMON_WORD * len(past), NEVER_COMMON)

@@ -1,0 +1,153 @@
+"""The census of shared problems, on invented papers and offline vectors."""
+
+import json
+from datetime import date
+
+import polars as pl
+import pytest
+from filelock import FileLock
+from polars.testing import assert_frame_equal
+
+from qforecast_assets.common.llm.chat import Chat
+from qforecast_assets.common.service_settings import LanguageModels, ModelAccess, Network
+from qforecast_assets.forecasting.questions.problems.census import find_problems
+from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
+from qforecast_assets.forecasting.questions.problems.phrasing import reworded
+from qforecast_assets.forecasting.questions.problems.statements import find_statements
+from qforecast_assets.literature.embeddings.lsa import among_themselves
+from qforecast_assets.literature.queries.query import Query
+from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
+from qforecast_assets.study.field import Field, load_field
+from qforecast_tests.standins.language_model import LanguageModel, completion
+
+BARE = Field(name="bare", find_subfields=True)
+SURGES, DRIFT = "What is the origin of glacier surges?", "How can we overcome sensor drift?"
+LONE = "How do subglacial lakes drain beneath polar ice?"
+# Year, authors, title and abstract.
+PAPERS = [
+    (2001, "Ann Ash", "Glacier surges in Alaska", "The origin of glacier surges remains unclear."),
+    (2003, "Bo Birch", "Glacier surges seen from orbit", "Glacier surges are sudden. Their origin is unknown."),
+    (2004, "Bo Birch, Cy Cedar", "Timing glacier surges", "However, the cause of glacier surges is still debated."),
+    (2006, "Di Dale", "Glacier surges and tides", "The origin of glacier surges is poorly understood."),
+    (2007, "Ed Elm", "Gauges for rivers", "River gauges suffer from sensor drift. We correct them."),
+    (2008, "Fay Fir", "Buoys at sea", "Moored buoys are plagued by sensor drift, which spoils long records."),
+    (2005, "Gil Gum", "How subglacial lakes drain", "It is unclear how subglacial lakes drain beneath polar ice."),
+    (2005, "Hal Holly", "Glacier surges again", "We investigate the origin of glacier surges."),
+    *[(2002 + n % 6, f"Ivy {n}", "Ice", "Glacier surges (GSs) move ice. We map them.") for n in range(12)],
+    *[(2002 + n % 6, f"Jo {n}", "Mud", "We weigh mud.") for n in range(12)],
+]
+LATER = [(2010, f"Kit {n}", "Glacier surges", "The origin of glacier surges remains unknown.") for n in range(3)]
+
+
+def papers_of(rows):
+    papers = pl.DataFrame(rows, ["year", "authors", "title", "abstract"], orient="row").with_row_index("number")
+    name, day = pl.format("p{}", "number"), pl.date("year", 6, 1)
+    return papers.with_columns(paper_id=name, version_id=name, published=day, published_from=day)
+
+
+def census_of(papers, year=2008, field=BARE):
+    past = Searchable.of(papers).between(date(year - 8, 12, 31), date(year, 12, 31))
+    return find_problems(find_statements(papers, field), past, among_themselves)
+
+
+@pytest.fixture(scope="module")
+def census():
+    return census_of(papers_of(PAPERS))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "question"),
+    [
+        ("After a century of study the origin of glacier surges is a mystery.", SURGES),
+        ("Glacier surges are sudden floods of ice, whose origin is unknown.", SURGES),
+        ("The mechanisms by which glaciers erode bedrock are unclear.", "How do glaciers erode bedrock?"),
+        ("Gauges suffer from severe sensor drift in winter.", DRIFT),
+        ("Ice models struggle to reproduce calving rates.", "How can models reproduce calving rates?"),
+        ("Tides may solve the calving front problem.", "How can the calving front problem be solved?"),
+        ("Predicting glacier surges is challenging.", "How can we predict glacier surges?"),
+    ],
+)
+def test_a_gap_is_put_as_a_question(sentence, question):
+    papers = papers_of([(2001, "", "Glacier surges", sentence)])
+    assert find_statements(papers, BARE)["question"].to_list() == [question]
+
+
+@pytest.mark.parametrize(
+    "abstract",
+    [
+        "We investigate the origin of glacier surges.",
+        "We show that tides solve the calving front problem.",
+        "We map two glaciers. The older map fails to show the moraine.",
+        "A numerical code solves the heat flow problem.",
+    ],
+)
+def test_an_aim_or_a_result_is_no_statement(abstract):
+    assert find_statements(papers_of([(2001, "", "Glacier surges", abstract)]), BARE).is_empty()
+
+
+def test_problems_are_ranked_by_independent_groups_with_a_lone_question_last(census):
+    problems, evidence = census
+    assert problems["question", "groups", "rank"].rows() == [(SURGES, 3, 1), (DRIFT, 2, 2), (LONE, 1, 3)]
+    assert problems["raised"].to_list() == ["steady", "new", "steady"]
+    surges = evidence.filter(question_id=problems["question_id"][0])
+    assert sorted(surges["paper_id"]) == ["p0", "p1", "p2", "p3"]
+    assert surges["position"].to_list() == [0, 1, 2, 3]
+
+
+def test_a_query_finds_the_papers_on_its_subject(census):
+    past = Searchable.of(papers_of(PAPERS))
+    matches = past.matching([Query.parse(text) for text in census[0]["query"]])
+    assert matches.sum(axis=1).tolist() == [17, 2, 1]
+
+
+def test_later_papers_and_the_order_of_rows_change_nothing(census):
+    again = census_of(papers_of(PAPERS + LATER).sample(fraction=1, shuffle=True, seed=1))
+    for one, other in zip(census, again, strict=True):
+        assert_frame_equal(one, other)
+
+
+def test_a_problem_keeps_its_id_after_its_first_paper_leaves_the_window(census):
+    problems, evidence = census_of(papers_of(PAPERS + LATER), 2010)
+    assert problems["question_id"][0] != census[0]["question_id"][0]
+    problems, evidence = with_earlier_ids(problems, evidence, census[1])
+    assert problems["question_id"].to_list() == census[0]["question_id"].to_list()
+    assert set(evidence["question_id"]) == set(problems["question_id"])
+
+
+def test_a_sentence_that_names_a_later_year_is_left_out():
+    revised = [(2001, "", "Glacier surges", "In 2012 the origin of glacier surges remains unclear.")]
+    assert len(find_statements(papers_of(revised), BARE)) == 1
+    assert "p32" not in census_of(papers_of(PAPERS + revised))[1]["paper_id"]
+
+
+@pytest.mark.parametrize("abstracts", [[None], ["", "Ice flows.", "?"], ["It is hard."], ["There is a lack of ."]])
+def test_papers_that_state_nothing_give_an_empty_census(abstracts, census):
+    empty = census_of(papers_of([(2001, None, None, abstract) for abstract in abstracts]))
+    assert [(len(frame), frame.schema) for frame in empty] == [(0, frame.schema) for frame in census]
+
+
+def test_simulated_topics_stay_apart():
+    papers = simulate_papers(date(2000, 1, 1), date(2008, 12, 31), 1500, seed=1).rename({"id": "paper_id"})
+    papers = papers.with_columns(version_id="paper_id", published_from="published")
+    problems, evidence = census_of(papers, field=load_field(FIELD_FILE))
+    titles = evidence.join(papers, on="paper_id").with_columns(topic=pl.col("title").str.extract(r" of (\w+) "))
+    assert (problems["groups"] >= 3).sum() >= 10
+    assert titles.group_by("question_id").agg(pl.col("topic").n_unique())["topic"].mean() < 1.1
+
+
+def test_a_language_model_words_shared_problems_but_may_not_change_their_subject(census, tmp_path, monkeypatch):
+    def answer(body):
+        is_on_surges = json.loads(body["messages"][1]["content"])["draft"] == SURGES
+        return completion(
+            json.dumps({"question": "Why do glaciers surge?" if is_on_surges else "Why is the sky blue?"})
+        )
+
+    with LanguageModel() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        server.override = answer
+        access = ModelAccess(LanguageModels(), Network(pace=0), tmp_path / "spend", FileLock(tmp_path / "lock"), False)
+        worded = reworded(*census, Chat(access, "writer", "generator"), date(2008, 12, 31))
+        assert len(server.bodies("OneQuestion")) == 2
+    assert worded["question"].to_list() == ["Why do glaciers surge?", DRIFT, LONE]
+    assert_frame_equal(worded.drop("question"), census[0].drop("question"))
