@@ -15,6 +15,7 @@ from qforecast_assets.forecasting.questions.areas import MOST_AREAS
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, TENSION
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
+from qforecast_assets.forecasting.questions.problems.phrasing import MOST_REWORDED
 from qforecast_assets.forecasting.questions.source import Brief
 from qforecast_assets.forecasting.questions.stage import open_generator, sources_of
 from qforecast_assets.literature.corpus.literature import Literature
@@ -49,7 +50,7 @@ COLUMNS = {
     "dollars": pl.Float64,
 }
 TYPICAL_QUESTION = "x" * 200
-AREA_PROMPT_BYTES = 3000
+AREA_PROMPT_BYTES, PROBLEM_PROMPT_BYTES = 3000, 2000
 
 
 @dataclass
@@ -100,10 +101,10 @@ class Bill:
         self.featurise(past, [], self.count(cohort, past))
 
     def name_areas(self, cohorts: Sequence[Cohort]) -> None:
-        """At most. How many areas a cutoff has is known only once they are found."""
+        """At most. How many areas and shared problems a cutoff has is known only once they are found."""
         drawn = (cohort for cohort in cohorts if cohort.question_set in VERSIONS)
         if open_namer(self.study) and not all(self.study.store.is_frozen(tables.QUESTIONS, c.key) for c in drawn):
-            self.requests["generator"] += [AREA_PROMPT_BYTES] * MOST_AREAS
+            self.requests["generator"] += [AREA_PROMPT_BYTES] * MOST_AREAS + [PROBLEM_PROMPT_BYTES] * MOST_REWORDED
 
     def train(self, through: date) -> None:
         """The features of imported training questions."""

@@ -23,7 +23,7 @@ from qforecast_tests.standins.language_model import LanguageModel, completion
 
 BARE = Field(name="bare", find_subfields=True)
 SURGES, DRIFT = "What is the origin of glacier surges?", "How can we overcome sensor drift?"
-LONE = "How do subglacial lakes drain beneath polar ice?"
+LONE = "How do subglacial lakes grow beneath polar ice?"
 # Year, authors, title and abstract.
 PAPERS = [
     (2001, "Ann Ash", "Glacier surges in Alaska", "The origin of glacier surges remains unclear."),
@@ -32,7 +32,7 @@ PAPERS = [
     (2006, "Di Dale", "Glacier surges and tides", "The origin of glacier surges is poorly understood."),
     (2007, "Ed Elm", "Gauges for rivers", "River gauges suffer from sensor drift. We correct them."),
     (2008, "Fay Fir", "Buoys at sea", "Moored buoys are plagued by sensor drift, which spoils long records."),
-    (2005, "Gil Gum", "How subglacial lakes drain", "It is unclear how subglacial lakes drain beneath polar ice."),
+    (2005, "Gil Gum", "How subglacial lakes grow", "It is unclear how subglacial lakes grow beneath polar ice."),
     (2005, "Hal Holly", "Glacier surges again", "We investigate the origin of glacier surges."),
     *[(2002 + n % 6, f"Ivy {n}", "Ice", "Glacier surges (GSs) move ice. We map them.") for n in range(12)],
     *[(2002 + n % 6, f"Jo {n}", "Mud", "We weigh mud.") for n in range(12)],
@@ -41,7 +41,7 @@ LATER = [(2010, f"Kit {n}", "Glacier surges", "The origin of glacier surges rema
 
 
 def papers_of(rows):
-    papers = pl.DataFrame(rows, ["year", "authors", "title", "abstract"], orient="row").with_row_index("number")
+    papers = pl.DataFrame(rows, {"year": int, "authors": str, "title": str, "abstract": str}, orient="row").with_row_index("number")
     name, day = pl.format("p{}", "number"), pl.date("year", 6, 1)
     return papers.with_columns(paper_id=name, version_id=name, published=day, published_from=day)
 
@@ -61,9 +61,9 @@ def census():
     [
         ("After a century of study the origin of glacier surges is a mystery.", SURGES),
         ("Glacier surges are sudden floods of ice, whose origin is unknown.", SURGES),
-        ("The mechanisms by which glaciers erode bedrock are unclear.", "How do glaciers erode bedrock?"),
+        ("The mechanisms by which glaciers shape bedrock are unclear.", "How do glaciers shape bedrock?"),
         ("Gauges suffer from severe sensor drift in winter.", DRIFT),
-        ("Ice models struggle to reproduce calving rates.", "How can models reproduce calving rates?"),
+        ("Ice models struggle to predict calving rates.", "How can models predict calving rates?"),
         ("Tides may solve the calving front problem.", "How can the calving front problem be solved?"),
         ("Predicting glacier surges is challenging.", "How can we predict glacier surges?"),
     ],
@@ -123,12 +123,12 @@ def test_a_sentence_that_names_a_later_year_is_left_out():
 
 @pytest.mark.parametrize("abstracts", [[None], ["", "Ice flows.", "?"], ["It is hard."], ["There is a lack of ."]])
 def test_papers_that_state_nothing_give_an_empty_census(abstracts, census):
-    empty = census_of(papers_of([(2001, None, None, abstract) for abstract in abstracts]))
+    empty = census_of(papers_of([(2001, None, "", abstract) for abstract in abstracts]))
     assert [(len(frame), frame.schema) for frame in empty] == [(0, frame.schema) for frame in census]
 
 
 def test_simulated_topics_stay_apart():
-    papers = simulate_papers(date(2000, 1, 1), date(2008, 12, 31), 1500, seed=1).rename({"id": "paper_id"})
+    papers = simulate_papers(1500, date(2000, 1, 1), date(2008, 12, 31), seed=1).rename({"id": "paper_id"})
     papers = papers.with_columns(version_id="paper_id", published_from="published")
     problems, evidence = census_of(papers, field=load_field(FIELD_FILE))
     titles = evidence.join(papers, on="paper_id").with_columns(topic=pl.col("title").str.extract(r" of (\w+) "))

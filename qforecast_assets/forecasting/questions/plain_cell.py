@@ -1,4 +1,4 @@
-"""The evidence for `template-v2`: the rules of `open_questions` decide which sentences may lead, and what each one asks."""
+"""The evidence for `template-v2`: rules decide which sentences may lead, and what each one asks."""
 
 import re
 

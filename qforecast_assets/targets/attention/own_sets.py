@@ -7,6 +7,7 @@ from qforecast_assets.common.scratch import Frames
 from qforecast_assets.forecasting.questions.areas import find_areas
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
 from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
+from qforecast_assets.forecasting.questions.problems.phrasing import reworded
 from qforecast_assets.forecasting.questions.stage import open_generator
 from qforecast_assets.forecasting.questions.themes.links import problems_of
 from qforecast_assets.literature.corpus.membership import refresh_subfields
@@ -103,8 +104,10 @@ def with_subfields(study: StudyFolder, questions: pl.DataFrame, evidence: pl.Dat
 
 def record_items(study: StudyFolder, view: View, cohort: Cohort) -> None:
     if not study.store.is_frozen(tables.QUESTIONS, cohort.key):
-        areas = field_map(view, open_namer(study))
+        areas = field_map(view, namer := open_namer(study))
         questions, evidence = items_at(study, view, cohort.question_set, areas)
+        if namer and cohort.question_set == CENSUS:
+            questions = reworded(questions, evidence, namer, view.day)
         study.store.write(tables.EVIDENCE, cohort.key, evidence, (), **cohort.columns)
         study.store.write(DETAILS[cohort.question_set], cohort.key, questions, (), **cohort.columns)
         study.store.write(tables.AREAS, cohort.key, areas[0], (), **cohort.columns)

@@ -21,7 +21,8 @@ IS_SHORT = r"(?i)lack|scarc|short|paucity|dearth|limited|insufficient|availab|ex
 # They could be said of any trouble.
 ANY_TROUBLE = searched_words(
     "inability drawback shortcoming limitation weakness degradation drop poor limited insufficient several severe"
-    " serious error instability failure risk cost complexity uncertainty absence fact state art need bias biases inductive reliance"
+    " serious error instability failure risk cost complexity uncertainty"
+    " absence fact state art need bias biases inductive reliance"
 )
 BY_NAME = {Kind.TROUBLE, Kind.BURDEN, Kind.NAMED}
 
