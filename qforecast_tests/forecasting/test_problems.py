@@ -41,7 +41,9 @@ LATER = [(2010, f"Kit {n}", "Glacier surges", "The origin of glacier surges rema
 
 
 def papers_of(rows):
-    papers = pl.DataFrame(rows, {"year": int, "authors": str, "title": str, "abstract": str}, orient="row").with_row_index("number")
+    papers = pl.DataFrame(
+        rows, {"year": int, "authors": str, "title": str, "abstract": str}, orient="row"
+    ).with_row_index("number")
     name, day = pl.format("p{}", "number"), pl.date("year", 6, 1)
     return papers.with_columns(paper_id=name, version_id=name, published=day, published_from=day)
 

@@ -1,6 +1,5 @@
 """Which statements raise the same question."""
 
-
 import polars as pl
 
 from qforecast_assets.forecasting.questions.open_questions.subjects import unframed
