@@ -18,6 +18,7 @@ from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Store
+from qforecast_assets.targets.attention import groups
 from qforecast_tests.evaluation.test_flattery import SCORED
 from qforecast_tests.helpers import FIRST, LAST, SECOND, TESTS, add_papers, attempt, new_study, papers, qf, sql, tick
 
@@ -90,6 +91,8 @@ def test_beating_a_rule_that_is_worse_than_chance_is_not_called_better(both, tmp
         return write(store, table, key, frame, *others, **constants)
 
     monkeypatch.setattr(Store, "write", with_chosen_skill)
+    # The simulated topics are too few for an interval unless each question is resampled alone.
+    monkeypatch.setattr(groups, "WEAKEST_LINK", 2)
     root = add_papers(new_study(tmp_path / "poor", [SECOND], attention=True, question_sets=[]), papers(), LAST)
     printed = flat(qf(root, "run"))
     aucs = sql(root, "FROM metrics WHERE cutoff IS NULL AND model = 'growth' AND metric = 'auc' ORDER BY versus")
@@ -119,10 +122,11 @@ def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):
         with pytest.raises(QforecastError, match=message):
             study.verdict(**mistake)
 
-    assert study.verdict().earned
-    failed = sql(both, "FROM validity WHERE placebo IS NOT NULL").with_columns(low=0.6)
+    assert not study.verdict().placebos.shows_skill
+    failed = sql(both, "FROM validity WHERE placebo IS NOT NULL").with_columns(value=0.7, low=0.6)
     StudyFolder(both).store.write(tables.VALIDITY, ["placebo_check"], failed)
-    assert "In doubt" in qf(both, "questions") and study.verdict("uptake").grade != "In doubt"
+    assert study.verdict().placebos.shows_skill and study.verdict("uptake").placebos is None
+    assert "With shuffled dates its AUC should be 0.56 or less" in flat(qf(both, "questions"))
 
     for cutoff in (FIRST, SECOND):
         study.withdraw("cutoff", cutoff)
