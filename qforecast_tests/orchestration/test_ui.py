@@ -206,7 +206,7 @@ def test_work_that_waits_is_not_materialised_even_in_a_backfill(finished):
 
 
 def test_a_study_has_only_the_assets_that_it_makes(ingested):
-    attention = {"census", "attention_forecast", "attention", "placebo_check"}
+    attention = {"census", "themes", "attention_forecast", "attention", "placebo_check"}
     citations = {"citation_labels", "citation_check"}
     assert not asset_names(ingested) & {*attention, *citations, "twin_check", "lsa_check", "human_check"}
     edit_settings(ingested, attention=True, citations="semantic_scholar")

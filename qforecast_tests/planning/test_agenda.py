@@ -80,7 +80,8 @@ def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_ci
     edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
 
-    assets = [{"path": [name]} for name in [*FORECAST, "seal", "labels", "census", "attention_forecast", "attention"]]
+    names = [*FORECAST, "seal", "labels", "census", "themes", "attention_forecast", "attention"]
+    assets = [{"path": [name]} for name in names]
     # With no papers known to be complete, the sensors find nothing to do until they have been stopped.
     StudyFolder(root).update_corpus_state(complete_through=None)
     with serving(root) as ask:
@@ -97,4 +98,4 @@ def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_ci
             assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
             assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
             assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
-    assert len(prediction_digests(root)) == 11 + 4 * 3 and prediction_digests(root) == prediction_digests(by_command)
+    assert len(prediction_digests(root)) == 11 + 6 * 3 and prediction_digests(root) == prediction_digests(by_command)

@@ -10,7 +10,7 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.outcome import label_near40
-from qforecast_tests.helpers import LAST, SECOND, TESTS, add_papers, column, papers, qf, sql
+from qforecast_tests.helpers import FIRST, LAST, SECOND, TESTS, add_papers, column, papers, qf, sql
 
 OLD, NEW, END = "attention/near40-v1/3y", "attention/query-v1/3y", date(2014, 12, 31)
 
@@ -23,8 +23,8 @@ def old(tmp_path):
 
 def test_it_is_counted_as_the_release_that_sealed_it_did(old):
     columns = ["question_id", "near_after", "baseline", "ratio", "rising"]
-    stored = sql(old, f"FROM attention WHERE cutoff = '{SECOND}' AND question_set = 'census'")
-    again = label_near40(StudyFolder(old), Cohort(SECOND, "census"), LAST).details[tables.ATTENTION_COUNTS]
+    stored = sql(old, f"FROM attention WHERE cutoff = '{FIRST}' AND question_set = 'census'")
+    again = label_near40(StudyFolder(old), Cohort(FIRST, "census"), SECOND).details[tables.ATTENTION_COUNTS]
     assert sorted(again[columns].rows()) == sorted(stored[columns].rows()) != []
 
 
