@@ -40,6 +40,7 @@ CHANCE, STILL = Estimate(0.52, 0.47, 0.57), Estimate(0.01, -0.01, 0.04)
         (0.6, Estimate(0.58, 0.53, 0.63), STILL, "A useful guide"),
         (0.6, Estimate(0.62, 0.57, 0.67), STILL, "In doubt"),
         (0.6, Estimate(0.76, 0.55, 0.9), STILL, "In doubt"),
+        (0.6, Estimate(0.9, note="too few"), STILL, "A useful guide"),
         (0.6, CHANCE, Estimate(0.08, 0.05, 0.1), "In doubt"),
         (0.6, CHANCE, Estimate(-0.16, -0.2, -0.12), "In doubt"),
     ],

@@ -159,7 +159,7 @@ def test_the_top_tenth_is_each_cutoffs_and_is_held_against_its_share_at_the_cuto
 
 def test_the_verdict_says_whether_the_placebos_were_run(both):
     verdict = Study(both).verdict()
-    assert "dates shuffled" in verdict.evidence and "not been run" not in str(verdict)
+    assert verdict.placebos and "not been run" not in str(verdict)
     shutil.rmtree(both / "data" / "validity")
     assert "The placebos have not been run. `qforecast report`" in str(Study(both).verdict())
 

@@ -49,6 +49,7 @@ def decide(figures: Figures, rule: str, placebos: Placebos | None = None) -> tup
     if low is None or low <= 0:
         return Grade.NO_GAIN, f"So far it has beaten chance, but not clearly {rule}."
     # What is left may be mere regression to the mean.
+    placebos = None if placebos and placebos.are_too_few else placebos
     if placebos and (placebos.shows_skill or auc.low <= (placebos.auc.value or 0)):
         doubt = "it also shows skill on papers whose dates were shuffled, where there can be none"
         return Grade.IN_DOUBT, f"It beat {rule}, but {doubt}."

@@ -21,6 +21,11 @@ class Placebos:
     shift: Estimate
 
     @property
+    def are_too_few(self) -> bool:
+        """Then their figures are mostly chance, and are not weighed."""
+        return self.auc.low is None
+
+    @property
     def shows_skill(self) -> bool:
         return (self.auc.low or 0) > NEAR_CHANCE
 

@@ -55,7 +55,7 @@ def evidence(results: Results, figures: Figures) -> Iterator[str]:
 
 
 def placebo_evidence(results: Results, placebos: Placebos | None) -> Iterator[str]:
-    if placebos:
+    if placebos and not placebos.are_too_few:
         where = "" if placebos.question_set == results.question_set else f" on the set {placebos.question_set}"
         yield (
             f"With the papers' dates shuffled, its AUC{where} is {placebos.auc.value:.2f} at most, and cutting the "
@@ -71,6 +71,9 @@ def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None
             yield "The placebos have not been run. `qforecast report` runs them, and they may put this in doubt."
         else:
             yield "The placebos have not been run. They need an outcome window that has closed."
+        return
+    if placebos.are_too_few:
+        yield "The placebos were run, but on too few items to tell anything."
         return
     if round(placebos.auc.value or 0, 2) > NEAR_CHANCE:
         yield f"With shuffled dates its AUC should be {NEAR_CHANCE} or less. Some of its skill needs no foresight."
