@@ -6,9 +6,16 @@ from functools import partial
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
-from qforecast_assets.forecasting.questions.problems.identity import DROPPED, GROWING, NEW
 from qforecast_assets.reporting.attention.listing import view_of
-from qforecast_assets.reporting.attention.paths import MEANING, SUPERSEDED, Row, outlook_words, path_words, seen_words
+from qforecast_assets.reporting.attention.paths import (
+    MEANING,
+    SUPERSEDED,
+    Row,
+    course_words,
+    outlook_words,
+    path_words,
+    seen_words,
+)
 from qforecast_assets.reporting.report.latex import plain
 from qforecast_assets.study.cohort import CENSUS
 
@@ -20,7 +27,6 @@ HEADINGS = {
     "fading": "Fading",
     "neglected": "Neglected: raised by many groups, for the papers that there are on it",
 }
-COURSES = {NEW: "new", GROWING: "raised more and more", DROPPED: "no longer raised"}
 EARLIER_CENSUS = (
     "This census was sealed by an earlier version, which did not group statements into shared problems. "
     "A new cutoff does."
@@ -43,9 +49,8 @@ def raised_words(row: Row) -> str:
         return ""
     who = f"{counted(row['groups'], 'group')} in " * (row["papers"] > 1) + counted(row["papers"], "paper")
     when = f" {'since' if row['papers'] > 1 else 'in'} {row['since']}" if row["since"] else ""
-    course = COURSES.get(row["raised"]) if row["groups"] > 1 else None
     neglect = row["neglected"] and f"neglected, with {counted(row['matches_past'], 'matching paper')}"
-    return "; ".join(filter(None, [f"Raised by {who}{when}", course, neglect]))
+    return "; ".join(filter(None, [f"Raised by {who}{when}", course_words(row), neglect]))
 
 
 def paper_line(paper: Row) -> str:

@@ -53,6 +53,7 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
         ("lone", 1, 1, "new"),
         ("solved", 12, 20 * size, "no longer raised"),
     ]
-    rows = with_neglect(pl.DataFrame(problems, ["query", "groups", "matches_past", "raised"], orient="row"))
+    rows = pl.DataFrame(problems, ["query", "groups", "matches_past", "raised"], orient="row")
+    rows = with_neglect(rows.with_columns(papers="groups"))
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
     assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()

@@ -14,10 +14,9 @@ def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
     """`neglect` is a problem's groups for each matching paper, as a multiple of the median of those raised by many."""
     groups = pl.col("groups").fill_null(0)
     fewest = MANY_GROUPS if (rows["groups"] >= MANY_GROUPS).sum() >= ENOUGH else SHARED_GROUPS
-    # Without the added papers, whichever query is too narrow to match anything would lead.
-    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(
-        groups / (pl.col("matches_past") + FEWEST_MATCHES)
-    )
+    # The papers that raise it are work on it too. Without them and the added ones, the narrowest queries would lead.
+    work = pl.max_horizontal("matches_past", "papers") + FEWEST_MATCHES
+    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(groups / (work))
     stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
     return rows.with_columns(
         neglect=rate / rate.median(), neglected=(stands_out & pl.col("raised").ne_missing(DROPPED)).fill_null(False)

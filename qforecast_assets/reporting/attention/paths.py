@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.forecasting.questions.problems.identity import DROPPED, GROWING, NEW
 from qforecast_assets.targets.attention.counting import NOW_YEARS
 from qforecast_assets.targets.attention.near40 import NEAR40
 
@@ -15,6 +16,8 @@ LIKELY = 0.6
 # Where that quantile of a logistic lies, on the way from its median to the end of its 80% interval.
 TOWARDS_HIGH = math.log(LIKELY / (1 - LIKELY)) / math.log(9)
 OUTLOOK_WORDS = {"rising": "Rising", "fading": "Fading", "unclear": "Neither clearly rising nor fading"}
+# "Growing" alone would read as a word about the path.
+COURSES = {NEW: "newly raised", GROWING: "raised more and more", DROPPED: "no longer raised"}
 MEANING = (
     f"“Now” is the last {NOW_YEARS} years. To rise is to end above both the share now and the long-run share, "
     "and to fade is to end below both."
@@ -65,6 +68,11 @@ def outlook_words(row: Row) -> str:
     if row.get("superseded"):
         return f"Superseded: {chance} by the count {NEAR40}"
     return f"{OUTLOOK_WORDS[row['outlook']]}; {chance}; long-run share {percent(row['share_past'])}%"
+
+
+def course_words(row: Row) -> str:
+    """How the raising of a shared problem has changed, if it has."""
+    return COURSES.get(row["raised"], "") if row.get("raised") and row["groups"] > 1 else ""
 
 
 def seen_words(row: Row) -> str:

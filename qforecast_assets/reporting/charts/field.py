@@ -29,7 +29,7 @@ def field_picture(rows: pl.DataFrame, axis: str, for_phone: bool = False) -> alt
     width = PHONE_WIDTH if for_phone else SLIDE_WIDTH
     ticks = [0.1, 0.5, 0.9] if for_phone else [0.1, 0.3, 0.5, 0.7, 0.9]
     x = alt.X("x:Q", title=axis, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(values=ticks, format=".1f"))
-    labels = alt.Axis(ticks=False, domain=False, labelPadding=8, labelColor=INK, labelLimit=180 if for_phone else 260)
+    labels = alt.Axis(ticks=False, domain=False, labelPadding=8, labelColor=INK, labelLimit=180 if for_phone else 420)
     y = alt.Y("topic:N", title=None, scale=alt.Scale(domain=topics["topic"].to_list()), axis=labels)
     by_topic = data(topics).encode(y=y)
     layers = [data(pl.DataFrame({"x": [0.5]})).mark_rule(strokeDash=[4, 4], color=MUTED).encode(x=x)]

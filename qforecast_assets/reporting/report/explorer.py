@@ -13,7 +13,7 @@ import polars as pl
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
-from qforecast_assets.reporting.attention.paths import outlook_words, path_words, seen_words
+from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words, seen_words
 from qforecast_assets.reporting.intervals import as_chance
 from qforecast_assets.reporting.report.cohorts import Listing, Track
 from qforecast_assets.reporting.report.latex import readable
@@ -24,7 +24,7 @@ from qforecast_assets.study.ledger.instrument import ATTENTION
 
 AUTHORS_CHARACTERS = 90
 LATEST_PAPERS = 3
-COPIED = ["control", "outlook", "neglected", "emerging", "groups", "raised", "query", "coverage", "problems"]
+COPIED = ["control", "outlook", "neglected", "emerging", "groups", "query", "coverage", "problems"]
 COPIED += ["near", "later_papers", "supporting_ids", "shares"]
 ROUNDED = {"rise": 5, "uptake": 5, "seen_ratio": 3, "neglect": 3}
 ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "high", "after")}
@@ -72,6 +72,7 @@ def attention_words(row: dict[str, Any], typeset: Callable[[str], str]) -> dict[
     return {
         "path": path_words(forecast),
         "outlook_text": outlook_words(forecast),
+        "course": course_words(row),
         "seen_text": seen_words(forecast),
         "superseded": row["superseded"] or None,
         "place": row["place"] if "emerging" in row else None,

@@ -78,14 +78,13 @@ class Opening:
                 listed("Likeliest to be taken up", "up", "sort=uptake", rows),
                 listed("Least likely", "down", "sort=no-uptake", rows.reverse()),
             ]
+        likeliest = listed("Likeliest to rise", "up", "sort=rise", rows)
         if self.is_superseded:
-            return [
-                listed("Likeliest to rise", "up", "sort=rise", rows),
-                listed("Least likely", "down", "sort=fade", rows.reverse()),
-            ]
+            return [likeliest, listed("Least likely", "down", "sort=fade", rows.reverse())]
         rows = self.rows.sort("place")
+        rising = listed("Rising", "up", "outlook=rising", view_of(rows, "rising"))
         return [
-            listed("Rising", "up", "outlook=rising", view_of(rows, "rising")),
+            rising if rising["rows"] else likeliest,
             listed("Fading", "down", "outlook=fading", view_of(rows, "fading")),
             listed("Neglected", "", "outlook=neglected&sort=neglect", view_of(rows, "neglected")),
         ]

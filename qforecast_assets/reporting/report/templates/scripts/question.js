@@ -62,7 +62,7 @@ function attentionForecast(row) {
 const factsOf = (row) => [
   row.topic ?? row.subfield,
   row.kind,
-  row.groups > 1 && [`raised by ${row.groups} groups`, row.raised !== "steady" && row.raised],
+  row.groups > 1 && [`raised by ${row.groups} groups`, row.course],
   row.emerging && "emerging",
   row.outlook !== "unclear" && row.outlook,
   row.neglected && "neglected",
