@@ -78,16 +78,15 @@ def test_a_program_gets_the_table_alone_and_the_verdict_beside_it(both, command)
     assert all("How far to trust" in done.stderr and "How far" not in done.stdout for done in (as_json, as_csv))
 
 
-def test_beating_a_rule_that_is_worse_than_chance_is_not_called_better(both, tmp_path, monkeypatch):
-    """The models' probabilities are replaced, before they are sealed, by ones of a chosen skill."""
-    rose = dict(sql(both, f"SELECT question_id, rising FROM attention WHERE cutoff = '{SECOND}'").rows())
+def test_beating_a_rule_that_is_worse_than_chance_is_not_called_better(tmp_path, monkeypatch):
+    """The outcomes and the models' probabilities are replaced, before they are stored, by ones of a chosen skill."""
     write, chance = Store.write, np.random.default_rng(0)
 
     def with_chosen_skill(store, table, key, frame, *others, **constants):
-        if table is tables.PREDICTIONS:
-            wrongness = {"growth": 0.06, "persistence": 0.45}.get(key[-1], 0)
-            fell = np.array([not rose.get(name) for name in frame["question_id"]])
-            frame = frame.with_columns(probability=0.5 * chance.random(len(frame)) + wrongness * fell)
+        if table in (tables.PREDICTIONS, tables.LABELS):
+            fell = np.array([sum(name.encode()) % 2 == 0 for name in frame["question_id"]], bool)
+            wrongness = {"growth": 0.12, "persistence": 0.45}.get(key[-1], 0)
+            frame = frame.with_columns(addressed=~fell, probability=0.5 * chance.random(len(frame)) + wrongness * fell)
         return write(store, table, key, frame, *others, **constants)
 
     monkeypatch.setattr(Store, "write", with_chosen_skill)

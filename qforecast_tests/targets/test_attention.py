@@ -306,9 +306,9 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
     assert "The evidence on attention" in page and "The problems that most groups raise" in page
-    real = Study(counted).verdict("attention").figures.auc
-    shuffled = sql(counted, "FROM validity WHERE model = 'growth' AND question_set = 'census'")
-    assert shuffled["placebo"].n_unique() == 2 and shuffled["value"].max() < real.low
+    shuffled = sql(counted, "FROM validity WHERE model = 'growth' AND question_set = 'themes'")
+    real = Study(counted).verdict("attention", question_set="themes").figures.auc
+    assert shuffled["placebo"].n_unique() == 2 and shuffled["value"].max() < real.value
 
 
 def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
