@@ -78,7 +78,7 @@ def test_filters_and_search_find_what_the_study_holds(everything):
         assert count(page) == 0
 
         page.fill("[name=q]", "")
-        assert count(page) == held("source <> 'control'")
+        assert count(page) == held("source IS DISTINCT FROM 'control'")
         page.check("[name=controls]")
         assert count(page) == held("true")
         page.select_option("[name=subfield]", "ember stars")
@@ -95,8 +95,8 @@ def test_filters_and_search_find_what_the_study_holds(everything):
 
 
 def test_a_question_is_opened_by_keyboard_on_a_phone_and_its_trend_is_the_sealed_count(everything):
-    counts = f"FROM attention WHERE cutoff = '{SECOND}' AND question_set = 'census' ORDER BY matches_after DESC"
-    seen = sql(everything, counts).row(0, named=True)
+    counts = f"FROM attention WHERE cutoff = '{SECOND}' AND question_set = 'census' AND ratio > 0"
+    seen = sql(everything, f"{counts} ORDER BY matches_after DESC, question_id").row(0, named=True)
     past = sql(everything, f"FROM queries WHERE cutoff = '{SECOND}' AND question_id = '{seen['question_id']}'")
     past = past.row(0, named=True)
     with in_browser(everything / "report.html", width=360) as page:
@@ -107,7 +107,7 @@ def test_a_question_is_opened_by_keyboard_on_a_phone_and_its_trend_is_the_sealed
             page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         opened = page.inner_text("dialog")
-        assert all(words in opened for words in ("Why", "Raised by", "Simulated group", "Papers since", "80% interval"))
+        assert all(words in opened for words in ("Why", "Raised by", "Simulated group", "Papers since", "(80%: "))
         assert all(words in page.text_content("dialog svg") for words in ("2008", "Forecast", "standing fresh"))
         assert page.evaluate("[document.documentElement, opened].map(box => box.scrollWidth <= 360)") == [True, True]
         with page.expect_download() as download:
