@@ -56,10 +56,13 @@ def test_back_forward_reload_and_a_shared_link_give_the_same_view(everything):
 
 
 def test_filters_and_search_find_what_the_study_holds(everything):
+    joined = "questions q LEFT JOIN attention a USING (cutoff, question_set, question_id)"
+
     def held(where):
-        joined = "questions q LEFT JOIN attention a USING (cutoff, question_set, question_id)"
         return column(everything, f"SELECT count(*) FROM {joined} WHERE {where}")[0]
 
+    risen = sql(everything, f"SELECT subfield, source FROM {joined} WHERE rising AND closed ORDER BY ALL")
+    subfield, source = risen.drop_nulls().row(-1)
     raiser = "FROM evidence JOIN questions USING (cutoff, question_set, question_id) WHERE question_set = 'census'"
     old = sql(everything, f"{raiser} AND question_id NOT IN (SELECT question_id {raiser} AND cutoff = '{LAST}')")
     old = old.row(0, named=True)
@@ -81,10 +84,10 @@ def test_filters_and_search_find_what_the_study_holds(everything):
         assert count(page) == held("source IS DISTINCT FROM 'control'")
         page.check("[name=controls]")
         assert count(page) == held("true")
-        page.select_option("[name=subfield]", "ember stars")
-        page.select_option("[name=kind]", "open problem")
+        page.select_option("[name=subfield]", subfield.replace("_", " "))
+        page.select_option("[name=kind]", source.replace("_", " "))
         page.select_option("[name=outcome]", "rose")
-        assert count(page) == held("subfield = 'ember_stars' AND source = 'open_problem' AND rising AND closed") > 0
+        assert count(page) == held(f"subfield = '{subfield}' AND source = '{source}' AND rising AND closed") > 0
 
         page.get_by_text("Clear the filters").click()
         page.select_option("[name=sort]", "fade")
