@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of, sha256
-from qforecast_assets.common.files import lock
+from qforecast_assets.common.files import lock, write_atomically
 from qforecast_assets.common.frame_files import read_frames, write_frames
 
 Frames = Sequence[pl.DataFrame]
@@ -41,6 +41,16 @@ _CODE_DIGEST = source_digest(Path(__file__).parents[1])
 def code_digest() -> str:
     """Changes with any of the package's source or data files, since results may change with them."""
     return _CODE_DIGEST
+
+
+def read_stamp(root: Path, name: str) -> str:
+    """A note of what some work was last done on. Empty if there is none."""
+    path = root / "derived" / f"{name}.stamp"
+    return path.read_text("utf-8", errors="replace") if path.exists() else ""
+
+
+def write_stamp(root: Path, name: str, text: str) -> None:
+    write_atomically(root / "derived" / f"{name}.stamp", text.encode())
 
 
 def cached_frames(root: Path, name: str, inputs: object, compute: Callable[[], Frames]) -> list[pl.DataFrame]:

@@ -52,9 +52,7 @@ def definitions_without(root: Path, unused: frozenset[str]) -> dg.Definitions:
         schedules=schedules_for(root, jobs, study.settings.schedules if study else Schedules()),
         resources=resources_for(root, partial(run_in_process, root)),
         # Steps are short, and a process for each would take longer than the work.
-        executor=celery_executor(root)
-        if study and study.settings.cluster.executor == "celery"
-        else dg.in_process_executor,
+        executor=celery_executor(root) if study and study.settings.on_cluster else dg.in_process_executor,
     )
 
 

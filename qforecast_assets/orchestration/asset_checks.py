@@ -12,7 +12,7 @@ from qforecast_assets.orchestration.execution import PARTITION_TAG
 from qforecast_assets.orchestration.failures import plain_failures
 from qforecast_assets.orchestration.resources import OpenStudy
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.targets.target import all_targets
+from qforecast_assets.targets.target import all_outcomes, all_targets
 
 
 def cutoffs_of(context: dg.AssetCheckExecutionContext, study: StudyFolder) -> list[date]:
@@ -61,7 +61,6 @@ CHECKS = [
     *(rule_check(name, audits.evidence_precedes_cutoff) for target in all_targets() for name in target.own_sets),
     *(rule_check(target.asset, audits.training_windows_closed) for target in ONE_STEP_TARGETS),
     *(rule_check(target.asset, audits.seals_hold) for target in all_targets()),
-    *(rule_check(next(iter(t.outcomes.values())).asset, audits.labels_follow_the_rules) for t in ONE_STEP_TARGETS),
-    rule_check("labels", audits.labels_follow_the_rules),
+    *(rule_check(outcome.asset, audits.labels_follow_the_rules) for outcome in all_outcomes().values()),
     revised_after_cutoff,
 ]

@@ -36,13 +36,12 @@ def open_instance(study: StudyFolder) -> dg.DagsterInstance:
             create_home(home)
         elif any(home.iterdir()) and not any((home / name).exists() for name in ("history", "postgres.log")):
             raise QforecastError(f"{home} is not the folder that qforecast keeps under that name. Rename it.")
-        on_cluster = study.settings.cluster.executor == "celery"
-        storage = join_cluster(study.root) if on_cluster else ""
+        storage = join_cluster(study.root) if study.settings.on_cluster else ""
         write_atomically(home / "dagster.yaml", (TEMPLATES / "dagster.yaml").read_bytes() + storage.encode())
         write_atomically(home / "workspace.yaml", (TEMPLATES / "workspace.yaml").read_bytes())
         instance = dg.DagsterInstance.from_config(str(home))
         mirror_cutoffs(instance, StudyFolder(study.root))
-        close_abandoned_runs(instance, on_cluster)
+        close_abandoned_runs(instance, study.settings.on_cluster)
     return instance
 
 

@@ -24,7 +24,7 @@ class Launcher:
     def run(self, job: str, cutoff: date | None = None, **asset_config: Mapping[str, Any]) -> dict[str, Any]:
         """Returns the metadata of what was materialised, or raises the step's own error."""
         root = self.study.root
-        if not (cutoff and self.study.settings.cluster.executor == "celery"):
+        if not (cutoff and self.study.settings.on_cluster):
             return run_in_process(root, self.instance, job, cutoff, self.relabel, **asset_config)
         self.instance.add_dynamic_partitions("cutoff", [str(cutoff)])
         result = dg.execute_job(

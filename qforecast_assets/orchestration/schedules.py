@@ -36,9 +36,7 @@ def schedules_for(root: Path, jobs: Jobs, times: Schedules) -> list[dg.ScheduleD
     def weekly_citation_backfill(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         """Fills in missing and provisional citation labels for every sealed cutoff that is not embargoed."""
         study = StudyFolder(root)
-        if reason := JUDGED_OUTCOMES["citation"].off_because(study.settings) or JUDGED_OUTCOMES[
-            "citation"
-        ].missing_input(study):
+        if reason := JUDGED_OUTCOMES["citation"].unmade_because(study):
             return dg.SkipReason(reason)
         keys = context.instance.get_dynamic_partitions("cutoff")
         steps = [s for s in agenda(study, Goal(patience_days=1)) if s.job == "cite" and str(s.cutoff) in keys]

@@ -23,8 +23,7 @@ def unused_assets(study: StudyFolder) -> frozenset[str]:
         if target.name not in targets:
             jobs.add(target.job)
         for kind, outcome in target.outcomes.items():
-            is_off = target.name not in targets or outcome.off_because(settings) or outcome.missing_input(study)
-            if is_off and kind not in labelled:
+            if kind not in labelled and (target.name not in targets or outcome.unmade_because(study)):
                 jobs.add(outcome.job)
     unused = {name for name, asset in CUTOFF_ASSETS.items() if asset.job in jobs}
     has_use = {

@@ -9,6 +9,7 @@ import dagster as dg
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import now
+from qforecast_assets.common.scratch import read_stamp
 from qforecast_assets.literature.corpus.audit import state_of
 from qforecast_assets.literature.papers.stage import HARVEST, harvest_waits
 from qforecast_assets.orchestration.abandoned_runs import OPEN, close_abandoned_runs
@@ -22,7 +23,7 @@ from qforecast_assets.orchestration.resuming import has_rested, last_run, refuse
 from qforecast_assets.orchestration.selection import selection_at, unused_assets
 from qforecast_assets.planning.agenda import IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.planning.design import settle_design
-from qforecast_assets.planning.freshness import results_due, results_inputs, stamp_of
+from qforecast_assets.planning.freshness import results_due, results_inputs
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
@@ -64,7 +65,7 @@ def run_request(instance: dg.DagsterInstance, study: StudyFolder, step: Step) ->
 
 
 def open_runs(instance: dg.DagsterInstance, study: StudyFolder) -> Sequence[dg.DagsterRun]:
-    close_abandoned_runs(instance, study.settings.cluster.executor == "celery")
+    close_abandoned_runs(instance, study.settings.on_cluster)
     return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED, *OPEN]))
 
 
@@ -111,7 +112,7 @@ def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder
     """Brings the metrics, validity checks and report up to date once no forecast or labelling is running."""
     if open_runs(context.instance, study):
         return dg.SensorResult(skip_reason="Other runs are under way.")
-    inputs = results_inputs(study).decode()
+    inputs = results_inputs(study)
     # A backfill never reaches the results if any labels have to wait. With its tag, it does not end before this run.
     for backfill in open_backfills(context.instance):
         tags = {BACKFILL_TAG: backfill.backfill_id}
@@ -119,7 +120,7 @@ def results_when_settled(context: dg.SensorEvaluationContext, study: StudyFolder
         if has_waited and METRICS in (backfill.asset_selection or []):
             return dg.SensorResult([dg.RunRequest(f"{backfill.backfill_id} {inputs}", tags=tags)])
     made = latest(context.instance.fetch_materializations, REPORT)
-    if stamp_of(study, "report") and not (made and (study.root / "report.html").exists()):
+    if read_stamp(study.root, "report") and not (made and (study.root / "report.html").exists()):
         # The page or Dagster's history was deleted.
         return dg.SensorResult([dg.RunRequest(f"{attempt()} {inputs} {made and made.storage_id}")])
     if not results_due(study, "report"):

@@ -38,6 +38,9 @@ class Outcome:
     # The table that the UI describes it by.
     table: tables.Table = tables.LABELS
 
+    def unmade_because(self, study: StudyFolder) -> str | None:
+        return self.off_because(study.settings) or self.missing_input(study)
+
 
 JUDGED_OUTCOMES = Registry[Outcome]("qforecast_assets.outcomes.kinds", "OUTCOME")
 

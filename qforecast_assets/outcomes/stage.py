@@ -12,7 +12,6 @@ from qforecast_assets.outcomes.outcome import Outcome
 from qforecast_assets.outcomes.readiness import labels_due, missing_consent, window_obstacle
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rounds import record_round
 from qforecast_assets.study.rules import observed_through
@@ -20,10 +19,7 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.verification import require_intact
 
 
-def label_cohort(
-    study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument, relabel: bool = False
-) -> Labelling:
-    """Returns the round in force."""
+def label_cohort(study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument, relabel: bool) -> None:
     if not study.ledger.seals_before(instrument, cohort):
         raise NotYetError(f"{cohort} is not sealed, and no label is made before the seal. Seal it first.")
     require_intact(study, study.ledger.seals(cohort, instrument.target))
@@ -33,7 +29,6 @@ def label_cohort(
         if not relabel and (reason := missing_consent(study, cohort, instrument)):
             raise NotYetError(f"{cohort} keeps its labels: {reason}.")
         make_round(study, cohort, outcome, instrument)
-    return study.ledger.labellings()[cohort, instrument]
 
 
 def make_round(study: StudyFolder, cohort: Cohort, outcome: Outcome, instrument: Instrument) -> None:

@@ -59,11 +59,10 @@ def require_among(what: str, names: Iterable[str], known: set[str]) -> None:
             )
 
 
-def validate_judge(settings: Settings, choice: str) -> str:
+def validate_judge(settings: Settings, choice: str) -> None:
     known = {*(name.replace("_", "-") for name in JUDGES.names - {"openai"}), *settings.plugins.judges}
     if choice not in known and not re.fullmatch(OPENAI_CHOICE, choice, re.ASCII):
         raise QforecastError(f"The judge {choice!r} is not one of {', '.join(sorted(known))}, openai:MODEL.")
-    return choice
 
 
 def defaults_for(choices: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,7 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import write_atomically
-from qforecast_assets.common.scratch import code_digest
+from qforecast_assets.common.scratch import code_digest, read_stamp, write_stamp
 from qforecast_assets.literature.corpus.audit import state_of
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.study.folder import StudyFolder
@@ -20,32 +19,25 @@ from qforecast_assets.study.storage.warehouse import query_warehouse, refresh_wa
 log = logging.getLogger("qforecast")
 
 
-def results_inputs(study: StudyFolder) -> bytes:
-    return digest_of(
-        [study.ledger.head, study.settings.model_dump(mode="json"), state_of(study), code_digest()]
-    ).encode()
-
-
-def stamp_of(study: StudyFolder, name: str) -> bytes:
-    stamp = study.root / "derived" / f"{name}.stamp"
-    return stamp.read_bytes() if stamp.exists() else b""
+def results_inputs(study: StudyFolder) -> str:
+    return digest_of([study.ledger.head, study.settings.model_dump(mode="json"), state_of(study), code_digest()])
 
 
 def lost_results(study: StudyFolder) -> list[str]:
     """The tables that were made with the metrics, and are gone."""
-    made = RESULTS if stamp_of(study, "metrics") else []
+    made = RESULTS if read_stamp(study.root, "metrics") else []
     return [table.name for table in made if not study.store.has(table, ["all"])]
 
 
 def results_due(study: StudyFolder, name: str) -> bool:
-    outdated = stamp_of(study, name) != results_inputs(study)
+    outdated = read_stamp(study.root, name) != results_inputs(study)
     return len(study.ledger.lines()) > 1 and (outdated or bool(lost_results(study)))
 
 
 def repair_study(study: StudyFolder) -> None:
     """Afterwards the views are current, and what was damaged or lost is either made again or due."""
     if any(table_of(part) in CHECKS for part in set_aside_damaged(study.store)):
-        (study.root / "derived" / "report.stamp").unlink(missing_ok=True)
+        write_stamp(study.root, "report", "")
         log.warning("`qforecast report` runs the validity checks again.")
     refresh_warehouse(study.store)
     refresh_subfields(study)
@@ -66,6 +58,6 @@ def query_study(study: StudyFolder, sql: str) -> pl.DataFrame:
 def making_results(study: StudyFolder, name: str, built_on: str | None = None) -> Iterator[None]:
     """Notes what the results were made from, as it stood before the work began."""
     with study.lock("results"):
-        inputs = stamp_of(study, built_on) if built_on else results_inputs(study)
+        inputs = read_stamp(study.root, built_on) if built_on else results_inputs(study)
         yield
-        write_atomically(study.root / "derived" / f"{name}.stamp", inputs)
+        write_stamp(study.root, name, inputs)

@@ -20,7 +20,7 @@ def record_round(
     labels: pl.DataFrame,
     details: Mapping[tables.Table, pl.DataFrame] | None = None,
     **facts: Any,
-) -> Labelling:
+) -> None:
     """`facts` are the other fields of a Labelling. The round counts from the moment the ledger has it."""
     with study.ledger.lock():
         earlier = study.ledger.labellings().get((cohort, instrument))
@@ -34,7 +34,6 @@ def record_round(
             written = study.store.write(table, round_key(entry), frame, (), **wanted)
             entry.digests[part_name(table, round_key(entry))] = digest_frame(written)
         study.ledger.append([entry])
-    return entry
 
 
 def round_key(entry: Labelling) -> tuple[object, ...]:

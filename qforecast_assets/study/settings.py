@@ -117,6 +117,10 @@ class Settings(Section):
         return {*self.question_sets, *self.plugins.questions}
 
     @property
+    def on_cluster(self) -> bool:
+        return self.cluster.executor == "celery"
+
+    @property
     def fixed(self) -> dict[str, object]:
         return self.model_dump(include=set(FIXED_BY_FIRST_SEAL))
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Collection
 
 from qforecast_assets.common.canonical import digest_of, sha256
-from qforecast_assets.common.files import write_atomically
+from qforecast_assets.common.scratch import read_stamp, write_stamp
 from qforecast_assets.forecasting.features.featurise import always_computed, columns_of
 from qforecast_assets.forecasting.predictions.model import Model
 from qforecast_assets.forecasting.predictions.plugin import Classifier, PluginModel, load_classifier
@@ -37,12 +37,12 @@ def trainable(study: StudyFolder, target: Target, cohort: Cohort, models: dict[s
     return {name: model for name, model in models.items() if with_plugins or not isinstance(model, PluginModel)}
 
 
+def feature_columns(study: StudyFolder, target: Target) -> list[str]:
+    return columns_of(always_computed(target.all_features(study)))
+
+
 def lacking(study: StudyFolder, target: Target, columns: Collection[str] | None) -> set[str]:
-    return (
-        set(columns) - {*columns_of(always_computed(target.all_features(study))), *target.other_columns}
-        if columns
-        else set()
-    )
+    return set(columns) - {*feature_columns(study, target), *target.other_columns} if columns else set()
 
 
 def open_model(study: StudyFolder, target: Target, name: str) -> Model:
@@ -58,9 +58,7 @@ def open_model(study: StudyFolder, target: Target, name: str) -> Model:
         superseded = {measure for outcome in target.outcomes.values() for measure in outcome.superseded}
         seals = [seal for seal in study.ledger.seals(target=target.name) if seal.model == name and not seal.origin]
         seals = [seal for seal in seals if seal.trained_on.maker not in superseded]
-        numeric = [
-            column for column in columns_of(always_computed(target.all_features(study))) if column != "embedding"
-        ]
+        numeric = [column for column in feature_columns(study, target) if column != "embedding"]
         source = [column for column in target.other_columns if column == "source"]
         columns = seals[0].plugins[plugin.label].inputs if seals else numeric + source
     return PluginModel(plugin, Classifier(estimator, columns), target.label)
@@ -83,23 +81,19 @@ def note_columns(study: StudyFolder, name: str) -> None:
         raise plugin.fail(f"reads a feature that the study does not have: {', '.join(problems)}.")
     if problems and noted_columns(study, name) != columns:
         log.info("The model %s is left out where a column is missing: there is no %s.", name, ", ".join(problems))
-    note = {
-        "columns": columns,
-        "definition": (plugin.recorded or plugin.record).definition,
-        "code": local_code(study, name),
-    }
-    write_atomically(study.root / "derived" / f"columns-{name}.json", json.dumps(note).encode())
+    note = [columns, (plugin.recorded or plugin.record).definition, local_code(study, name)]
+    write_stamp(study.root, f"columns-{name}", json.dumps(note))
 
 
 def noted_columns(study: StudyFolder, name: str) -> list[str] | None:
     """A note holds while the code is unchanged, which it must be once the ledger has recorded it."""
     try:
-        note = json.loads((study.root / "derived" / f"columns-{name}.json").read_bytes())
-    except OSError, ValueError:
+        columns, definition, code = json.loads(read_stamp(study.root, f"columns-{name}"))
+    except ValueError:
         return None
     recorded = study.plugin("models", name).recorded
-    holds = recorded.definition == note["definition"] if recorded else local_code(study, name) == note["code"]
-    return note["columns"] if holds else None
+    holds = recorded.definition == definition if recorded else local_code(study, name) == code
+    return columns if holds else None
 
 
 def local_code(study: StudyFolder, name: str) -> str:

@@ -6,7 +6,6 @@ from datetime import timedelta
 import dagster as dg
 import pytest
 import time_machine
-from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.orchestration.abandoned_runs import OWNER_TAG, announce_process, close_abandoned_runs
@@ -16,7 +15,11 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, new_study
 
 Status = dg.DagsterRunStatus
-ORIGIN = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("here"), "repository"), "forecast")
+# A queued run needs an origin. Dagster does not export its class, so this is one as Dagster stores it.
+ORIGIN = dg.deserialize_value("""{
+    "__class__": "ExternalPipelineOrigin", "pipeline_name": "forecast", "external_repository_origin": {
+        "__class__": "ExternalRepositoryOrigin", "repository_name": "repository", "repository_location_origin": {
+            "__class__": "RegisteredRepositoryLocationOrigin", "location_name": "here"}}}""")
 # It claims a run under another host name, and stays.
 CLAIM = """
 import socket, sys, dagster

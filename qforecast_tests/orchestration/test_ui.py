@@ -304,5 +304,5 @@ def test_the_earlier_steps_that_a_backfill_needs_stop_at_a_blocking_check(ingest
 
 
 def test_only_dagsters_public_modules_are_imported():
-    sources = (TESTS.parent / "qforecast_assets").rglob("*.py")
+    sources = [*(TESTS.parent / "qforecast_assets").rglob("*.py"), *TESTS.rglob("*.py")]
     assert not [path for path in sources if re.search(r"dagster\w*\._", path.read_text())]

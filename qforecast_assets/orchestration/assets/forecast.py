@@ -16,7 +16,7 @@ from qforecast_assets.literature.embeddings.stage import embed_cutoff
 from qforecast_assets.orchestration.assets.by_cutoff import Request, Stored, cutoff_asset
 from qforecast_assets.orchestration.assets.headlines import forecast_in_words
 from qforecast_assets.orchestration.assets.metadata import Metadata, column_schema, describe, note, summarised
-from qforecast_assets.orchestration.assets.stored import cohort_parts, find_seals, stored_rows
+from qforecast_assets.orchestration.assets.stored import find_seals, stored_rows
 from qforecast_assets.planning.admission import admit_cutoffs
 from qforecast_assets.planning.agenda import FORECAST
 from qforecast_assets.study.folder import StudyFolder
@@ -64,7 +64,7 @@ def show_embeddings(counts: pl.DataFrame) -> Metadata:
 def embeddings(request: Request) -> None:
     """A vector for every paper of the past window. Each text is embedded once, into the shared cache."""
     study, cutoff = request.study, request.cutoff
-    if study.settings.cluster.executor == "celery":
+    if study.settings.on_cluster:
         from qforecast_assets.orchestration.cluster.worker import share_embedding
 
         share_embedding(study, cutoff)
@@ -109,13 +109,13 @@ def training_set(request: Request) -> None:
 def find_predictions(study: StudyFolder, cutoff: date) -> list[str]:
     """Their parts or, where there is too little to train on, those of the training set that shows it."""
     cohorts, instrument = study.cohorts(cutoff), training_instrument(study.settings)
-    parts = cohort_parts(study, tables.PREDICTIONS, cohorts)
+    parts = study.store.parts_under(tables.PREDICTIONS, [cohort.key for cohort in cohorts])
     if judged := [part for part in parts if Instrument(unquote(part.split(",")[2])).is_judged]:
         return judged
     trained = [cohort for cohort in cohorts if study.store.has(tables.TRAINING_ROWS, (*cohort.key, instrument))]
     featured = [cohort for cohort in trained if study.store.has(tables.FEATURE_TABLE, cohort.key)]
-    too_few = [c for c in featured if study.ledger.seals(c) or not UPTAKE.can_forecast(study, c)]
-    return cohort_parts(study, tables.TRAINING_ROWS, too_few)
+    too_few = [c.key for c in featured if study.ledger.seals(c) or not UPTAKE.can_forecast(study, c)]
+    return study.store.parts_under(tables.TRAINING_ROWS, too_few)
 
 
 def show_predictions(study: StudyFolder, parts: Sequence[str]) -> Metadata:

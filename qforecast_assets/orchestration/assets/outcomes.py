@@ -19,7 +19,7 @@ from qforecast_assets.targets.target import Target, all_targets
 
 def label_cutoff(request: Request, target: Target, kind: str) -> None:
     study, cutoff, outcome = request.study, request.cutoff, target.outcomes[kind]
-    if reason := outcome.off_because(study.settings) or outcome.missing_input(study):
+    if reason := outcome.unmade_because(study):
         raise NotYetError(reason)
     if cutoff in study.ledger.withdrawn_cutoffs():
         raise NotYetError(f"{cutoff} was withdrawn.")

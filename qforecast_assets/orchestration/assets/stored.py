@@ -10,14 +10,8 @@ from qforecast_assets.orchestration.assets.metadata import Metadata, describe
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.storage.store import part_name
 from qforecast_assets.study.storage.tables import Table
 from qforecast_assets.targets.target import Target
-
-
-def cohort_parts(study: StudyFolder, table: Table, cohorts: Iterable[Cohort]) -> list[str]:
-    starts = tuple(f"{part_name(table, cohort.key)}," for cohort in cohorts)
-    return [part for part in study.store.parts(table) if f"{part},".startswith(starts)]
 
 
 def stored_rows(
@@ -28,9 +22,7 @@ def stored_rows(
     """A table's parts for these cohorts or, with none, its one part for the cutoff."""
 
     def find(study: StudyFolder, cutoff: date) -> list[str]:
-        if cohorts:
-            return cohort_parts(study, table, cohorts(study, cutoff))
-        return [part_name(table, [cutoff])] if study.store.has(table, [cutoff]) else []
+        return study.store.parts_under(table, [c.key for c in cohorts(study, cutoff)] if cohorts else [[cutoff]])
 
     return Stored(find, lambda study, parts: show(study.store.read_parts(table, parts)))
 

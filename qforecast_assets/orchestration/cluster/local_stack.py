@@ -78,7 +78,7 @@ def run_stack(root: Path) -> None:
     """Until Ctrl-C. Dagster's run history goes with the stack; everything of the study's is in its folder."""
     require_extra()
     study = StudyFolder(root)
-    if study.settings.cluster.executor != "celery":
+    if not study.settings.on_cluster:
         raise QforecastError('Set executor = "celery" under [cluster] in qforecast.toml first.')
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit())

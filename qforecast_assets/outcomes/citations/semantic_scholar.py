@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from itertools import batched
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -95,17 +96,13 @@ def replies(settings: Services, ids: Mapping[str, Sequence[str]], through: date)
         SemanticScholar(settings) as service,
         tqdm(total=len(missing), desc="Fetching citers", disable=None, leave=False, delay=1) as bar,
     ):
-        for batch in in_batches(missing):
+        for batch in batched(missing, IDS_PER_BATCH, strict=False):
             records = find_papers(service, [ids[paper] for paper in batch])
             for paper in batch:
                 reply = look_up(service, {name: records[name] for name in ids[paper] if name in records})
                 cache.put(keys[paper], reply.model_dump_json().encode())
                 bar.update()
                 yield paper, reply
-
-
-def in_batches(names: Sequence[str]) -> list[Sequence[str]]:
-    return [names[start : start + IDS_PER_BATCH] for start in range(0, len(names), IDS_PER_BATCH)]
 
 
 def find_papers(service: Service, papers: Sequence[Sequence[str]]) -> dict[str, Record]:
@@ -119,7 +116,7 @@ def confirmed_records(service: Service, ids: Sequence[str]) -> dict[str, Record]
     """An id is unknown only if every try says so."""
     records: dict[str, Record] = {}
     for _ in range(TRIES):
-        for batch in in_batches([name for name in ids if name not in records]):
+        for batch in batched([name for name in ids if name not in records], IDS_PER_BATCH, strict=False):
             records |= fetch_records(service, batch)
     return records
 

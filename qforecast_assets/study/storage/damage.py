@@ -6,7 +6,8 @@ import uuid
 import duckdb
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import signature, write_atomically
+from qforecast_assets.common.files import signature
+from qforecast_assets.common.scratch import read_stamp, write_stamp
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Store, table_of
 
@@ -35,9 +36,9 @@ def is_damaged(store: Store, part: str) -> bool:
 
 def set_aside_damaged(store: Store) -> list[str]:
     """Renames them, so that they count as not yet made. A part is read again only once it has changed."""
-    stamp = store.folder.parent / "derived" / "parts.stamp"
-    sound = set(stamp.read_bytes().split()) if stamp.exists() else set()
-    signatures = {part: signature(store.path(part)).encode() for part in replaceable_parts(store)}
+    root = store.folder.parent
+    sound = set(read_stamp(root, "parts").split())
+    signatures = {part: signature(store.path(part)) for part in replaceable_parts(store)}
     suspects = [part for part in signatures if signatures[part] not in sound and is_damaged(store, part)]
     for part in suspects:
         # Another process may have made or sealed it meanwhile.
@@ -46,5 +47,5 @@ def set_aside_damaged(store: Store) -> list[str]:
                 aside = store.path(part).with_suffix(f".{uuid.uuid4().hex[:8]}.damaged")
                 store.path(part).rename(aside)
                 log.warning("data/%s.parquet is damaged. It is set aside as %s, to be made again.", part, aside.name)
-    write_atomically(stamp, b"\n".join(signatures[part] for part in signatures if part not in suspects))
+    write_stamp(root, "parts", "\n".join(signatures[part] for part in signatures if part not in suspects))
     return suspects

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -51,6 +51,11 @@ class Store:
 
     def parts(self, table: Table) -> list[str]:
         return sorted(f"{table.name}/{path.stem}" for path in (self.folder / table.name).glob("[!_]*.parquet"))
+
+    def parts_under(self, table: Table, keys: Iterable[Key]) -> list[str]:
+        """Those whose keys begin with one of these."""
+        starts = tuple(f"{part_name(table, key)}," for key in keys)
+        return [part for part in self.parts(table) if f"{part},".startswith(starts)]
 
     def has(self, table: Table, key: Key) -> bool:
         return self.path(part_name(table, key)).exists()
@@ -116,8 +121,8 @@ class Store:
             if part in frozen:
                 raise QforecastError(f"Table {table.name} is sealed for {key[0]} and cannot be rewritten.")
             for derived in outdates:
-                for stale in self.parts(derived):
-                    if f"{stale},".startswith(f"{part_name(derived, key)},") and stale not in frozen:
+                for stale in self.parts_under(derived, [key]):
+                    if stale not in frozen:
                         self.path(stale).unlink()
             self.write_file(self.path(part), frame)
             self._created.append(self.path(part))

@@ -11,7 +11,8 @@ import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.files import publishing, signature, write_atomically
+from qforecast_assets.common.files import publishing, signature
+from qforecast_assets.common.scratch import read_stamp, write_stamp
 from qforecast_assets.study.storage.damage import CHECKS, is_damaged, replaceable_parts
 from qforecast_assets.study.storage.ownership import holds_schema
 from qforecast_assets.study.storage.read_only import require_reading
@@ -130,11 +131,11 @@ def update_warehouse(connection: duckdb.DuckDBPyConnection, path: Path) -> bool:
 def refresh_warehouse(store: Store) -> None:
     """Rebuild the views if the study is new or has moved, or if they have changed. All else in the file stays."""
     root = store.folder.parent
-    path, stamp = root / "warehouse.duckdb", root / "derived" / "warehouse.stamp"
+    path = root / "warehouse.duckdb"
     design = [view_statements(root, path, deferred=False), [str(table.schema) for table in TABLES.values()]]
     refresh_seeds(store)
     (root / "spend.jsonl").touch()
-    if stamp.exists() and stamp.read_bytes() == digest_of([design, signature(path)]).encode():
+    if read_stamp(root, "warehouse") == digest_of([design, signature(path)]):
         return
     with duckdb.connect(config=DUCKDB_CONFIG) as connection:
         if not os.path.lexists(path):
@@ -152,7 +153,7 @@ def refresh_warehouse(store: Store) -> None:
                 # It is held open, or is no database. No run needs it, and the next command tries again.
                 done = False
     if done:
-        write_atomically(stamp, digest_of([design, signature(path)]).encode())
+        write_stamp(root, "warehouse", digest_of([design, signature(path)]))
 
 
 def connect_to_views(store: Store) -> duckdb.DuckDBPyConnection:

@@ -75,7 +75,8 @@ def with_added_features(
     return rows
 
 
-def record_features(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame:
+def record_features(study: StudyFolder, cohort: Cohort, past: Past) -> None:
     """The `features` table, and the study's other features beside it."""
-    wanted = columns_of(always_computed(study_features(study)))
-    return with_added_features(study, cohort, record_table(study, cohort, past), wanted)
+    record_table(study, cohort, past)
+    for name in added_features(study, columns_of(always_computed(study_features(study)))):
+        stored_feature(study, cohort, name)

@@ -66,11 +66,8 @@ def unsealed_features(study: StudyFolder, cohort: Cohort, space: Space | None, w
     return study.scratch(name, [past.identity, space and space.description], compute)[0]
 
 
-def record_table(study: StudyFolder, cohort: Cohort, past: Past) -> pl.DataFrame:
-    features = FEATURES.all()
+def record_table(study: StudyFolder, cohort: Cohort, past: Past) -> None:
     if not study.store.is_frozen(tables.FEATURE_TABLE, cohort.key):
-        rows = featurise(
-            asked_at(study, cohort, past, open_space(study)), features_for(features, tables.FEATURE_VALUES).values()
-        )
+        features = features_for(FEATURES.all(), tables.FEATURE_VALUES)
+        rows = featurise(asked_at(study, cohort, past, open_space(study)), features.values())
         study.store.write(tables.FEATURE_TABLE, cohort.key, rows, [tables.PREDICTIONS], **cohort.columns)
-    return study.store.read(tables.FEATURE_TABLE, cohort.key)

@@ -1,16 +1,15 @@
 """v5: a ridge logistic regression on a question's subject, with no weight on any word."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from qforecast_assets.forecasting.predictions.model import Forecaster, Model, Training, commonest_sources
+from qforecast_assets.forecasting.predictions.model import Forecaster, Training, commonest_sources
 from qforecast_assets.literature.embeddings.embedder import as_matrix
-from qforecast_assets.study.storage.feature_columns import CLOSENESS, SUBJECT
+from qforecast_assets.study.storage.feature_columns import CLOSENESS
 from qforecast_assets.targets.uptake.fitting.linear import has_known_source
 from qforecast_assets.targets.uptake.fitting.meaning_reasons import reasons_from
 
@@ -21,16 +20,6 @@ MOST_DEVIATIONS = 2
 # A short question in its author's own words is far from the papers as often by its wording as by its meaning.
 OWN_WORDS_DISCOUNT = 0.85
 SUREST = 0.98
-
-
-@dataclass(frozen=True)
-class MeaningModel(Model):
-    @property
-    def inputs(self) -> set[str]:
-        return set(SUBJECT)
-
-    def fit(self, training: Training) -> Forecaster:
-        return MeaningForecaster(training)
 
 
 def remainders(rows: pl.DataFrame) -> np.ndarray:

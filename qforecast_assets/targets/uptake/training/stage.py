@@ -67,13 +67,12 @@ def too_few(rows: pl.DataFrame) -> bool:
     return min(addressed, len(rows) - addressed) < MIN_OF_EACH_OUTCOME
 
 
-def record_training_set(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
+def record_training_set(study: StudyFolder, cohort: Cohort) -> None:
     """Once sealed, it stays as it is, whatever cutoffs are added later."""
     instrument = training_instrument(study.settings)
     key = *cohort.key, instrument
-    if study.store.is_frozen(tables.TRAINING_ROWS, key):
-        return study.store.read(tables.TRAINING_ROWS, key)
-    rows = training_rows(study, cohort.cutoff, open_space(study))
-    return study.store.write(
-        tables.TRAINING_ROWS, key, rows, [tables.PREDICTIONS], **cohort.columns, instrument=instrument
-    )
+    if not study.store.is_frozen(tables.TRAINING_ROWS, key):
+        rows = training_rows(study, cohort.cutoff, open_space(study))
+        study.store.write(
+            tables.TRAINING_ROWS, key, rows, [tables.PREDICTIONS], **cohort.columns, instrument=instrument
+        )
