@@ -15,7 +15,7 @@ import httpx
 from qforecast_assets.common.dates import now
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
-from qforecast_assets.orchestration.abandoned_runs import close_abandoned_runs
+from qforecast_assets.orchestration.abandoned_runs import TIME_TO_START, close_abandoned_runs
 from qforecast_assets.orchestration.cluster_connection import join_cluster
 from qforecast_assets.orchestration.partitions import mirror_cutoffs
 from qforecast_assets.orchestration.report_server import REPORT_URL, start_report_server
@@ -57,7 +57,10 @@ def create_home(home: Path) -> None:
 def environment_for(study: StudyFolder) -> dict[str, str]:
     # `dagster dev` is the launcher that needs no project scaffolding; its notice about `dg` is noise here.
     quiet = {"PYTHONWARNINGS": "ignore"}
+    # Dagster fails a run whose process needs over a minute to start, as it can on a busy machine.
+    patient = {"DAGSTER_GRPC_TIMEOUT_SECONDS": str(TIME_TO_START.seconds)}
     return {
+        **patient,
         **os.environ,
         **quiet,
         STARTED_AT: now().isoformat(),

@@ -9,7 +9,7 @@ import time_machine
 
 from qforecast_assets.common.dates import now
 from qforecast_assets.orchestration.abandoned_runs import OWNER_TAG, announce_process, close_abandoned_runs
-from qforecast_assets.orchestration.home import open_instance
+from qforecast_assets.orchestration.home import environment_for, open_instance
 from qforecast_assets.orchestration.sensors import forecast_when_ready, watch_cutoffs
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, new_study
@@ -66,6 +66,14 @@ def test_with_no_process_left_every_open_run_is_closed_and_the_queue_stays(insta
     as_released = add_run(instance, Status.STARTED, {OWNER_TAG: "1@an-old-name"})
     assert statuses(instance, *runs, as_released) == [Status.FAILURE] * 4
     assert statuses(instance, add_run(instance, Status.QUEUED)) == [Status.QUEUED]
+
+
+def test_dagster_gives_a_run_as_long_to_start_unless_the_user_says_otherwise(tmp_path, monkeypatch):
+    study, timeout = StudyFolder(new_study(tmp_path)), "DAGSTER_GRPC_TIMEOUT_SECONDS"
+    monkeypatch.delenv(timeout, raising=False)
+    assert environment_for(study)[timeout] == "180"
+    monkeypatch.setenv(timeout, "600")
+    assert environment_for(study)[timeout] == "600"
 
 
 def test_beside_a_live_process_a_run_gets_time_to_start(instance):
