@@ -19,7 +19,7 @@ DESIGNED = {"attention": ("growth", date(1998, 12, 31), 2), "uptake": ("v4", dat
         ("attention", "arxiv:hep-th", True),
         ("attention", "arxiv:gr-qc,hep-th", True),
         ("attention", "arxiv:hep-ph", False),
-        ("attention", "astro-ph", False),
+        ("attention", "arxiv:cs.NI", False),
         ("uptake", "astro-ph", True),
         ("uptake", "arxiv:astro-ph", True),
         ("uptake", "arXiv:astro-ph.CO", True),
@@ -37,7 +37,7 @@ def test_a_field_is_known_by_its_categories(tmp_path, target, field, expected):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "category", "standing"),
-    [("arxiv:hep-th", "hep-th", "dev"), ("auto", "hep-th gr-qc", "dev"), ("auto", "cs.CL", "fresh")],
+    [("arxiv:hep-th", "hep-th", "dev"), ("auto", "hep-th gr-qc", "dev"), ("auto", "math.AG", "fresh")],
 )
 def test_the_seal_says_so(tmp_path, field, category, standing):
     """The simulated papers, moved ten years back and given a category."""

@@ -1,5 +1,7 @@
 """The fields that the coefficients were fitted on. A study of one of them starts from a set that has not seen it."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -30,9 +32,13 @@ OTHER_FIELDS = {
 }
 
 
-def field_among_others(papers: pl.DataFrame) -> str | None:
+def field_among_others(papers: pl.DataFrame, names: Sequence[str] = ()) -> str | None:
+    """By its papers or, if they do not say, by its own name and categories."""
     marks = pl.concat_str("paper_id", "categories", separator=" ", ignore_nulls=True)
     shares = {name: marks.str.contains(f"(^| )({field.pattern})").mean() for name, field in OTHER_FIELDS.items()}
     found = papers.select(**shares).fill_null(0).row(0, named=True)
     likeliest = max(found, key=found.__getitem__)
-    return likeliest if found[likeliest] >= OVERLAP else None
+    if found[likeliest] >= OVERLAP:
+        return likeliest
+    named = (key for key, field in OTHER_FIELDS.items() for name in names if re.match(field.pattern, name))
+    return next(named, None)

@@ -1,6 +1,6 @@
 """From a field's papers to its items, training rows and forecasts at any day. Nothing later is read (rule 1)."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property, partial
@@ -52,6 +52,8 @@ class Pipeline:
     past_years: int
     horizon_years: int
     embed: Embed = among_themselves
+    # The field's own name, and its arXiv categories.
+    field_names: Sequence[str] = ()
     # Gives the records that have no abstract.
     bare: Callable[[], pl.DataFrame | None] = lambda: None
     # Whether the corpus holds all the papers of a span, judged by the papers up to a day.
@@ -76,7 +78,7 @@ class Pipeline:
 
     def other_field(self, day: date) -> str | None:
         """Which of the fields behind the coefficients this one was on a day, if any."""
-        return field_among_others(self.field.listed(add_years(day, -self.past_years), day))
+        return field_among_others(self.field.listed(add_years(day, -self.past_years), day), self.field_names)
 
     def prior(self, day: date) -> str:
         """Names the coefficients that a forecast on a day starts from."""

@@ -36,6 +36,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
         embed=among_themselves if settings.embedder == "lsa" else by_minilm,
+        field_names=[study.field.name, *study.field.categories],
         bare=cache(lambda: records_without_abstracts(study)),
         is_whole=lambda after, through, day: corpus_audit(study).looked_whole(after, through, day),
         keeper=lambda inputs: study.keeper([inputs, study.field.digest, statement_embedder(study)]),
