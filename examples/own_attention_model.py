@@ -36,5 +36,5 @@ if __name__ == "__main__":
     study.run()
     for versus in (None, "persistence", "growth"):
         found = study.evaluate(instrument="attention", versus=versus).filter(model="mine", metric="auc")
-        value, low, high, standing = found.select("value", "low", "high", "standing").row(0)
+        value, low, high, standing = found.filter(question_set="themes")["value", "low", "high", "standing"].row(0)
         print(f"AUC{f' less that of {versus}' if versus else ''}: {value:.3f} [{low:.3f}, {high:.3f}], {standing}")

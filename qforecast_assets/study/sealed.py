@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.study.cohort import CENSUS, GENERATED, Cohort
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.entries import Seal
@@ -89,7 +89,7 @@ def timestamp_state(study: StudyFolder, cohort: Cohort) -> str:
 def find_cohort(study: StudyFolder, name: str | None, seals: Sequence[Seal], preferred: str = GENERATED) -> Cohort:
     """Among the cohorts of these seals. A bare cutoff or year means its preferred set, and no name the latest."""
     in_force = {seal.cohort for seal in seals if not study.ledger.is_withdrawn(seal.cohort)}
-    sealed = sorted(in_force, key=lambda c: (c.cutoff, c.question_set == preferred, c.question_set))
+    sealed = sorted(in_force, key=lambda c: (c.cutoff, c.question_set == preferred, c.question_set != THEMES, c))
     matches = [c for c in sealed if name in (None, str(c.cutoff.year), str(c.cutoff), "/".join(c.key))]
     if not matches:
         raise QforecastError(f"No such cohort is sealed. The sealed ones are: {', '.join(map(str, sealed)) or 'none'}.")

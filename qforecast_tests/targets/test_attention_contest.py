@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from qforecast_assets import PluginError, QforecastError, Study
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
+from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
@@ -65,12 +65,17 @@ def sealed(root, target):
     return {seal.model: seal for seal in StudyFolder(root).ledger.seals(target=target) if seal.model}
 
 
+def large_topics(last=LAST):
+    """A small topic is past its peak by the time that enough papers raise it, so none of a census would rise."""
+    return simulate_papers(5000, last=date(2015, 12, 31), topic_size=60).filter(pl.col("published") <= last)
+
+
 @pytest.fixture
 def contest(template):
     """The census is sealed at one cutoff, and its window has closed uncounted."""
 
     def build(root):
-        add_papers(new_study(root, [SECOND], attention=True, question_sets=[]), papers(), LAST)
+        add_papers(new_study(root, [SECOND], attention=True, question_sets=[]), large_topics(), LAST)
         qf(root, "run", "--until", "seal")
 
     return template("contest", build)
@@ -138,6 +143,7 @@ def test_a_model_joins_the_cutoffs_that_the_last_release_sealed(tmp_path):
     assert before.items() < ledger.frozen_parts().items() and "Verified" in qf(root, "verify")
     for model in ("trend", "dated"):
         assert {seal.cohort for seal in ledger.seals(target="attention") if seal.model == model} == with_growth != set()
+    qf(root, "run")
     assert auc_of(root, "trend")["standing"].startswith("dev")
 
 
@@ -161,7 +167,7 @@ def test_the_example_backtests_a_model_and_later_papers_do_not_reach_it(tmp_path
         arguments = [example, tmp_path / f"{name}.parquet", FIELD_FILE, tmp_path / name, cutoff]
         return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, env=os.environ)
 
-    whole, _ = run("whole", papers(date(2013, 6, 30))), run("cut", papers(cutoff))
+    whole, _ = run("whole", large_topics(date(2013, 6, 30))), run("cut", large_topics(cutoff))
     assert whole.returncode == 0 and "less that of growth" in whole.stdout, whole.stderr
     assert float(whole.stdout.split()[1]) > 0.6
     digests = prediction_digests(tmp_path / "whole")

@@ -1,7 +1,7 @@
 """What `evaluate` reports, for a chosen part of a study or a file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
@@ -12,7 +12,8 @@ from qforecast_assets.evaluation.metrics.stage import study_results
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import find_instrument
-from qforecast_assets.targets.target import target_named
+from qforecast_assets.study.ledger.instrument import Instrument
+from qforecast_assets.targets.target import all_outcomes, target_named
 
 log = logging.getLogger("qforecast")
 
@@ -33,6 +34,14 @@ def evaluate_table(table: pl.DataFrame, cohorts: Sequence[str], by: str | None, 
     return skill_by(table, by, versus) if by else skill(table, versus)
 
 
+def meant_instrument(wanted: str, known: Collection[str]) -> str:
+    """A superseded one is meant only if no other fits the name."""
+    superseded = {measure for outcome in all_outcomes().values() for measure in outcome.superseded}
+    current = [name for name in known if Instrument(name).maker not in superseded]
+    fits_current = any(wanted.lower() in name.lower() for name in current)
+    return find_instrument(wanted, sorted(current if fits_current else known))
+
+
 def select_results(
     study: StudyFolder,
     cohorts: Sequence[str],
@@ -42,7 +51,7 @@ def select_results(
     with_unforecast: bool = False,
 ) -> list[Results]:
     if trained_on:
-        trained_on = find_instrument(trained_on, sorted({seal.trained_on for seal in study.ledger.all_seals()}))
+        trained_on = meant_instrument(trained_on, {seal.trained_on for seal in study.ledger.all_seals()})
     for line in describe_withdrawals(study):
         log.warning(line)
     found = study_results(study, trained_on, with_unforecast)
@@ -53,7 +62,7 @@ def select_results(
         forecast = f"forecast of {outcome}" if outcome else "forecast"
         raise QforecastError(f"No {forecast} has labels yet. `qforecast status` says what each cutoff waits for.")
     if instrument:
-        instrument = find_instrument(instrument, sorted({results.instrument for results in found}))
+        instrument = meant_instrument(instrument, {results.instrument for results in found})
         found = [results for results in found if results.instrument == instrument]
     return at_cohorts(found, cohorts) if cohorts else found
 
