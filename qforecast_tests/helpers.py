@@ -154,7 +154,7 @@ def failure_of(result):
 
 def tamper(root, pattern, **changes):
     """Change the first row of a stored part behind the product's back."""
-    path = sorted((root / "data").glob(pattern))[0]
+    path = min(path for path in (root / "data").glob(pattern) if not path.name.startswith("_"))
     first = pl.int_range(pl.len()) == 0
     edits = [pl.when(first).then(value).otherwise(name).alias(name) for name, value in changes.items()]
     pl.read_parquet(path, glob=False).with_columns(edits).write_parquet(path)

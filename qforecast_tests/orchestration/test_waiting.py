@@ -73,6 +73,7 @@ def test_the_daemon_resumes_what_was_refused_and_harvests_on_its_schedule(tmp_pa
 
         tomorrow = TODAY + timedelta(days=1)
         new = arxiv.records.tail(1).with_columns(id=pl.lit("sim/9999999"), dates=[tomorrow], edited=tomorrow)
+        new = new.with_columns(title=pl.lit("A new ember star"), abstract=pl.lit("We report one."))
         arxiv.records, arxiv.today = pl.concat([arxiv.records, new]), tomorrow
         wait_until(lambda: study.complete_through > LAST and runs(done, schedule_name="daily_harvest"))
     assert column(root, "SELECT published FROM papers WHERE paper_id = 'sim/9999999'") == [tomorrow]
