@@ -20,7 +20,7 @@ id = "T"
 metric = "auc"
 model = "trend"
 instrument = "attention"
-question_set = "census"
+question_set = "themes"
 cohorts = ["2008"]
 above = 0.5
 """
@@ -52,7 +52,7 @@ def test_a_file_of_scores_gives_a_row_a_model_with_words_for_headings(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("outcome", "question_set", "metric", "heading"),
-    [("uptake", "generated", "auc_no_controls", "Pooled AUC"), ("attention", "census", "auc", "AUC")],
+    [("uptake", "generated", "auc_no_controls", "Pooled AUC"), ("attention", "themes", "auc_same_cutoff", "AUC")],
 )
 def test_a_papers_table_has_the_figures_of_the_rows(both, outcome, question_set, metric, heading):
     command = "evaluate", "--outcome", outcome, "--cohort", question_set
@@ -68,10 +68,8 @@ def test_question_sets_are_compared_on_attention(both):
     rose = dict(sql(both, f"SELECT question_set, avg(rising::INT) {COUNTED} GROUP BY ALL").rows())
     rows = qf_rows(both, "evaluate", "--uptake", "--outcome", "attention", "--cohort", SECOND)
     shares = {(row["question_set"], row["versus"]): row["value"] for row in rows if row["source"] is None}
-    gap = rose["generated"] - rose["census"]
-    assert shares == pytest.approx(
-        {("census", None): rose["census"], ("generated", None): rose["generated"], ("generated", "census"): gap}
-    )
+    gaps = {(name, "census"): rose[name] - rose["census"] for name in ("generated", "themes")}
+    assert shares == pytest.approx({(name, None): share for name, share in rose.items()} | gaps)
     assert "census less generated" in qf(both, "evaluate", "--uptake", "--versus", "generated")
     assert "Choose from census, generated" in refusal(both, "evaluate", "--uptake", "--versus", "theirs")
 
@@ -82,28 +80,30 @@ def test_a_plugin_and_an_outside_forecast_of_attention_are_scored_compared_and_j
     (both / "mine.py").write_text(PLUGIN)
     edit_settings(both, plugins={"models": {"trend": "mine:trend"}})
     # With hindsight, and for one of the two cutoffs that are counted.
-    known = sql(both, f"{COUNTED} AND question_set = 'census'").select("question_id", "rising")
-    census = study.questions(cutoff=SECOND).join(known, on="question_id", how="left", maintain_order="left")
+    known = sql(both, f"{COUNTED} AND question_set = 'themes'").select("question_id", "rising")
+    themes = study.forecast(f"{SECOND}/themes", outcome="attention")
+    themes = themes.join(known, on="question_id", how="left", maintain_order="left")
     mostly_right = pl.col("rising").fill_null(False) ^ (pl.int_range(pl.len()) % 10 == 0)
-    guesses = census.select("question_id", "question", peek=0.1 + 0.8 * mostly_right)
-    study.import_questions(guesses, name="census", cutoff=SECOND, forecasts="peek", outcome="attention")
+    guesses = themes.select("question_id", "question", peek=0.1 + 0.8 * mostly_right)
+    study.import_questions(guesses, name="themes", cutoff=SECOND, forecasts="peek", outcome="attention")
     (both / "claims.toml").write_text(CLAIM)
     study.register(both / "claims.toml")
     study.run()
-    assert study.findings().verdicts["verdict"].item() in ("holds", "fails")
+    claimed = study.evaluate("themes", by="cohort").filter(metric="auc", model="trend", cohort=str(SECOND))
+    assert study.findings().verdicts["value"].item() == pytest.approx(claimed["value"].item())
 
-    gains = study.evaluate("census", versus="growth").filter(metric="auc")
+    gains = study.evaluate("themes", versus="growth").filter(metric="auc")
     assert {"trend", "outside:peek"} < set(gains["model"])
     assert set(study.evaluate(versus="outside:peek", by="cohort")["cohort"]) == {str(SECOND)}
-    table = {line[0]: line for line in cells(qf(both, "evaluate", "--cohort", "census", "--format", "latex"))}
+    table = {line[0]: line for line in cells(qf(both, "evaluate", "--cohort", "themes", "--format", "latex"))}
     assert (table["outside:peek"][1], table["outside:peek"][-1]) == (str(len(known)), "dev")
 
-    theirs = study.verdict(model="outside:peek")
-    shared = study.forecast(SECOND, outcome="attention").join(known, on="question_id")
+    theirs = study.verdict(model="outside:peek", question_set="themes")
+    shared = study.forecast(f"{SECOND}/themes", outcome="attention").join(known, on="question_id")
     assert theirs.figures.baseline_auc.value == pytest.approx(roc_auc_score(shared["rising"], shared["persistence"]))
     assert any("after their labels" in caution for caution in theirs.cautions)
     judged = [verdict.model for verdict in study.findings().trust if verdict.outcome == "attention"]
-    assert sorted(judged) == ["growth", "outside:peek", "trend"]
+    assert sorted(set(judged)) == ["growth", "outside:peek", "trend"]
     assert "trust the model trend" in qf(both, "evaluate") and "the model outside:peek" in study.report().read_text()
 
     compared = compare(both, plain).filter(

@@ -183,7 +183,7 @@ def test_a_single_cutoff_and_one_with_no_papers_before_it(tmp_path):
     qf(root, "run")
     assert [row["stage"] for row in qf_rows(root, "status")] == ["waiting", "labelled, no forecast"]
     assert "No forecast has labels" in refusal(root, "evaluate")
-    assert "there is no result" in Path(qf(root, "report").strip()).read_text()
+    assert "and so no verdict" in Path(qf(root, "report").strip()).read_text()
     qf(root, "export", tmp_path / "bundle")
 
 
