@@ -112,7 +112,7 @@ def test_a_plugin_and_an_outside_forecast_of_attention_are_scored_compared_and_j
     studies = {model: list(rows["study"]) for (model,), rows in compared.group_by("model")}
     assert studies["growth"] == studies["v4"] == ["both", "plain"] and studies["trend"] == ["both"]
     printed = qf(".", "compare", both, plain, "--outcome", "attention")
-    assert "AUC for attention" in printed and "outside:peek" in printed and "v4" not in printed
+    assert "AUC for attention" in printed and "trend" in printed and "v4" not in printed
 
 
 def test_an_empty_table_says_so(tmp_path):

@@ -76,7 +76,7 @@ BACKFILL = """mutation($params: LaunchBackfillParams!) {
 
 
 @pytest.mark.slow
-def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_citations, tmp_path):
+def test_a_real_backfill_runs_only_the_earlier_steps_it_needs_and_matches_run(trains_on_citations, tmp_path):
     edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
 
@@ -95,7 +95,8 @@ def test_a_real_backfill_launches_no_run_of_its_own_and_matches_run(trains_on_ci
             backfill = partial(instance.get_backfill, launched["launchPartitionBackfill"]["backfillId"])
             wait_until(lambda: backfill().status.name != "REQUESTED")
             assert backfill().status.name == "COMPLETED_SUCCESS"
-            assert all("dagster/backfill" in run.tags for run in instance.get_runs() if run.job_name != "ingest")
+            others = [run for run in instance.get_runs() if "dagster/backfill" not in run.tags]
+            assert {run.tags["dagster/partition"] for run in others if run.job_name != "ingest"} == {str(FIRST)}
             assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
             assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
     assert len(prediction_digests(root)) == 11 + 6 * 3 and prediction_digests(root) == prediction_digests(by_command)

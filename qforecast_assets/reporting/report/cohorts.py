@@ -183,7 +183,7 @@ def add_uptake(study: StudyFolder, listing: Listing) -> None:
         listing.add(read_round(study, labelling)["question_id", "addressed", "rationale", "supporting_ids"])
     if seal:
         listing.add(sealed_forecast(study, cohort, [seal]).select("question_id", uptake=str(seal.model)))
-    if seal and seal.model in MODELS.names:
+    if seal and not seal.trained_on.is_outside and seal.model in MODELS.names:
         model = MODELS[str(seal.model)]
         rows, training = forecast_inputs(study, cohort, seal.trained_on, model.inputs)
         listing.add(rows.select("question_id", uptake_reasons=model.fit(kept_training(study, training)).reasons(rows)))
