@@ -70,7 +70,8 @@ def lsa_check(study: StudyFolder) -> list[Row]:
     columns = columns_of({name: part for name, part in always_computed(FEATURES.all()).items() if part.needs_embedder})
     embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
     results = main_results(study, TARGETS[UPTAKE])
-    seals = [seal for seal in results.seals if seal.model in embedding] if results else []
+    ours = [seal for seal in results.seals if not seal.trained_on.is_outside] if results else []
+    seals = [seal for seal in ours if seal.model in embedding]
     if not (results and seals):
         return not_run(NO_RESULTS)
     try:
