@@ -88,7 +88,7 @@ def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(
     assert "'retrieval' does not name one instrument" in cut.stderr
     digests = prediction_digests(tmp_path / "whole")
     forests = [part for part in digests if part.endswith(",forest")]
-    assert [sum(f",{kind}%2F" in part for part in forests) for kind in ("retrieval", "attention")] == [2, 6]
+    assert [sum(f",{kind}%2F" in part for part in forests) for kind in ("retrieval", "attention")] == [2, 8]
     assert digests == prediction_digests(tmp_path / "cut")
 
 
