@@ -36,13 +36,15 @@ def test_the_opening_gives_the_questions_then_the_forecast_then_the_verdict(ever
     assert sections[:5] == ["forecast", "themes", "map", "trust", "explore"]
     assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
     assert all(page.find(id=link["href"][1:]) for link in page.select("a.term"))
-    where = "question_set = 'census' AND model = 'growth' AND metric = 'auc' AND versus = 'persistence'"
+    # None of this small census rose, so the first figures are those of the themes.
+    assert "Cannot be scored" in words(page.select_one(".verdict"))
+    where = "question_set = 'themes' AND model = 'growth' AND metric = 'auc_same_cutoff' AND versus = 'persistence'"
     (gain,) = column(everything, f"SELECT value FROM metrics WHERE {where}")
     assert f"The figure to go by: gain over the rule {gain:+.2f}" in words(page.select_one("#trust .figures div"))
 
 
 def test_a_language_model_judge_is_named_with_its_own_baseline_and_its_exposure(everything):
-    verdict = words(read(everything).select(".verdict")[1])
+    verdict = words(read(everything).select(".verdict")[-1])
     expected = ("retrieval/judge@r1/3y", "source_prior", "exposed to judge", "has read papers", "are provisional")
     assert all(part in verdict for part in expected) and "gpt-4o" not in verdict
 
@@ -66,7 +68,7 @@ def test_a_timestamp_is_shown_only_for_the_seals_that_it_covers(everything):
 def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
     names = [figure["data-name"] for figure in read(everything).select("figure")]
     saved = {path.name for path in (everything / "figures").glob("[!.]*")}
-    assert len(names) == 9 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
+    assert len(names) == 8 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
     for name in set(names) - {"seals"}:
         about = next(csv.DictReader((everything / "figures" / f"{name}.csv").read_text().splitlines()))["about"]
         assert all(
