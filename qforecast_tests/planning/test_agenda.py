@@ -95,8 +95,9 @@ def test_a_real_backfill_runs_only_the_earlier_steps_it_needs_and_matches_run(tr
             backfill = partial(instance.get_backfill, launched["launchPartitionBackfill"]["backfillId"])
             wait_until(lambda: backfill().status.name != "REQUESTED")
             assert backfill().status.name == "COMPLETED_SUCCESS"
-            others = [run for run in instance.get_runs() if "dagster/backfill" not in run.tags]
-            assert {run.tags["dagster/partition"] for run in others if run.job_name != "ingest"} == {str(FIRST)}
+            # A sensor may have asked for the report before it was stopped. That run has no partition.
+            others = [run.tags for run in instance.get_runs() if "dagster/backfill" not in run.tags]
+            assert {tags["dagster/partition"] for tags in others if "dagster/partition" in tags} == {str(FIRST)}
             assert instance.get_materialized_partitions(dg.AssetKey("citation_labels")) == {str(FIRST)}
             assert len(instance.get_materialized_partitions(dg.AssetKey("attention"))) == 2
     assert len(prediction_digests(root)) == 11 + 6 * 3 and prediction_digests(root) == prediction_digests(by_command)
