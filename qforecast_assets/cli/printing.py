@@ -71,7 +71,7 @@ def print_verdicts(verdicts: Iterable[Verdict], style: str = "text") -> None:
 
 
 def without_tex(cell: object) -> object:
-    from qforecast_assets.reporting.report.latex import plain
+    from qforecast_assets.reporting.latex import plain
 
     if isinstance(cell, list):
         return list(map(without_tex, cell))

@@ -16,7 +16,7 @@ from qforecast_assets.reporting.attention.paths import (
     path_words,
     seen_words,
 )
-from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS
 
 SHOWN_QUESTIONS, SHOWN_PAPERS, SHOWN_PROBLEMS, SHOWN_IN_AN_AREA = 10, 3, 2, 4

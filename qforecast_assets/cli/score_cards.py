@@ -9,7 +9,7 @@ from qforecast_assets.cli.printing import wrapped
 from qforecast_assets.cli.question_lists import forecast_lines
 from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.attention.paths import outlook_words, path_words, with_paths
-from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.settings import GROWTH
 

@@ -1,7 +1,7 @@
 """Days and windows."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -20,6 +20,13 @@ def today() -> date:
 
 def add_years(day: date, years: int) -> date:
     return day + relativedelta(years=years)
+
+
+def years_between(after: date, through: date) -> str:
+    first = after + timedelta(days=1)
+    if (through.month, through.day) != (12, 31):
+        return f"{first:%b %Y} to {through:%b %Y}"
+    return f"{first.year} to {through.year}" if first.year < through.year else str(through.year)
 
 
 def parse_cutoff(text: str) -> date:

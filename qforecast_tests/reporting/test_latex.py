@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qforecast_assets.cli.printing import print_rows
-from qforecast_assets.reporting.report.latex import plain, readable
+from qforecast_assets.reporting.latex import plain, readable
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, study_verdicts, v
 from qforecast_assets.orchestration.assets.metadata import Metadata, as_table
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, path_words, with_paths
 from qforecast_assets.reporting.intervals import as_chance
-from qforecast_assets.reporting.report.latex import plain
+from qforecast_assets.reporting.latex import plain
 from qforecast_assets.reporting.tables import headings_of, stored_tables
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder

@@ -10,15 +10,16 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.common.dates import years_between
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words, seen_words
 from qforecast_assets.reporting.intervals import as_chance
+from qforecast_assets.reporting.latex import readable
 from qforecast_assets.reporting.report.cohorts import Listing, Track
-from qforecast_assets.reporting.report.latex import readable
 from qforecast_assets.reporting.report.opening import Opening
-from qforecast_assets.reporting.report.rendering import spaced, years_between
+from qforecast_assets.reporting.report.rendering import spaced
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import polars as pl
 
-from qforecast_assets.common.dates import add_years
+from qforecast_assets.common.dates import add_years, years_between
 from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.attention.listing import view_of
 from qforecast_assets.reporting.attention.paths import SUPERSEDED
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
+from qforecast_assets.reporting.latex import plain
 from qforecast_assets.reporting.report.cohorts import CHANCES, Listing, Track, listed_cohorts, shown_seal
 from qforecast_assets.reporting.report.figures import Captions, provenance
-from qforecast_assets.reporting.report.latex import plain
-from qforecast_assets.reporting.report.rendering import TERMS, spaced, years_between
+from qforecast_assets.reporting.report.rendering import TERMS, spaced
 from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE

@@ -1,7 +1,6 @@
 """Templates, with every value escaped."""
 
 import tomllib
-from datetime import date, timedelta
 from pathlib import Path
 
 import jinja2
@@ -12,20 +11,13 @@ from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.charts.small_path import small_path
 from qforecast_assets.reporting.intervals import as_chance, with_interval
-from qforecast_assets.reporting.report.latex import readable
+from qforecast_assets.reporting.latex import readable
 
 TERMS = tomllib.loads(Path(__file__).with_name("terms.toml").read_text(encoding="utf-8"))
 
 
 def spaced(name: str | None) -> str:
     return (name or "").replace("_", " ")
-
-
-def years_between(after: date, through: date) -> str:
-    first = after + timedelta(days=1)
-    if (through.month, through.day) != (12, 31):
-        return f"{first:%b %Y} to {through:%b %Y}"
-    return f"{first.year} to {through.year}" if first.year < through.year else str(through.year)
 
 
 def svg(figure: Figure) -> Markup:

@@ -16,7 +16,7 @@ from pathlib import Path
 from markupsafe import Markup, escape
 from pylatexenc.latex2text import fmt_math_text_style, get_default_latex_context_db
 
-from qforecast_assets.reporting.report.latex_repairs import FORMULA, repaired
+from qforecast_assets.reporting.latex_repairs import FORMULA, repaired
 
 TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 FORMATTING, PROSE = set(TABLES["formatting"].split()), set(TABLES["prose"].split())
