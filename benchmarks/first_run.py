@@ -73,7 +73,7 @@ def astro(folder: Path) -> None:
     ours, theirs = context.Pipe()
     context.Process(target=serve, args=(theirs,), daemon=True).start()
     theirs.close()
-    study = create_study(folder / "astro", services=ours.recv() | {"pace": 0}).path
+    study = create_study(folder / "astro", keep_up=False, services=ours.recv() | {"pace": 0}).path
     measure(f"First `run`, {PAPERS:,} papers", study, "run")
     write_questions(folder / "questions.csv")
     measure_everyday_commands(study, folder / "questions.csv")

@@ -126,10 +126,12 @@ class Study:
 
     def status(self) -> pl.DataFrame:
         """Each cohort's stage, and what it waits for."""
+        from qforecast_assets.planning.keeping_up import suppose_cutoffs
         from qforecast_assets.planning.status import headline, status_table
 
         study = self._open()
-        log.info("\n".join([headline(study), *describe_withdrawals(study)]))
+        due = suppose_cutoffs(study)
+        log.info("\n".join([headline(study), *describe_withdrawals(study), *([str(due)] if due else [])]))
         study.require_sealed_settings()
         return status_table(study)
 

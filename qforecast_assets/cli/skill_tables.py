@@ -16,7 +16,7 @@ from qforecast_assets.reporting.tables import Table, comparison_tables, rate_tab
 from qforecast_assets.study.folder import StudyFolder
 
 # They do not bear on a result, or the tables show them.
-UNCOMPARED = {"cutoffs", "services", "schedules", "cluster", "llm", "models"}
+UNCOMPARED = {"cutoffs", "keep_up", "services", "schedules", "cluster", "llm", "models"}
 
 
 def for_style(tables: list[Table], style: str) -> list[Table]:

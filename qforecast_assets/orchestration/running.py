@@ -22,6 +22,7 @@ from qforecast_assets.planning.agenda import FORECAST, IMPORT, Goal, Step, agend
 from qforecast_assets.planning.choices import require_known_choices
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.freshness import repair_study, results_due
+from qforecast_assets.planning.keeping_up import due_forecast, keep_up, note_later_cutoffs, suppose_cutoffs
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.planning.status import service_waits
 from qforecast_assets.study.folder import StudyFolder
@@ -73,15 +74,19 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     # A cutoff that the rest of the harvest may reach waits for it.
     named = named_cutoffs(study, cutoffs)
     reached = [day for day in named if study.covers(day) or day > today() or not harvest_waits(study)]
+    note_later_cutoffs(study, reached)
     for warning in admit_cutoffs(study, reached):
         log.warning("One kind of forecast will be missing. %s", warning)
     for cutoff in named:
         study.add_cutoff(cutoff)
+    keep_up(study)
     run_steps(study.root, goal)
     study = StudyFolder(study.root)
     steps = agenda(study)
     for line in describe_waits(steps):
         log.info(line)
+    if due := due_forecast(study):
+        log.warning(due)
     for line in service_waits(study):
         log.warning(line)
     if any(step.obstacle == NEEDS_CONSENT for step in steps):
@@ -123,7 +128,8 @@ def dry_run(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relab
     added = named_cutoffs(study, cutoffs)
     for cutoff in added:
         require_forecastable(study, cutoff)
-    study.settings = study.settings.model_copy(update={"cutoffs": [*study.settings.cutoffs, *added]})
+    if due := suppose_cutoffs(study, added):
+        log.info(due)
     goal = goal_of(until, relabel)
     require_prospects(study)
     for step in agenda(study, goal):
@@ -147,6 +153,7 @@ def run_steps(root: Path, goal: Goal) -> None:
         failures = {key: error for key, error in failures.items() if not isinstance(error, UnavailableError)}
         if harvest_waits(study):
             harvest(StudyFolder(root))
+            keep_up(StudyFolder(root))
     study = StudyFolder(root)
     # The set may be gone for good, and the attention forecast is whole without it.
     if (

@@ -24,7 +24,7 @@ def running(cron: str, job: Any) -> Callable[[Callable[..., Any]], dg.ScheduleDe
 def schedules_for(root: Path, jobs: Jobs, times: Schedules) -> list[dg.ScheduleDefinition]:
     @running(times.harvest, jobs["ingest"])
     def daily_harvest() -> dg.RunRequest | dg.SkipReason:
-        """Tops the corpus up from arXiv or OpenAlex. The sensors then finalise labels and start waiting cutoffs."""
+        """Tops the corpus up from arXiv or OpenAlex. The sensors then finalise labels and seal what is due."""
         if not StudyFolder(root).corpus_state.source:
             return dg.SkipReason("This study takes its papers from files. `qforecast ingest` would change that.")
         return dg.RunRequest()

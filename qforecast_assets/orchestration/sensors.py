@@ -24,6 +24,7 @@ from qforecast_assets.orchestration.selection import selection_at, unused_assets
 from qforecast_assets.planning.agenda import IMPORT, Goal, Step, agenda, describe_waits
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.freshness import results_due, results_inputs
+from qforecast_assets.planning.keeping_up import due_forecast, keep_up
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.ledger.entries import CohortEntry, Withdrawal
@@ -73,7 +74,9 @@ def open_backfills(instance: dg.DagsterInstance) -> list[Any]:
     return [backfill for backfill in instance.get_backfills(limit=20) if backfill.status.name == "REQUESTED"]
 
 
-def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs: Sequence[str]) -> dg.SensorResult:
+def request_steps(
+    context: dg.SensorEvaluationContext, study: StudyFolder, jobs: Sequence[str], idle: str = "No cutoff needs it."
+) -> dg.SensorResult:
     # Before the agenda, so that a run that ends in between is not asked for again.
     under_way = {(run.job_name, run.tags.get(PARTITION_TAG)) for run in open_runs(context.instance, study)}
     study = StudyFolder(study.root)
@@ -82,7 +85,7 @@ def request_steps(context: dg.SensorEvaluationContext, study: StudyFolder, jobs:
     ready = [step for step in steps if not step.waits_for and (step.cutoff is None or str(step.cutoff) in keys)]
     if new := [step for step in ready if (step.job, step.cutoff and str(step.cutoff)) not in under_way]:
         return dg.SensorResult([run_request(context.instance, study, step) for step in new])
-    otherwise = "Its runs are under way." if ready else "No cutoff needs it."
+    otherwise = "Its runs are under way." if ready else idle
     return dg.SensorResult(skip_reason=" ".join(describe_waits(steps)) or otherwise)
 
 
@@ -97,9 +100,15 @@ def resume_harvest(context: dg.SensorEvaluationContext, study: StudyFolder) -> d
 
 
 def forecast_when_ready(context: dg.SensorEvaluationContext, study: StudyFolder) -> dg.SensorResult:
-    """Forecasts and seals a cutoff once the corpus reaches it and its training cohorts are labelled."""
+    """Forecasts and seals a cutoff once the corpus reaches it and its training cohorts are labelled.
+
+    Adds a cutoff when the corpus is a year past the last, if that costs no money and the user did not choose them.
+    """
     settle_design(study)
     require_prospects(study)
+    keep_up(study)
+    if due := due_forecast(study):
+        return request_steps(context, study, FORECAST_JOBS, str(due))
     return request_steps(context, study, FORECAST_JOBS)
 
 

@@ -58,6 +58,8 @@ class CorpusState(BaseModel):
     earliest_paper: date = date.max
     # Digests of the settings and the field file as they were last chosen from the papers.
     chosen: dict[str, str] = {}
+    # The cutoffs that were added to keep up with the corpus, also those that the user has since removed.
+    later_cutoffs: list[date] = []
     declared: date | None = None
     # A declared day stands until a file brings papers later than this.
     newest_when_declared: date | None = None

@@ -86,6 +86,7 @@ class Plugins(Section):
 class Settings(Section):
     format_version: int = Field(ge=1)
     cutoffs: list[Annotated[date, Field(ge=date(1900, 1, 1), lt=date(3000, 1, 1))]] = Field(max_length=500)
+    keep_up: bool | Literal["auto"] = "auto"
     horizon_years: int = Field(ge=1, le=50)
     past_years: int = Field(default=8, ge=1, le=50)
     seed: int = Field(default=0, ge=0)

@@ -94,7 +94,8 @@ def make_seal(
     target = TARGETS[trained_on.target]
     window_end, complete = study.window_end(cohort.cutoff), study.complete_through
     own = [(tables.PREDICTIONS, (*cohort.key, trained_on, model))] if model else []
-    settings = study.settings.model_dump(mode="json", exclude={"services", "schedules", "cluster", "citations"})
+    unsealed = {"services", "schedules", "cluster", "citations", "keep_up"}
+    settings = study.settings.model_dump(mode="json", exclude=unsealed)
     return Seal(
         cutoff=cohort.cutoff,
         question_set=cohort.question_set,

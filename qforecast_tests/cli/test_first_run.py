@@ -90,7 +90,7 @@ def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path):
     assert "Going on with the papers through 2024-08" in remarks and "Put off for now" in remarks
     assert prediction_digests(root) == prediction_digests(reference)
     assert sql(root, LABELS).equals(sql(reference, LABELS))
-    assert column(root, "SELECT DISTINCT cutoff FROM seals ORDER BY 1") == PUBLISHED_CUTOFFS
+    assert column(root, "SELECT DISTINCT cutoff FROM seals ORDER BY 1") == [*PUBLISHED_CUTOFFS, date(2025, 5, 18)]
     assert column(root, "SELECT DISTINCT trained_on FROM predictions WHERE model = 'v5'") == ["gpt-4o"]
     assert sql(root, "FROM past_windows WHERE left_out > 0").is_empty()
     assert StudyFolder(root).complete_through == date(2025, 5, 18)
