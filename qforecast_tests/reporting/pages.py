@@ -6,9 +6,12 @@ import json
 import re
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+from qforecast_assets.reporting.report import rendering
 
 
 def packed_data(path):
@@ -17,7 +20,7 @@ def packed_data(path):
 
 
 @contextmanager
-def in_browser(path, width=1200):
+def blank_page(*scripts, width=1200):
     """Fails if a script throws, the page's policy blocks anything, or the network is asked."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
@@ -27,9 +30,25 @@ def in_browser(path, width=1200):
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("request", lambda request: request.url.startswith("http") and trouble.append(request.url))
-        visit(page, path.as_uri())
+        for name in scripts:
+            page.add_script_tag(path=Path(rendering.__file__).parent / f"templates/scripts/{name}.js")
         yield page
         assert not trouble
+
+
+@contextmanager
+def in_browser(path, width=1200):
+    with blank_page(width=width) as page:
+        visit(page, path.as_uri())
+        yield page
+
+
+def listed_ids(page):
+    """Of the whole list, in its order."""
+    while page.is_visible("#more"):
+        page.click("#more")
+    ids = "links => links.map(link => new URLSearchParams(link.hash.slice(1)).get('open'))"
+    return page.eval_on_selector_all("#questions tbody .question > a", ids)
 
 
 def visit(page, url):

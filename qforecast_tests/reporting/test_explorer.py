@@ -1,4 +1,5 @@
 import csv
+import html
 
 import pytest
 from playwright.sync_api import expect
@@ -29,7 +30,7 @@ def test_back_forward_reload_and_a_shared_link_give_the_same_view(everything):
             lambda: page.select_option("[name=cohort]", str(SECOND)),
             lambda: page.check("[name=controls]"),
             lambda: page.select_option("[name=outcome]", "taken-up"),
-            lambda: page.locator("[name=q]").press_sequentially("ember st"),
+            lambda: page.locator("[name=q]").press_sequentially("ember star"),
             lambda: page.locator(QUESTIONS).first.click(),
         ]
         views = [view(page)]
@@ -66,7 +67,7 @@ def test_filters_and_search_find_what_the_study_holds(everything):
     raiser = "FROM evidence JOIN questions USING (cutoff, question_set, question_id) WHERE question_set = 'census'"
     old = sql(everything, f"{raiser} AND question_id NOT IN (SELECT question_id {raiser} AND cutoff = '{LAST}')")
     old = old.row(0, named=True)
-    title = packed_data(everything / "report.html")["papers"][old["paper_id"]][0].partition("&")[0]
+    title = html.unescape(packed_data(everything / "report.html")["papers"][old["paper_id"]][0])
     with in_browser(everything / "report.html") as page:
         assert count(page) == held(f"cutoff = '{LAST}' AND question_set = 'census'")
         assert "Cohort" not in page.inner_text("#questions thead")

@@ -47,7 +47,7 @@ def list_questions(
     rows = view_of(in_area(rows, area) if area else rows, outlook)
     if wanted:
         rows = rows.filter(subfield=wanted)
-    return about_topic(rows, topic, study.field) if topic else rows
+    return about_topic(rows, topic, study) if topic else rows
 
 
 def list_themes(

@@ -29,7 +29,7 @@ def watch_cohort(study: StudyFolder, name: str | None, topic: str | None) -> pl.
         )
     questions = items_of(study, cohort)
     if topic:
-        questions = about_topic(questions, topic, study.field)
+        questions = about_topic(questions, topic, study)
     later = whole_field(study).between(cohort.cutoff, study.window_end(cohort.cutoff))
     near = matching_papers(questions, later)
     papers = near.join(later.papers["paper_id", "title", "published", "url"], on="paper_id")

@@ -12,7 +12,7 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.items import attention_seals, items_of
+from qforecast_assets.reporting.attention.items import attention_seals, items_of, raised_by
 from qforecast_assets.reporting.attention.people import with_people
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
 from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
@@ -125,7 +125,7 @@ def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listi
     questions, evidence = read_cohort(study, cohort)
     rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
     listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
-    listing.add(evidence.sort("position").group_by("question_id").agg(evidence=pl.struct("paper_id", "sentence")))
+    listing.add(raised_by(evidence, papers.listed(date.min, cohort.cutoff))["question_id", "evidence"])
     if attention_seals(study, cohort):
         add_attention(study, listing, papers)
     if study.ledger.seals(cohort):

@@ -15,6 +15,8 @@ from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words, seen_words
+from qforecast_assets.reporting.attention.topic_words import rules_for_page
+from qforecast_assets.reporting.attention.topics import Finder
 from qforecast_assets.reporting.intervals import as_chance
 from qforecast_assets.reporting.latex import readable
 from qforecast_assets.reporting.report.cohorts import Listing, Track
@@ -34,6 +36,7 @@ ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "h
 def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Opening) -> dict[str, Any]:
     """What came from papers, users or models is plain text, or else `readable`'s escaped text with its scripts."""
     typeset = cache(lambda text: str(readable(text)))
+    finders = {day: Finder.at(study, day) for day in sorted({listing.cohort.cutoff for listing in listings})}
 
     def question(listing: Listing, row: dict[str, Any]) -> dict[str, Any]:
         packed = {
@@ -48,6 +51,7 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
             **{name: row.get(name) for name in COPIED},
             **{name: round(row[name], places) for name, places in ROUNDED.items() if row.get(name) is not None},
         }
+        packed["texts"], packed["names"] = finders[listing.cohort.cutoff].index(row)
         packed |= attention_words(row, typeset) if ATTENTION in listing.tracks else {"trend": row.get("trend")}
         for name in ("rise", "uptake"):
             if name in packed:
@@ -62,6 +66,8 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
     return {
         "simulated": study.field.simulated,
         "leading": str(opening.listing.cohort),
+        "search": rules_for_page(),
+        "phrases": {str(day): finder.phrases for day, finder in finders.items()},
         "cohorts": cohorts,
         "papers": papers_of(study, [row for cohort in cohorts for row in cohort["questions"]]),
     }

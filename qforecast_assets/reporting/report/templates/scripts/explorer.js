@@ -54,7 +54,7 @@ const cohortNamed = (name) => data.cohorts.find((cohort) => cohort.name === name
 function matching(rows, state) {
   const wanted = Object.entries(FACETS).filter(([name]) => state[name]);
   const passes = (row) => wanted.every(([name, values]) => values(row).includes(state[name]));
-  return search(rows.filter(passes), state.q ?? "", data.papers);
+  return search(rows.filter(passes), state.q ?? "", data);
 }
 
 // A value that these rows lack stays on offer while it is chosen, so the controls always show what filters the list.
@@ -84,17 +84,14 @@ function showFacet(name, rows, chosen = "") {
 
 function showRows(matches, withCohort) {
   const column = (name, heading) => [heading, "number", (row) => row[name], matches.some(({ row }) => row[name])];
-  const about = (row, via) =>
-    via
-      ? ["Found in ", element("cite", {}, typeset(data.papers.get(via).title))]
-      : present(factsOf(row)).join(" · ");
+  const about = (row, bySources) => present([factsOf(row), bySources && "found by its papers' words"]).join(" · ");
   const columns = [
     [
       "Question",
       "question",
-      (row, via) => [
+      (row, bySources) => [
         linkTo(row, typeset(row.question)),
-        element("div", { class: "soft" }, about(row, via)),
+        element("div", { class: "soft" }, about(row, bySources)),
         element("div", { class: "soft" }, present([row.path, !row.outlook && row.outlook_text]).join(". ")),
       ],
       true,
@@ -104,8 +101,8 @@ function showRows(matches, withCohort) {
     column("uptake_text", "Chance of uptake"),
     ["Outcome", "outcome", outcomeTags, true],
   ].filter(([, , , shown]) => shown);
-  const cells = ({ row, via }) =>
-    columns.map(([heading, kind, of]) => element("td", { class: kind, "data-heading": heading }, of(row, via)));
+  const cells = ({ row, bySources }) =>
+    columns.map(([heading, kind, of]) => element("td", { class: kind, "data-heading": heading }, of(row, bySources)));
   fill(
     table.tHead,
     element(
@@ -144,7 +141,7 @@ function showList(state) {
   const [order, [, valueOf]] = named(state.sort) ?? named(FIRST_ORDERS.get(cohort?.set)) ?? orders[0];
   const key = ({ row }) => (Number.isFinite(valueOf(row)) ? valueOf(row) : -Number.MAX_VALUE);
   const found = matching(everything, state);
-  const matches = found.filter(({ row }) => visible(row)).sort((a, b) => a.rank - b.rank || key(b) - key(a));
+  const matches = found.filter(({ row }) => visible(row)).sort((a, b) => key(b) - key(a));
   const limit = Math.max(PAGE, parseInt(state.show) || 0);
 
   if (form.elements.q.value !== (state.q ?? "")) form.elements.q.value = state.q ?? "";

@@ -1,41 +1,40 @@
-// Finding questions by their words or id, or by a paper of theirs.
+// Looking a search up in what each item answers to. topics.py works that out, and its rules for words come with the data.
 
-// Each word has a space before it, so a term is found only at the start of one.
-const searchable = (text) =>
-  ` ${text
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, " ")
-    .trim()}`;
+const holds = (text, phrase) => ` ${text} `.includes(` ${phrase} `);
 
-// What is in quotes is one term. So is "gamma-ray" or an id, and a paper's address stands for its id.
-function termsOf(query) {
-  const bare = query.replace(/(https?:\/\/)?(arxiv\.org\/(abs|pdf)\/|(dx\.)?doi\.org\/|aclanthology\.org\/)|\b(arxiv|doi):/gi, "");
-  const pieces = bare.replace(/(\d{4})v\d+\b/g, "$1").match(/["“][^"”]*["”]?|\S+/g) ?? [];
-  return pieces.map((piece) => searchable(piece).replace(/(\p{L}{3})s$/u, "$1")).filter((term) => term.trim());
+function rewritten(text, rules) {
+  return rules.reduce((done, [pattern, replacement]) => done.replace(new RegExp(pattern, "g"), replacement), text);
 }
 
-const papersOf = (row) => [
-  ...(row.evidence ?? []).map(([id]) => id),
-  ...(row.supporting_ids ?? []),
-  ...(row.later_papers ?? []),
-];
+function stems(text, rules) {
+  const words = rewritten(text.normalize("NFKD").toLowerCase(), rules.text).match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.map((word) => rewritten(word, rules.word)).join(" ");
+}
 
-// The rows that match, each with its `rank` (0 is best) and any paper `via` which it was found.
-function search(rows, query, papers) {
-  const terms = termsOf(query);
-  if (!terms.length) return query.trim() ? [] : rows.map((row) => ({ row, rank: 0 }));
-  const phrase = searchable(query);
-  const holdsAll = (text) => terms.every((term) => text.includes(term));
-  const inPaper = (id) => {
-    const paper = papers.get(id);
-    return paper && holdsAll((paper.text ??= searchable(`${plain(paper.title)} ${plain(paper.authors)} ${id}`)));
-  };
+// Each with the alternatives that OR gives it.
+function termsOf(topic, phrases, rules) {
+  const pieces = (topic.match(new RegExp(rules.piece, "g")) ?? []).filter((piece) => stems(piece, rules));
+  const stemmed = pieces.map((piece) => stems(piece, rules));
+  const terms = [];
+  for (let start = 0, end; start < pieces.length; start = end) {
+    end = pieces.length;
+    while (end > start + 1 && !phrases.includes(stemmed.slice(start, end).join(" "))) end--;
+    const term = stemmed.slice(start, end).join(" ");
+    if (terms.length && pieces[start - 1] === "OR") terms.at(-1).push(term);
+    else if (!rules.small_words.includes(pieces.slice(start, end).join(" ").toLowerCase())) terms.push([term]);
+  }
+  return terms;
+}
+
+// The rows that match, in the order that they came in. One that only its papers' words find is `bySources`.
+function search(rows, topic, data) {
+  if (!topic.trim()) return rows.map((row) => ({ row }));
+  const whole = stems(topic, data.search);
+  const termsAt = new Map(Object.entries(data.phrases).map(([day, all]) => [day, termsOf(topic, all, data.search)]));
   return rows.flatMap((row) => {
-    row.text ??= searchable([plain(row.question), row.id, row.subfield, row.kind, row.kind === "theme" ? row.query : ""].join(" "));
-    if (holdsAll(row.text)) return { row, rank: row.text.includes(phrase) ? 0 : 1 };
-    const via = papersOf(row).find(inPaper);
-    return via ? { row, via, rank: row.evidence?.some(([id]) => id === via) ? 2 : 3 } : [];
+    const terms = termsAt.get(row.cohort.cutoff);
+    if (!terms.length) return [];
+    const found = row.texts.findIndex((text) => terms.every((term) => term.some((form) => holds(text, form))));
+    return found >= 0 || row.names.includes(whole) ? { row, bySources: found > 0 } : [];
   });
 }
