@@ -52,6 +52,9 @@ SELECT * EXCLUDE (withdrawn, in_force)
 FROM stored.candidates JOIN label_rounds USING (cutoff, question_set, instrument, round)
 WHERE in_force;
 
+-- Every answer and note that was ever read. `labels` has the answers that stand.
+CREATE VIEW rater_sheets AS FROM stored.rater_sheets;
+
 CREATE VIEW unlabelled AS FROM stored.unlabelled;
 
 CREATE VIEW citation_lookups AS FROM stored.citation_lookups;

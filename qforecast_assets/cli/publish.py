@@ -38,19 +38,21 @@ def export(target: Path, cohort: str | None) -> None:
 @click.option("--out", type=Path, default="packet", show_default=True, help="Folder for packet.html and sheet.csv.")
 @click.option("--size", type=click.IntRange(2, 5000), default=90, show_default=True, help="The most items.")
 @click.option("--instrument", help="Whose candidates to show. Default: the settings' retrieval label.")
-@click.option("--read", "sheet", type=Path, help="Read this filled-in sheet instead.")
+@click.option("--read", "sheets", type=Path, multiple=True, help="Read this filled-in sheet instead. Repeatable.")
 @click.option("--rater", help="Who filled it in.")
-def packet(out: Path, size: int, instrument: str | None, sheet: Path | None, rater: str | None) -> None:
+def packet(out: Path, size: int, instrument: str | None, sheets: tuple[Path, ...], rater: str | None) -> None:
     """Write a blinded packet for human raters, or read a rater's sheet back."""
-    if sheet is None:
+    if not sheets:
         count = open_study().write_packet(out, size=size, instrument=instrument)
         click.echo(f"Wrote {count} items to {out}. Send each rater packet.html, which saves their answers as a sheet.")
         click.echo("Read each sheet with `packet --read SHEET --rater NAME`.")
     elif not rater:
         raise click.UsageError("Say whose sheet it is with --rater NAME.")
     else:
-        answered, blank = open_study().read_sheet(sheet, rater)
-        click.echo(f"Read {answered} answers of {rater}; {blank} left blank. See `agreement` and `evaluate`.")
+        for sheet in sheets:
+            answered, blank = open_study().read_sheet(sheet, rater)
+            click.echo(f"Read {answered} answers of {rater}; {blank} left blank or unsure.")
+        click.echo('See `agreement` and `evaluate`. `qforecast sql "FROM rater_sheets"` lists every answer and note.')
 
 
 @click.command()

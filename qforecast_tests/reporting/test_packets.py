@@ -100,6 +100,49 @@ def test_the_sheet_of_an_earlier_packet_is_still_read(finished, tmp_path):
     assert column(finished, "SELECT question_id FROM labels WHERE imported") == old["question_id"].to_list()
 
 
+def test_no_sheet_loses_an_answer_or_a_note(finished, tmp_path):
+    qf(finished, "packet", "--out", tmp_path / "packet", "--size", 4)
+    items = pl.read_csv(tmp_path / "packet" / "sheet.csv")["item_id"].to_list()
+
+    def sheet(name, *rows, header="item_id,addressed,notes"):
+        (tmp_path / name).write_text("\n".join([header, *map(",".join, zip(items, rows, strict=False))]))
+        return "--read", tmp_path / name
+
+    def read(*sheets):
+        done = attempt(finished, "packet", *sheets, "--rater", "a")
+        assert done.exit_code == 0, done.stderr
+        return done.stderr
+
+    def labels():
+        return sql(finished, "SELECT addressed, rationale FROM labels WHERE imported ORDER BY status").rows()
+
+    read(*sheet("1.csv", "yes,sure", "no,", ",too vague"))
+    assert "2 blank" in read(*sheet("2.csv", ",", ",on second thought"))
+    assert labels() == [(True, "sure"), (False, "on second thought")]
+    said = read(*sheet("3.csv", "no,", "Can't tell,"), *sheet("4.csv", ",", ",", ",", "yes,"))
+    assert f"{items[0]} from yes to no" in said and f"{items[1]} from no to unsure" in said
+    assert labels() == [(False, "sure"), (True, None)]
+    assert "remarks" in read(*sheet("5.csv", "no,,odd", header="item_id,addressed,notes,remarks"))
+    qf(finished, "withdraw", "cutoff", SECOND)
+    assert "withdrawn" in read(*sheet("6.csv", "yes,late"))
+    kept = sql(finished, "SELECT DISTINCT note FROM rater_sheets WHERE note IS NOT NULL AND instrument = 'human/a'")
+    assert set(kept["note"]) == {"sure", "too vague", "on second thought", "remarks: odd", "late"}
+
+
+def test_a_long_note_and_one_from_another_tab_are_kept(tmp_path, phone):
+    item = Item("Why?", [Paper("Title", "Excerpt", "Abstract")])
+    (tmp_path / "p.html").write_text(render("packet.html", name="a", items={"item-a-001": item}, duration=""))
+    other = phone.context.new_page()
+    for page in (phone, other):
+        page.goto((tmp_path / "p.html").as_uri() + "#item-a-001")
+    other.focus("#note")
+    other.keyboard.insert_text("x" * 3000)
+    phone.wait_for_function("() => !document.querySelector('.save').disabled")
+    phone.focus("#note")
+    phone.keyboard.type("y")
+    assert sorted(pl.read_csv(saved_sheet(phone, tmp_path / "sheet.csv"))["notes"][0]) == [*"x" * 3000, "y"]
+
+
 def test_a_rater_answers_on_the_page_and_the_saved_sheet_is_read(finished, tmp_path, phone):
     qf(finished, "packet", "--out", tmp_path / "packet", "--size", 6)
     address, note = (tmp_path / "packet" / "packet.html").as_uri(), '=1+1, "no"; yes <b>é'
@@ -123,6 +166,7 @@ def test_a_rater_answers_on_the_page_and_the_saved_sheet_is_read(finished, tmp_p
     assert "Item 5 of 6" in phone.inner_text("main") and phone.inner_text("#count") == "4 of 6 answered"
     first = saved_sheet(phone, tmp_path / "first.csv")
     assert pl.read_csv(first)["notes"][0] == f"'{note}"
+    assert pl.read_csv(first)["addressed"][2] == "unsure"
     assert "3 answers of a; 1 left blank" in qf(finished, "packet", "--read", first, "--rater", "a")
 
     # As on another device, whose sheet must not take the first one's answers back.

@@ -374,9 +374,16 @@ PACKET_ITEMS = Table(
     | ROUND
     | {"observed_through": (Date, "Last day of the papers shown")},
 )
+RATER_SHEETS = Table("rater_sheets", INSTRUMENT | QUESTION | {
+    "item_id": (String, "The packet's name for the question"),
+    "answer": (String, "yes, no or unsure; null if the row has only a note"),
+    "note": (String, "As the rater wrote it"),
+    "sheet": (Int64, "Order of arrival"),
+    "file": (String, "The sheet's name"),
+})  # fmt: skip
 
 
 # These hold the rows that forecasts were trained on.
 TRAINING = [TRAINING_ROWS, ATTENTION_TRAINING, MODEL_INPUTS]
 # These record what came in or went out, so nothing could bring them back.
-RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, REJECTED_ROWS]
+RECORDS = [PAPER_VERSIONS, PACKET_ITEMS, RATER_SHEETS, REJECTED_ROWS]

@@ -28,10 +28,9 @@ const noteOn = (item) => recall(`${item.id}/note`);
 const touched = () => items.filter((item) => answerTo(item) || noteOn(item));
 const unanswered = () => items.filter((item) => !answerTo(item));
 
-// A blank row would take back an answer given on another device, so items not yet reached are left out.
 function sheet() {
   const cell = (text) => `"${text.replace(/^(?=\s*[-=+@＝＋－＠]|\t)/, "'").replaceAll('"', '""')}"`;
-  const rows = touched().map((item) => `${item.id},${answerTo(item).replace("unsure", "")},${cell(noteOn(item))}\n`);
+  const rows = touched().map((item) => `${item.id},${answerTo(item)},${cell(noteOn(item))}\n`);
   return `\ufeffitem_id,addressed,notes\n${rows.join("")}`;
 }
 const isSaved = () => recall("saved") === sheet();
@@ -46,6 +45,8 @@ function save() {
 function clearAnswers() {
   save();
   if (!confirm(`Clear your answers from this browser? Check first that ${FILE} has been saved.`)) return;
+  // Another tab may have added to them while the question was open.
+  if (!isSaved()) save();
   for (const item of touched()) for (const part of ["answer", "note"]) keep(`${item.id}/${part}`, "");
   go(screens[0]);
 }
@@ -128,7 +129,11 @@ one("#note").oninput = (event) => {
   refresh();
 };
 addEventListener("hashchange", show);
-addEventListener("storage", refresh);
+addEventListener("storage", () => {
+  // Or the next key here would write over a note from another tab.
+  if (one("#note").value !== noteOn(current)) one("#note").value = noteOn(current);
+  refresh();
+});
 addEventListener("beforeunload", (event) => unkept.size && touched().length && !isSaved() && event.preventDefault());
 
 document.body.classList.add("running");
