@@ -86,10 +86,12 @@ class Study:
         complete_through: Day | None = None,
         source: str | None = None,
         columns: Mapping[str, str] | None = None,
+        correct: bool = False,
     ) -> pl.DataFrame:
         """Add papers from files, folders, zips or frames or, given none, harvest them. Returns one row of counts.
 
         `columns`, such as {"abstract": "Summary"}, names the columns of a table that calls them otherwise.
+        With `correct`, an export's rows replace what the study holds of their papers, also in past windows.
         """
         from qforecast_assets.literature.papers.stage import harvested_source
         from qforecast_assets.orchestration.running import launcher_for
@@ -98,7 +100,7 @@ class Study:
         source = source or ("files" if papers or declared else harvested_source(self._open()))
         with as_files(papers) as files:
             config = {"files": files, "complete_through": declared, "source": source, "columns": dict(columns or {})}
-            done = launcher_for(self._open()).run("ingest", papers=config)
+            done = launcher_for(self._open()).run("ingest", papers=config | {"correct": correct})
         done["papers"] = done.pop("dagster/row_count")
         done["rejected_rows"] = (
             [record.data for record in done["rejected_rows"].records] if "rejected_rows" in done else []

@@ -69,13 +69,14 @@ def init(folder: Path, **choices: Any) -> None:
 @click.option("--complete-through", metavar="DATE", help="The corpus holds every paper up to this day.")
 @click.option("--from", "source", metavar="files|arxiv|openalex", help="Default: files or, with none, the field's.")
 @click.option("--column", "columns", multiple=True, metavar="OURS=YOURS", help="Such as abstract=Summary. Repeatable.")
-def ingest(files: Sequence[Path], complete_through: str | None, source: str | None, columns: Sequence[str]) -> None:
+@click.option("--correct", is_flag=True, help="An export's rows replace the stored ones, also in past windows.")
+def ingest(files: Sequence[Path], columns: Sequence[str], complete_through: str | None, **options: Any) -> None:
     """Add papers from files, folders and zips, or harvest them if none is given."""
     named = {ours: theirs for ours, _, theirs in (column.partition("=") for column in columns)}
     if not all(named.values()):
         raise QforecastError("Write --column as OURS=YOURS, such as --column abstract=Summary.")
     study = open_study()
-    done = study.ingest(*files, complete_through=complete_through, source=source, columns=named).row(0, named=True)
+    done = study.ingest(*files, columns=named, complete_through=complete_through, **options).row(0, named=True)
     field = study.settings["field"]
     outside = "" if field == "auto" else f"{done['outside_field']:,} outside {field}, "
     click.echo(
@@ -84,7 +85,7 @@ def ingest(files: Sequence[Path], complete_through: str | None, source: str | No
     )
     if done["merged"]:
         click.echo(f"{done['merged']:,} merged with another record of the same paper, which is dated by the earliest.")
-        click.echo('  `qforecast sql "FROM merged_records"` lists them.')
+        click.echo('  `qforecast sql "FROM merged_records"` lists them. If you mended these rows, pass --correct.')
     if done["renamed"]:
         click.echo(f"{done['renamed']:,} had the id of another paper, and got one of their own with a ~ in it.")
     if done["corrected"]:

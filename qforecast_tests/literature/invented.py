@@ -45,13 +45,13 @@ def as_work(row, number):
     }
 
 
-def ingest(root, name, rows):
+def ingest(root, name, rows, **options):
     path = root.parent / name
     if path.suffix == ".jsonl":
         path.write_text("\n".join(json.dumps(as_work(row, number)) for number, row in enumerate(rows)))
     else:
         pl.DataFrame(rows, infer_schema_length=None).write_csv(path)
-    return ingest_papers(StudyFolder(root), [path])
+    return ingest_papers(StudyFolder(root), [path], **options)
 
 
 def window(root, through, after=None):

@@ -25,9 +25,9 @@ def study(template):
     return template("empty", new_study)
 
 
-def ingest(root, name, text):
+def ingest(root, name, text, **options):
     (root.parent / name).write_text(text)
-    return ingest_papers(StudyFolder(root), [root.parent / name])
+    return ingest_papers(StudyFolder(root), [root.parent / name], **options)
 
 
 def by_doi(abstract, day):
@@ -53,11 +53,11 @@ def test_a_record_without_an_abstract_still_dates_its_paper(study, step):
     assert sql(study, PAPERS).rows() == [("10.5555/a", "Words.", date(2014, 5, 6))]
 
 
-def test_another_file_is_merged_and_the_same_file_corrects(study):
+def test_another_file_is_merged_and_a_correction_replaces_both(study):
     ingest(study, "a.csv", by_doi("Words.", "2002"))
     merged = ingest(study, "b.csv", by_doi("Words.", "2021"))
     assert (merged.added, merged.merged, column(study, "SELECT year(published) FROM papers")) == (0, 1, [2002])
-    assert ingest(study, "a.csv", by_doi("Words.", "2020")).corrected == 1
+    assert ingest(study, "a.csv", by_doi("Words.", "2020"), correct=True).corrected == 1
     assert column(study, "SELECT year(published) FROM papers") == [2020]
 
 

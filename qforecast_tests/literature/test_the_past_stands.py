@@ -20,7 +20,8 @@ def study(template):
     return template("empty", new_study)
 
 
-def test_a_later_export_neither_rewrites_nor_removes_a_paper(study):
+@pytest.mark.parametrize("later", ["2024.jsonl", "2017.jsonl"])
+def test_a_later_export_neither_rewrites_nor_removes_a_paper(study, later):
     works = [paper(number) for number in range(60)]
     ingest(study, "2017.jsonl", works)
     before = window(study, END)
@@ -30,11 +31,40 @@ def test_a_later_export_neither_rewrites_nor_removes_a_paper(study):
         {"withdrawn": True, "abstract": "This article has been retracted."},
         {"abstract": prose("newer")},
     ]
-    assert ingest(study, "2024.jsonl", [row | changes[n % 4] for n, row in enumerate(works)]).withdrawn == 45
+    assert ingest(study, later, [row | changes[n % 4] for n, row in enumerate(works)]).withdrawn == 45
+    assert window(study, END).equals(before)
     ingest(study, "2017.jsonl", works)
     assert window(study, END).equals(before)
     assert column(study, "SELECT count(*) FILTER (withdrawn) FROM papers") == [45]
     assert len(window(study, today())) == 15
+
+
+def test_a_correction_is_asked_for_and_no_other_file_takes_it_back(study):
+    broken, mended, other = paper("a", "2002-03-02", abstract="Garbled."), paper("a"), paper("b")
+
+    def texts():
+        return window(study, END)["abstract", "published"].rows()
+
+    ingest(study, "a.csv", [broken, other])
+    ingest(study, "b.csv", [broken | {"abstract": "Garbled again."}, other | {"abstract": prose("later")}])
+    assert ingest(study, "a.csv", [mended, other]).corrected == 0
+    assert ingest(study, "a.csv", [mended, other], correct=True).corrected == 1
+    assert texts() == [(prose(name), date(2015, 3, 2)) for name in "ab"]
+    assert ingest(study, "a.csv", [mended, other], correct=True).unchanged == 2
+    assert ingest(study, "a.csv", [broken | {"retraction_date": "2019-01-02"}]).corrected == 0
+    assert texts() == [(prose(name), date(2015, 3, 2)) for name in "ab"]
+    assert "1 corrected" in qf(study, "ingest", study.parent / "a.csv", "--correct")
+    assert texts()[0] == ("Garbled.", date(2002, 3, 2))
+    assert len(window(study, date(2019, 12, 31))) == 1
+
+
+@pytest.mark.parametrize(
+    "cells", [{}, {"version": 2, "revised": "2016-01-02"}, {"accession_number": 1}, {"title": "Annual report"}], ids=str
+)
+def test_other_papers_under_the_same_ids_and_path_lose_none(study, cells):
+    for part in "abab":
+        ingest(study, "a.csv", [paper(f"{part}{number}", doi=None, id=number) | cells for number in range(3)])
+    assert sorted(window(study, END)["abstract"]) == sorted(prose(f"{part}{n}") for part in "ab" for n in range(3))
 
 
 @pytest.mark.parametrize("own_id", [{}, {"id": "a"}])
@@ -136,10 +166,10 @@ def later_events(past, chance):
     ]
 
 
-def sealed(root, files):
+def sealed(root, files, name="{}.csv"):
     new_study(root, [SECOND], attention=True, horizon_years=1)
     for number, rows in enumerate(files):
-        ingest(root, f"{number}.csv", rows)
+        ingest(root, name.format(number), rows)
     ingest_papers(StudyFolder(root), complete_through=SECOND)
     qf(root, "run", "--until", "seal")
     ledger = StudyFolder(root).ledger
@@ -148,14 +178,16 @@ def sealed(root, files):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_whatever_happens_after_a_cutoff_everything_sealed_at_it_is_the_same(tmp_path, seed):
+@pytest.mark.parametrize(("seed", "name"), [(0, "{}.csv"), (1, "scopus.csv")])
+def test_whatever_happens_after_a_cutoff_everything_sealed_at_it_is_the_same(tmp_path, seed, name):
     past, chance = earlier_files(), random.Random(seed)
-    events = later_events(past, chance)
+    numbered = [paper(f"early {number}", SECOND, id=number, doi=None) for number in range(10)]
+    others = [paper(f"late {number}", SECOND + timedelta(days=9), id=number, doi=None) for number in range(10)]
+    events = [*later_events(past, chance), others]
     chance.shuffle(events)
-    parts, counts = sealed(tmp_path / "alone", [past])
+    parts, counts = sealed(tmp_path / "alone", [past, numbered], name)
     assert any("growth" in part for part in parts)
-    assert sealed(tmp_path / "with events", [past, *events]) == (parts, counts)
+    assert sealed(tmp_path / "with events", [past, numbered, *events], name) == (parts, counts)
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from qforecast_assets.literature.papers.history import RECORD, resolve_records
 from qforecast_assets.literature.papers.versions import fetch_papers, last_batch, query_versions, store_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
-from qforecast_assets.study.storage.version_ids import version_ids
+from qforecast_assets.study.storage.version_ids import IDENTITY, version_ids
 
 ADDED, CORRECTED, UNCHANGED, OUTRANKED = "added", "corrected", "unchanged", "outranked"
 # What a row may add to a text that is held. None of it is part of a version's id.
@@ -27,17 +27,25 @@ def fetch_held(study: StudyFolder, ids: pl.Series, spellings: pl.DataFrame) -> p
 
 
 def add_versions(
-    study: StudyFolder, papers: pl.DataFrame, spellings: pl.DataFrame, stored: pl.DataFrame | None = None
+    study: StudyFolder,
+    papers: pl.DataFrame,
+    spellings: pl.DataFrame,
+    stored: pl.DataFrame | None = None,
+    correct: bool = False,
 ) -> pl.Series:
     """Returns each row's effect. A known row is stored again if it takes back a correction.
 
+    An exported row is a record of its own, which replaces no other unless `correct` says so.
     `stored` saves fetching the rows of these papers again, for a caller that holds the `papers` lock.
     """
     papers = papers.with_columns(version_ids(papers))
     with study.lock("papers"):
-        papers = PAPER_VERSIONS.conform(papers, batch=last_batch(study) + 1)
+        papers = arriving = PAPER_VERSIONS.conform(papers, batch=last_batch(study) + 1)
         stored = fetch_held(study, papers["paper_id"], spellings) if stored is None else stored
-        papers, arriving = as_held(papers, stored), papers
+        if correct:
+            papers, stored = as_corrections(study, papers, stored)
+        else:
+            papers = as_held(as_corrected(papers, stored), stored)
         effects = effects_of(papers, stored)
         effects = effects.set((effects == UNCHANGED) & changes_flag(arriving, stored), CORRECTED)
         is_new = ~papers["version_id"].is_in(stored["version_id"].implode())
@@ -51,6 +59,56 @@ def add_versions(
 
 def latest_of(stored: pl.DataFrame) -> pl.DataFrame:
     return stored.sort("batch", maintain_order=True).unique("version_id", keep="last")
+
+
+def replaced_versions(stored: pl.DataFrame) -> pl.DataFrame:
+    """Each exported version that has been corrected, as `replaced`, beside the row that stands in its place."""
+    held = latest_of(stored).drop_nulls("origin")
+    place = held.select(place=pl.struct(record_key(), "version", "revised"))
+    held = held.hstack(place)
+    standing = held.sort("batch").unique("place", keep="last")
+    pairs = held.select("place", replaced="version_id", replaced_batch="batch").join(standing, on="place")
+    return pairs.filter(pl.col("replaced_batch") < pl.col("batch"))
+
+
+def as_corrected(papers: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
+    """An export that still has a row as it was before its correction does not bring that back."""
+    standing = replaced_versions(stored).select("replaced", "version_id", "published_from", *IDENTITY)
+    if standing.is_empty():
+        return papers
+    named = papers.with_columns(replaced=pl.when(pl.col("origin").is_not_null()).then("version_id"))
+    return named.update(standing, on="replaced", include_nulls=True).drop("replaced")
+
+
+def as_corrections(study: StudyFolder, papers: pl.DataFrame, stored: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The rows and the stored ones, with each mended row in one record with all that exports have said of its paper.
+
+    A row is not mended if another file brought it, and it still stands there.
+    """
+    same_paper = ["paper_id", "date_only", "withdrawn"]
+    held = as_held(papers, stored)
+    was_replaced = pl.col("version_id").is_in(replaced_versions(stored)["replaced"].implode())
+    is_mended = pl.col("origin").is_not_null() & ((pl.col("origin") == papers["origin"]) | was_replaced)
+    mended = held.filter(is_mended)
+    exported = latest_of(stored).drop_nulls("origin").join(mended, on=same_paper, how="semi", nulls_equal=True)
+    records = exported.group_by(same_paper).agg(
+        record=pl.col("origin").sort_by("batch", "origin").first(), retracted=pl.col("withdrawn_on").min()
+    )
+
+    def in_one_record(rows: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
+        both = rows.join(records, same_paper, "left", nulls_equal=True, maintain_order="left")
+        origin = pl.coalesce(pl.when(where).then("record"), "origin")
+        withdrawn_on = pl.min_horizontal(pl.when(where).then("retracted"), "withdrawn_on")
+        return both.with_columns(origin=origin, withdrawn_on=withdrawn_on).select(rows.columns)
+
+    others = exported.join(mended, on="version_id", how="anti")
+    moved = in_one_record(others, pl.lit(True))
+    moved = moved.filter(moved["origin"] != others["origin"]).with_columns(
+        batch=pl.lit(last_batch(study) + 1, pl.Int64)
+    )
+    store_versions(study, moved)
+    rows = in_one_record(held, is_mended).with_columns(batch=pl.lit(last_batch(study) + 1, pl.Int64))
+    return rows, pl.concat([stored, moved])
 
 
 def changes_flag(papers: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:

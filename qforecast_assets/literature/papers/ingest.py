@@ -63,7 +63,9 @@ class Tally:
         self.last_edit = max(filter(None, [self.last_edit, day]), default=None)
 
 
-def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str, tally: Tally) -> None:
+def ingest_rows(
+    study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str, tally: Tally, correct: bool = False
+) -> None:
     """Commit each batch as it comes, so that an interruption loses nothing."""
     dates, seen, spellings = DateReader(origin), set[int](), stored_spellings(study)
     for rows in batches:
@@ -76,7 +78,7 @@ def ingest_rows(study: StudyFolder, batches: Iterable[pl.DataFrame], origin: str
                 papers = told_apart(papers, stored, contested)
             papers, repeats = split_repeats(papers, seen)
             arriving = pl.concat([papers, batch.dates_only], how="diagonal")
-            each = add_versions(study, arriving, spellings, stored).head(len(papers))
+            each = add_versions(study, arriving, spellings, stored, correct).head(len(papers))
         effects = Counter(each)
         tally.renamed += int(((each == ADDED) & papers["paper_id"].str.contains(NAMESAKE_MARK)).sum())
         rejected = REJECTED_ROWS.conform(pl.concat([batch.rejected, repeats], how="diagonal").sort("row"), file=origin)

@@ -15,6 +15,8 @@ class Files:
     paths: Sequence[Path] = ()
     # Our name for a column, and the files'.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether their rows mend the exported records that the study holds of the same papers.
+    correct: bool = False
 
 
 @dataclass(frozen=True)

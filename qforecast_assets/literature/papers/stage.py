@@ -29,14 +29,17 @@ def ingest_papers(
     complete_through: date | None = None,
     source: str = "files",
     columns: Mapping[str, str] | None = None,
+    correct: bool = False,
 ) -> Tally:
+    if correct and not paths:
+        raise QforecastError("Name the file that holds the corrections.")
     if complete_through:
         validate_declared_day(study, complete_through)
     chosen = PAPER_SOURCES[source]
     with study.lock("ingest"):
         before = count_copies(study)
         with noting_unfinished(study) if chosen.keeps_current else nullcontext():
-            tally = chosen.ingest(study, Files(paths, columns or {}))
+            tally = chosen.ingest(study, Files(paths, columns or {}, correct))
         tally.merged = min(tally.added, max(0, count_copies(study) - before))
         tally.added -= tally.merged
         record_earliest_paper(study)

@@ -28,6 +28,8 @@ class PapersConfig(dg.Config):
     files: list[str] = []
     # Our name for a column, and the files'.
     columns: dict[str, str] = {}
+    # Whether the files' rows replace the exported records of the same papers, also in past windows.
+    correct: bool = False
     complete_through: str | None = None
     # By default the files or, with none, the source that keeps the study current.
     source: str | None = None
@@ -41,7 +43,8 @@ def papers(config: PapersConfig, study: OpenStudy) -> dg.MaterializeResult[Any]:
         source = config.source or (None if config.files or declared else study.corpus_state.source) or "files"
         if source == "files" and not (config.files or declared or last_batch(study)):
             raise QforecastError("The study has no papers yet. Name `files` or a `source`, or run `qforecast ingest`.")
-        tally = ingest_papers(study, [Path(file) for file in config.files], declared, source, config.columns)
+        files = [Path(file) for file in config.files]
+        tally = ingest_papers(study, files, declared, source, config.columns, config.correct)
         settle_design(study)
         refresh_subfields(study)
     total, latest = (

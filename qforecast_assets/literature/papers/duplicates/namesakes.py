@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from qforecast_assets.common.canonical import sha256
 from qforecast_assets.literature.papers.duplicates.likeness import (
     EDITED,
     FEW_WORDS,
+    REWRITTEN,
     Text,
     are_siblings,
     have_like_titles,
@@ -32,8 +34,12 @@ class Row:
 
 
 def contested_ids(arriving: pl.DataFrame, stored: pl.DataFrame) -> pl.Series:
-    """Those that come with two titles. An id that arXiv, PubMed or another service gave names one paper for sure."""
-    both = pl.concat(rows["paper_id", "title"] for rows in (arriving, stored)).filter(pl.col("title") != "")
+    """Those that come with two titles or, in the user's own tables, two lists of authors.
+
+    An id that arXiv, PubMed or another service gave names one paper for sure.
+    """
+    named = ["paper_id", "title", pl.when(pl.col("origin").is_null()).then("authors")]
+    both = pl.concat(rows.select(named) for rows in (arriving, stored)).filter(pl.col("title") != "")
     ids = both.unique().filter(pl.col("paper_id").is_duplicated())["paper_id"].unique()
     return ids.filter(~ids.str.contains(rf"^({ARXIV}|pmid:\d+|text:\w+)$") & ~ids.str.contains(SERVICE_ID))
 
@@ -44,6 +50,15 @@ def rows_of(papers: pl.DataFrame) -> list[Row]:
     cells = papers.select(*COLUMNS, source=pl.when(pl.col("origin").is_not_null()).then(source))
     both = zip(Text.each_of(papers), cells.iter_rows(named=True), strict=True)
     return [Row(row["paper_id"], text, row) for text, row in both]
+
+
+def are_strangers(row: Row, held: Row) -> bool:
+    """Rows of the user's own tables by other people and in other words, whatever else they have in common."""
+    one, other = row.text, held.text
+    is_own = row.cells["origin"] is None and held.cells["origin"] is None
+    by_others = bool(one.surnames and other.surnames) and one.surnames.isdisjoint(other.surnames)
+    is_long = min(len(one.abstract), len(other.abstract)) >= FEW_WORDS
+    return is_own and by_others and is_long and likeness(one.abstract, other.abstract) < REWRITTEN
 
 
 def resembles(row: Row, held: Row) -> bool:
@@ -63,21 +78,22 @@ class Namesakes:
     """The rows that have come under one id."""
 
     def __init__(self) -> None:
-        self.by_title: dict[object, Row] = {}
+        self.by_title = defaultdict[object, list[Row]](list)
         self.latest: deque[Row] = deque(maxlen=COMPARED)
 
     def add(self, row: Row) -> None:
-        self.by_title.setdefault((row.text.title, row.text.numbering), row)
+        self.by_title[row.text.title, row.text.numbering].append(row)
         self.latest.append(row)
 
     def id_for(self, row: Row) -> str:
         """Two databases may word one paper differently. One that lists both texts says that they are two papers."""
-        same = self.by_title.get((row.text.title, row.text.numbering))
-        if same := same or next((held for held in self.latest if resembles(row, held)), None):
+        titled = self.by_title[row.text.title, row.text.numbering]
+        alike = chain(titled, (held for held in self.latest if resembles(row, held)))
+        if same := next((held for held in alike if not are_strangers(row, held)), None):
             return same.paper_id
         if not any(row.has_same("source", held) or held.paper_id != row.paper_id for held in self.latest):
             return row.paper_id
-        return row.paper_id + "~" + sha256(str(row.cells["title"]).encode())[:8]
+        return row.paper_id + "~" + sha256(str(row.cells["abstract" if titled else "title"]).encode())[:8]
 
 
 def told_apart(arriving: pl.DataFrame, stored: pl.DataFrame, contested: pl.Series) -> pl.DataFrame:
