@@ -19,8 +19,11 @@ from qforecast_assets.study.storage import tables
 
 log = logging.getLogger("qforecast")
 
-COLUMNS = {"item_id": ["item"], "addressed": [], "notes": ["note", "comments", "comment"]}
-SHEET = Layout(COLUMNS, required=["item_id", "addressed"], keep_others=True)
+SHEET = Layout(
+    {"item_id": ["item"], "addressed": [], "notes": ["note", "comments", "comment"]},
+    required=["item_id", "addressed"],
+    keep_others=True,
+)
 YES, NO, UNSURE = "yes", "no", "unsure"
 CANNOT_TELL = r"(?i)^(unsure|can(['’]?t|not) tell|\?)\.?$"
 
@@ -60,7 +63,7 @@ def sheet_rows(path: Path) -> pl.DataFrame:
         pl.when(cell.str.contains(CANNOT_TELL)).then(pl.lit(UNSURE)),
     )
     refuse_rows(sheet, path, cell.is_not_null() & answer.is_null(), "addressed", "Write yes, no or unsure.")
-    others = [column.name for column in sheet.drop("_row", *COLUMNS) if column.count()]
+    others = [column.name for column in sheet.drop("_row", *SHEET.columns) if column.count()]
     if others:
         log.warning("The cells under %s are kept as notes.", ", ".join(others))
     # The page puts an apostrophe before a note that a spreadsheet would run.
