@@ -19,7 +19,6 @@ from qforecast_assets.common.dates import parse_cutoff
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.exchange.withdrawing import describe_withdrawals, withdraw
-from qforecast_assets.study.cohort import THEMES
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import labelled_instrument
 from qforecast_assets.study.storage import tables
@@ -38,6 +37,10 @@ Split = Literal["source", "cohort", "subfield"]
 
 def as_day(day: Day) -> date:
     return parse_cutoff(str(day))
+
+
+def as_text(day: Day | None) -> str | None:
+    return str(day) if day else None
 
 
 def as_list(names: Day | Sequence[Day]) -> list[str]:
@@ -158,7 +161,7 @@ class Study:
         """The questions of CUTOFF or CUTOFF/SET, by default the latest, with each model's sealed probability."""
         from qforecast_assets.evaluation.findings import forecast_table
 
-        return forecast_table(self._open(), str(cohort) if cohort else None, outcome)
+        return forecast_table(self._open(), as_text(cohort), outcome)
 
     def questions(
         self,
@@ -174,13 +177,9 @@ class Study:
 
         Without a cutoff, the latest that is sealed. A census that is not sealed is worked out, and not stored.
         """
-        from qforecast_assets.reporting.attention.listing import choose_cohort, list_questions
+        from qforecast_assets.reporting.attention.listing import list_questions
 
-        study = self._open()
-        cohort = choose_cohort(study, str(cutoff) if cutoff else None, question_set.lower())
-        if cohort.question_set == THEMES:
-            raise QforecastError("Themes have a list of their own: `qforecast themes`, or `study.themes()`.")
-        return list_questions(study, cohort, topic, subfield, area, outlook)
+        return list_questions(self._open(), topic, as_text(cutoff), subfield, area, outlook, question_set).frame()
 
     def themes(
         self,
@@ -191,22 +190,28 @@ class Study:
         outlook: Literal["emerging", "rising", "unclear", "fading"] | None = None,
     ) -> pl.DataFrame:
         """A cutoff's themes with their attention forecasts and their problems, the emerging ones first."""
-        from qforecast_assets.reporting.attention.listing import choose_cohort, list_themes
+        from qforecast_assets.reporting.attention.listing import list_themes
 
-        study = self._open()
-        return list_themes(study, choose_cohort(study, str(cutoff) if cutoff else None, THEMES), topic, area, outlook)
+        return list_themes(self._open(), topic, as_text(cutoff), area, outlook).frame()
 
     def map(self, cutoff: Day | None = None) -> pl.DataFrame:
         """A row for each of the field's areas, with its problems and themes."""
         from qforecast_assets.reporting.attention.listing import map_at
 
-        return map_at(self._open(), str(cutoff) if cutoff else None)
+        return map_at(self._open(), as_text(cutoff)).frame()
 
     def watch(self, cohort: Day | None = None, *, topic: str | None = None) -> pl.DataFrame:
         """The papers that have appeared since, and match each question of CUTOFF or CUTOFF/SET. No label is stored."""
         from qforecast_assets.reporting.attention.watching import watch_cohort
 
-        return watch_cohort(self._open(), str(cohort) if cohort else None, topic)
+        return watch_cohort(self._open(), as_text(cohort), topic).frame()
+
+    def brief(self, topic: str | None = None, *, out: Location = "brief.md", cutoff: Day | None = None) -> Path:
+        """Write two or three pages on the field or a topic, as .md or .docx, to edit and hand on. Returns the path."""
+        from qforecast_assets.reporting.brief.stage import write_brief
+
+        write_brief(self._open(), Path(out), topic, as_text(cutoff))
+        return Path(out)
 
     def query(self, sql: str) -> pl.DataFrame:
         """Run one query that only reads the views."""
@@ -394,7 +399,7 @@ class Study:
         from qforecast_assets.planning.freshness import repair_study
 
         repair_study(study := self._open())
-        return export_to(study, Path(target), str(cohort) if cohort else None)
+        return export_to(study, Path(target), as_text(cohort))
 
     def verify(self, ca: Location | None = None) -> list[str]:
         """Check that nothing sealed has changed. Returns what was verified, or raises with every fault."""

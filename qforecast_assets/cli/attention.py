@@ -1,14 +1,17 @@
-"""A field's problems and themes: questions, themes, map and watch."""
+"""A field's problems and themes: questions, themes, map, watch and brief."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from qforecast_assets.cli.options import format_option, open_study
+from qforecast_assets.cli.options import format_option, open_folder, open_study
 from qforecast_assets.cli.printing import print_frame, print_verdicts
 
 limit_option = click.option(
-    "--limit", type=click.IntRange(1), help="Questions in each list. Default: 10, or all with --format."
+    "--limit",
+    type=click.IntRange(1),
+    help="Items in each list. Default: the first few, or all with --format.",
 )
 cutoff_option = click.option("--cutoff", metavar="DATE|YEAR|latest", help="Default: the latest that is sealed.")
 area_option = click.option("--area", metavar="NAME", help="Only this area's. `map` lists the areas.")
@@ -42,13 +45,14 @@ def print_items(rows: Any, limit: int | None, style: str) -> None:
 def open_questions(topic: str | None, details: bool, limit: int | None, style: str, **options: Any) -> None:
     """List the open problems that most groups raise, on a topic or all, each with its forecast."""
     from qforecast_assets.cli.question_lists import as_lists
+    from qforecast_assets.reporting.attention.listing import list_questions
 
-    rows = open_study().questions(topic, **options)
+    found = list_questions(open_folder(), topic, **options)
     if style == "text":
-        click.echo(as_lists(rows, topic, options["outlook"], limit, details or bool(topic)))
+        click.echo(as_lists(found, options["outlook"], limit, details or bool(topic)))
     else:
-        print_items(rows, limit, style)
-    print_verdict_on(rows, style)
+        print_items(found.frame(), limit, style)
+    print_verdict_on(found.rows, style)
 
 
 @click.command()
@@ -62,13 +66,14 @@ def open_questions(topic: str | None, details: bool, limit: int | None, style: s
 def themes(topic: str | None, details: bool, limit: int | None, style: str, **options: Any) -> None:
     """List the themes that are emerging or fading, each with its forecast and its problems."""
     from qforecast_assets.cli.question_lists import as_theme_lists
+    from qforecast_assets.reporting.attention.listing import list_themes
 
-    rows = open_study().themes(topic, **options)
+    found = list_themes(open_folder(), topic, **options)
     if style == "text":
-        click.echo(as_theme_lists(rows, topic, options["outlook"], limit, details or bool(topic)))
+        click.echo(as_theme_lists(found, options["outlook"], limit, details or bool(topic)))
     else:
-        print_items(rows, limit, style)
-    print_verdict_on(rows, style)
+        print_items(found.frame(), limit, style)
+    print_verdict_on(found.rows, style)
 
 
 @click.command("map")
@@ -78,12 +83,13 @@ def themes(topic: str | None, details: bool, limit: int | None, style: str, **op
 def field_map(cutoff: str | None, limit: int | None, style: str) -> None:
     """Show the field's areas, each with its problems and themes."""
     from qforecast_assets.cli.question_lists import as_map
+    from qforecast_assets.reporting.attention.listing import map_at
 
-    areas = open_study().map(cutoff)
+    areas = map_at(open_folder(), cutoff)
     if style == "text":
-        click.echo(as_map(areas, limit))
+        click.echo(areas.why_empty or as_map(areas.rows, limit))
     else:
-        print_items(areas, None, style)
+        print_items(areas.frame(), None, style)
 
 
 @click.command()
@@ -94,10 +100,24 @@ def field_map(cutoff: str | None, limit: int | None, style: str) -> None:
 def watch(cohort: str | None, topic: str | None, limit: int | None, style: str) -> None:
     """Show the papers since its cutoff that match each sealed question. No label is stored."""
     from qforecast_assets.cli.question_lists import as_watch_list, flat_papers
+    from qforecast_assets.reporting.attention.watching import watch_cohort, why_no_papers
 
-    rows = open_study().watch(cohort, topic=topic)
-    if style == "text":
-        click.echo(as_watch_list(rows, limit))
-    else:
+    found = watch_cohort(study := open_folder(), cohort, topic)
+    rows = found.rows
+    why_empty = found.why_empty or (None if rows["new_papers"].sum() else why_no_papers(study, rows))
+    if style != "text":
         print_frame(rows[:limit] if style == "json" else flat_papers(rows[:limit]), style)
+    elif len(rows):
+        click.echo(as_watch_list(rows, limit))
+    if why_empty:
+        click.echo(why_empty, err=style != "text")
     print_verdict_on(rows, style)
+
+
+@click.command()
+@click.argument("topic", required=False)
+@click.option("--out", type=Path, default="brief.md", show_default=True, help="A .md or .docx file.")
+@cutoff_option
+def brief(topic: str | None, **options: Any) -> None:
+    """Write two or three pages on the field or a topic, to edit and hand on. It needs no language model."""
+    click.echo(open_study().brief(topic, **options))

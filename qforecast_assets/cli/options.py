@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 import qforecast_assets as qforecast
+
+if TYPE_CHECKING:
+    from qforecast_assets.study.folder import StudyFolder
 
 format_option = click.option(
     "--format",
@@ -19,6 +23,12 @@ format_option = click.option(
 
 def open_study() -> qforecast.Study:
     return qforecast.Study(click.get_current_context().obj)
+
+
+def open_folder() -> StudyFolder:
+    from qforecast_assets.study.folder import StudyFolder
+
+    return StudyFolder(click.get_current_context().obj)
 
 
 def say(message: str) -> None:

@@ -1,25 +1,28 @@
 """Problems, themes, their map and the papers that match them, for a terminal or a spreadsheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
-from qforecast_assets.reporting.attention.listing import view_of
 from qforecast_assets.reporting.attention.paths import (
     MEANING,
     SUPERSEDED,
     Row,
+    counted,
     course_words,
     outlook_words,
     path_words,
     seen_words,
 )
+from qforecast_assets.reporting.attention.selection import Selection, view_of
+from qforecast_assets.reporting.attention.variety import leading_themes
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS
 
 SHOWN_QUESTIONS, SHOWN_PAPERS, SHOWN_PROBLEMS, SHOWN_IN_AN_AREA = 10, 3, 2, 4
+SHOWN_THEMES, SHOWN_NAMES = 5, 8
 HEADINGS = {
     "emerging": "Emerging: its share has been growing and is not forecast to fade, or is forecast to rise",
     "rising": "Rising",
@@ -31,10 +34,6 @@ EARLIER_CENSUS = (
     "This census was sealed by an earlier version, which did not group statements into shared problems. "
     "A new cutoff does."
 )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def forecast_lines(row: Row) -> list[str]:
@@ -91,10 +90,10 @@ def section(heading: str, rows: pl.DataFrame, limit: int, lines_of: Callable[[Ro
     return [f"{heading} ({count})", "", *lines] if lines else []
 
 
-def opening(rows: pl.DataFrame, noun: str, about: str) -> list[str]:
-    first = rows.row(0, named=True)
+def opening(found: Selection) -> list[str]:
+    first = found.rows.row(0, named=True)
     state = "sealed" if first["sealed"] else "not sealed"
-    lines = [f"{counted(len(rows), noun)}{about} in the set {first['question_set']} at {first['cutoff']} ({state})."]
+    lines = [f"{found} in the set {first['question_set']} at {first['cutoff']} ({state})."]
     if first["superseded"]:
         lines.append(f"{SUPERSEDED} `qforecast run` forecasts the study's own cohorts anew.")
     if first["question_set"] == CENSUS and first["rank"] is None:
@@ -102,54 +101,58 @@ def opening(rows: pl.DataFrame, noun: str, about: str) -> list[str]:
     return [*lines, ""]
 
 
-def nothing_found(noun: str, about: str, only: str | None) -> str:
-    return wrapped([f"No {noun}{about} was found" + (f" that is {only}." if only else ".")])
+def views_line(rows: pl.DataFrame, names: Sequence[str], in_full: bool) -> str:
+    views = ", ".join(f"--only {name} ({len(view_of(rows, name)):,})" for name in names)
+    return f"Views of this list: {views}." + " --details says who works on each." * (not in_full)
 
 
-def as_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None, in_full: bool) -> str:
-    about = f" on {topic!r}" if topic else ""
-    if rows.is_empty():
-        return nothing_found("open question", about, only)
+def as_lists(found: Selection, only: str | None, limit: int | None, in_full: bool) -> str:
+    if found.why_empty:
+        return wrapped([found.why_empty])
     show = partial(section, limit=limit or SHOWN_QUESTIONS, lines_of=partial(question_lines, in_full=in_full))
-    lines = opening(rows, "open question", about)
+    rows, lines = found.rows, opening(found)
     if only or rows["question_set"][0] != CENSUS:
         lines += show(HEADINGS[only] if only else "Likeliest to rise first", rows)
     else:
         shared, lone = rows.filter(pl.col("groups") > 1), rows.filter(pl.col("groups").fill_null(1) <= 1)
         lines += show("Shared problems, those that most groups raise first", shared)
-        if topic or len(shared) < (limit or SHOWN_QUESTIONS):
+        if found.scope or len(shared) < (limit or SHOWN_QUESTIONS):
             lines += show("Raised by one group", lone)
         elif len(lone):
             lines += [f"Below these come {len(lone):,} that one group raises. Give a topic to find them."]
     if not only:
-        views = ", ".join(f"--only {name} ({len(view_of(rows, name)):,})" for name in ("rising", "fading", "neglected"))
-        lines += [f"Views of this list: {views}." + " --details says who works on each." * (not in_full)]
+        lines.append(views_line(rows, ["rising", "fading", "neglected"], in_full))
     return wrapped(lines if rows["superseded"][0] else [*lines, MEANING])
 
 
-def as_theme_lists(rows: pl.DataFrame, topic: str | None, only: str | None, limit: int | None, in_full: bool) -> str:
-    about = f" on {topic!r}" if topic else ""
-    if rows.is_empty():
-        return nothing_found("theme", about, only)
-    show = partial(section, limit=limit or SHOWN_QUESTIONS, lines_of=partial(theme_lines, in_full=in_full))
-    lines = opening(rows, "theme", about)
+def theme_names(themes: Selection, view: str, count: int) -> str:
+    """A view in one line, or why it is empty."""
+    found = themes.view(view)
+    names = "; ".join(map(plain, leading_themes(found.rows, count)["question"]))
+    return found.why_empty or f"{view.capitalize()} themes ({len(found.rows):,}): {names}"
+
+
+def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_full: bool) -> str:
+    if found.why_empty:
+        return wrapped([found.why_empty])
+    limit = limit or (SHOWN_QUESTIONS if only else SHOWN_THEMES)
+    show = partial(section, limit=limit, lines_of=partial(theme_lines, in_full=in_full))
+    rows, lines = found.rows, opening(found)
     if only:
         return wrapped([*lines, *show(HEADINGS[only], rows), MEANING])
     emerging, fading = view_of(rows, "emerging"), view_of(rows, "fading")
     others = rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
-    lines += show(HEADINGS["emerging"], emerging)
-    # A small field may have hardly any emerging theme.
-    if has_room := bool(topic) or len(emerging) < (limit or SHOWN_QUESTIONS):
+    lines += [theme_names(found, "emerging", SHOWN_NAMES), theme_names(found, "fading", SHOWN_NAMES), ""]
+    lines += show(HEADINGS["emerging"], emerging) + show(HEADINGS["fading"], fading)
+    # A small field may have hardly any theme that moves.
+    if found.scope or len(emerging) < limit:
         lines += show("Neither emerging nor fading, by their latest growth", others)
-    lines += show(HEADINGS["fading"], fading)
-    if len(others) and not has_room:
+    elif len(others):
         lines += [f"{len(others):,} more are neither. Give a topic to find them."]
-    return wrapped([*lines, MEANING])
+    return wrapped([*lines, views_line(rows, ["emerging", "fading"], in_full), MEANING])
 
 
 def as_map(areas: pl.DataFrame, limit: int | None) -> str:
-    if areas.is_empty():
-        return "There are too few papers for a map."
     limit = limit or SHOWN_IN_AN_AREA
     lines = [f"{counted(len(areas), 'area')} at {areas['cutoff'][0]}."]
     for row in areas.to_dicts():
@@ -180,8 +183,6 @@ def flattened(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def as_watch_list(rows: pl.DataFrame, limit: int | None) -> str:
-    if rows.is_empty():
-        return "No such question was sealed."
     active, limit = rows.filter(pl.col("new_papers") > 0), limit or SHOWN_QUESTIONS
     lines = [
         f"{len(active):,} of {counted(len(rows), 'question')} of {rows['cutoff'][0]}/{rows['question_set'][0]} have "

@@ -1,71 +1,89 @@
-"""What `run` and `demo` print at the end."""
+"""What `run` and `demo` print at the end: about one screen. `evaluate` has the tables."""
 
 import click
 import polars as pl
 
 from qforecast_assets.api import Study
 from qforecast_assets.cli.options import say
-from qforecast_assets.cli.printing import print_frame, print_tables, print_verdicts, wrapped
-from qforecast_assets.cli.question_lists import entry, forecast_lines, question_lines, section
-from qforecast_assets.evaluation.findings import Findings
-from qforecast_assets.evaluation.metrics.stage import results_of, study_results
-from qforecast_assets.evaluation.verdict.stage import leading_targets
-from qforecast_assets.reporting.attention.items import attention_seals, items_of
-from qforecast_assets.reporting.attention.listing import choose_cohort, view_of
-from qforecast_assets.reporting.tables import Table, compared_sets, rate_tables, stored_tables
+from qforecast_assets.cli.printing import print_frame, print_verdicts, wrapped
+from qforecast_assets.cli.question_lists import theme_names
+from qforecast_assets.evaluation.findings import Findings, forecast_table
+from qforecast_assets.evaluation.verdict.stage import forecasts_of
+from qforecast_assets.reporting.attention.items import is_in_force
+from qforecast_assets.reporting.attention.listing import choose_cohort, every_item
+from qforecast_assets.reporting.attention.paths import SUPERSEDED, Row, counted
+from qforecast_assets.reporting.attention.variety import leading
+from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.targets.attention.near40 import NEAR40
+from qforecast_assets.study.ledger.instrument import UPTAKE
+from qforecast_assets.targets.target import TARGETS
+
+PROBLEMS, THEME_NAMES, QUESTIONS = 5, 4, 2
+OUTLOOKS = {"rising": "rising", "fading": "fading", "unclear": "no clear direction", None: "no forecast"}
+NOTHING_TO_SCORE = "No forecast has labels yet, so there is nothing to score. `qforecast status` says why."
 
 
-def print_outlook(study: StudyFolder, count: int = 3) -> None:
+def problem_line(row: Row) -> str:
+    raised = f"{counted(row['groups'], 'group')}; " if row["groups"] else ""
+    return f"  {plain(row['question'])} ({raised}{OUTLOOKS[row['outlook']]})"
+
+
+def outlook_lines(study: StudyFolder) -> list[str]:
     """The leading problems and themes of the latest sealed census."""
     census = choose_cohort(study, None, CENSUS)
-    if not attention_seals(study, census):
-        return
-    heading = f"The open problems that most groups raise at {census.cutoff}"
-    lines = section(heading, items_of(study, census), count, question_lines)
-    themes = Cohort(census.cutoff, THEMES)
-    if attention_seals(study, themes) and not study.ledger.is_withdrawn(themes):
-        rows = view_of(items_of(study, themes), "emerging")
-        lines += section("Emerging themes", rows, count, lambda row: entry(row, forecast_lines(row)))
-    if lines:
-        click.echo(wrapped(["", *lines, "`qforecast questions [TOPIC]`, `themes` and `map` list the others."]))
+    problems, themes = every_item(study, census), Cohort(census.cutoff, THEMES)
+    lines = [problems.why_empty or f"The open problems that most groups raise at {census.cutoff}:"]
+    lines += map(problem_line, leading(problems.rows, PROBLEMS).to_dicts())
+    lines += [SUPERSEDED] * problems.rows["superseded"].any()
+    if is_in_force(study, themes):
+        found = every_item(study, themes)
+        lines += dict.fromkeys(theme_names(found, view, THEME_NAMES) for view in ("emerging", "fading"))
+    return lines
 
 
-def print_forecast(study: Study, count: int = 3) -> None:
-    """The two ends of the latest forecast of uptake."""
-    forecast, model = study.forecast(), study.verdict("uptake").model
-    click.echo(f"\nThe likeliest and least likely to be taken up, as sealed at {forecast['cohort'][0]}:\n")
-    print_frame(pl.concat([forecast.head(count), forecast.tail(count)]).select(model, "question"))
+def uptake_lines(study: StudyFolder) -> list[str]:
+    """The two ends of the forecast that the verdict on uptake is about."""
+    target = TARGETS[UPTAKE]
+    if not (seals := forecasts_of(study, target)):
+        return []
+    cohort = seals[0].cohort
+    model = target.headline({str(seal.model) for seal in seals if seal.cohort == cohort})
+    rows = forecast_table(study, "/".join(cohort.key), UPTAKE).drop_nulls(model)
+    ends = pl.concat([rows.head(QUESTIONS), rows[QUESTIONS:].tail(QUESTIONS)])
+    heading = f"The likeliest and least likely to be taken up, as sealed at {cohort.cutoff}:"
+    return [heading, *(f"  {chance:.2f}  {plain(question)}" for chance, question in ends[model, "question"].rows())]
 
 
-def print_results(study: StudyFolder, findings: Findings) -> None:
-    for target in leading_targets():
-        for results in results_of(study, target):
-            print_tables(stored_tables(results, findings.metrics)[:1])
-    found = [results for results in study_results(study, with_unforecast=True) if results.instrument.maker != NEAR40]
-    print_tables(rate_tables(found, compared_sets(findings.uptake)))
-    for title, rows in [
-        ("Agreement between instruments", findings.agreement),
-        ("Registered hypotheses", findings.verdicts.drop("claim", "instrument")),
-    ]:
-        print_tables([Table(title, "", rows.select(column for column in rows if column.count()))] if len(rows) else [])
+def trust_lines(findings: Findings) -> list[str]:
+    lines = [line for verdict in findings.trust for line in (verdict.heading, f"  {verdict.reason}")]
+    if len(findings.verdicts):
+        decided = (f"{name} {verdict}" for name, verdict in findings.verdicts["hypothesis", "verdict"].rows())
+        lines.append(f"Registered hypotheses: {'; '.join(decided)}.")
+    return lines + [NOTHING_TO_SCORE] * findings.metrics.is_empty()
+
+
+def next_lines(findings: Findings) -> list[str]:
+    steps = {
+        "brief [TOPIC] --out brief.docx": ("a few pages to hand on", findings.has_census),
+        "questions, themes, map": ("the whole lists, with their forecasts", findings.has_census),
+        "evaluate": ("the tables, and the cautions on each verdict", len(findings.metrics)),
+        "report": ("the validity checks, and one page with everything", True),
+    }
+    return ["Next:", *(f"  qforecast {step:<31} {what}" for step, (what, applies) in steps.items() if applies)]
 
 
 def print_findings(study: Study, style: str = "text", with_forecast: bool = False) -> None:
-    """The verdicts come last, where they stay on the screen."""
+    """`with_forecast` shows uptake beside the problems and themes. A study that has none of those shows it anyway."""
     findings = study.findings()
-    if style == "text":
-        print_results(StudyFolder(study.path), findings)
-        if findings.has_census:
-            print_outlook(StudyFolder(study.path))
-        if with_forecast:
-            print_forecast(study)
-    else:
+    if style != "text":
         print_frame(findings.metrics.filter(pl.col("cutoff").is_null()).drop("cutoff"), style)
-    if findings.notes:
-        click.echo("\n".join(["", *findings.notes]), err=style != "text")
-    if findings.metrics.is_empty():
-        say("No forecast has labels yet, so there is nothing to score. `qforecast status` says why.")
-    print_verdicts(findings.trust, style)
+        for note in findings.notes + [NOTHING_TO_SCORE] * findings.metrics.is_empty():
+            say(note)
+        print_verdicts(findings.trust, style)
+        return
+    parts = [findings.notes, outlook_lines(StudyFolder(study.path)) if findings.has_census else []]
+    if with_forecast or not findings.has_census:
+        parts.append(uptake_lines(StudyFolder(study.path)))
+    for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings)]):
+        click.echo(wrapped(["", *lines], hang=4))

@@ -1,5 +1,6 @@
 """The verdict on a forecast, from the study's backtests of the model that made it."""
 
+import re
 from dataclasses import dataclass, field
 
 from qforecast_assets.common.errors import QforecastError
@@ -35,6 +36,11 @@ class Verdict:
     instrument: str | None = None
     standing: Standing | None = None
     placebos: Placebos | None = None
+
+    @property
+    def backtest(self) -> str:
+        """The start of the evidence: what it was tested on, and how it did beside a coin and the simple rule."""
+        return " ".join(re.split(r"(?<=\.) ", self.evidence)[:2])
 
     @property
     def earned(self) -> bool:

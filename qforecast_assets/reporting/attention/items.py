@@ -45,6 +45,22 @@ def attention_seals(study: StudyFolder, cohort: Cohort) -> list[Seal]:
     return query_seals(study, cohort) or superseded
 
 
+def is_in_force(study: StudyFolder, cohort: Cohort) -> bool:
+    return bool(attention_seals(study, cohort)) and not study.ledger.is_withdrawn(cohort)
+
+
+def why_no_forecast(study: StudyFolder, cohort: Cohort) -> pl.Expr:
+    """A withdrawal comes before an item's own reason, since more papers would not bring the forecast back."""
+    if attention_seals(study, cohort):
+        for entry in study.ledger.withdrawals():
+            if entry.matches(cohort, GROWTH, None):
+                return pl.lit(f"It was withdrawn on {entry.at:%F}{entry.reason and f' ({entry.reason})'}.")
+    unmade = pl.when(pl.col("probability").is_null()).then(
+        pl.lit("None is sealed for it. `qforecast status` says why.")
+    )
+    return pl.coalesce("withheld", unmade)
+
+
 def sealed_parts(study: StudyFolder, cohort: Cohort, seals: list[Seal]) -> Parts:
     table = DETAILS.get(cohort.question_set, tables.PROBLEM_DETAILS)
     details = study.store.read(table, cohort.key) if study.store.has(table, cohort.key) else table.empty()
@@ -79,7 +95,7 @@ def items_of(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
         seen.select("question_id", "closed", "share_after", seen_ratio="ratio"),
         raised_by(parts.evidence, whole_field(study).listed(date.min, cohort.cutoff)),
     )
-    rows = with_paths(rows)
+    rows = with_paths(rows).with_columns(withheld=why_no_forecast(study, cohort))
     rows = as_themes(rows, parts.details) if cohort.question_set == THEMES else as_problems(rows, parts.details, cohort)
     return rows.with_columns(
         **{name: pl.lit(value) for name, value in cohort.columns.items()},

@@ -1,60 +1,79 @@
 """`questions`, `themes` and `map`: choosing a cohort, and the views of its list."""
 
+from dataclasses import replace
+
 import polars as pl
 
-from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.common.dates import add_years, parse_cutoff
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.reporting.attention.items import attention_seals, items_of
+from qforecast_assets.literature.corpus.audit import corpus_audit
+from qforecast_assets.reporting.attention.items import is_in_force, items_of
+from qforecast_assets.reporting.attention.paths import counted
 from qforecast_assets.reporting.attention.people import with_people
+from qforecast_assets.reporting.attention.selection import Selection
 from qforecast_assets.reporting.attention.topics import about_topic, in_area, subfield_named
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
 
-OUTLOOKS = ("rising", "unclear", "fading")
 # A theme is raised by nobody, and has no subfield.
 NOT_OF_THEMES = ["subfield", "source", "papers", "groups", "since", "evidence"]
 
 
-def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
-    """In the list's order, but the most neglected problems and the themes that have shrunk most come first."""
-    are_themes = "emerging" in rows.columns
-    views = ("emerging", *OUTLOOKS) if are_themes else (*OUTLOOKS, "neglected")
-    if view is None:
-        return rows
-    if view not in views:
-        raise QforecastError(f"There is no outlook {view!r}. Choose from {', '.join(views)}.")
-    if view == "neglected":
-        return rows.filter("neglected").sort("neglect", descending=True, maintain_order=True)
-    if view == "fading" and are_themes:
-        return rows.filter(outlook=view).sort("rank", descending=True)
-    return rows.filter("emerging") if view == "emerging" else rows.filter(outlook=view)
+def every_item(study: StudyFolder, cohort: Cohort) -> Selection:
+    rows = items_of(study, cohort)
+    noun = {CENSUS: "open problem", THEMES: "theme"}.get(cohort.question_set, "question")
+    return Selection(rows, noun, why_empty=None if len(rows) else why_no_items(study, cohort))
+
+
+def select_items(
+    study: StudyFolder, cohort: Cohort, topic: str | None = None, subfield: str | None = None, area: str | None = None
+) -> Selection:
+    wanted = subfield and subfield_named(study.field, subfield)
+    if subfield and not wanted:
+        raise QforecastError(f"There is no subfield {subfield!r}. Choose from {', '.join(study.field.subfields)}.")
+    found = every_item(study, cohort)
+    found = replace(found, rows=with_people(study, cohort, found.rows))
+    if area and not found.why_empty:
+        found = found.narrowed(in_area(found.rows, area), f" in the area {area!r}")
+    if wanted:
+        found = found.narrowed(found.rows.filter(subfield=wanted), f" in the subfield {wanted}")
+    return found.narrowed(about_topic(found.rows, topic, study), f" on {topic!r}") if topic else found
+
+
+def why_no_items(study: StudyFolder, cohort: Cohort) -> str:
+    papers = corpus_audit(study).papers_between(add_years(cohort.cutoff, -study.settings.past_years), cohort.cutoff)
+    past = f"the {counted(papers, 'paper')} of the {study.settings.past_years} years to {cohort.cutoff}"
+    if cohort.question_set == THEMES:
+        return f"No theme was found: no subject is named often enough in {past}."
+    if cohort.question_set == CENSUS:
+        return f"No open problem was found: no sentence of {past} raises one that the rules can put as a question."
+    return f"The set {cohort.question_set} has no question at {cohort.cutoff}."
 
 
 def list_questions(
     study: StudyFolder,
-    cohort: Cohort,
-    topic: str | None = None,
-    subfield: str | None = None,
-    area: str | None = None,
-    outlook: str | None = None,
-) -> pl.DataFrame:
-    wanted = subfield and subfield_named(study.field, subfield)
-    if subfield and not wanted:
-        raise QforecastError(f"There is no subfield {subfield!r}. Choose from {', '.join(study.field.subfields)}.")
-    rows = with_people(study, cohort, items_of(study, cohort))
-    rows = view_of(in_area(rows, area) if area else rows, outlook)
-    if wanted:
-        rows = rows.filter(subfield=wanted)
-    return about_topic(rows, topic, study) if topic else rows
+    topic: str | None,
+    cutoff: str | None,
+    subfield: str | None,
+    area: str | None,
+    outlook: str | None,
+    question_set: str,
+) -> Selection:
+    cohort = choose_cohort(study, cutoff, question_set.lower())
+    if cohort.question_set == THEMES:
+        raise QforecastError("Themes have a list of their own: `qforecast themes`, or `study.themes()`.")
+    return select_items(study, cohort, topic, subfield, area).view(outlook)
 
 
 def list_themes(
-    study: StudyFolder, cohort: Cohort, topic: str | None, area: str | None, outlook: str | None
-) -> pl.DataFrame:
+    study: StudyFolder, topic: str | None, cutoff: str | None, area: str | None, outlook: str | None
+) -> Selection:
     """Each with its problems' ids and words."""
-    themes = list_questions(study, cohort, topic, None, area, outlook).drop(NOT_OF_THEMES)
+    cohort = choose_cohort(study, cutoff, THEMES)
+    found = select_items(study, cohort, topic, None, area).view(outlook)
+    themes = found.rows.drop(NOT_OF_THEMES)
     problems = items_of(study, Cohort(cohort.cutoff, CENSUS))["question_id", "question", "groups"]
     links = themes.select(theme="question_id", question_id="problems").explode("question_id")
     listed = (
@@ -65,7 +84,7 @@ def list_themes(
     themes = themes.drop("problems").join(
         listed, left_on="question_id", right_on="theme", how="left", maintain_order="left"
     )
-    return themes.with_columns(pl.col("problems").fill_null([]))
+    return replace(found, rows=themes.with_columns(pl.col("problems").fill_null([])))
 
 
 def field_map(problems: pl.DataFrame, themes: pl.DataFrame) -> pl.DataFrame:
@@ -83,10 +102,12 @@ def field_map(problems: pl.DataFrame, themes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def map_at(study: StudyFolder, cutoff: str | None) -> pl.DataFrame:
+def map_at(study: StudyFolder, cutoff: str | None) -> Selection:
     day = choose_cohort(study, cutoff, THEMES).cutoff
     problems, themes = (items_of(study, Cohort(day, name)) for name in (CENSUS, THEMES))
-    return field_map(problems, themes).with_columns(cutoff=day)
+    why = "Its themes are too few to make one." if len(themes) else why_no_items(study, Cohort(day, THEMES))
+    areas = field_map(problems, themes).with_columns(cutoff=day)
+    return Selection(areas, "area", why_empty=None if len(areas) else f"A map is made of groups of themes. {why}")
 
 
 def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> Cohort:
@@ -94,7 +115,7 @@ def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> 
     if study.complete_through is None:
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
     cohorts = sorted({seal.cohort for seal in study.ledger.seals(target=ATTENTION)})
-    sealed = [cohort for cohort in cohorts if attention_seals(study, cohort) and not study.ledger.is_withdrawn(cohort)]
+    sealed = [cohort for cohort in cohorts if is_in_force(study, cohort)]
     day = study.complete_through
     if cutoff is None:
         day = max((cohort.cutoff for cohort in sealed if cohort.question_set == question_set), default=day)

@@ -18,6 +18,8 @@ def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
     work = pl.max_horizontal("matches_past", "papers") + FEWEST_MATCHES
     rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(groups / (work))
     stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
+    # A trouble that hundreds of papers name has a high rate too, and is anything but neglected.
+    stands_out &= work <= work.filter(rate.is_not_null()).median()
     return rows.with_columns(
         neglect=rate / rate.median(), neglected=(stands_out & pl.col("raised").ne_missing(DROPPED)).fill_null(False)
     )

@@ -42,18 +42,26 @@ def with_paths(rows: pl.DataFrame, probability: str = "probability") -> pl.DataF
     )
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def percent(share: float) -> str:
     """To two figures, with no exponent and no sign."""
     value = 100 * min(share, 1)
     return f"{value:.{max(0, 1 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
 
 
+def yearly_papers(row: Row) -> str:
+    yearly = row["matches_now"] / NOW_YEARS
+    return f"{yearly:,.0f}" if yearly >= 10 else f"{yearly:g}"
+
+
 def path_words(row: Row) -> str:
     """Such as "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)". Empty if nothing was counted."""
     if row["share_now"] is None:
         return ""
-    yearly = row["matches_now"] / NOW_YEARS
-    now = f"{percent(row['share_now'])}% of papers now, {f'{yearly:,.0f}' if yearly >= 10 else f'{yearly:g}'} a year"
+    now = f"{percent(row['share_now'])}% of papers now, {yearly_papers(row)} a year"
     if row["share_expected"] is None:
         return now
     expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
@@ -63,7 +71,7 @@ def path_words(row: Row) -> str:
 def outlook_words(row: Row) -> str:
     """What the path comes to, or why there is none."""
     if row["probability"] is None:
-        return f"No forecast. {row['withheld'] or 'It was withdrawn, or never made.'}"
+        return f"No forecast. {row['withheld'] or ''}".strip()
     chance = f"{min(max(row['probability'], 0.01), 0.99):.0%} likely to rise"
     if row.get("superseded"):
         return f"Superseded: {chance} by the count {NEAR40}"

@@ -8,8 +8,8 @@ import polars as pl
 
 from qforecast_assets.common.dates import add_years, years_between
 from qforecast_assets.evaluation.verdict.stage import Verdict
-from qforecast_assets.reporting.attention.listing import view_of
 from qforecast_assets.reporting.attention.paths import SUPERSEDED
+from qforecast_assets.reporting.attention.selection import view_of
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.latex import plain

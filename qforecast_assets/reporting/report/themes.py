@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from qforecast_assets.reporting.attention.listing import field_map, view_of
+from qforecast_assets.reporting.attention.listing import field_map
+from qforecast_assets.reporting.attention.selection import view_of
 from qforecast_assets.reporting.report.cohorts import Listing
 from qforecast_assets.reporting.report.opening import LEADING, Opening
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort

@@ -1,0 +1,85 @@
+"""Part of a list of problems or themes. When it is empty, it says which step left nothing."""
+
+import logging
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.reporting.attention.neglect import SHARED_GROUPS
+from qforecast_assets.reporting.attention.paths import LIKELY, SUPERSEDED, counted
+
+log = logging.getLogger("qforecast")
+OUTLOOKS = ("rising", "unclear", "fading")
+
+
+def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
+    """In the list's order, but the most neglected problems and the themes that have shrunk most come first."""
+    are_themes = "emerging" in rows.columns
+    views = ("emerging", *OUTLOOKS) if are_themes else (*OUTLOOKS, "neglected")
+    if view is None:
+        return rows
+    if view not in views:
+        raise QforecastError(f"There is no outlook {view!r}. Choose from {', '.join(views)}.")
+    if view == "neglected":
+        return rows.filter("neglected").sort("neglect", descending=True, maintain_order=True)
+    if view == "fading" and are_themes:
+        return rows.filter(outlook=view).sort("rank", descending=True)
+    return rows.filter("emerging") if view == "emerging" else rows.filter(outlook=view)
+
+
+@dataclass(frozen=True)
+class Selection:
+    rows: pl.DataFrame
+    noun: str
+    # What has narrowed it so far, such as " on 'dark matter'".
+    scope: str = ""
+    # Only if there are no rows.
+    why_empty: str | None = None
+
+    def __str__(self) -> str:
+        return counted(len(self.rows), self.noun) + self.scope
+
+    def frame(self) -> pl.DataFrame:
+        """A frame has no room for the reason, so that goes to the log."""
+        if self.why_empty:
+            log.info(self.why_empty)
+        return self.rows
+
+    def keep(self, rows: pl.DataFrame, scope: str, otherwise: str) -> Self:
+        why = None if len(rows) else self.why_empty or otherwise
+        return type(self)(rows, self.noun, self.scope + scope, why)
+
+    def narrowed(self, rows: pl.DataFrame, scope: str) -> Self:
+        return self.keep(rows, scope, f"No {self.noun}{scope} was found among the {self}.")
+
+    def view(self, name: str | None) -> Self:
+        rows = view_of(self.rows, name)
+        if name is None or len(rows) or self.why_empty:
+            return self.keep(rows, "", "")
+        return self.keep(rows, "", f"No {self.noun}{self.scope} is {name}. {why_none_is(name, self.rows)}")
+
+
+def commonest(texts: pl.Series) -> str | None:
+    return min(texts.drop_nulls().mode(), default=None)
+
+
+def why_none_is(view: str, rows: pl.DataFrame) -> str:
+    if rows["superseded"].any():
+        return SUPERSEDED
+    if view == "neglected":
+        if not (rows["groups"] >= SHARED_GROUPS).any():
+            return "Neglect is measured among problems that several groups raise, and none of these is."
+        return "None is raised by unusually many groups for the few papers that there are on it."
+    forecast = rows["outlook"].count()
+    if not forecast:
+        example = "For example: " * (rows["withheld"].n_unique() > 1)
+        has_grown = "None has clearly grown, and none" if view == "emerging" else "None"
+        return f"{has_grown} has a forecast. {example}{commonest(rows['withheld'])}"
+    of_all = f"{forecast:,} of {len(rows):,} {'has' if forecast == 1 else 'have'} a forecast"
+    if view == "unclear":
+        return f"{of_all}, and each is rising or fading."
+    if view == "emerging":
+        return f"{of_all}. None is forecast to rise, and any that has clearly grown is forecast to fade."
+    return f"{of_all}, and none has a chance of {LIKELY:.0%} or more to {'rise' if view == 'rising' else 'fade'}."

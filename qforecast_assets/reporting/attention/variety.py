@@ -1,0 +1,50 @@
+"""The few items that stand for a long list, with none that repeats another."""
+
+import polars as pl
+
+from qforecast_assets.literature.queries.query import Query
+from qforecast_assets.reporting.attention.paths import Row
+from qforecast_assets.reporting.attention.topic_words import SMALL_WORDS, stems
+
+MOST_IN_AN_AREA = 2
+
+
+def words_of(text: str) -> frozenset[str]:
+    return frozenset(stems(text).split()).difference(map(stems, SMALL_WORDS))
+
+
+def subject_of(row: Row) -> frozenset[str]:
+    """The words of its query, without their other spellings."""
+    if row["query"] is None:
+        return words_of(row["question"])
+    return words_of(" ".join(phrases[0] for phrases in Query.parse(row["query"]).groups))
+
+
+def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
+    """The first of the rows, less those whose subject holds an earlier one's, or is held in it.
+
+    While there are others to choose from, an area gives only two, and those share no word.
+    """
+    given, items = words_of(topic or ""), rows.select("question", "query", "area").to_dicts()
+    subjects = [subject_of(row) - given for row in items]
+    chosen: list[int] = []
+
+    def repeats(one: frozenset[str], other: frozenset[str]) -> bool:
+        return one == other or bool(one and other and (one <= other or other <= one))
+
+    def crowds(index: int) -> bool:
+        area = items[index]["area"]
+        near = [other for other in chosen if area and items[other]["area"] == area]
+        return len(near) >= MOST_IN_AN_AREA or any(subjects[index] & subjects[other] for other in near)
+
+    for is_choosy in (True, False):
+        for index, subject in enumerate(subjects):
+            if len(chosen) < count and not any(repeats(subject, subjects[other]) for other in chosen):
+                chosen += [] if is_choosy and crowds(index) else [index]
+    return rows[sorted(chosen)]
+
+
+def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
+    """The larger third goes first, since the fastest change of all is often that of one workshop's papers."""
+    size = pl.max_horizontal("share_now", "share_past")
+    return leading(rows.sort(size < size.quantile(2 / 3), maintain_order=True), count, topic)

@@ -1,0 +1,129 @@
+"""What a brief says, and in what order."""
+
+from collections.abc import Iterator
+from datetime import date
+
+import polars as pl
+
+from qforecast_assets.common.dates import add_years, years_between
+from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.evaluation.caveats import describe_texts
+from qforecast_assets.exchange.withdrawing import describe_withdrawals
+from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.reporting.attention.change_words import change_paragraphs
+from qforecast_assets.reporting.attention.changes import changes_since
+from qforecast_assets.reporting.attention.listing import select_items
+from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
+from qforecast_assets.reporting.attention.selection import Selection
+from qforecast_assets.reporting.attention.variety import leading, leading_themes
+from qforecast_assets.reporting.brief.document import Block, Brief, Heading, Paragraph, Words
+from qforecast_assets.reporting.brief.entries import entry_for
+from qforecast_assets.reporting.brief.reading import papers_on
+from qforecast_assets.reporting.brief.trust import grades_of, trust_paragraphs, verdicts_on
+from qforecast_assets.reporting.latex import plain
+from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
+from qforecast_assets.study.field_text import field_name
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.attention.counting import NOW_YEARS
+
+# So many fill three pages.
+PROBLEMS, EMERGING, FADING, NEGLECTED = 6, 5, 3, 3
+
+
+class NothingToBrief(QforecastError):
+    """The cutoff has no item on the topic, or only a superseded forecast."""
+
+
+def note(text: str) -> Paragraph:
+    return Paragraph([Words(text)], is_note=True)
+
+
+def compose(study: StudyFolder, cutoff: date, topic: str | None) -> Brief:
+    problems, themes = (select_items(study, Cohort(cutoff, name), topic) for name in (CENSUS, THEMES))
+    if problems.why_empty and themes.why_empty:
+        raise NothingToBrief(f"There is nothing to write a brief on. {problems.why_empty} {themes.why_empty}")
+    if problems.rows["superseded"].any():
+        raise NothingToBrief(f"{SUPERSEDED} `qforecast run` seals it anew, and a brief can then be written.")
+    field = field_name(study.field, study.root)
+    past = whole_field(study).between(add_years(cutoff, -study.settings.past_years), cutoff)
+    verdicts = verdicts_on(study, problems.rows, themes.rows)
+    blocks: list[Block] = [
+        *introduction(study, cutoff, past.papers, problems, themes, grades_of(verdicts)),
+        *lists(study, past, problems, themes, topic),
+        *what_changed(study, cutoff, topic),
+        Heading("How far to trust this"),
+        *trust_paragraphs(study, verdicts),
+        note(" ".join([provenance(problems, themes), *describe_withdrawals(study), *describe_texts(study)])),
+    ]
+    subject = f"{topic} ({field})" if topic else field
+    return Brief(f"Open problems and themes: {subject}", blocks)
+
+
+def introduction(
+    study: StudyFolder, cutoff: date, papers: pl.DataFrame, problems: Selection, themes: Selection, grades: str
+) -> Iterator[Paragraph]:
+    if study.field.simulated:
+        yield Paragraph([Words("This literature is simulated: its papers, authors and results are invented.", True)])
+    first = min(papers["published"], default=cutoff)
+    ahead = years_between(cutoff, study.window_end(cutoff))
+    words = (
+        f"This brief rests on the abstracts of {counted(len(papers), 'paper')}, from {first.year} to "
+        f"{cutoff.day} {cutoff:%B %Y}, and forecasts attention in {ahead}. "
+        f"It shows the leading few of {counted(len(problems.rows), problems.noun)} and {themes}."
+    )
+    if (complete := study.complete_through) and complete >= add_years(cutoff, 1):
+        words += f" It is not up to date: the study has papers to {complete:%B %Y}."
+    trust = [Words(" "), Words("How far to trust the forecast:", True), Words(f" {grades}.")]
+    yield Paragraph([Words(words), *(trust if grades else [])])
+    yield note(
+        f"Each chart shows a subject’s share of the field’s papers by year. The blue line is the forecast for {ahead}, "
+        f"and the band is its 80% range, which the text gives in brackets. “Now” is the last {NOW_YEARS} years. "
+        "To rise is to end above both that share and the long-run one, and to fade is to end below both."
+    )
+
+
+def lists(
+    study: StudyFolder, past: Searchable, problems: Selection, themes: Selection, topic: str | None
+) -> Iterator[Block]:
+    def section(heading: str, meaning: str, among: Selection, rows: pl.DataFrame) -> Iterator[Block]:
+        yield Heading(heading)
+        yield note(among.why_empty or meaning)
+        for row in rows.to_dicts():
+            yield entry_for(row, papers_on(row, past, study.field.simulated), study.settings.horizon_years)
+
+    main = leading(problems.rows, PROBLEMS, topic)
+    meaning = "Those that most groups raise, with papers that raise them. Papers that share an author are one group."
+    yield from section("The main open problems", meaning, problems, main)
+
+    emerging, fading = themes.view("emerging"), themes.view("fading")
+    meaning = "Their share has been growing and is not forecast to fade, or it is forecast to rise."
+    yield from section("Emerging themes", meaning, emerging, leading_themes(emerging.rows, EMERGING, topic))
+    if not themes.why_empty:
+        meaning = "Their share is forecast to end below both today’s and the long-run one."
+        yield from section("Fading themes", meaning, fading, leading_themes(fading.rows, FADING, topic))
+    others = themes.rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
+    # A topic, or a small field, may have no theme that clearly moves.
+    if len(others) and (room := FADING - len(emerging.rows) - len(fading.rows)) > 0:
+        yield from section("Other themes", "Neither emerging nor fading.", themes, leading_themes(others, room, topic))
+
+    if not problems.why_empty:
+        neglected = problems.view("neglected")
+        unseen = neglected.rows.join(main, on="question_id", how="anti", maintain_order="left")
+        meaning = "Several groups raise them, yet few papers match their search. A narrow search can cause that too."
+        if above := " ".join(f"“{plain(question)}”" for question in main.filter("neglected")["question"]):
+            meaning += f" Of the problems above: {above}"
+        yield from section("Neglected problems", meaning, neglected, leading(unseen, NEGLECTED, topic))
+
+
+def what_changed(study: StudyFolder, cutoff: date, topic: str | None) -> Iterator[Block]:
+    if changes := changes_since(study, cutoff, topic):
+        yield Heading(f"What changed since {changes.previous.day} {changes.previous:%B %Y}")
+        for heading, text in change_paragraphs(changes):
+            yield Paragraph([Words(f"{heading}.", bold=True), Words(f" {text}")])
+
+
+def provenance(*selections: Selection) -> str:
+    is_sealed = all(selection.rows["sealed"].all() for selection in selections)
+    state = "are sealed in the study’s ledger" if is_sealed else "were worked out for it, and are not all sealed"
+    return f"Written by qforecast. The lists and forecasts of this brief {state}."

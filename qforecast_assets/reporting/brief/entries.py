@@ -1,0 +1,69 @@
+"""What a brief says of one problem or theme."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from qforecast_assets.forecasting.questions.problems.identity import GROWING
+from qforecast_assets.literature.queries.query import Query
+from qforecast_assets.reporting.attention.paths import Row, counted, course_words, percent, seen_words, yearly_papers
+from qforecast_assets.reporting.brief.document import Chart, Entry, Line, Words
+from qforecast_assets.reporting.brief.path_chart import path_chart
+from qforecast_assets.reporting.latex import plain
+
+AUTHORS, TITLE_CHARACTERS = 3, 160
+OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
+# As "mRNA" and "r-process" show, a capital can change a name.
+PLAIN_FIRST_LETTER = re.compile(r"^[a-z](?=[a-z]+\b)")
+
+
+def entry_for(row: Row, papers: Sequence[Row], horizon_years: int) -> Entry:
+    texts = filter(None, [basis_words(row), authors_words(row)])
+    lines = [path_line(row), *([Words(text)] for text in texts), *map(paper_line, papers)]
+    chart = None
+    if row["matches_past"]:
+        chart = Chart(path_chart(row, horizon_years), f"Share of papers by year. {shares_words(row)}")
+    return Entry(PLAIN_FIRST_LETTER.sub(lambda letter: letter[0].upper(), plain(row["question"])), lines, chart)
+
+
+def shares_words(row: Row) -> str:
+    if row["share_now"] is None:
+        return ""
+    now = f"{percent(row['share_now'])}% of papers now ({yearly_papers(row)} a year)"
+    if row["share_expected"] is None:
+        return f"{now}."
+    expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
+    return f"{now}; {expected}% expected ({low} to {high}%)."
+
+
+def path_line(row: Row) -> Line:
+    why = row["coverage"] if row["outlook"] else row["withheld"]
+    rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
+    return [Words(OUTLOOKS.get(row["outlook"], "No forecast."), bold=True), Words(" ".join(["", *filter(None, rest)]))]
+
+
+def basis_words(row: Row) -> str:
+    """For a problem: who raises it, and the search that its share is of. A theme's name is its search."""
+    if not row["papers"]:
+        return ""
+    when = f"{'since' if row['papers'] > 1 else 'in'} {row['since']}"
+    # That it is raised more and more would seem to contradict a fading share.
+    course = "" if row["raised"] == GROWING else course_words(row)
+    raised = f"Raised by {counted(row['groups'], 'group')} {when}{course and f' ({course})'}."
+    if row["query"] is None:
+        return raised
+    search = " with ".join(f"“{phrases[0]}”" for phrases in Query.parse(row["query"]).groups)
+    is_narrow = 2 * row["matches_past"] < row["papers"]
+    return f"{raised} Search: {search}{', which misses most of their papers' * is_narrow}."
+
+
+def authors_words(row: Row) -> str:
+    # One paper makes nobody the most active.
+    active = [author for author in row["authors"] if author["papers"] > 1]
+    names = ", ".join(plain(author["author"]) for author in (active or row["authors"])[:AUTHORS])
+    return names and f"{'Most active' if active else 'Recent authors'}: {names.rstrip('.')}."
+
+
+def paper_line(paper: Row) -> Line:
+    title = textwrap.shorten(plain(paper["title"]), TITLE_CHARACTERS, placeholder="…") or paper["paper_id"]
+    return [Words(f"{paper['published'].year}: "), Words(title, url=paper["url"])]
