@@ -19,8 +19,8 @@ def change_paragraphs(changes: Changes) -> list[tuple[str, str]]:
     faring = "The last forecast", how_it_fares(changes)
     if not changes.are_comparable:
         return [("Problems", NOT_COMPARABLE), faring]
-    nothing_new = f"No problem that several groups raise has arisen since {changes.previous}."
-    nothing_dropped = "No problem has gone unraised for longer than chance would explain."
+    nothing_new = "No problem that several groups raise is clearly new."
+    nothing_dropped = "No problem that several groups raised has clearly been dropped."
     return [
         ("Newly raised", some_of(changes.new, "") or nothing_new),
         ("No longer raised", some_of(changes.dropped, " then") or nothing_dropped),

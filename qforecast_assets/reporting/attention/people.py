@@ -12,6 +12,11 @@ from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 
 
+def as_shown() -> pl.Expr:
+    """A collaboration is often signed for."""
+    return pl.col("author").str.replace(r"(?i)^(?:for|on behalf of) the ", "")
+
+
 def with_people(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame) -> pl.DataFrame:
     """Rows with a `query` gain `authors`, the most active first, and `latest_papers` up to the cutoff."""
     field, queries = whole_field(study), rows.select(pl.col("query").drop_nulls().unique().sort())
@@ -20,7 +25,7 @@ def with_people(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame) -> pl.Da
     def find() -> Frames:
         past = field.between(*window)
         matches, links = matches_of(queries, past), past.papers.select("paper_id", paper_link(study.field.simulated))
-        authors = active_authors(matches, past.papers).group_by("item").agg(authors=pl.struct("author", "papers"))
+        authors = active_authors(matches, past.papers).group_by("item").agg(authors=pl.struct(as_shown(), "papers"))
         papers = latest_papers(matches, past.papers).join(links, on="paper_id", maintain_order="left")
         latest = papers.group_by("item").agg(latest_papers=pl.struct("paper_id", "title", "published", "url"))
         items = queries.with_columns(item=pl.int_range(pl.len()))

@@ -77,9 +77,9 @@ def why_none_is(view: str, rows: pl.DataFrame) -> str:
         example = "For example: " * (rows["withheld"].n_unique() > 1)
         has_grown = "None has clearly grown, and none" if view == "emerging" else "None"
         return f"{has_grown} has a forecast. {example}{commonest(rows['withheld'])}"
-    of_all = f"{forecast:,} of {len(rows):,} {'has' if forecast == 1 else 'have'} a forecast"
+    unknown = f" There is no forecast for {len(rows) - forecast:,} of the {len(rows):,}." * (forecast < len(rows))
     if view == "unclear":
-        return f"{of_all}, and each is rising or fading."
+        return f"Each forecast is of a rise or a fade.{unknown}"
     if view == "emerging":
-        return f"{of_all}. None is forecast to rise, and any that has clearly grown is forecast to fade."
-    return f"{of_all}, and none has a chance of {LIKELY:.0%} or more to {'rise' if view == 'rising' else 'fade'}."
+        return f"None is forecast to rise, and any that has clearly grown is forecast to fade.{unknown}"
+    return f"None has a chance of {LIKELY:.0%} or more to {'rise' if view == 'rising' else 'fade'}.{unknown}"

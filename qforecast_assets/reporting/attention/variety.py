@@ -7,6 +7,8 @@ from qforecast_assets.reporting.attention.paths import Row
 from qforecast_assets.reporting.attention.topic_words import SMALL_WORDS, stems
 
 MOST_IN_AN_AREA = 2
+# Places in the list, and papers in a theme's best year.
+NEAR_THE_TOP, SIZEABLE = 20, 40
 
 
 def words_of(text: str) -> frozenset[str]:
@@ -18,6 +20,16 @@ def subject_of(row: Row) -> frozenset[str]:
     if row["query"] is None:
         return words_of(row["question"])
     return words_of(" ".join(phrases[0] for phrases in Query.parse(row["query"]).groups))
+
+
+def named_by(themes: pl.DataFrame, topic: str) -> pl.DataFrame:
+    """Those that have the topic as their name, or as another spelling of it."""
+
+    def is_named(query: str | None) -> bool:
+        groups = Query.parse(query).groups if query else ()
+        return len(groups) == 1 and words_of(topic) in map(words_of, groups[0])
+
+    return themes.filter(pl.Series(map(is_named, themes["query"]), dtype=pl.Boolean))
 
 
 def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
@@ -45,6 +57,6 @@ def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.Data
 
 
 def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
-    """The larger third goes first, since the fastest change of all is often that of one workshop's papers."""
-    size = pl.max_horizontal("share_now", "share_past")
-    return leading(rows.sort(size < size.quantile(2 / 3), maintain_order=True), count, topic)
+    """Sizeable ones near the top go first: the fastest change of all is often that of one workshop's papers."""
+    goes_first = (pl.int_range(pl.len()) < NEAR_THE_TOP) & (pl.col("matches_by_year").list.max() >= SIZEABLE)
+    return leading(rows.sort(goes_first, descending=True, nulls_last=True, maintain_order=True), count, topic)

@@ -1,6 +1,7 @@
 """What a brief says, and in what order."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
@@ -16,19 +17,19 @@ from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.listing import select_items
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
 from qforecast_assets.reporting.attention.selection import Selection
-from qforecast_assets.reporting.attention.variety import leading, leading_themes
+from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by
 from qforecast_assets.reporting.brief.document import Block, Brief, Heading, Paragraph, Words
 from qforecast_assets.reporting.brief.entries import entry_for
-from qforecast_assets.reporting.brief.reading import papers_on
+from qforecast_assets.reporting.brief.reading import with_reading
 from qforecast_assets.reporting.brief.trust import grades_of, trust_paragraphs, verdicts_on
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.targets.attention.counting import NOW_YEARS
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEARS
 
 # So many fill three pages.
-PROBLEMS, EMERGING, FADING, NEGLECTED = 6, 5, 3, 3
+PROBLEMS, EMERGING, FADING, NEGLECTED = 5, 5, 3, 3
 
 
 class NothingToBrief(QforecastError):
@@ -70,7 +71,7 @@ def introduction(
     words = (
         f"This brief rests on the abstracts of {counted(len(papers), 'paper')}, from {first.year} to "
         f"{cutoff.day} {cutoff:%B %Y}, and forecasts attention in {ahead}. "
-        f"It shows the leading few of {counted(len(problems.rows), problems.noun)} and {themes}."
+        f"It chooses from {counted(len(problems.rows), problems.noun)} and {themes}."
     )
     if (complete := study.complete_through) and complete >= add_years(cutoff, 1):
         words += f" It is not up to date: the study has papers to {complete:%B %Y}."
@@ -86,34 +87,43 @@ def introduction(
 def lists(
     study: StudyFolder, past: Searchable, problems: Selection, themes: Selection, topic: str | None
 ) -> Iterator[Block]:
-    def section(heading: str, meaning: str, among: Selection, rows: pl.DataFrame) -> Iterator[Block]:
+    shown: list[str] = []
+
+    def section(heading: str, meaning: str, among: Selection, count: int) -> Iterator[Block]:
+        """No item has two entries."""
+        is_shown, choose = pl.col("question_id").is_in(shown), leading_themes if among.noun == "theme" else leading
+        if above := "; ".join(f"“{plain(name)}”" for name in among.rows.filter(is_shown)["question"]):
+            meaning += f" They include, from above: {above}."
         yield Heading(heading)
         yield note(among.why_empty or meaning)
-        for row in rows.to_dicts():
-            yield entry_for(row, papers_on(row, past, study.field.simulated), study.settings.horizon_years)
+        for row in choose(among.rows.filter(~is_shown), count, topic).to_dicts():
+            shown.append(row["question_id"])
+            yield entry_for(with_reading(row, past, study.field.simulated), study.settings.horizon_years)
 
-    main = leading(problems.rows, PROBLEMS, topic)
+    if topic and len(whole := named_by(themes.rows, topic)):
+        meaning = "The papers that name it in their title or opening."
+        yield from section("The topic as a whole", meaning, replace(themes, rows=whole), 1)
     meaning = "Those that most groups raise, with papers that raise them. Papers that share an author are one group."
-    yield from section("The main open problems", meaning, problems, main)
+    yield from section("The main open problems", meaning, problems, PROBLEMS)
 
     emerging, fading = themes.view("emerging"), themes.view("fading")
     meaning = "Their share has been growing and is not forecast to fade, or it is forecast to rise."
-    yield from section("Emerging themes", meaning, emerging, leading_themes(emerging.rows, EMERGING, topic))
+    yield from section("Emerging themes", meaning, emerging, EMERGING)
     if not themes.why_empty:
         meaning = "Their share is forecast to end below both today’s and the long-run one."
-        yield from section("Fading themes", meaning, fading, leading_themes(fading.rows, FADING, topic))
-    others = themes.rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
-    # A topic, or a small field, may have no theme that clearly moves.
-    if len(others) and (room := FADING - len(emerging.rows) - len(fading.rows)) > 0:
-        yield from section("Other themes", "Neither emerging nor fading.", themes, leading_themes(others, room, topic))
+        yield from section("Fading themes", meaning, fading, FADING)
+    is_moving = pl.col("emerging") | pl.col("outlook").eq_missing("fading")
+    others = replace(themes, rows=themes.rows.filter(~is_moving, ~pl.col("question_id").is_in(shown)))
+    # A topic, or a small field, may have hardly any theme that clearly moves.
+    if len(others.rows) and (room := FADING - len(emerging.rows) - len(fading.rows)) > 0:
+        yield from section("Other themes", "Neither emerging nor fading.", others, room)
 
     if not problems.why_empty:
         neglected = problems.view("neglected")
-        unseen = neglected.rows.join(main, on="question_id", how="anti", maintain_order="left")
+        measured = neglected.rows.filter(pl.col("matches_past") >= FEWEST_MATCHES)
+        unsure = "Some seem so, but their searches match so few papers that the searches may be at fault."
         meaning = "Several groups raise them, yet few papers match their search. A narrow search can cause that too."
-        if above := " ".join(f"“{plain(question)}”" for question in main.filter("neglected")["question"]):
-            meaning += f" Of the problems above: {above}"
-        yield from section("Neglected problems", meaning, neglected, leading(unseen, NEGLECTED, topic))
+        yield from section("Neglected problems", meaning, neglected.keep(measured, "", unsure), NEGLECTED)
 
 
 def what_changed(study: StudyFolder, cutoff: date, topic: str | None) -> Iterator[Block]:

@@ -2,32 +2,37 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
 
-from qforecast_assets.forecasting.questions.problems.identity import GROWING
+from qforecast_assets.forecasting.questions.problems.identity import DROPPED
 from qforecast_assets.literature.queries.query import Query
-from qforecast_assets.reporting.attention.paths import Row, counted, course_words, percent, seen_words, yearly_papers
+from qforecast_assets.reporting.attention.paths import Row, counted, percent, seen_words, yearly_papers
 from qforecast_assets.reporting.brief.document import Chart, Entry, Line, Words
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.latex import plain
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
 
-AUTHORS, TITLE_CHARACTERS = 3, 160
+AUTHORS, TITLE_CHARACTERS = 3, 140
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
 # As "mRNA" and "r-process" show, a capital can change a name.
 PLAIN_FIRST_LETTER = re.compile(r"^[a-z](?=[a-z]+\b)")
 
 
-def entry_for(row: Row, papers: Sequence[Row], horizon_years: int) -> Entry:
+def entry_for(row: Row, horizon_years: int) -> Entry:
     texts = filter(None, [basis_words(row), authors_words(row)])
-    lines = [path_line(row), *([Words(text)] for text in texts), *map(paper_line, papers)]
+    lines = [path_line(row), *([Words(text)] for text in texts), *map(paper_line, row["reading"])]
     chart = None
-    if row["matches_past"]:
+    if is_counted(row):
         chart = Chart(path_chart(row, horizon_years), f"Share of papers by year. {shares_words(row)}")
     return Entry(PLAIN_FIRST_LETTER.sub(lambda letter: letter[0].upper(), plain(row["question"])), lines, chart)
 
 
+def is_counted(row: Row) -> bool:
+    """The share of a handful of papers would be noise."""
+    return (row["matches_past"] or 0) >= FEWEST_MATCHES
+
+
 def shares_words(row: Row) -> str:
-    if row["share_now"] is None:
+    if not is_counted(row):
         return ""
     now = f"{percent(row['share_now'])}% of papers now ({yearly_papers(row)} a year)"
     if row["share_expected"] is None:
@@ -39,7 +44,10 @@ def shares_words(row: Row) -> str:
 def path_line(row: Row) -> Line:
     why = row["coverage"] if row["outlook"] else row["withheld"]
     rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
-    return [Words(OUTLOOKS.get(row["outlook"], "No forecast."), bold=True), Words(" ".join(["", *filter(None, rest)]))]
+    outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
+    if row.get("emerging") and row["outlook"] == "unclear":
+        outlook = "Has grown, and may level off."
+    return [Words(outlook, bold=True), Words(" ".join(["", *filter(None, rest)]))]
 
 
 def basis_words(row: Row) -> str:
@@ -47,9 +55,7 @@ def basis_words(row: Row) -> str:
     if not row["papers"]:
         return ""
     when = f"{'since' if row['papers'] > 1 else 'in'} {row['since']}"
-    # That it is raised more and more would seem to contradict a fading share.
-    course = "" if row["raised"] == GROWING else course_words(row)
-    raised = f"Raised by {counted(row['groups'], 'group')} {when}{course and f' ({course})'}."
+    raised = f"Raised by {counted(row['groups'], 'group')} {when}{', but no longer' * (row['raised'] == DROPPED)}."
     if row["query"] is None:
         return raised
     search = " with ".join(f"“{phrases[0]}”" for phrases in Query.parse(row["query"]).groups)
@@ -61,7 +67,7 @@ def authors_words(row: Row) -> str:
     # One paper makes nobody the most active.
     active = [author for author in row["authors"] if author["papers"] > 1]
     names = ", ".join(plain(author["author"]) for author in (active or row["authors"])[:AUTHORS])
-    return names and f"{'Most active' if active else 'Recent authors'}: {names.rstrip('.')}."
+    return names and f"{'Most active' if active else 'Authors include'}: {names.rstrip('.')}."
 
 
 def paper_line(paper: Row) -> Line:

@@ -46,6 +46,7 @@ def new_document(title: str) -> Document:
     styles["Heading 2"].font.color.rgb = RGBColor(0, 0, 0)
     # An entry is kept whole by its row. This would chain the rows together.
     styles["Heading 2"].paragraph_format.keep_with_next = False
+    styles["Note"].paragraph_format.keep_with_next = True
     link = styles.add_style("Hyperlink", WD_STYLE_TYPE.CHARACTER).font
     link.color.rgb, link.underline = RGBColor.from_string(ACCENT[1:]), True
     return document
