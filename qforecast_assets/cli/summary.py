@@ -8,7 +8,7 @@ from qforecast_assets.cli.options import say
 from qforecast_assets.cli.printing import print_frame, print_verdicts, wrapped
 from qforecast_assets.cli.question_lists import theme_names
 from qforecast_assets.evaluation.findings import Findings, forecast_table
-from qforecast_assets.evaluation.verdict.stage import forecasts_of
+from qforecast_assets.evaluation.verdict.stage import Verdict, forecasts_of
 from qforecast_assets.reporting.attention.items import is_in_force
 from qforecast_assets.reporting.attention.listing import choose_cohort, every_item
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, Row, counted
@@ -17,11 +17,19 @@ from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE
+from qforecast_assets.targets.attention.coverage.stage import recorded_causes
 from qforecast_assets.targets.target import TARGETS
 
-PROBLEMS, THEME_NAMES, QUESTIONS = 5, 4, 2
+PROBLEMS, THEME_NAMES, QUESTIONS, CAUSES = 5, 4, 2, 2
 OUTLOOKS = {"rising": "rising", "fading": "fading", "unclear": "no clear direction", None: "no forecast"}
 NOTHING_TO_SCORE = "No forecast has labels yet, so there is nothing to score. `qforecast status` says why."
+
+
+def note_lines(study: StudyFolder, findings: Findings) -> list[str]:
+    """A change in what the corpus covers is the one caution that the user can mend."""
+    causes = recorded_causes(study) if findings.has_census else []
+    more = [f"{len(causes) - CAUSES} more changes in the corpus are in the `coverage` view."] * (len(causes) > CAUSES)
+    return ["The papers are simulated."] * study.field.simulated + findings.notes + causes[:CAUSES] + more
 
 
 def problem_line(row: Row) -> str:
@@ -55,8 +63,14 @@ def uptake_lines(study: StudyFolder) -> list[str]:
     return [heading, *(f"  {chance:.2f}  {plain(question)}" for chance, question in ends[model, "question"].rows())]
 
 
+def verdict_lines(verdict: Verdict) -> list[str]:
+    standing = f" Standing: {verdict.standing}." if verdict.standing else ""
+    cautions = f" {counted(len(verdict.cautions), 'caution')}." if verdict.cautions else ""
+    return [verdict.heading, f"  {verdict.reason}{standing}{cautions}"]
+
+
 def trust_lines(findings: Findings) -> list[str]:
-    lines = [line for verdict in findings.trust for line in (verdict.heading, f"  {verdict.reason}")]
+    lines = [line for verdict in findings.trust for line in verdict_lines(verdict)]
     if len(findings.verdicts):
         decided = (f"{name} {verdict}" for name, verdict in findings.verdicts["hypothesis", "verdict"].rows())
         lines.append(f"Registered hypotheses: {'; '.join(decided)}.")
@@ -82,8 +96,9 @@ def print_findings(study: Study, style: str = "text", with_forecast: bool = Fals
             say(note)
         print_verdicts(findings.trust, style)
         return
-    parts = [findings.notes, outlook_lines(StudyFolder(study.path)) if findings.has_census else []]
+    folder = StudyFolder(study.path)
+    parts = [note_lines(folder, findings), outlook_lines(folder) if findings.has_census else []]
     if with_forecast or not findings.has_census:
-        parts.append(uptake_lines(StudyFolder(study.path)))
+        parts.append(uptake_lines(folder))
     for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings)]):
         click.echo(wrapped(["", *lines], hang=4))

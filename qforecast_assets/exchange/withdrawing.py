@@ -1,5 +1,6 @@
 """Taking a mistake back (rule 10). The ledger gains an entry, and nothing is erased."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 from typing import Literal
@@ -83,10 +84,16 @@ def rater_withdrawals(study: StudyFolder, name: str) -> list[Withdrawal]:
 
 def describe_withdrawals(study: StudyFolder) -> list[str]:
     """Whoever withdraws something after its labels are known may be choosing their result, so that is said."""
-    lines, labellings = [], study.ledger.entries(Labelling)
+    labellings = study.ledger.entries(Labelling)
+    # A model is withdrawn from each of its cohorts by an entry of its own. They share a line.
+    together = defaultdict[tuple[str, str, str], list[Withdrawal]](list)
     for entry in study.ledger.withdrawals():
         earlier = [made for made in labellings if made.at <= entry.at]
         labelled = any(entry.matches(made.cohort, entry.model, made.instrument) for made in earlier)
         when = f"{entry.at:%F}, with its labels known" if labelled else f"{entry.at:%F}"
-        lines.append(f"Withdrawn on {when}: {entry.subject}" + (f" ({entry.reason})." if entry.reason else "."))
+        together[when, entry.model or entry.subject, entry.reason].append(entry)
+    lines = []
+    for (when, _, reason), (first, *others) in together.items():
+        subject = ", ".join([first.subject, *(f"{entry.cutoff}/{entry.question_set}" for entry in others)])
+        lines.append(f"Withdrawn on {when}: {subject}" + (f" ({reason})." if reason else "."))
     return lines

@@ -1,5 +1,6 @@
 """`questions`, `themes`, `map`, `watch` and `score`, as a reader meets them."""
 
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -12,7 +13,7 @@ from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.attention.paths import outlook_words, path_words
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.attention.counting import matching_papers
-from qforecast_tests.helpers import LAST, add_papers, new_study, papers, qf, qf_rows, refusal, sql
+from qforecast_tests.helpers import LAST, add_papers, attempt, new_study, papers, qf, qf_rows, refusal, sql
 from qforecast_tests.reporting.pages import packed_data
 
 pytestmark = pytest.mark.slow
@@ -35,9 +36,10 @@ def test_questions_lead_with_what_most_groups_raise(listed):
     rows = Study(listed).questions()
     assert rows["groups"].is_sorted(descending=True) and rows["groups"][0] > 1
     first = rows.drop_nulls("probability").row(0, named=True)
-    for text in (flat(qf(listed, "questions")), flat((listed / "printed.txt").read_text())):
-        parts = first["question"], path_words(first), outlook_words(first), first["query"], first["area"]
-        assert all(part in text for part in parts) and "How far to trust" in text
+    text = flat(qf(listed, "questions"))
+    parts = first["question"], path_words(first), outlook_words(first), first["query"], first["area"]
+    assert all(part in text for part in parts) and "How far to trust" in text
+    assert f"{rows['question'][0]} ({rows['groups'][0]} groups" in flat((listed / "printed.txt").read_text())
     assert rows["question"][-1] in flat(qf(listed, "questions", rows["question"][-1], "--limit", len(rows)))
     assert Study(listed).questions(area=first["area"].upper()).equals(rows.filter(area=first["area"]))
     assert first["area"] in flat(refusal(listed, "questions", "--area", "cooking"))
@@ -64,6 +66,32 @@ def test_themes_have_a_path_an_area_and_their_problems(listed):
         assert dict(placed["question_id", "area"].rows()) == dict(rows["question_id", "area"].rows())
     assert areas["area"][0] in flat(qf(listed, "map")) and len(qf_rows(listed, "map")) == len(areas)
     assert qf(listed, "map", "--format", "csv").count("\n") == len(areas) + 1
+
+
+def test_fading_themes_are_named_at_the_top_beside_the_emerging_ones(listed):
+    text, fading = flat(qf(listed, "themes")), Study(listed).themes(outlook="fading")
+    assert (
+        f"Fading themes ({len(fading)}): " in text.partition("Query:")[0] and f"--only fading ({len(fading)})" in text
+    )
+    assert "Fading themes" in (listed / "printed.txt").read_text()
+
+
+def test_an_empty_list_says_why(listed):
+    def said(*command):
+        return flat(qf(listed, *command))
+
+    count = len(Study(listed).questions())
+    nothing = f"No open problem on 'sourdough' was found among the {count} open problems."
+    assert said("questions", "sourdough") == said("questions", "sourdough", "--only", "rising") == nothing
+    assert said("watch", "--topic", "sourdough") == nothing
+    assert nothing in attempt(listed, "questions", "sourdough", "--format", "csv").stderr
+    assert f"holds no paper from after {LAST}" in said("watch")
+
+    qf(listed, "withdraw", "forecast", "growth", "--reason", "a slip")
+    for command in (["questions"], ["questions", "--only", "rising"], ["themes", "--only", "fading"], ["run"]):
+        assert re.search(r"It was withdrawn on \S+ \(a slip\)", said(*command)), command
+    assert "a forecast needs" not in said("questions", "--limit", count)
+    assert said("run").count("Withdrawn on") == 1
 
 
 def test_who_works_on_it_agrees_with_a_plain_count(listed):

@@ -26,8 +26,8 @@ def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
         root = astro(tmp_path / "astro", attention=True, services={"hub_url": hub.url})
         run = attempt(root, "run")
         assert run.exit_code == 0, run.output
-        assert "HTTP 401" in run.stderr and ADVICE in run.stdout
-        assert "problems that most groups raise" in run.stdout and "Skill on the set census" in run.stdout
+        assert "HTTP 401" in run.stderr and ADVICE in " ".join(run.stdout.split())
+        assert "problems that most groups raise" in run.stdout and "How far to trust" in run.stdout
         assert "fast radio bursts" in qf(root, "questions", "fast radio bursts")
         hub.trouble, asked = lambda request: (503, ""), len(hub.requests)
         score = attempt(root, "score", "What powers fast radio bursts?")
@@ -40,7 +40,7 @@ def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
     sealed = sql(root, census)
 
     edit_settings(root, train_on="own")
-    assert ADVICE not in qf(root, "run")
+    assert ADVICE not in " ".join(qf(root, "run").split())
     assert column(root, "SELECT DISTINCT trained_on FROM predictions WHERE model = 'v4'") == ["retrieval/local-v1/3y"]
     assert len(sealed) and sql(root, census).equals(sealed)
     qf(root, "verify")

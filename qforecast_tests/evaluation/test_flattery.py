@@ -41,7 +41,7 @@ def test_headlines_leave_out_controls_and_disclose_repeats(finished):
         assert rows[metric]["n"] == len(part)
     assert len(new) < len(real) < len(everything)
 
-    printed, page = qf(finished, "run"), Path(qf(finished, "report").strip()).read_text()
+    printed, page = qf(finished, "evaluate"), Path(qf(finished, "report").strip()).read_text()
     headline = next(line for line in printed.splitlines() if line.startswith("v4"))
     assert headline.split()[1] == f"{rows['auc_no_controls']['value']:.3f}"
     assert f"AUC of the forecast<b>{rows['auc_no_controls']['value']:.2f}" in page

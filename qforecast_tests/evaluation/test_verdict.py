@@ -64,7 +64,8 @@ def test_the_terminal_the_ui_the_report_and_python_give_one_verdict(both, outcom
     assert verdict.evidence and verdict.cautions and verdict in study.findings().trust
 
     question = study.questions().drop_nulls("probability")["question"][0]
-    for command in [["run"], ["evaluate"], ["score", question], *([name] for name in commands)]:
+    assert f"{verdict.summary} Standing: {verdict.standing}." in flat(qf(both, "run"))
+    for command in [["evaluate"], ["score", question], *([name] for name in commands)]:
         assert flat(str(verdict)) in flat(qf(both, *command)), command
     assert says(in_ui(both, "metrics")[outcome], verdict) and says(in_ui(both, "report")[outcome], verdict)
     assert says(in_ui(both, asset, LAST)["verdict"], verdict)
@@ -167,7 +168,8 @@ def test_a_superseded_count_is_shown_as_such_and_never_leads(tmp_path):
     shutil.unpack_archive(TESTS / "format_1_attention.zip", tmp_path)
     before = Study(tmp_path).verdict("attention")
     assert before.grade == "Superseded" and before.figures.auc is None
-    printed = flat(qf(tmp_path, "run"))
+    assert "Superseded" not in qf(tmp_path, "run")
+    printed = flat(qf(tmp_path, "evaluate"))
     assert "query-v1" in Study(tmp_path).verdict("attention").instrument
     assert printed.index("attention/query-v1") < printed.index("Superseded. Which questions will rise?")
     standings = sql(tmp_path, "SELECT DISTINCT instrument, standing FROM metrics").rows()

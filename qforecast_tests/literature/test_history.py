@@ -128,7 +128,7 @@ def test_an_abstract_revised_after_a_window_is_left_out_of_it_and_counted(tmp_pa
     corpus = papers().with_columns(revised=pl.when(late).then(LAST).otherwise("published"))
     root = add_papers(new_study(tmp_path, [FIRST]), corpus, LAST)
     expected = len(corpus.filter(pl.col("published") <= FIRST, revised=LAST))
-    assert f"left out: {expected} at {FIRST}" in qf(root, "run")
+    assert f"left out: {expected} at {FIRST}" in " ".join(qf(root, "run").split())
     for view in ("corpus", "candidates"):
         assert column(root, f"SELECT max(revised) FROM {view} JOIN papers USING (paper_id)")[0] < LAST
     (seal,) = StudyFolder(root).ledger.seals()

@@ -198,7 +198,7 @@ def test_one_outcome_class(tmp_path):
         )
 
     root = add_papers(new_study(tmp_path / "late", [FIRST, SECOND]), turning_at(SECOND), LAST)
-    assert "undefined" in qf(root, "run")
+    assert "Cannot be scored" in " ".join(qf(root, "run").split()) and "undefined" in qf(root, "evaluate")
     assert "had the same outcome" in Path(qf(root, "report").strip()).read_text()
     root = add_papers(new_study(tmp_path / "barren", [FIRST, SECOND]), turning_at(FIRST), LAST)
     qf(root, "run")

@@ -178,7 +178,7 @@ def test_5_a_forecast_is_embargoed_until_its_window_closes(finished):
 @pytest.mark.slow
 def test_5_provisional_labels_are_shown_never_trained_on_and_kept(finished):
     cutoff = date(2009, 12, 31)
-    assert f"{cutoff} provisional (2.0 y)" in qf(finished, "run", "--cutoff", cutoff)
+    assert f"{cutoff} provisional (2.0 y)" in " ".join(qf(finished, "run", "--cutoff", cutoff).split())
     add_papers(finished, papers(date(2012, 12, 31)), date(2012, 12, 31))
     assert f"final labels of {cutoff}" in wait_of(materialize(finished, FORECAST, date(2012, 12, 31)))
     assert materialize(finished, ["labels"], cutoff).success
@@ -194,7 +194,7 @@ def test_6_a_cutoff_beyond_the_corpus_waits_and_is_refused_by_name(finished):
 
 
 def test_8_the_baselines_stand_beside_every_result(finished):
-    printed = qf(finished, "run")
+    printed = qf(finished, "evaluate")
     assert all(words in printed for words in ("source_prior", "Gain over persistence", LOCAL, "fresh"))
 
 

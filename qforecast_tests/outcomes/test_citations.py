@@ -121,7 +121,8 @@ def test_a_rate_limited_run_keeps_what_it_has_and_the_next_goes_on(finished):
 
         fetched, server.allowance = {r.path for r in server.requests[1:60]}, float("inf")
         server.requests.clear()
-        assert "Agreement between instruments" in qf(finished, "run")
+        qf(finished, "run")
+        assert len(sql(finished, "FROM agreement"))
         assert not fetched & {request.path for request in server.requests}
     assert set(map(str, partial.rows())) < set(map(str, sql(finished, LABELS).rows()))
     assert sql(finished, "FROM unlabelled").is_empty()

@@ -41,7 +41,7 @@ def test_labels_are_made_again_when_their_window_fills_and_results_say_so(tmp_pa
     thin, seals = sql(root, LABELS.format(FIRST)), prediction_digests(root)
     add_papers(root, papers(), LAST)
     assert "outdated" in qf_rows(root, "status")[0]["labels"]
-    printed = qf(root, "run")
+    printed = " ".join(qf(root, "run").split())
     assert sql(root, LABELS.format(FIRST)).equals(sql(finished, LABELS.format(FIRST)))
     assert thin["addressed"].sum() < sql(root, LABELS.format(FIRST))["addressed"].sum()
     assert column(root, ROUNDS.format(FIRST, "")) == [1, 2] and prediction_digests(root) == seals

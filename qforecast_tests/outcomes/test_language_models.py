@@ -107,7 +107,7 @@ def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, end
     endpoint.override, endpoint.most_tokens = sometimes, 100_000
     result = attempt(root, "run")
     assert result.exit_code == 0, result.output
-    assert "exposed to writer" in result.stdout
+    assert "exposed to writer" in " ".join(result.stdout.split())
     assert sql(root, "FROM unlabelled").is_empty()
     assert (
         max(column(root, "SELECT count(*) FROM questions WHERE question_set = 'generated' GROUP BY cutoff, subfield"))

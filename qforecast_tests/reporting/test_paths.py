@@ -57,3 +57,10 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
     rows = with_neglect(rows.with_columns(papers="groups"))
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
     assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()
+
+
+def test_a_problem_with_hundreds_of_papers_is_not_neglected():
+    problems = [("everywhere", 300, 600), ("overlooked", 9, 12), *[("usual", 3, 40)] * 10]
+    rows = pl.DataFrame(problems, ["query", "groups", "matches_past"], orient="row")
+    rows = with_neglect(rows.with_columns(papers="groups", raised=pl.lit("steady")))
+    assert rows.filter("neglected")["query"].to_list() == ["overlooked"]

@@ -14,7 +14,7 @@ LABELS = "SELECT cutoff, question_id, addressed FROM labels WHERE cutoff = '{}' 
 def test_a_withdrawn_cutoff_leaves_the_results_and_later_training_but_not_the_ledger(finished):
     ledger, seals = (finished / "ledger.jsonl").read_bytes(), len(sql(finished, "FROM seals"))
     qf(finished, "withdraw", "cutoff", FIRST, "--reason", "a typo")
-    printed = qf(finished, "run", "--cutoff", "2010-12-31")
+    printed = " ".join(qf(finished, "run", "--cutoff", "2010-12-31").split())
     assert f"with its labels known: the cutoff {FIRST} (a typo)" in printed and "superseded labels" in printed
     assert sql(finished, "FROM training_sets WHERE cutoff = '2010-12-31'").is_empty()
     assert sql(finished, LABELS.format(FIRST)).is_empty()

@@ -107,9 +107,11 @@ def test_the_past_count_leaves_out_the_papers_that_it_names(counted):
         assert any(paper["title"] in row["reasons"][-1] for paper in row["evidence"])
 
 
-def test_run_leads_with_attention(counted):
+def test_run_ends_in_one_screen_and_leads_with_attention(counted):
     printed = (counted / "printed.txt").read_text()
-    assert printed.strip().startswith("Simulated. Which questions will rise? Skill on the set census")
+    parts = ["simulated", "open problems", "Fading themes|No theme is fading", "will rise", "will be taken up", "Next:"]
+    assert re.search(".*".join(f"({part})" for part in parts), " ".join(printed.split()))
+    assert len(printed.splitlines()) <= 35 and "AUC" not in printed
 
 
 def test_the_rising_topics_of_the_demo_are_found(tmp_path):
@@ -277,7 +279,7 @@ def test_questions_are_found_by_topic_subfield_and_outlook(counted, tmp_path):
     assert re.search(r"Raised by \d+ groups in \d+ papers since 20\d\d", qf(counted, "questions", "winds"))
     assert len(qf_rows(counted, "questions", "--limit", 3)) == 3
     assert qf(counted, "questions", "--format", "csv").count("\n") == len(everything) + 1
-    assert "No open question" in qf(counted, "questions", "[(*zzz")
+    assert "No open problem" in qf(counted, "questions", "[(*zzz")
     assert "no word" in refusal(counted, "questions", "the")
     assert "no subfield" in refusal(counted, "questions", "--subfield", "cooking")
     assert "complete only through" in refusal(counted, "questions", "--cutoff", "2030-12-31")

@@ -8,6 +8,7 @@ import polars as pl
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.forecasting.questions.problems.identity import DROPPED
 from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.reporting.attention.items import attention_seals, is_in_force, items_of
 from qforecast_assets.reporting.attention.neglect import SHARED_GROUPS
 from qforecast_assets.reporting.attention.paths import SUPERSEDED
@@ -61,7 +62,8 @@ def changes_since(study: StudyFolder, cutoff: date, topic: str | None = None) ->
     new, dropped = now.clear(), then.clear()
     if are_comparable:
         new = on_topic(newly_raised(now, then, before.cutoff))
-        dropped = on_topic(no_longer_raised(study, now, then, before.cutoff, cutoff))
+        later, start = whole_field(study).between(before.cutoff, cutoff), add_years(cutoff, -study.settings.past_years)
+        dropped = on_topic(no_longer_raised(now, then, before.cutoff, start, later))
     themes = Cohort(before.cutoff, THEMES)
     sets = [items_of(study, themes), then] if is_in_force(study, themes) else [then]
     items = pl.concat([on_topic(rows).drop("evidence") for rows in sets], how="diagonal_relaxed")
@@ -97,15 +99,15 @@ def newly_raised(now: pl.DataFrame, then: pl.DataFrame, previous: date) -> pl.Da
 
 
 def no_longer_raised(
-    study: StudyFolder, now: pl.DataFrame, then: pl.DataFrame, previous: date, cutoff: date
+    now: pl.DataFrame, then: pl.DataFrame, previous: date, start: date, later: Searchable
 ) -> pl.DataFrame:
-    """Those that the census now marks so, or whose papers have all left its window."""
+    """Those that the census now marks so, or whose papers have all left its window, which begins after `start`."""
     marked = now.filter(pl.col("raised") == DROPPED, published().list.max() <= previous)["question_id"]
-    has_left = published().list.max() <= add_years(cutoff, -study.settings.past_years)
+    has_left = published().list.max() <= start
     rows = shared(then).filter(pl.col("raised") != DROPPED, pl.col("question_id").is_in(marked.implode()) | has_left)
     # It may live on in other words: then a later paper on its subject raises some problem.
     raising = now["evidence"].explode().struct.field("paper_id").drop_nulls()
-    later = whole_field(study).between(previous, cutoff).where(pl.col("paper_id").is_in(raising.implode()))
+    later = later.where(pl.col("paper_id").is_in(raising.implode()))
     return rows.join(matching_papers(rows, later), on="question_id", how="anti", maintain_order="left")
 
 

@@ -1,4 +1,4 @@
-"""A study's brief, as bytes or as a file."""
+"""Writing a study's brief to a file."""
 
 import os
 from pathlib import Path
@@ -8,25 +8,14 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.common.scratch import read_stamp, write_stamp
 from qforecast_assets.reporting.attention.listing import choose_cohort
-from qforecast_assets.reporting.brief.contents import NothingToBrief, compose
+from qforecast_assets.reporting.brief.contents import compose
 from qforecast_assets.reporting.brief.markdown import as_markdown
 from qforecast_assets.reporting.brief.word import as_word
 from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.storage.ownership import require_outside_storage
 
 WRITERS = {".md": as_markdown, ".docx": as_word}
-
-
-def brief_bytes(study: StudyFolder, suffix: str) -> bytes | None:
-    """Of the whole field at its latest sealed census. None if there is none, or it gives no brief."""
-    if not has_census(study):
-        return None
-    try:
-        return WRITERS[suffix](compose(study, choose_cohort(study, None, CENSUS).cutoff, None))
-    except NothingToBrief:
-        return None
 
 
 def write_brief(study: StudyFolder, out: Path, topic: str | None, cutoff: str | None) -> None:
