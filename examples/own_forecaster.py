@@ -34,5 +34,5 @@ if __name__ == "__main__":
     shutil.copy(__file__, study.path / "own_forecaster.py")  # where later commands look for it
     study.ingest(papers)
     study.run()
-    gains = study.evaluate(instrument="retrieval", versus="persistence").filter(metric="auc_no_controls")
+    gains = study.evaluate(instrument="retrieval", versus="persistence_field").filter(metric="auc_no_controls")
     print(gains.filter(model="forest").select("question_set", "value", "low", "high", "standing"))

@@ -61,6 +61,9 @@ def shared_folder(tmp_path_factory):
 def new_study(root, cutoffs=(FIRST, SECOND, LAST), field=FIELD_FILE, **choices):
     services = OFFLINE | choices.pop("services", {})
     choices = {"horizon_years": 3, "embedder": "lsa", "attention": False, "services": services} | choices
+    # The published design, by subfield. outcomes/test_whole_field.py has the defaults.
+    judge = "local-v1" if choices["embedder"] == "lsa" else "local-v2"
+    choices = {"generator": "template-v2", "candidates": "wording", "judge": judge} | choices
     return create_study(root, field=field, cutoffs=cutoffs, **choices).path
 
 

@@ -29,7 +29,7 @@ def import_(source: str, **options: Any) -> None:
 @click.command()
 @click.argument("questions", metavar="FILE|TEXT")
 @click.option("--as-of", metavar="DATE", help="Default: the corpus's last complete day.")
-@click.option("--model", help="Default: v5, or v4 in a study with the embedder lsa. v4 is quicker.")
+@click.option("--model", help="Default: v6, or v6_offline with lsa; v5 or v4 if the labels search subfields.")
 @click.option("--allow-stale", is_flag=True, help="Allow a day later than the corpus.")
 @click.option("--subfield", help="For questions that give none. Default: inferred.")
 @click.option("--source", help="For questions that give none. Default: scored without a source term.")

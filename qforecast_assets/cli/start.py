@@ -36,8 +36,11 @@ def demo(folder: Path) -> None:
 @click.option("--cutoff", "cutoffs", multiple=True, metavar="DATE", help="Repeat for each cutoff.")
 @click.option("--horizon-years", type=int, help="Length of the outcome window. Default: 5, or by the papers' span.")
 @click.option("--embedder", metavar="minilm-fast|minilm|lsa|openai[:MODEL]", help="Default: minilm-fast.")
-@click.option("--judge", metavar="local-v2|local-v1|openai:MODEL", help="Default: local-v2, or local-v1 with lsa.")
-@click.option("--generator", metavar="template-v2|template|openai:MODEL", help="Default: template-v2.")
+@click.option(
+    "--judge", metavar="local-v3|local-v2|local-v1|openai:MODEL", help="Default: local-v3, or local-v1 with lsa."
+)
+@click.option("--candidates", metavar="field|wording|meaning", help="Default: field. wording is as published.")
+@click.option("--generator", metavar="census|template-v2|template|openai:MODEL", help="Default: census.")
 @click.option("--train-on", metavar="own|INSTRUMENT", help="Default: gpt-4o for the published design, else own.")
 @click.option(
     "--citations", metavar="references|semantic_scholar|FILE|none", help="For the citation label. Default: references."

@@ -25,7 +25,7 @@ from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.outcomes.citations.scholar_ids import BY_ARXIV, require_enough_ids, scholar_ids
 from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar, fetch_records
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.settings import PERSISTENCE_V2, Services
+from qforecast_assets.study.settings import Services
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 from qforecast_assets.targets.uptake.models import is_pretrained
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
@@ -134,8 +134,8 @@ def service_probes(study: StudyFolder, services: Services) -> dict[str, Probe]:
     settings, probes = study.settings, paper_probes(study, services)
     if needs_published_labels(study):
         probes["Published training set"] = partial(probe_published, services)
-    # A study judged by local-v2 has this model too.
-    reads_pairs = PERSISTENCE_V2 in settings.all_models or any(map(is_pretrained, settings.all_models))
+    # A judge that reads pairs has its baseline among these.
+    reads_pairs = any(map(is_pretrained, settings.all_models))
     if reads_pairs or settings.embedder.startswith("minilm") or settings.candidates == "meaning":
         probes["MiniLM"] = partial(probe_pretrained, services, minilm, minilm.MiniLM.name, "onnx/model_quantized.onnx")
     if reads_pairs:

@@ -19,7 +19,7 @@ from qforecast_assets.study.ledger.entries import Labelling
 from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.rules import EMBARGO_BELOW
 from qforecast_assets.study.sealed import read_cohort
-from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PUBLISHED_INSTRUMENT
+from qforecast_assets.study.settings import LOCAL_JUDGES, PUBLISHED_INSTRUMENT
 
 log = logging.getLogger("qforecast")
 # The local judges were fitted to gpt-4o's verdicts on these cohorts.
@@ -86,7 +86,7 @@ def sit_exam(study: StudyFolder, choice: str, size: int) -> pl.DataFrame:
     log.info(f"{len(sample)} published questions of {', '.join(map(str, years))}, on the candidates in this corpus.")
     if made.failures:
         log.warning(f"{name} gave no verdict on {len(made.failures)}, which are left out. {made.failures[0].reason}")
-    if name in (LOCAL_V1, LOCAL_V2) and set(years) & set(FITTED_YEARS):
+    if name in LOCAL_JUDGES and set(years) & set(FITTED_YEARS):
         log.warning(f"{name} was fitted to the verdicts of 2012 and 2014, which flatters it a little.")
     answers = sample.join(
         made.labels.select("question_id", theirs="addressed"), on="question_id", maintain_order="left"

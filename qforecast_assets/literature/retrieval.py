@@ -1,5 +1,7 @@
 """The papers that a judge is shown, with the lexical measures of each pairing."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -14,16 +16,40 @@ CANDIDATES = 8
 MIN_SIMILARITY = 0.12
 OPENING_CHARACTERS = 600
 PAIRS = pl.Schema({"row": pl.Int64, "paper": pl.Int64, "rank": pl.Int64, "similarity": pl.Float64})
+WORTH_JUDGING = (pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY).alias("worth_judging")
 
 
-def nearest_pairs(search: Search, excluded: sparse.csr_array | None = None) -> pl.DataFrame:
-    """Each question's `row` with the positions of its nearest papers, less any excluded pairs."""
+def credits(stems: TermCounts, window: Window) -> sparse.csr_array:
+    """Stems by papers. A stem earns half for being in a paper, and the other half for being in its title."""
+    anywhere, in_title = window.stems, window.title_stems
+    return ((presence(anywhere.onto(stems.vocabulary)) + presence(in_title.onto(stems.vocabulary))) / 2).T.tocsr()
+
+
+def excluded_pairs(questions: pl.DataFrame, window: Window, leave_out: pl.DataFrame | None) -> sparse.csr_array | None:
+    """Questions by papers, from pairs of question_id and paper_id."""
+    if leave_out is None:
+        return None
+    known = leave_out.join(questions.select("question_id").with_row_index("row"), on="question_id").join(
+        window.papers.select("paper_id").with_row_index("paper"), on="paper_id"
+    )
+    places = known["row"].to_numpy(), known["paper"].to_numpy()
+    return sparse.csr_array((np.ones(len(known)), places), (len(questions), len(window)))
+
+
+def nearest_pairs(
+    search: Search, excluded: sparse.csr_array | None = None, bonus: Callable[[slice], np.ndarray] | None = None
+) -> pl.DataFrame:
+    """Each question's `row` with the positions of its nearest papers, less any excluded pairs.
+
+    A `bonus` for some rows' pairs counts in choosing them, and is no part of their similarity.
+    """
     found = [pl.DataFrame(schema=PAIRS)]
     for rows in blocks(len(search.queries), len(search.index.counts)):
         cosines = search.cosine(rows)
         if excluded is not None:
             cosines[excluded[rows].nonzero()] = -1
-        papers, similarities = top(cosines, CANDIDATES)
+        papers, _ = top(np.where(cosines > 0, cosines + bonus(rows), cosines) if bonus else cosines, CANDIDATES)
+        similarities = np.take_along_axis(cosines, papers, axis=1)
         row, rank = np.indices(papers.shape)
         columns = row + rows.start, papers, rank + 1, similarities
         found.append(pl.DataFrame([column.ravel() for column in columns], schema=PAIRS))
@@ -49,6 +75,8 @@ def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.Data
         measures[f"{prefix}log_terms"] = np.log1p((shares > 0).sum(axis=1))
         for number, name in enumerate(parts.columns):
             measures[prefix + name] = shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
+    naming = rarity.naming_shares(of_subject, ASKING_STEMS)[rows]
+    measures["subject_named"] = naming.multiply(terms[position + 2 * len(shown)]).sum(axis=1)
     return pl.DataFrame(
         [
             *questions["question_id", "question"][rows],
@@ -64,16 +92,20 @@ def retrieve(
     questions: pl.DataFrame, window: Window, rarity: Rarity, leave_out: pl.DataFrame | None = None
 ) -> pl.DataFrame:
     """Each question's nearest papers by TF-IDF. `leave_out` holds pairs of question_id and paper_id."""
-    excluded = None
-    if leave_out is not None:
-        known = leave_out.join(questions.select("question_id").with_row_index("row"), on="question_id").join(
-            window.papers.select("paper_id").with_row_index("paper"), on="paper_id"
-        )
-        places = known["row"].to_numpy(), known["paper"].to_numpy()
-        excluded = sparse.csr_array((np.ones(len(known)), places), (len(questions), len(window)))
-    pairs = nearest_pairs(Search(window.index, count_terms(questions["question"])), excluded)
-    described = describe_pairs(questions, window.papers, pairs, rarity)
-    return described.with_columns(worth_judging=pl.col("similarity").max().over("question_id") >= MIN_SIMILARITY)
+    search = Search(window.index, count_terms(questions["question"]))
+    pairs = nearest_pairs(search, excluded_pairs(questions, window, leave_out))
+    return describe_pairs(questions, window.papers, pairs, rarity).with_columns(WORTH_JUDGING)
+
+
+def retrieve_by_subject(questions: pl.DataFrame, window: Window, leave_out: pl.DataFrame | None = None) -> pl.DataFrame:
+    """For a whole field, where TF-IDF alone finds papers that repeat one word. These also hold most of the subject."""
+    stems = count_terms(subjects(questions["question"])).stemmed
+    telling = stems.vocabulary.filter(~stems.vocabulary.is_in(ASKING_STEMS))
+    stems = TermCounts(telling, stems.onto(telling))
+    shares, credit = window.rarity.shares(stems), credits(stems, window)
+    excluded = excluded_pairs(questions, window, leave_out)
+    pairs = nearest_pairs(Search(window.stem_index, stems), excluded, lambda rows: (shares[rows] @ credit).toarray())
+    return describe_pairs(questions, window.papers, pairs, window.rarity).with_columns(WORTH_JUDGING)
 
 
 def describe_given(

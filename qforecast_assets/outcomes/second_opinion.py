@@ -8,6 +8,7 @@ import polars as pl
 
 from qforecast_assets.common.errors import QforecastError, ServiceError
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.period import WHOLE_FIELD
 from qforecast_assets.literature.papers.versions import fetch_versions
 from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.outcomes.outcome import open_judge
@@ -51,18 +52,22 @@ def judge_again(study: StudyFolder, instrument: str, choice: str, size: int) -> 
     sample, outcome = sample_judged(study, instrument, size), cache(Literature(study).period)
     texts = fetch_versions(study, sample["version_id"]).drop("paper_id")
     papers = texts.join(sample["version_id", "paper_id"].unique(), on="version_id")
+    if Instrument(instrument).is_over_field:
+        sample = sample.with_columns(subfield=pl.lit(WHOLE_FIELD))
     cells = sample.group_by("cutoff", "observed_through", "subfield", maintain_order=True)
     candidates = pl.concat(
         describe_given(
             cell.unique("question_id", maintain_order=True),
             papers.join(cell, on=["version_id", "paper_id"], how="semi"),
             cell,
-            outcome(cutoff, through)[subfield],
-            outcome(cutoff, through).rarity,
+            *outcome(cutoff, through).weights(subfield),
             most=len(cell),
         )
         for (cutoff, through, subfield), cell in cells
     )
+    if Instrument(instrument).is_over_field:
+        # That search measures similarity by stems.
+        candidates = candidates.update(sample["question_id", "paper_id", "similarity"], on=["question_id", "paper_id"])
     name = judge_name(study.settings.model_copy(update={"judge": choice}))
     same = Instrument(instrument).maker == name
     verdicts = open_judge(study, choice, cached=not same).judge(candidates)

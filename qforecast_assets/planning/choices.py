@@ -16,12 +16,12 @@ from qforecast_assets.study.field_text import new_field
 from qforecast_assets.study.folder import SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.ledger.instrument import UPTAKE
-from qforecast_assets.study.settings import LOCAL_V1, OPENAI_CHOICE, PERSISTENCE_V2, Settings
+from qforecast_assets.study.settings import LOCAL_V1, MODELS_IF_UNLISTED, OPENAI_CHOICE, Settings, openai_model
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.warehouse import refresh_warehouse
 from qforecast_assets.targets.target import TARGETS, all_targets
 from qforecast_assets.targets.uptake.features import FEATURES
-from qforecast_assets.targets.uptake.models import MODELS, is_pretrained
+from qforecast_assets.targets.uptake.models import MODELS, headline_for
 
 RESERVED_COLUMNS = {"question_id", "question", "source", "subfield", "cohort", "addressed", "trained_on_it"}
 
@@ -65,14 +65,18 @@ def validate_judge(settings: Settings, choice: str) -> None:
         raise QforecastError(f"The judge {choice!r} is not one of {', '.join(sorted(known))}, openai:MODEL.")
 
 
-def defaults_for(choices: Mapping[str, Any]) -> dict[str, Any]:
-    """Every built-in model. Whoever chooses lsa wants nothing pretrained, and so no download."""
-    if choices.get("embedder") == "lsa":
-        return {
-            "judge": LOCAL_V1,
-            "models": TARGETS[UPTAKE].by_rank(name for name in MODELS.names if not is_pretrained(name)),
-        }
-    return {"models": TARGETS[UPTAKE].by_rank(MODELS.names - {PERSISTENCE_V2})}
+def defaults_for(field: str, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Whoever chooses lsa wants nothing pretrained, and so no download."""
+    is_offline = choices.get("embedder") == "lsa"
+    # A language model's judgement of astro-ph is the study as published, which searches subfields.
+    is_as_published = field == "astro-ph" and openai_model(str(choices.get("judge")))
+    candidates = choices.get("candidates", "wording" if is_as_published else "field")
+    models = {*MODELS_IF_UNLISTED, headline_for(candidates, is_offline)}
+    if field == "astro-ph" and not is_offline:
+        # The published labels were made by subfield, and this is the model that does best on them.
+        models.add("v5")
+    defaults = {"candidates": candidates, "models": TARGETS[UPTAKE].by_rank(models)}
+    return defaults | {"judge": LOCAL_V1} if is_offline else defaults
 
 
 def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: Mapping[str, Any]) -> StudyFolder:
@@ -80,6 +84,6 @@ def new_study_folder(root: Path, field: str, cutoffs: Sequence[date], choices: M
         from qforecast_assets.literature.papers.openalex.client import filter_for
 
         filter_for(ids)
-    study = create_folder(root, field, cutoffs, {**defaults_for(choices), **choices}, require_known_choices)
+    study = create_folder(root, field, cutoffs, {**defaults_for(field, choices), **choices}, require_known_choices)
     refresh_warehouse(study.store)
     return study

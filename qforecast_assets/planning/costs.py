@@ -12,6 +12,7 @@ from qforecast_assets.common.llm.endpoint import BYTES_PER_TOKEN
 from qforecast_assets.common.llm.prices import cost, price_of
 from qforecast_assets.common.llm.prompts import Prompt
 from qforecast_assets.forecasting.questions.areas import MOST_AREAS
+from qforecast_assets.forecasting.questions.from_census import MOST_QUESTIONS
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import DIRECT, DIRECT_QUESTIONS, TENSION
 from qforecast_assets.forecasting.questions.phrasing import ModelGenerator
@@ -34,7 +35,7 @@ from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import observed_through
 from qforecast_assets.study.sealed import read_cohort
-from qforecast_assets.study.settings import openai_model
+from qforecast_assets.study.settings import FROM_CENSUS, openai_model
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.own_sets import VERSIONS, open_namer
 from qforecast_assets.targets.target import TARGETS
@@ -71,6 +72,9 @@ class Bill:
     def featurise(self, past: Past, questions: Sequence[str], unwritten: int = 0) -> None:
         if self.uses("embedder"):
             self.to_embed |= {*questions, *(text for _, window in past.items() for text in window.texts)}
+            if "v6" in self.study.settings.models:
+                # At most: only the candidates are embedded.
+                self.to_embed.update(past.latest.texts)
             if unwritten:
                 self.requests["embedder"].append(unwritten * len(TYPICAL_QUESTION))
         if self.uses("feature_coder"):
@@ -84,9 +88,11 @@ class Bill:
         return draw_briefs(past, sources_of(self.study, name), seed, name == GENERATED and self.uses("generator"))
 
     def count(self, cohort: Cohort, past: Past) -> int:
-        """How many questions the cohort has, or will have."""
+        """How many questions the cohort has, or will have at most."""
         if self.study.store.is_frozen(tables.QUESTIONS, cohort.key):
             return len(read_cohort(self.study, cohort)[0])
+        if cohort.question_set == GENERATED and self.study.settings.generator == FROM_CENSUS:
+            return MOST_QUESTIONS
         return sum(DIRECT_QUESTIONS if brief.source == DIRECT else 1 for brief in self.briefs(cohort, past))
 
     def forecast(self, cohort: Cohort, past: Past) -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.forecasting.questions.from_census import QUESTIONS_PER_CONTROL, chosen_questions
 from qforecast_assets.forecasting.questions.generate import draw_briefs
 from qforecast_assets.forecasting.questions.mining import CONTROL, DIRECT, DIRECT_QUESTIONS, MIN_PAPERS
 from qforecast_assets.forecasting.questions.stage import sources_of
@@ -15,11 +17,11 @@ from qforecast_assets.study.cohort import GENERATED
 from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import is_own_instrument, training_instrument
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, cutoff_obstacle, subfields_obstacle
-from qforecast_assets.study.settings import PUBLISHED_CUTOFFS, openai_model
+from qforecast_assets.study.settings import FROM_CENSUS, PUBLISHED_CUTOFFS, openai_model
 from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
 from qforecast_assets.targets.attention.own_sets import VERSIONS
 from qforecast_assets.targets.attention.pipeline import View
-from qforecast_assets.targets.attention.stage import open_pipeline
+from qforecast_assets.targets.attention.stage import census_at, open_pipeline
 
 FEWEST_QUESTIONS = 2 * MIN_OF_EACH_OUTCOME
 
@@ -72,6 +74,9 @@ def field_fault(study: StudyFolder, first: date) -> str | None:
 def question_counts(study: StudyFolder, cutoff: date) -> tuple[int, int]:
     """Its generated questions, and its controls. No language model is asked."""
     settings, past = study.settings, Literature(study).past(cutoff)
+    if settings.generator == FROM_CENSUS:
+        questions = len(chosen_questions(partial(census_at, study), past))
+        return questions, questions // QUESTIONS_PER_CONTROL
     briefs = draw_briefs(past, sources_of(study, GENERATED), settings.seed, bool(openai_model(settings.generator)))
     controls = sum(brief.source == CONTROL for brief in briefs)
     return sum(DIRECT_QUESTIONS if brief.source == DIRECT else 1 for brief in briefs) - controls, controls

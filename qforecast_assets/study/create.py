@@ -20,8 +20,7 @@ from qforecast_assets.study.folder import FIELD_FILE, SETTINGS_FILE, StudyFolder
 from qforecast_assets.study.instruments import judge_name
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.settings import (
-    LOCAL_V1,
-    LOCAL_V2,
+    LOCAL_JUDGES,
     PUBLISHED_CUTOFFS,
     PUBLISHED_EMBEDDER,
     PUBLISHED_HORIZON_YEARS,
@@ -96,4 +95,4 @@ def create_folder(
 
 def matches_published_study(settings: Settings) -> bool:
     design = settings.cutoffs, settings.horizon_years
-    return design == (PUBLISHED_CUTOFFS, PUBLISHED_HORIZON_YEARS) and judge_name(settings) in (LOCAL_V1, LOCAL_V2)
+    return design == (PUBLISHED_CUTOFFS, PUBLISHED_HORIZON_YEARS) and judge_name(settings) in LOCAL_JUDGES

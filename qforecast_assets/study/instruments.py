@@ -6,8 +6,8 @@ import unicodedata
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
-from qforecast_assets.study.ledger.instrument import BY_MEANING, Instrument
-from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2, Settings, openai_model
+from qforecast_assets.study.ledger.instrument import CANDIDATES_MARK, Instrument
+from qforecast_assets.study.settings import LOCAL_V1, Settings, matching_baseline, openai_model
 
 RUBRIC_VERSION = "r1"
 HUMAN = "human/"
@@ -25,8 +25,8 @@ def judge_name(settings: Settings) -> str:
 
 def own_instrument(settings: Settings, outcome: str, measure: str | None = None) -> Instrument:
     maker = measure or judge_name(settings)
-    if outcome == "retrieval" and settings.candidates == "meaning":
-        maker += BY_MEANING
+    if outcome == "retrieval":
+        maker += CANDIDATES_MARK[settings.candidates]
     return Instrument(f"{outcome}/{maker}/{settings.horizon_years}y")
 
 
@@ -44,8 +44,7 @@ def training_instrument(settings: Settings) -> Instrument:
 
 
 def persistence_for(instrument: Instrument) -> str:
-    """The baseline that runs the instrument's own judge on the past. A weaker one would flatter the models."""
-    return PERSISTENCE_V2 if instrument.maker == LOCAL_V2 else "persistence"
+    return matching_baseline(instrument.maker, instrument.is_judged and instrument.is_over_field)
 
 
 def validate_name(name: str) -> str:

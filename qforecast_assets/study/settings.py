@@ -19,11 +19,16 @@ PUBLISHED_EMBEDDER = "text-embedding-3-small"
 PUBLISHED_HORIZON_YEARS = 5
 OPENAI_CHOICE = r"openai:[\w./:@+-]{1,80}"
 FAST_MINILM = "minilm-fast"
-LOCAL_V1, LOCAL_V2 = "local-v1", "local-v2"
+LOCAL_JUDGES = LOCAL_V1, LOCAL_V2, LOCAL_V3 = "local-v1", "local-v2", "local-v3"
+FROM_CENSUS = "census"
 # Rule 8: these are sealed beside every forecast.
 BASELINES = ("constant", "source_prior", "persistence")
-# The same as `persistence`, by local-v2. A study with that judge seals it too.
-PERSISTENCE_V2 = "persistence_v2"
+# The same as `persistence`, by another judge or over the whole field. A study that is labelled so seals it too.
+MATCHING_BASELINES = PERSISTENCE_V2, PERSISTENCE_V3, PERSISTENCE_FIELD = (
+    "persistence_v2",
+    "persistence_v3",
+    "persistence_field",
+)
 GROWTH = "growth"
 MODELS_IF_UNLISTED = (*BASELINES, "popularity", "v1", "v2", "v2_calibrated", "momentum", "v3", "v3_calibrated", "v4")
 # Features of different cohorts are comparable only while these stay the same.
@@ -43,6 +48,15 @@ def local_or_openai(*local: str) -> AfterValidator:
 def openai_model(choice: str) -> str | None:
     """The MODEL of an `openai:MODEL` setting."""
     return choice.removeprefix("openai:") if choice.startswith("openai:") else None
+
+
+def matching_baseline(judge: str, over_field: bool) -> str:
+    """The baseline that runs a local judge on the past, as the labels do on the future. A weaker one would flatter."""
+    if judge == LOCAL_V3 or (judge == LOCAL_V2 and over_field):
+        return PERSISTENCE_V3
+    if judge == LOCAL_V2:
+        return PERSISTENCE_V2
+    return PERSISTENCE_FIELD if over_field else "persistence"
 
 
 Url = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))]
@@ -91,9 +105,9 @@ class Settings(Section):
     past_years: int = Field(default=8, ge=1, le=50)
     seed: int = Field(default=0, ge=0)
     embedder: Annotated[str, local_or_openai(FAST_MINILM, "minilm", "lsa")]
-    generator: Annotated[str, local_or_openai("template-v2", "template")]
+    generator: Annotated[str, local_or_openai(FROM_CENSUS, "template-v2", "template")]
     judge: str = Field(min_length=1, max_length=100)
-    candidates: Literal["wording", "meaning"] = "wording"
+    candidates: Literal["field", "wording", "meaning"] = "wording"
     feature_coder: Annotated[str, local_or_openai("none")] = "none"
     train_on: str = Field(min_length=1, max_length=120)
     train_on_sets: list[str] = []
@@ -109,7 +123,8 @@ class Settings(Section):
 
     @property
     def all_models(self) -> set[str]:
-        matching = [PERSISTENCE_V2] if self.judge == LOCAL_V2 else []
+        # The citation label has the same judge, and never searches the field.
+        matching = (matching_baseline(self.judge, over_field) for over_field in (False, self.candidates == "field"))
         return {*BASELINES, *matching, *self.models, *self.plugins.models}
 
     @property

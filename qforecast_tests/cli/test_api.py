@@ -20,6 +20,8 @@ def test_a_whole_study_from_python(tmp_path, finished):
         horizon_years=3,
         embedder="lsa",
         models=["v4"],
+        generator="template-v2",
+        candidates="wording",
         attention=False,
         services=OFFLINE,
     )

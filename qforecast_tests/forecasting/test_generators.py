@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 
 import polars as pl
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from qforecast_assets.forecasting.questions.stage import record_questions
 from qforecast_assets.literature.corpus.stage import record_past
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.targets.attention.stage import census_at
 from qforecast_tests.helpers import FIRST, SECOND, add_papers, column, edit_settings, new_study, qf, sql
 
 VAGUE = "The ember star mechanism cannot account for such late flares of the corona."
@@ -38,7 +40,7 @@ def drawn(root, papers, **choices):
     )
     study = StudyFolder(add_papers(new_study(root, [FIRST], **choices), frame, SECOND))
     record_past(study, FIRST)
-    record_questions(study, FIRST)
+    record_questions(study, FIRST, partial(census_at, study))
     return root
 
 
@@ -46,7 +48,7 @@ def questions(root, source):
     return column(root, f"SELECT question FROM questions WHERE source = '{source}' ORDER BY question")
 
 
-def test_a_new_study_asks_plain_questions_that_name_their_subject(tmp_path):
+def test_template_v2_asks_plain_questions_that_name_their_subject(tmp_path):
     root = drawn(tmp_path / "study", PAPERS)
     assert sql(root, "SELECT DISTINCT generator, prompt_version FROM questions").rows() == [("template-v2", "t2")]
     assert questions(root, "future_work") == [

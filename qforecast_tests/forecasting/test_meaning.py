@@ -69,8 +69,8 @@ def test_the_cross_encoder_agrees_with_its_original_and_ignores_its_batch(downlo
 
 def test_a_new_study_reads_by_meaning_unless_it_has_chosen_to_download_nothing(tmp_path):
     default, offline = (create_study(tmp_path / name, embedder=name).settings for name in ("minilm", "lsa"))
-    assert (default["judge"], default["models"][-1], default["train_on"]) == ("local-v2", "v5", "gpt-4o")
-    assert (offline["judge"], offline["models"][-1]) == ("local-v1", "v4")
+    assert (default["judge"], default["models"][-1], default["train_on"]) == ("local-v3", "v6", "gpt-4o")
+    assert (offline["judge"], offline["models"][-1]) == ("local-v1", "v6_offline")
 
 
 def test_v5_is_the_headline_and_is_measured_against_its_judges_own_past(by_meaning):

@@ -292,8 +292,8 @@ def test_a_forecasts_overview_shows_the_newest_forecast(finished):
 
 @pytest.mark.slow
 def test_the_earlier_steps_that_a_backfill_needs_stop_at_a_blocking_check(ingested, monkeypatch):
-    def quoting_the_future(study, cutoff):
-        record_questions(study, cutoff)
+    def quoting_the_future(study, cutoff, census):
+        record_questions(study, cutoff, census)
         if cutoff == FIRST:
             tamper(ingested, f"evidence/{FIRST}*", published=pl.lit(LAST))
 

@@ -166,6 +166,8 @@ def test_high_energy_theory_gives_equal_labels_from_the_file_and_the_service(tmp
         2,
         "--embedder",
         "lsa",
+        "--generator=template-v2",
+        "--candidates=wording",
         *(f"--cutoff={year}-12-31" for year in (1996, 1997, 1999)),
     ]
     qf(".", "init", tmp_path / "file", *design, "--citations", pairs)

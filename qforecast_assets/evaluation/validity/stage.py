@@ -66,7 +66,7 @@ def lsa_check(study: StudyFolder) -> list[Row]:
     """Skill with lsa, the embedder that cannot have seen the future, and its paired difference from the sealed."""
     if study.settings.embedder == "lsa":
         return not_run("Not needed: the study's own embedder is lsa.")
-    # v5 is left out: with lsa it would still have its pretrained cross-encoder.
+    # v5 and v6 are left out: with lsa they would still have their pretrained cross-encoder.
     columns = columns_of({name: part for name, part in always_computed(FEATURES.all()).items() if part.needs_embedder})
     embedding = {name for name, model in MODELS.all().items() if model.inputs & set(columns)}
     results = main_results(study, TARGETS[UPTAKE])

@@ -6,10 +6,10 @@ from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.standing import Standing
 from qforecast_assets.evaluation.verdict.figures import Figures
 from qforecast_assets.evaluation.verdict.placebos import NEAR_CHANCE, UNMOVED, Placebos
+from qforecast_assets.study.settings import MATCHING_BASELINES
 
 RULES = {
-    "persistence": "that the recent past carries on",
-    "persistence_v2": "that the recent past carries on",
+    **dict.fromkeys(["persistence", *MATCHING_BASELINES], "that the recent past carries on"),
     "source_prior": "that questions of one kind fare alike",
 }
 # Intervals that are meant to hold 80% of the outcomes, and hold fewer than this, are too narrow.

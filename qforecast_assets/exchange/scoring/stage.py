@@ -56,7 +56,9 @@ UNSCORED = dict.fromkeys(["probability", "probability_low", "probability_high"],
 
 
 def default_model(settings: Settings) -> str:
-    """A study with lsa has chosen to download nothing."""
+    """One that searches as the study's labels do. A study with lsa has chosen to download nothing."""
+    if settings.candidates == "field":
+        return "v6_offline" if settings.embedder == "lsa" and "v6" not in settings.models else "v6"
     return "v4" if settings.embedder == "lsa" and "v5" not in settings.models else "v5"
 
 

@@ -60,6 +60,8 @@ class Feature[C: Context]:
     needs_embedder: bool = False
     # The cross-encoder is slow and must be downloaded, so such a feature is computed only for a model that reads it.
     needs_cross_encoder: bool = False
+    # It has the whole field tokenised, so the same goes for it.
+    needs_whole_field: bool = False
     # Of the columns that do not hold numbers.
     types: Mapping[str, type[pl.DataType]] = field(default_factory=dict)
 

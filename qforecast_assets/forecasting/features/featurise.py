@@ -32,7 +32,7 @@ def need_embedder(features: Mapping[str, Feature]) -> bool:
 
 def always_computed(features: Mapping[str, Feature]) -> dict[str, Feature]:
     """Those that are computed whether or not a model reads them."""
-    return {name: feature for name, feature in features.items() if not feature.needs_cross_encoder}
+    return {name: part for name, part in features.items() if not (part.needs_cross_encoder or part.needs_whole_field)}
 
 
 def columns_of(features: Mapping[str, Feature]) -> list[str]:

@@ -59,8 +59,11 @@ def twin_drafts(drafts: Drafts, templates: Generator, cutoff: date) -> Drafts:
 
 
 def own_drafts(briefs: Sequence[Brief]) -> Drafts:
-    """Of a source that phrases its own. A question has the same id at every cutoff."""
-    return {f"{b.subfield}-{digest_of(b.question)[:10]}": (b, str(b.question)) for b in briefs}
+    """Of a source that phrases its own. A question has the same id at every cutoff, and is asked in one subfield."""
+    first: dict[str, Brief] = {}
+    for brief in briefs:
+        first.setdefault(str(brief.question), brief)
+    return {f"{brief.subfield}-{digest_of(text)[:10]}": (brief, text) for text, brief in first.items()}
 
 
 def as_frames(drafts: Drafts) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from qforecast_assets.forecasting.questions.from_census import VERSION, Census, census_drafts
 from qforecast_assets.forecasting.questions.generate import (
     Drafts,
     Generator,
@@ -19,11 +20,13 @@ from qforecast_assets.forecasting.questions.templates import PlainGenerator, Tem
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.study.cohort import GENERATED, TWINS, Cohort
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.settings import FROM_CENSUS
 from qforecast_assets.study.storage import tables
 
 
 def open_generator(study: StudyFolder) -> Generator:
-    if study.settings.generator == TemplateGenerator.name:
+    """What phrases briefs. The census comes phrased, and its controls are quoted."""
+    if study.settings.generator in (TemplateGenerator.name, FROM_CENSUS):
         return TemplateGenerator()
     if study.settings.generator == PlainGenerator.name:
         return PlainGenerator()
@@ -42,14 +45,16 @@ def sources_of(study: StudyFolder, question_set: str) -> list[QuestionSource]:
     return sources
 
 
-def record_questions(study: StudyFolder, cutoff: date) -> None:
+def record_questions(study: StudyFolder, cutoff: date, census: Census) -> None:
     past, seed = Literature(study).recorded_past(cutoff), study.settings.seed
     for cohort in study.cohorts(cutoff):
         name = cohort.question_set
         if name not in study.settings.own_sets or study.store.is_frozen(tables.QUESTIONS, cohort.key):
             continue
         sources = sources_of(study, name)
-        if name == GENERATED:
+        if name == GENERATED and study.settings.generator == FROM_CENSUS:
+            write_drafts(study, cohort, census_drafts(census, past, seed), FROM_CENSUS, VERSION)
+        elif name == GENERATED:
             generator = open_generator(study)
             drafts = phrased_drafts(draw_briefs(past, sources, seed, generator.is_language_model), generator, past)
             write_drafts(study, cohort, drafts, generator.name, generator.version)

@@ -142,8 +142,8 @@ class CorpusAudit:
         return history.filter(current_between(after, through)).join(self.subfields, on="version_id")
 
     def labelled_from(self, entry: Labelling, history: pl.DataFrame) -> pl.DataFrame:
-        """A judge sees the subfields' papers. Attention is counted over the whole field, as if it were one."""
-        if not entry.instrument.is_judged:
+        """The subfields' papers, or the whole field as if it were one."""
+        if entry.instrument.is_over_field:
             return history.filter(current_between(entry.cutoff, entry.observed_through)).with_columns(
                 subfield=pl.lit("")
             )

@@ -12,7 +12,7 @@ from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.membership import refresh_subfields
-from qforecast_assets.literature.corpus.period import RECENT_YEARS, Past, Period
+from qforecast_assets.literature.corpus.period import RECENT_YEARS, WHOLE_FIELD, Past, Period
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST, Window, paper_text
 from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.versions import fetch_versions
@@ -52,8 +52,11 @@ class Literature:
         """Every stored version of the subfield's papers, of any date."""
 
         def tokenise() -> list[pl.DataFrame]:
-            members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
-            papers = self.texts_of(self.history.join(members, on="version_id", how="semi")).sort(OLDEST_FIRST)
+            versions = self.history
+            if subfield != WHOLE_FIELD:
+                members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
+                versions = versions.join(members, on="version_id", how="semi")
+            papers = self.texts_of(versions).sort(OLDEST_FIRST)
             return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
 
         papers, *counts = self.study.scratch(f"papers-{subfield}", self.state, tokenise)
@@ -76,16 +79,20 @@ class Literature:
         """The same, with all that is derived from it kept on disk, for one day at a time. For `score`."""
         past = self.past(end)
 
-        def select(subfield: str) -> Window:
+        def kept(name: str, select: Callable[[], Window]) -> Window:
             def frames() -> list[pl.DataFrame]:
-                window = self.window(subfield, past.after, end)
+                window = select()
                 return [window.papers, *window.counts.to_frames()]
 
-            keep = self.study.keeper([past.identity, end], f"scoring-{subfield}-")
+            keep = self.study.keeper([past.identity, end], f"scoring-{name}-")
             papers, *counts = keep("papers", frames)
             return Window(papers, TermCounts.from_frames(counts), end, keep)
 
-        return replace(past, select=select)
+        return replace(
+            past,
+            select=lambda subfield: kept(subfield, partial(self.window, subfield, past.after, end)),
+            select_latest=partial(kept, WHOLE_FIELD, past.select_latest),
+        )
 
     def recorded_past(self, cutoff: date) -> Past:
         """The past window that the `corpus` table lists. Papers that arrive later do not enter it."""
@@ -108,6 +115,14 @@ class Literature:
             return self.recorded_past(cutoff)
         return self.past(min(cutoff, self.study.complete_through or cutoff))
 
+    def latest_begin(self, end: date) -> date:
+        return add_years(end, -min(self.study.settings.horizon_years, self.study.settings.past_years))
+
+    def identity_of_latest(self, end: date) -> str:
+        """Changes whenever the papers of `Past.latest` do."""
+        versions = self.history.filter(current_between(self.latest_begin(end), end))["version_id"]
+        return digest_of(versions.sort().str.join().item())
+
     def as_past(self, end: date, select: Callable[[str], Window], identity: str, field_papers_recent: int) -> Past:
         settings = self.study.settings
         return Past(
@@ -120,4 +135,5 @@ class Literature:
             years=settings.past_years,
             horizon_years=settings.horizon_years,
             field_papers_recent=field_papers_recent,
+            select_latest=partial(self.window, WHOLE_FIELD, self.latest_begin(end), end),
         )

@@ -13,6 +13,8 @@ from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.study.field import Field
 
 RECENT_YEARS = 3
+# Stands for every paper, in a subfield or not. No subfield can have this name.
+WHOLE_FIELD = "_field"
 
 
 @dataclass(kw_only=True)
@@ -33,12 +35,16 @@ class Period:
     def items(self) -> list[tuple[str, Window]]:
         return [(subfield, self[subfield]) for subfield in self.field.subfields]
 
+    def weights(self, subfield: str) -> tuple[Window, Rarity]:
+        """What a pairing of a question and a paper is measured by."""
+        return self[subfield], self[subfield].rarity if subfield == WHOLE_FIELD else self.rarity
+
     @cached_property
     def rarity(self) -> Rarity:
         def count() -> list[pl.DataFrame]:
-            stems = [window.stems for _, window in self.items()]
-            each = pl.concat(pl.DataFrame({"stem": s.vocabulary, "papers": s.frequency}) for s in stems)
-            return [each.group_by("stem").sum(), pl.DataFrame({"papers": [sum(map(len, stems))]})]
+            windows = [window for _, window in self.items()]
+            each = pl.concat(window.rarity.frequencies for window in windows)
+            return [each.group_by("stem").sum(), pl.DataFrame({"papers": [sum(map(len, windows))]})]
 
         frequencies, total = self.keep(f"rarity-{self.after}-{self.end}", count)
         return Rarity(frequencies, total.item())
@@ -54,3 +60,9 @@ class Past(Period):
     horizon_years: int
     # Papers of the whole field in the last RECENT_YEARS.
     field_papers_recent: int
+    select_latest: Callable[[], Window]
+
+    @cached_property
+    def latest(self) -> Window:
+        """The whole field in its last years, as many as an outcome window has."""
+        return self.select_latest()

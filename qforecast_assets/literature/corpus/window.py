@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.scratch import Keep, compute_now
-from qforecast_assets.common.text.search import Index
+from qforecast_assets.common.text.rarity import Rarity
+from qforecast_assets.common.text.search import Index, idf_of
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.papers.dates import ages_on
 
@@ -23,7 +24,7 @@ def paper_text() -> pl.Expr:
 
 @dataclass(frozen=True)
 class Window:
-    """One subfield's papers in a span of days, oldest first."""
+    """The papers of a subfield, or of the whole field, in a span of days, oldest first."""
 
     papers: pl.DataFrame
     counts: TermCounts
@@ -61,6 +62,21 @@ class Window:
     @cached_property
     def stems(self) -> TermCounts:
         return TermCounts.from_frames(self.keep("stems", lambda: self.counts.stemmed.to_frames()))
+
+    @cached_property
+    def rarity(self) -> Rarity:
+        stems = self.stems.vocabulary
+        counts = {"stem": stems, "papers": self.stems.frequency, "titles": self.title_stems.frequency_of(stems)}
+        return Rarity(pl.DataFrame(counts), len(self))
+
+    @cached_property
+    def stem_index(self) -> Index:
+        """With every stem, since in a whole field the rarest are those that name a subject."""
+        return Index(
+            self.stems,
+            lambda name, compute: self.keep(f"stem-{name}", compute),
+            idf_of(self.stems.frequency, len(self)),
+        )
 
     @cached_property
     def title_stems(self) -> TermCounts:

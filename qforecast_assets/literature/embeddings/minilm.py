@@ -14,7 +14,7 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MAX_TOKENS = 256
 THRESHOLDS = 0.56, 0.63
-WITHOUT_IT = 'set embedder = "lsa" and judge = "local-v1", and take v5 out of `models`,'
+WITHOUT_IT = 'set embedder = "lsa" and judge = "local-v1", and take v5 and v6 out of `models`,'
 fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 
 

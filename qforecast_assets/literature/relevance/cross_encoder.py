@@ -18,9 +18,11 @@ REPOSITORY = "cross-encoder/ms-marco-MiniLM-L6-v2"
 REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 NAME = f"ms-marco-minilm-l6-v2-int8-{REVISION[:7]}"
 MAX_TOKENS = 256
+# What it gives to an unrelated text.
+IRRELEVANT = -11.0
 PAIRS_BETWEEN_SAVES = 256
 SCORE = struct.Struct("<f")
-WITHOUT_IT = 'set judge = "local-v1" and take v5 out of `models`'
+WITHOUT_IT = 'set judge = "local-v1" and take v5 and v6 out of `models`'
 Pair = tuple[str, str]
 fetch = partial(download, REPOSITORY, REVISION, without_it=WITHOUT_IT)
 

@@ -26,6 +26,7 @@ from qforecast_assets.study.ledger.instrument import Instrument
 from qforecast_assets.study.rules import MIN_OF_EACH_OUTCOME, require_forecastable
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import table_of
+from qforecast_assets.targets.attention.stage import census_at
 from qforecast_assets.targets.predictions import record_predictions
 from qforecast_assets.targets.seal import seal_cohort
 from qforecast_assets.targets.uptake.added_features import record_features
@@ -74,7 +75,7 @@ def embeddings(request: Request) -> None:
 @forecast_asset(tables.QUESTIONS, ["corpus", "imports"], stored_rows(tables.QUESTIONS, UPTAKE.cohorts))
 def questions(request: Request) -> None:
     """Questions drawn from the past window alone, each with its evidence, and any that were imported."""
-    record_questions(request.study, request.cutoff)
+    record_questions(request.study, request.cutoff, partial(census_at, request.study))
 
 
 @forecast_asset(tables.FEATURE_TABLE, ["embeddings", "questions"], stored_rows(tables.FEATURE_TABLE, UPTAKE.cohorts))

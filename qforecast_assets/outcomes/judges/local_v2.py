@@ -1,4 +1,4 @@
-"""The default judge: a cross-encoder reads each candidate beside the question's subject."""
+"""A cross-encoder reads each candidate beside the question's subject."""
 
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.outcomes.scored_judge import ScoredJudge

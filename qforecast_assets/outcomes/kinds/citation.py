@@ -7,6 +7,7 @@ import polars as pl
 
 from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.period import WHOLE_FIELD
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.retrieval import describe_given
@@ -20,6 +21,7 @@ from qforecast_assets.outcomes.verdicts import NoLabel
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.sealed import read_cohort
+from qforecast_assets.study.settings import LOCAL_V3
 from qforecast_assets.study.storage import tables
 
 # No other try would help, so these questions have no such label.
@@ -90,8 +92,10 @@ def label(study: StudyFolder, cohort: Cohort, through: date) -> Labelled:
     in_window = literature.history.filter(current_between(cohort.cutoff, through))
     papers = literature.texts_of(in_window.join(pairs, on="paper_id", how="semi"))
     outcome = literature.period(cohort.cutoff, through)
+    if study.settings.judge == LOCAL_V3:
+        questions = questions.with_columns(subfield=pl.lit(WHOLE_FIELD))
     candidates = [
-        describe_given(cell, papers, pairs, outcome[subfield], outcome.rarity)
+        describe_given(cell, papers, pairs, *outcome.weights(subfield))
         for (subfield,), cell in questions.group_by("subfield", maintain_order=True)
     ]
     found = Found(candidates, "No paper of the outcome window cites a source paper.", failures)

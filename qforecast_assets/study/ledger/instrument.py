@@ -4,12 +4,13 @@ from typing import Any
 
 from pydantic_core import core_schema
 
-from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2
+from qforecast_assets.study.settings import LOCAL_JUDGES
 
 UPTAKE, ATTENTION = "uptake", "attention"
 # These judge uptake, as does a rater's bare name. Any other kind is the name of its target.
 JUDGED_KINDS = ("retrieval", "citation", "human")
-BY_MEANING = "+meaning"
+# What follows the judge's name, for each choice of `candidates`.
+CANDIDATES_MARK = {"wording": "", "meaning": "+meaning", "field": "+field"}
 
 
 class Instrument(str):
@@ -33,7 +34,8 @@ class Instrument(str):
     def maker(self) -> str:
         """The judge, rater or measure, with its version. A judge's name may hold slashes."""
         rest = self.partition("/")[2] or self
-        return (rest.rpartition("/")[0] or rest).removesuffix(BY_MEANING)
+        marked = rest.rpartition("/")[0] or rest
+        return marked.removesuffix(CANDIDATES_MARK["meaning"]).removesuffix(CANDIDATES_MARK["field"])
 
     @property
     def target(self) -> str:
@@ -41,12 +43,17 @@ class Instrument(str):
 
     @property
     def is_judged(self) -> bool:
-        """A judge reads papers of the question's subfield. Anything else is counted, over the whole field."""
+        """A judge reads papers. Anything else is counted."""
         return self.target == UPTAKE
 
     @property
+    def is_over_field(self) -> bool:
+        """Whether it rests on every paper, and not only on those of a question's subfield."""
+        return not self.is_judged or f"{CANDIDATES_MARK['field']}/" in self
+
+    @property
     def is_local(self) -> bool:
-        return self.kind in ("retrieval", "citation") and self.maker in (LOCAL_V1, LOCAL_V2)
+        return self.kind in ("retrieval", "citation") and self.maker in LOCAL_JUDGES
 
     @property
     def is_outside(self) -> bool:

@@ -97,3 +97,8 @@ SUBJECT = CLOSENESS | {
     "subject_topic": "its words that the closest papers use",
     "subject_gap": "its words that none of them uses",
 }
+
+
+def over_field(name: str) -> str:
+    """v6's counterpart of one of v5's features."""
+    return name.replace("subject_", "field_")

@@ -15,14 +15,14 @@ from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.literature.papers.versions import derive_from_texts
-from qforecast_assets.study.cohort import Cohort
+from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import attention_days
 from qforecast_assets.targets.attention.counting import MEASURE
 from qforecast_assets.targets.attention.coverage.stage import records_without_abstracts
-from qforecast_assets.targets.attention.pipeline import Pipeline
+from qforecast_assets.targets.attention.pipeline import Pipeline, View
 
 
 def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
@@ -41,6 +41,11 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         is_whole=lambda after, through, day: corpus_audit(study).looked_whole(after, through, day),
         keeper=lambda inputs: study.keeper([inputs, study.field.digest, statement_embedder(study)]),
     )
+
+
+def census_at(study: StudyFolder, day: date) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The problems and their evidence. They are found once, for attention and for uptake."""
+    return View(open_pipeline(study), day).items(CENSUS)
 
 
 def statement_embedder(study: StudyFolder) -> str:

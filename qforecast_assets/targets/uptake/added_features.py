@@ -7,6 +7,7 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.scratch import code_digest
 from qforecast_assets.forecasting.features.featurise import always_computed, columns_of, features_for, featurise
+from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.period import Past
 from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.study.cohort import Cohort
@@ -28,6 +29,9 @@ def origin_of(study: StudyFolder, cohort: Cohort, name: str) -> str:
     is_plugin = name in study.settings.plugins.features
     code = study.plugin("features", name).record.definition if is_plugin else code_digest()
     origin = [code, past_of(study, cohort).identity, digest_frame(study.store.read(tables.QUESTIONS, cohort.key))]
+    if study_features(study)[name].needs_whole_field:
+        # The recorded past lists only the papers of subfields.
+        origin.append(Literature(study).identity_of_latest(past_of(study, cohort).end))
     if study_features(study)[name].needs_embedder:
         # Until the first seal, an earlier cutoff or more papers can have the embedder fitted again.
         origin.append(study.ledger.fixed_parts().get("embedder") or open_space(study).name)

@@ -10,7 +10,7 @@ from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, PERSISTENCE_V2
+from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, LOCAL_V3, PERSISTENCE_V2, PERSISTENCE_V3
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Parts
 from qforecast_assets.targets.target import Basis
@@ -43,6 +43,8 @@ def own_basis(study: StudyFolder, cohort: Cohort, model: str, columns: Collectio
     pretrained = {"cross_encoder": cross_encoder.NAME} if is_pretrained(model) else {}
     if model == PERSISTENCE_V2:
         pretrained |= {"local_judge": LocalJudge(LOCAL_V2).description, "judge_embedder": MiniLM.name}
+    if model in (PERSISTENCE_V3, "v6"):
+        pretrained["local_judge"] = LocalJudge(LOCAL_V3).description
     return Basis([(tables.ADDED_FEATURES, (*other.key, name)) for other, name in added], pretrained)
 
 

@@ -11,7 +11,7 @@ from qforecast_assets.study.instruments import persistence_for, training_instrum
 from qforecast_assets.study.ledger.instrument import UPTAKE, Instrument
 from qforecast_assets.study.settings import (
     BASELINES,
-    PERSISTENCE_V2,
+    MATCHING_BASELINES,
     PUBLISHED_HORIZON_YEARS,
     Settings,
 )
@@ -32,7 +32,7 @@ class Uptake(Target):
     job, group, asset = "forecast", "forecast", "seal"
     models, features = MODELS, FEATURES
     other_columns = ("question", "source", "embedding")
-    baselines, optional_baselines = BASELINES, (PERSISTENCE_V2,)
+    baselines, optional_baselines = BASELINES, MATCHING_BASELINES
     outcomes = JUDGED_OUTCOMES.all()
     within_source = True
 

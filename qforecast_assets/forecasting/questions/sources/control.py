@@ -12,13 +12,15 @@ CONTROL_POOL = 60
 CONTROLS = [("random_pair", 2), ("random_pair", 2), ("vague", 1), ("untestable", 1), ("consensus_challenge", 1)]
 
 
-def draw(cell: Cell) -> list[Brief]:
-    sentences = cell.claims(CONTROL_POOL)
+def controls_from(cell: Cell, rounds: int = 1) -> list[Brief]:
+    sentences = cell.claims(rounds * CONTROL_POOL)
     claims = iter(sentences.unique("paper_id", keep="last", maintain_order=True).to_dicts())
-    drawn = [(subtype, list(islice(claims, count)), count) for subtype, count in CONTROLS]
+    drawn = [(subtype, list(islice(claims, count)), count) for subtype, count in CONTROLS * rounds]
     return [
         Brief(cell.subfield, CONTROL, evidence, subtype) for subtype, evidence, count in drawn if len(evidence) == count
     ]
 
 
-QUESTION_SOURCE = QuestionSource(in_each_cell(draw), GENERATED, position=4, draw_plain=in_each_cell(draw, PlainCell))
+QUESTION_SOURCE = QuestionSource(
+    in_each_cell(controls_from), GENERATED, position=4, draw_plain=in_each_cell(controls_from, PlainCell)
+)

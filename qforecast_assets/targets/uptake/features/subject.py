@@ -16,14 +16,13 @@ from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import as_matrix, embed, unit
 from qforecast_assets.literature.embeddings.space import Space
-from qforecast_assets.literature.relevance.cross_encoder import relevance
+from qforecast_assets.literature.relevance.cross_encoder import IRRELEVANT, relevance
+from qforecast_assets.literature.retrieval import credits
 from qforecast_assets.study.storage import feature_columns
-from qforecast_assets.targets.uptake.features.coverage import credits, mean_of_best
+from qforecast_assets.targets.uptake.features.coverage import mean_of_best
 from qforecast_assets.targets.uptake.long_forms import in_full
 
 NEAREST, SHORTLIST, BEST_READ, NAMED_TERMS = 10, 6, 3, 4
-# What the cross-encoder gives to an unrelated text.
-IRRELEVANT = -11.0
 SHORTEST_QUOTE = 40
 # Breadth is whole up to the first number of terms, and gone at the second.
 FEW_TERMS, MANY_TERMS = 10, 16
@@ -47,6 +46,11 @@ def quoted_from(subject: str, texts: list[str]) -> list[bool]:
     return [len(quote) >= SHORTEST_QUOTE and quote in letters(text) for text in texts]
 
 
+def remainders_of(vectors: np.ndarray, topics: np.ndarray) -> list[bytes]:
+    remainders = vectors - topics * (vectors * topics).sum(axis=1, keepdims=True)
+    return [row.round(6).astype("<f4").tobytes() for row in remainders]
+
+
 def search(
     about: pl.Series, coverage: np.ndarray, vectors: np.ndarray, papers: np.ndarray, texts: pl.Series
 ) -> Columns:
@@ -57,12 +61,10 @@ def search(
         coverage[row, likely[quoted]] = cosines[row, likely[quoted]] = 0
         shortlists.append(likely[~quoted][:SHORTLIST].tolist())
     nearest, similarities = top(cosines, NEAREST)
-    topics = unit(papers[nearest].sum(axis=1))
-    remainders = vectors - topics * (vectors * topics).sum(axis=1, keepdims=True)
     return {
         "subject_coverage": mean_of_best(coverage),
         "subject_similarity": row_means(similarities),
-        "subject_remainder": [row.round(6).astype("<f4").tobytes() for row in remainders],
+        "subject_remainder": remainders_of(vectors, unit(papers[nearest].sum(axis=1))),
         "shortlist": pl.Series(shortlists, dtype=pl.List(pl.Int64)),
     }
 

@@ -1,6 +1,7 @@
-"""v5: a ridge logistic regression on a question's subject, with no weight on any word."""
+"""v5 and v6: a ridge logistic regression on a question's subject, with no weight on any word."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import expit
 
 from qforecast_assets.forecasting.predictions.model import Forecaster, Training, commonest_sources
 from qforecast_assets.literature.embeddings.embedder import as_matrix
-from qforecast_assets.study.storage.feature_columns import CLOSENESS
+from qforecast_assets.study.storage.feature_columns import CLOSENESS, SUBJECT, over_field
 from qforecast_assets.targets.uptake.fitting.linear import has_known_source
 from qforecast_assets.targets.uptake.fitting.meaning_reasons import reasons_from
 
@@ -53,6 +54,8 @@ def design(rows: pl.DataFrame, known: pl.DataFrame, sources: Sequence[str]) -> d
 class MeaningForecaster(Forecaster):
     """A question whose source the training set does not have is scored by a fit without sources."""
 
+    name = "v5"
+
     def __init__(self, training: Training) -> None:
         self.training, self.sources = training, tuple(commonest_sources(training.rows))
         self.weights = cache(self.fit)
@@ -71,7 +74,7 @@ class MeaningForecaster(Forecaster):
                 model = LogisticRegression(max_iter=2000).fit(x, known["addressed"].to_numpy())
             return [pl.DataFrame({"weight": [*model.coef_[0], *model.intercept_]})]
 
-        return self.training.keep(f"model-v5-{len(sources)}", compute)[0]["weight"].to_numpy()
+        return self.training.keep(f"model-{self.name}-{len(sources)}", compute)[0]["weight"].to_numpy()
 
     def effects(self, rows: pl.DataFrame) -> pl.DataFrame:
         """What each part adds to each question's log-odds."""
@@ -90,3 +93,22 @@ class MeaningForecaster(Forecaster):
     def reasons(self, rows: pl.DataFrame) -> pl.Series:
         pairs = zip(self.effects(rows).to_dicts(), rows.drop("subject_remainder").to_dicts(), strict=True)
         return pl.Series("reasons", [reasons_from(*pair) for pair in pairs], pl.List(pl.String))
+
+
+def as_subject(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(pl.col(over_field(name)).alias(name) for name in SUBJECT)
+
+
+class FieldForecaster(MeaningForecaster):
+    """The same fit, to the whole field's counterparts of those features."""
+
+    name = "v6"
+
+    def __init__(self, training: Training) -> None:
+        super().__init__(replace(training, rows=as_subject(training.rows)))
+
+    def probability(self, rows: pl.DataFrame) -> np.ndarray:
+        return super().probability(as_subject(rows))
+
+    def reasons(self, rows: pl.DataFrame) -> pl.Series:
+        return super().reasons(as_subject(rows))

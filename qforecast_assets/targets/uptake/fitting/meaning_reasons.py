@@ -1,4 +1,4 @@
-"""Why v5 gives a question its probability: the closest past paper, the topic, and what else moves it."""
+"""Why v5 or v6 gives a question its probability: the closest past paper, the topic, and what else moves it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ def reasons_from(effects: Mapping[str, float], row: Mapping[str, Any]) -> list[s
     topic = f" on its topic ({row['subject_topic']})" if row["subject_topic"] else ""
     degree = "as closely as" if abs(closeness) < SMALLEST_LOG_ODDS else f"{more_or_less(closeness)} closely than"
     papers = f"Past papers{topic} speak to it {degree} usual"
-    papers += f"; the closest is {row['subject_paper']}" if row["subject_paper"] else "; the subfield has none"
+    papers += f"; the closest is {row['subject_paper']}" if row["subject_paper"] else "; there is none to name"
     added = f" ({row['subject_gap']})" if row["subject_gap"] else ""
     others = {
         "It is a short, broad question" if (row["subject_breadth"] or 0) > 0.5 else "It is a narrow question": breadth,

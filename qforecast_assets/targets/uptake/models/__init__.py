@@ -14,3 +14,10 @@ def is_pretrained(name: str) -> bool:
     """Whether it is a model of ours that needs the cross-encoder."""
     read = features_for(FEATURES.all(), MODELS[name].inputs) if name in MODELS.names else {}
     return any(feature.needs_cross_encoder for feature in read.values())
+
+
+def headline_for(candidates: str, is_offline: bool) -> str:
+    """Our best model that searches the papers that the labels do."""
+    if candidates == "field":
+        return "v6_offline" if is_offline else "v6"
+    return "v4" if is_offline else "v5"
