@@ -1,21 +1,13 @@
-"""The Python interface. docs/python.md introduces it, and the commands are thin over it.
-
-Every function raises QforecastError, with the cause and the remedy, for bad input or a step that the rules forbid.
-Progress goes to the logger `qforecast`. What only one method needs is imported there, to keep the others quick.
-"""
+"""One study, with a method for each command."""
 
 import logging
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from datetime import date
-from os import PathLike
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
-from qforecast_assets.common.dates import parse_cutoff
+from qforecast_assets.api.arguments import Day, Location, Questions, Split, as_day, as_files, as_list, as_text
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.common.files import write_atomically
 from qforecast_assets.exchange.withdrawing import describe_withdrawals, withdraw
@@ -29,40 +21,6 @@ if TYPE_CHECKING:
     from qforecast_assets.evaluation.verdict.stage import Verdict
 
 log = logging.getLogger("qforecast")
-Location = str | PathLike[str]
-Day = date | str
-Questions = str | Sequence[str] | Path | pl.DataFrame
-Split = Literal["source", "cohort", "subfield"]
-
-
-def as_day(day: Day) -> date:
-    return parse_cutoff(str(day))
-
-
-def as_text(day: Day | None) -> str | None:
-    return str(day) if day else None
-
-
-def as_list(names: Day | Sequence[Day]) -> list[str]:
-    return [str(names)] if isinstance(names, str | date | int) else [str(name) for name in names]
-
-
-@contextmanager
-def as_files(sources: Sequence[Location | pl.DataFrame]) -> Iterator[list[str]]:
-    """A frame enters a study as a file would."""
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = [
-            Path(scratch, f"frame-{number}.parquet") if isinstance(source, pl.DataFrame) else Path(source)
-            for number, source in enumerate(sources, start=1)
-        ]
-        for source, path in zip(sources, paths, strict=True):
-            if isinstance(source, pl.DataFrame):
-                source.write_parquet(path)
-        try:
-            yield [str(path.resolve()) for path in paths]
-        except QforecastError as error:
-            error.args = (str(error).replace(f"{Path(scratch).resolve()}/", ""),)
-            raise
 
 
 class Study:
@@ -403,86 +361,6 @@ class Study:
 
     def verify(self, ca: Location | None = None) -> list[str]:
         """Check that nothing sealed has changed. Returns what was verified, or raises with every fault."""
-        return verify(self.path, ca)
+        from qforecast_assets.exchange.proof.verification import verify_path
 
-
-def create_study(
-    folder: Location, *, field: Location = "astro-ph", cutoffs: Day | Sequence[Day] = (), **settings: Any
-) -> Study:
-    """Make a study folder. `settings` are any keys of qforecast.toml, with a dict for each of its tables.
-
-    `field` is a file, a built-in name, "auto", "arxiv:CATEGORY" or "openalex:ID".
-    """
-    from qforecast_assets.planning.choices import new_study_folder
-
-    return Study(new_study_folder(Path(folder), str(field), list(map(as_day, as_list(cutoffs))), settings).root)
-
-
-def demo(folder: Location = "qforecast-demo") -> Study:
-    """Run a whole study on a simulated literature, offline."""
-    from qforecast_assets.planning.demo import DEMO_CUTOFFS, prepare_demo
-
-    papers = prepare_demo(Path(folder))
-    study = Study(folder)
-    study.ingest(papers, complete_through=max(DEMO_CUTOFFS))
-    study.run()
-    return study
-
-
-def score(questions: Questions, study: Location = ".", **options: Any) -> pl.DataFrame:
-    """`Study(study).score(questions, **options)`."""
-    return Study(study).score(questions, **options)
-
-
-def verify(path: Location, ca: Location | None = None) -> list[str]:
-    """Check a study, a bundle or a folder with FREEZE*.json. Returns what was verified, or raises with every fault."""
-    from qforecast_assets.exchange.proof.verification import verify_path
-
-    return verify_path(Path(path), Path(ca) if ca else None)
-
-
-def compare(*studies: Study | Location, outcome: str | None = None) -> pl.DataFrame:
-    """The headline figures of several studies, for each outcome, on the cutoffs that they share."""
-    from qforecast_assets.evaluation.comparison import headline_rows, side_by_side
-
-    folders = [(study if isinstance(study, Study) else Study(study))._open() for study in studies]
-    return pl.concat(map(headline_rows, side_by_side(folders, outcome)))
-
-
-def evaluate_scores(
-    scores: Location | pl.DataFrame,
-    cohorts: Day | Sequence[Day] = (),
-    *,
-    by: Split | None = None,
-    versus: str | None = None,
-    hypotheses: Location | None = None,
-) -> pl.DataFrame:
-    """Metrics, or verdicts on `hypotheses`, from `cohort, source, addressed` and a column for each model."""
-    from qforecast_assets.evaluation.hypotheses.hypothesis import read_hypotheses
-    from qforecast_assets.evaluation.hypotheses.verdicts import file_verdicts
-    from qforecast_assets.evaluation.metrics.evaluation import evaluate_table
-    from qforecast_assets.evaluation.metrics.score_file import read_scores
-
-    with as_files([scores]) as (path,):
-        table = read_scores(Path(path))
-    if hypotheses:
-        return file_verdicts(read_hypotheses(str(hypotheses)), table)
-    return evaluate_table(table, as_list(cohorts), by, versus)
-
-
-def report_scores(
-    scores: Location | pl.DataFrame, out: Location | None = None, *, figures: Location | None = None
-) -> Path:
-    """The tables and the skill-by-cutoff figure of what `evaluate_scores` reads, as one page. Returns its path."""
-    from qforecast_assets.reporting.scores.page import write_scores_report
-
-    with as_files([scores]) as (path,):
-        return write_scores_report(Path(path), Path(out or "scores.html"), Path(figures) if figures else None)
-
-
-def rater_agreement(ratings: Location | pl.DataFrame) -> pl.DataFrame:
-    """Cohen's kappa for each pair of raters, from `item_id` and a column of yes and no for each."""
-    from qforecast_assets.evaluation.metrics.agreement import file_agreement
-
-    with as_files([ratings]) as (path,):
-        return file_agreement(Path(path))
+        return verify_path(self.path, Path(ca) if ca else None)
