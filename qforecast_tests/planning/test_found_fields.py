@@ -64,7 +64,7 @@ def test_papers_after_a_cutoff_change_neither_its_subfields_nor_its_forecasts(tm
         Study(root).ingest(by_year(papers(last)), complete_through=last)
         qf(root, "run", *options)
     assert [(root / "report.html").exists() for root in (whole, cut)] == [True, False]
-    assert "<h1>Which questions will" in (whole / "report.html").read_text()
+    assert "<h1>Open problems and themes, and where" in (whole / "report.html").read_text()
     assert (whole / "field.toml").read_text() == (cut / "field.toml").read_text()
     assert set(StudyFolder(whole).field.subfields) >= HOSTS
     ours, theirs = (StudyFolder(root).ledger.frozen_parts() for root in (whole, cut))

@@ -16,7 +16,15 @@ from qforecast_assets.reporting.report import rendering
 
 def packed_data(path):
     packed = re.search(r'<script id="packed"[^>]*>(.*?)</script>', path.read_text())[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed)))
+    data = json.loads(gzip.decompress(base64.b64decode(packed)))
+    columns = data["questions"]
+    rows = [
+        {name: values[i] for name, values in columns.items() if values[i] is not None}
+        for i in range(len(columns["id"]))
+    ]
+    for number, cohort in enumerate(data["cohorts"]):
+        cohort["questions"] = [row for row in rows if row["cohort"] == number]
+    return data
 
 
 @contextmanager
@@ -49,6 +57,13 @@ def listed_ids(page):
         page.click("#more")
     ids = "links => links.map(link => new URLSearchParams(link.hash.slice(1)).get('open'))"
     return page.eval_on_selector_all("#questions tbody .question > a", ids)
+
+
+def downloaded(page, button):
+    """The name and the content of the file that it saves."""
+    with page.expect_download() as started:
+        button.click()
+    return started.value.suggested_filename, started.value.path().read_bytes()
 
 
 def visit(page, url):

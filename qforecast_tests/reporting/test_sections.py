@@ -1,17 +1,23 @@
 import csv
+import io
 import re
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pytest
 from bs4 import BeautifulSoup
 
 from qforecast_assets import Study
+from qforecast_assets.reporting.attention.change_words import change_paragraphs
+from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.paths import path_words
-from qforecast_assets.reporting.intervals import with_interval
+from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.rendering import TERMS
+from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import LAST, LOCAL, SECOND, column, qf, refusal, sql
-from qforecast_tests.reporting.pages import in_browser
+from qforecast_tests.reporting.conftest import PROVISIONAL
+from qforecast_tests.reporting.pages import downloaded, in_browser
 
 
 def read(root):
@@ -26,14 +32,14 @@ def rows_of(section):
     return [[words(cell) for cell in row.select("td")] for row in section.select("tr:has(td)")]
 
 
-def test_the_opening_gives_the_questions_then_the_forecast_then_the_verdict(everything):
+def test_the_opening_gives_the_map_then_the_forecasts_then_the_verdicts(everything):
     page = read(everything)
     (most_raised,) = column(everything, f"SELECT question_id FROM problems WHERE cutoff = '{LAST}' AND rank = 1")
-    assert page.h1.text == "Which embers questions will gain attention in 2012 to 2014?"
-    assert re.search(r"abstracts of 2004 to 2011 state \d+ open questions", words(page.header))
+    assert page.h1.text == "Open problems and themes in embers, and where they are heading"
+    assert re.search(r"abstracts of 2004 to 2011 state \d+ open problems", words(page.header))
     assert most_raised in page.select_one("#forecast .paths a")["href"]
     sections = [section["id"] for section in page.select("section")]
-    assert sections[:5] == ["forecast", "themes", "map", "trust", "explore"]
+    assert sections[:7] == ["map", "forecast", "themes", "taken-up", "changes", "trust", "explore"]
     assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
     assert all(page.find(id=link["href"][1:]) for link in page.select("a.term"))
     # None of this small census rose, so the first figures are those of the themes.
@@ -41,6 +47,27 @@ def test_the_opening_gives_the_questions_then_the_forecast_then_the_verdict(ever
     where = "question_set = 'themes' AND model = 'growth' AND metric = 'auc_same_cutoff' AND versus = 'persistence'"
     (gain,) = column(everything, f"SELECT value FROM metrics WHERE {where}")
     assert f"The figure to go by: gain over the rule {gain:+.2f}" in words(page.select_one("#trust .figures div"))
+
+
+def test_the_sealed_forecast_of_uptake_stands_beside_the_map_with_its_verdict(everything):
+    page, verdict = read(everything), Study(everything).verdict("uptake")
+    joined = "questions JOIN predictions USING (cutoff, question_set, question_id)"
+    chosen = f"cutoff = '{LAST}' AND question_set = 'generated' AND model = 'v4' AND source <> 'control'"
+    best = sql(everything, f"FROM {joined} WHERE {chosen} ORDER BY probability DESC, question_id").row(0, named=True)
+    assert words(page.select_one("#taken-up li")) == f"{as_chance(best['probability'])} {best['question']}"
+    assert verdict.grade.lower() in words(page.find(id="taken-up"))
+    assert verdict.grade in words(page.header.select_one("div:has(> a[href='#taken-up'])"))
+
+
+def test_the_brief_is_saved_from_the_page_which_also_says_what_changed(everything, tmp_path):
+    qf(everything, "brief", "--out", tmp_path / "brief.md")
+    with in_browser(everything / "report.html") as page:
+        markdown, word = (downloaded(page, page.get_by_role("link", name=name)) for name in ("Markdown", "Word"))
+        changed = " ".join(page.inner_text("#changes").split())
+    assert markdown == (f"brief-{LAST}.md", (tmp_path / "brief.md").read_bytes())
+    assert b"The main open problems" in ZipFile(io.BytesIO(word[1])).read("word/document.xml")
+    paragraphs = change_paragraphs(changes_since(StudyFolder(everything), LAST))
+    assert str(PROVISIONAL) in changed and all(f"{heading} {text}" in changed for heading, text in paragraphs)
 
 
 def test_a_language_model_judge_is_named_with_its_own_baseline_and_its_exposure(everything):
@@ -68,7 +95,9 @@ def test_a_timestamp_is_shown_only_for_the_seals_that_it_covers(everything):
 def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
     names = [figure["data-name"] for figure in read(everything).select("figure")]
     saved = {path.name for path in (everything / "figures").glob("[!.]*")}
-    assert len(names) == 8 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
+    # None of this census rose, so only its themes have a skill to draw.
+    assert "attention_themes_by_cutoff" in names
+    assert len(names) == 9 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
     for name in set(names) - {"seals"}:
         about = next(csv.DictReader((everything / "figures" / f"{name}.csv").read_text().splitlines()))["about"]
         assert all(
@@ -77,10 +106,9 @@ def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
     with in_browser(everything / "report.html") as page:
 
         def download(file):
-            with page.expect_download() as started:
-                page.get_by_label(f"Save {file}").click()
-            assert started.value.suggested_filename == file
-            return started.value.path().read_bytes()
+            name, content = downloaded(page, page.get_by_label(f"Save {file}"))
+            assert name == file
+            return content
 
         assert download("field.csv") == (everything / "figures" / "field.csv").read_bytes()
         assert ElementTree.fromstring(download("validity.svg")).tag == "{http://www.w3.org/2000/svg}svg"
@@ -118,6 +146,10 @@ def test_the_report_gives_the_themes_and_the_map_as_the_commands_do(everything):
     heights = [float(bar["height"]) for bar in shown.select("rect.past")]
     shares = [found / total for found, total in zip(first["matches_by_year"], first["papers_by_year"], strict=True)]
     assert [h / max(heights) for h in heights] == pytest.approx([s / max(shares) for s in shares], abs=0.02)
+    fading = study.themes(outlook="fading")["question"]
+    assert fading[0] in words(page.select("#themes .paths")[1]) and fading[0] in map(
+        words, page.select("#map .fading a")
+    )
     assert [words(name) for name in page.select("#map h3")] == study.map()["area"].to_list()
     with in_browser(everything / "report.html") as browser:
         browser.click("#themes .paths a")

@@ -22,8 +22,8 @@ TEXT_RULES = {
     r"\\(?:rm|mathrm|text|textit|emph)\b ?|['’]s\b": "",
     r"\$?[_^](?=\d)|(?<=\d)\$": "",
     rf"\b({PREFIXES})-(?=[a-z]{{4}})": r"\1",
-    **{letter: f" {name} " for letter, name in GREEK.items()},
 }
+GREEK_RULES = {letter: f" {name} " for letter, name in GREEK.items()}
 # For each word, in this order. They leave "transition" apart from "transit", and "plane" from "planning".
 WORD_RULES = {
     r"(?<=..)ie[sd]$": "y",
@@ -48,6 +48,7 @@ SMALL_WORDS = (
 )
 
 FOR_TEXTS = [(re.compile(pattern), replacement) for pattern, replacement in TEXT_RULES.items()]
+FOR_GREEK = str.maketrans(GREEK_RULES)
 FOR_WORDS = [(re.compile(pattern), replacement) for pattern, replacement in WORD_RULES.items()]
 
 
@@ -65,7 +66,7 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=100_000)
 def stems(text: str) -> str:
     """With a space between each two. "Gamma-ray bursts" gives "gamma ray burst"."""
-    text = rewritten(unicodedata.normalize("NFKD", text).lower(), FOR_TEXTS)
+    text = rewritten(unicodedata.normalize("NFKD", text).lower(), FOR_TEXTS).translate(FOR_GREEK)
     return " ".join(map(stem, re.findall(WORD, text)))
 
 
@@ -73,4 +74,9 @@ def rules_for_page() -> dict[str, object]:
     def listed(rules: dict[str, str]) -> list[tuple[str, str]]:
         return [(pattern, replacement.replace("\\", "$")) for pattern, replacement in rules.items()]
 
-    return {"text": listed(TEXT_RULES), "word": listed(WORD_RULES), "piece": PIECE, "small_words": SMALL_WORDS}
+    return {
+        "text": listed(TEXT_RULES | GREEK_RULES),
+        "word": listed(WORD_RULES),
+        "piece": PIECE,
+        "small_words": SMALL_WORDS,
+    }

@@ -23,6 +23,8 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.attention.pipeline import View
 from qforecast_assets.targets.attention.stage import open_pipeline
 
+# The columns that a search reads.
+SEARCHED = ["question_id", "question", "query", "evidence", "authors"]
 # No phrase is found across it.
 BREAK = " | "
 # As "GRB", "mRNA" and "SNe", with or without a plural's s.
@@ -63,10 +65,11 @@ class Finder:
         return sorted(names, key=lambda name: (-len(name), name))
 
     @cached_property
-    def by_first_word(self) -> dict[str, list[tuple[str, str]]]:
+    def by_start(self) -> dict[str, list[tuple[str, str]]]:
+        """Each long form and its abbreviation, under its first two words."""
         found = defaultdict(list)
         for short, long in self.long_forms.items():
-            found[stems(long).partition(" ")[0]].append((stems(long), short))
+            found[" ".join(stems(long).split()[:2])].append((stems(long), short))
         return found
 
     def with_other_names(self, text: str) -> str:
@@ -75,8 +78,9 @@ class Finder:
         # By its capitals, since "CAN" may stand for something and "can" does not.
         written = [part for name in CAPITALS.findall(text) for part in (name, *name.split("-"))]
         shorts = {short for name in written for short in (name, name.removesuffix("s")) if short in self.long_forms}
-        for word in self.by_first_word.keys() & own.split():
-            shorts |= {short for long, short in self.by_first_word[word] if holds(own, long)}
+        words = own.split()
+        for start in self.by_start.keys() & {*words, *map(" ".join, pairwise(words))}:
+            shorts |= {short for long, short in self.by_start[start] if holds(own, long)}
         others = (stems(name) for short in sorted(shorts) for name in (short, f"{short}s", self.long_forms[short]))
         return BREAK.join([own, *(name for name in dict.fromkeys(others) if not holds(own, name))])
 

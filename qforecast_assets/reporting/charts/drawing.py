@@ -1,6 +1,8 @@
 """Vega-Lite charts in one style, rendered with no browser and no network."""
 
 import base64
+import struct
+import zlib
 
 import altair as alt
 import polars as pl
@@ -27,7 +29,21 @@ def as_svg(chart: alt.LayerChart | alt.Chart) -> str:
 
 
 def as_png(chart: alt.LayerChart | alt.Chart, scale: float) -> bytes:
-    return vl_convert.vegalite_to_png(styled(chart), scale=scale, allowed_base_urls=[])
+    return recompressed(vl_convert.vegalite_to_png(styled(chart), scale=scale, allowed_base_urls=[]))
+
+
+def recompressed(png: bytes) -> bytes:
+    """The same pixels in about a fifth of the bytes, since the renderer compresses for speed."""
+    start = png.index(b"IDAT") - 4
+    position, pixels = start, b""
+    while png[position + 4 : position + 8] == b"IDAT":
+        (length,) = struct.unpack_from(">I", png, position)
+        pixels += png[position + 8 : position + 8 + length]
+        position += length + 12
+    chunk = b"IDAT" + zlib.compress(zlib.decompress(pixels))
+    return (
+        png[:start] + struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) + png[position:]
+    )
 
 
 def as_pdf(chart: alt.LayerChart | alt.Chart) -> bytes:

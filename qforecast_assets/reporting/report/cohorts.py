@@ -1,19 +1,23 @@
 """A sealed cohort's questions, each with its forecasts, its evidence and what became of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from typing import Any
 
 import polars as pl
 
+from qforecast_assets.common.dates import add_years
 from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.evaluation.standing import Standing, standing_of
 from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.items import attention_seals, items_of, raised_by
+from qforecast_assets.reporting.attention.items import attention_seals, items_of, joined, raised_by
 from qforecast_assets.reporting.attention.people import with_people
+from qforecast_assets.reporting.charts.years import covered
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
 from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -42,6 +46,10 @@ LABELS = {
     ATTENTION: ("rose", ("did not rise", "rose"), ("not rising so far", "rising so far")),
     UPTAKE: ("addressed", ("not taken up", "taken up"), ("not taken up so far", "taken up so far")),
 }
+# Shares are shown to two figures, so a smaller rise than this may not show in them.
+PLAIN_RISE = 1.1
+# By outcome, model and set.
+Verdicts = Callable[[str, str, str], Verdict]
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,24 @@ class Listing:
     def add(self, columns: pl.DataFrame) -> None:
         self.rows = self.rows.join(columns, on="question_id", how="left", maintain_order="left")
 
+    @property
+    def covered_years(self) -> pl.DataFrame:
+        """Its years, each saying whether it is `covered` by the corpus."""
+        if self.years.is_empty():
+            return self.years
+        past = (self.years["end"] <= self.cohort.cutoff).sum()
+        papers = self.years["papers"].to_list()
+        # The last year may have only begun, so it is not held against the others.
+        return self.years.with_columns(covered=pl.Series(covered(papers[:past]) + [n > 0 for n in papers[past:]]))
+
+    @property
+    def past_start(self) -> date:
+        """The day before its past window, or before the first year of that which the corpus covers."""
+        cutoff, years = self.cohort.cutoff, self.covered_years
+        if years.is_empty() or not years["covered"].any():
+            return add_years(cutoff, -self.first_seal.settings["past_years"])
+        return add_years(years.filter("covered")["end"][0], -1)
+
     def outcomes(self, row: dict[str, Any]) -> list[dict[str, Any]]:
         """What became of one of its questions, in words that a provisional label cannot pass for final in."""
         found = []
@@ -81,6 +107,8 @@ class Listing:
             column, final, so_far = LABELS[outcome]
             if (happened := row.get(column)) is not None:
                 words = (so_far if track.provisional else final)[happened]
+                if outcome == ATTENTION and happened and (row["seen_ratio"] or PLAIN_RISE) < PLAIN_RISE:
+                    words = "rising slightly so far" if track.provisional else "rose slightly"
                 found.append(
                     {"outcome": outcome, "words": words, "happened": happened, "provisional": track.provisional}
                 )
@@ -113,34 +141,48 @@ def shown_seal(study: StudyFolder, cohort: Cohort, outcome: str) -> Seal | None:
     return seals.get(GROWTH if outcome == ATTENTION else TARGETS[outcome].headline(seals)) if seals else None
 
 
-def track_of(study: StudyFolder, seal: Seal | None, labelling: Labelling | None, intended: str) -> Track:
+def track_of(
+    study: StudyFolder, seal: Seal | None, labelling: Labelling | None, intended: str, verdicts: Verdicts
+) -> Track:
     standing = standing_of(study, [seal] if seal else [], [labelling] if labelling else [])
-    verdict = verdict_on(study, TARGETS[seal.target], str(seal.model), seal.question_set) if seal else None
+    verdict = verdicts(seal.target, str(seal.model), seal.question_set) if seal else None
     instrument = labelling.instrument if labelling else intended
     return Track(Instrument(instrument).target, seal.model if seal else None, instrument, standing, labelling, verdict)
 
 
-def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField) -> Listing:
-    """Nothing after the cutoff is counted or judged beyond what the ledger's labels saw, so an embargo stands."""
-    questions, evidence = read_cohort(study, cohort)
-    rows = questions.select("question_id", "question", "subfield", "source", control=is_control())
-    listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
-    listing.add(raised_by(evidence, papers.listed(date.min, cohort.cutoff))["question_id", "evidence"])
+def shared_verdicts(study: StudyFolder) -> Verdicts:
+    """A set has the same verdict at every cutoff, so each is weighed once."""
+    return cache(lambda outcome, model, question_set: verdict_on(study, TARGETS[outcome], model, question_set))
+
+
+def rows_of(study: StudyFolder, cohort: Cohort, papers: WholeField) -> pl.DataFrame:
+    """As the commands list them, if they do."""
     if attention_seals(study, cohort):
-        add_attention(study, listing, papers)
+        items = with_people(study, cohort, items_of(study, cohort))
+        return items.rename({"probability": "rise", "reasons": "rise_reasons"})
+    questions, evidence = read_cohort(study, cohort)
+    quoted = raised_by(evidence, papers.listed(date.min, cohort.cutoff))["question_id", "evidence"]
+    return joined(questions["question_id", "question", "subfield", "source"], quoted)
+
+
+def list_cohort(study: StudyFolder, cohort: Cohort, papers: WholeField, verdicts: Verdicts) -> Listing:
+    """Nothing after the cutoff is counted or judged beyond what the ledger's labels saw, so an embargo stands."""
+    rows = rows_of(study, cohort, papers).with_row_index("place").with_columns(control=is_control())
+    listing = Listing(cohort, study.ledger.all_seals(cohort)[0], embargo(study, cohort) is not None, rows)
+    if attention_seals(study, cohort):
+        add_attention(study, listing, papers, verdicts)
     if study.ledger.seals(cohort):
-        add_uptake(study, listing)
+        add_uptake(study, listing, papers, verdicts)
     return listing
 
 
-def add_attention(study: StudyFolder, listing: Listing, papers: WholeField) -> None:
+def add_attention(study: StudyFolder, listing: Listing, papers: WholeField, verdicts: Verdicts) -> None:
     cohort = listing.cohort
     seal = attention_seals(study, cohort)[0]
     labelling = study.ledger.labellings().get((cohort, seal.trained_on))
-    listing.tracks[ATTENTION] = track_of(study, shown_seal(study, cohort, ATTENTION), labelling, seal.trained_on)
-    items = with_people(study, cohort, items_of(study, cohort)).with_row_index("place")
-    items = items.drop("question", "subfield", "source", "evidence")
-    listing.add(items.rename({"probability": "rise", "reasons": "rise_reasons"}))
+    listing.tracks[ATTENTION] = track_of(
+        study, shown_seal(study, cohort, ATTENTION), labelling, seal.trained_on, verdicts
+    )
     if labelling:
         listing.add(read_round(study, labelling, tables.ATTENTION_COUNTS).select("question_id", rose="rising"))
     if query_seals(study, cohort):
@@ -151,7 +193,6 @@ def add_trends(
     study: StudyFolder, listing: Listing, papers: WholeField, seal: Seal, labelling: Labelling | None
 ) -> None:
     cohort, cutoff = listing.cohort, listing.cohort.cutoff
-    queries = read_sealed(study, tables.QUERIES, cohort)
     coverage = Coverage(
         read_round(study, labelling, tables.COUNTED_COVERAGE)
         if labelling
@@ -170,15 +211,19 @@ def add_trends(
             papers.identity(date.min, cutoff),
             papers.identity(cutoff, last),
         ],
-        lambda: measure_trends(papers, queries, cutoff, ends, last, coverage.is_counted),
+        lambda: measure_trends(
+            papers, read_sealed(study, tables.QUERIES, cohort), cutoff, ends, last, coverage.is_counted
+        ),
     )
     listing.add(trends)
 
 
-def add_uptake(study: StudyFolder, listing: Listing) -> None:
+def add_uptake(study: StudyFolder, listing: Listing, papers: WholeField, verdicts: Verdicts) -> None:
     cohort = listing.cohort
     seal, labelling = shown_seal(study, cohort, UPTAKE), labelling_of(study, cohort)
-    listing.tracks[UPTAKE] = track_of(study, seal, labelling, study.ledger.seals(cohort)[0].intended_instrument)
+    listing.tracks[UPTAKE] = track_of(
+        study, seal, labelling, study.ledger.seals(cohort)[0].intended_instrument, verdicts
+    )
     if labelling:
         listing.add(read_round(study, labelling)["question_id", "addressed", "rationale", "supporting_ids"])
     if seal:
@@ -190,6 +235,8 @@ def add_uptake(study: StudyFolder, listing: Listing) -> None:
     if ATTENTION not in listing.tracks and len(listing.rows):
         # Without a sealed query, the trend is that of the question's subfield.
         past = Literature(study).known_past(cohort.cutoff)
-        listing.years = pl.DataFrame({"end": year_ends(cohort.cutoff, past.years, cohort.cutoff)})
+        ends = year_ends(cohort.cutoff, past.years, cohort.cutoff)
+        totals = [len(papers.listed(add_years(end, -1), end)) for end in ends]
+        listing.years = pl.DataFrame({"end": ends, "papers": totals})
         around = with_surroundings(listing.rows["question_id", "question", "subfield"], past)
         listing.add(around.select("question_id", "trend", near="near_per_year", shares="share_per_year"))

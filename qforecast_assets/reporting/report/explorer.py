@@ -10,25 +10,28 @@ from typing import Any
 
 import polars as pl
 
+from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.dates import years_between
+from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words, seen_words
 from qforecast_assets.reporting.attention.topic_words import rules_for_page
-from qforecast_assets.reporting.attention.topics import Finder
-from qforecast_assets.reporting.intervals import as_chance
+from qforecast_assets.reporting.attention.topics import SEARCHED, Finder
+from qforecast_assets.reporting.intervals import as_chance, as_ratio
 from qforecast_assets.reporting.latex import readable
 from qforecast_assets.reporting.report.cohorts import Listing, Track
 from qforecast_assets.reporting.report.opening import Opening
 from qforecast_assets.reporting.report.rendering import spaced
+from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION
 
 AUTHORS_CHARACTERS = 90
 LATEST_PAPERS = 3
 COPIED = ["control", "outlook", "neglected", "emerging", "groups", "query", "coverage", "problems"]
-COPIED += ["near", "later_papers", "supporting_ids", "shares"]
+COPIED += ["near", "later_papers", "supporting_ids", "shares", "place", "texts", "names"]
 ROUNDED = {"rise": 5, "uptake": 5, "seen_ratio": 3, "neglect": 3}
 ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "high", "after")}
 
@@ -51,7 +54,6 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
             **{name: row.get(name) for name in COPIED},
             **{name: round(row[name], places) for name, places in ROUNDED.items() if row.get(name) is not None},
         }
-        packed["texts"], packed["names"] = finders[listing.cohort.cutoff].index(row)
         packed |= attention_words(row, typeset) if ATTENTION in listing.tracks else {"trend": row.get("trend")}
         for name in ("rise", "uptake"):
             if name in packed:
@@ -59,18 +61,39 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
                 packed[f"{name}_reasons"] = list(map(typeset, row.get(f"{name}_reasons") or []))
         return {name: value for name, value in packed.items() if value not in (None, "", [])}
 
-    cohorts = [
-        about(listing) | {"questions": [question(listing, row) for row in listing.rows.to_dicts()]}
-        for listing in listings
+    questions = [
+        question(listing, row) | {"cohort": number}
+        for number, listing in enumerate(listings)
+        for row in with_index(study, listing, finders[listing.cohort.cutoff]).to_dicts()
     ]
     return {
         "simulated": study.field.simulated,
+        "field": field_name(study.field, study.root),
         "leading": str(opening.listing.cohort),
         "search": rules_for_page(),
         "phrases": {str(day): finder.phrases for day, finder in finders.items()},
-        "cohorts": cohorts,
-        "papers": papers_of(study, [row for cohort in cohorts for row in cohort["questions"]]),
+        "cohorts": list(map(about, listings)),
+        "questions": by_column(questions),
+        "papers": papers_of(study, questions),
     }
+
+
+def with_index(study: StudyFolder, listing: Listing, finder: Finder) -> pl.DataFrame:
+    """Its rows, with the `texts` and `names` that each answers to in a search."""
+    rows = listing.rows.select(name for name in SEARCHED if name in listing.rows.columns)
+
+    def index() -> Frames:
+        schema = dict.fromkeys(("texts", "names"), pl.List(pl.String))
+        return [pl.DataFrame(list(map(finder.index, rows.to_dicts())), schema, orient="row")]
+
+    inputs = [finder.long_forms, sha256(rows.write_ndjson().encode())]
+    return listing.rows.hstack(study.scratch("-".join(["search", *listing.cohort.key]), inputs, index)[0])
+
+
+def by_column(questions: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """Like values compress best side by side, and an item says much the same at each cutoff."""
+    rows = sorted(questions, key=lambda row: (row["id"], row["cohort"]))
+    return {name: [row.get(name) for row in rows] for name in sorted(set().union(*rows))}
 
 
 def attention_words(row: dict[str, Any], typeset: Callable[[str], str]) -> dict[str, Any]:
@@ -82,7 +105,8 @@ def attention_words(row: dict[str, Any], typeset: Callable[[str], str]) -> dict[
         "course": course_words(row),
         "seen_text": seen_words(forecast),
         "superseded": row["superseded"] or None,
-        "place": row["place"] if "emerging" in row else None,
+        "seen_times": None if row["seen_ratio"] is None else as_ratio(row["seen_ratio"], row["rose"]),
+        "rank": row["rank"] if "emerging" in row else None,
         "authors": [(typeset(one["author"]), one["papers"]) for one in row["authors"]],
         "latest_papers": [paper["paper_id"] for paper in row["latest_papers"][:LATEST_PAPERS]],
     }
@@ -104,7 +128,7 @@ def about(listing: Listing) -> dict[str, Any]:
         "window": years_between(cohort.cutoff, end),
         "embargoed": listing.embargoed,
         "listed_through": listing.listed_through,
-        "years": listing.years.to_dicts(),
+        "years": listing.covered_years.to_dicts(),
         **{outcome: described(track) for outcome, track in listing.tracks.items()},
     }
 

@@ -1,15 +1,17 @@
 """The forecast that the report leads with: its ends, and its picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
+from urllib.parse import urlencode
 
 import polars as pl
 
-from qforecast_assets.common.dates import add_years, years_between
+from qforecast_assets.common.dates import years_between
 from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.reporting.attention.paths import SUPERSEDED
-from qforecast_assets.reporting.attention.selection import view_of
+from qforecast_assets.reporting.attention.selection import Selection
 from qforecast_assets.reporting.charts.field import field_picture
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.latex import plain
@@ -43,7 +45,8 @@ class Opening:
     def words(self) -> dict[str, str]:
         """What the page calls this outcome."""
         words = TERMS["forecasts"][self.track.outcome if self.track else UPTAKE]
-        return {key: text.format(window=self.window, past=self.past) for key, text in words.items()}
+        noun = "problem" if self.listing.cohort.question_set == CENSUS else "question"
+        return {key: text.format(window=self.window, past=self.past, noun=noun) for key, text in words.items()}
 
     @property
     def has_outlooks(self) -> bool:
@@ -59,8 +62,7 @@ class Opening:
 
     @property
     def past(self) -> str:
-        cutoff = self.listing.cohort.cutoff
-        return years_between(add_years(cutoff, -self.listing.first_seal.settings["past_years"]), cutoff)
+        return years_between(self.listing.past_start, self.listing.cohort.cutoff)
 
     @property
     def window(self) -> str:
@@ -74,19 +76,21 @@ class Opening:
         """Each with the explorer's filter that gives the rest of it."""
         rows = self.forecast
         if not self.has_outlooks:
+            cohort = urlencode({"cohort": self.listing.cohort})
             return [
-                listed("Likeliest to be taken up", "up", "sort=uptake", rows),
-                listed("Least likely", "down", "sort=no-uptake", rows.reverse()),
+                listed("Likeliest to be taken up", "up", f"{cohort}&sort=uptake", rows),
+                listed("Least likely", "down", f"{cohort}&sort=no-uptake", rows.reverse()),
             ]
         likeliest = listed("Likeliest to rise", "up", "sort=rise", rows)
         if self.is_superseded:
             return [likeliest, listed("Least likely", "down", "sort=fade", rows.reverse())]
         rows = self.rows.sort("place")
-        rising = listed("Rising", "up", "outlook=rising", view_of(rows, "rising"))
+        order = "The most raised first. " if self.listing.cohort.question_set == CENSUS else ""
+        rising = of_view("rising", "up", "", rows, order)
         return [
             rising if rising["rows"] else likeliest,
-            listed("Fading", "down", "outlook=fading", view_of(rows, "fading")),
-            listed("Neglected", "", "outlook=neglected&sort=neglect", view_of(rows, "neglected")),
+            of_view("fading", "down", "", rows, order),
+            of_view("neglected", "", "&sort=neglect", rows, "Much raised, little studied. "),
         ]
 
     def shared_problems(self) -> dict[str, Any] | None:
@@ -96,12 +100,27 @@ class Opening:
         return {"total": len(rows), "rows": rows.head(LEADING).to_dicts()} if len(rows) else None
 
 
-def listed(title: str, tone: str, rest: str, rows: pl.DataFrame) -> dict[str, Any]:
+def of_view(name: str, tone: str, rest: str, rows: pl.DataFrame, order: str) -> dict[str, Any]:
+    view = Selection(rows, "question").view(name)
+    return listed(name.capitalize(), tone, f"outlook={name}{rest}", view.rows, order) | {"why_empty": view.why_empty}
+
+
+def listed(title: str, tone: str, rest: str, rows: pl.DataFrame, order: str = "") -> dict[str, Any]:
     """The first of each topic, since one hot topic would fill the list. With few topics, the next ones too."""
-    numbered = rows.with_row_index("order").with_columns(turn=pl.int_range(pl.len()).over("topic"))
+    # A generated set may ask the same in several subfields.
+    distinct = rows.unique("question", keep="first", maintain_order=True)
+    numbered = distinct.with_row_index("order").with_columns(turn=pl.int_range(pl.len()).over("topic"))
     is_lone = pl.col("groups").fill_null(1) == 1
     shown = numbered.sort(is_lone, "turn", "order").head(LISTED).sort("order").to_dicts()
-    return {"title": title, "tone": tone, "filter": rest, "total": len(rows), "rows": shown}
+    return {
+        "title": title,
+        "tone": tone,
+        "order": order,
+        "filter": rest,
+        "total": len(rows),
+        "rows": shown,
+        "why_empty": None,
+    }
 
 
 def leading_cohort(study: StudyFolder) -> Cohort | None:
@@ -118,12 +137,22 @@ def leading_cohort(study: StudyFolder) -> Cohort | None:
     )
 
 
-def open_with(study: StudyFolder, listing: Listing) -> Opening:
-    """With the first of the cohort's outcomes that has a forecast."""
-    track = max(listing.tracks.values(), key=lambda track: bool(track.model), default=None)
+def uptake_beside(study: StudyFolder, opening: Opening, listings: Sequence[Listing]) -> Opening | None:
+    """The latest forecast of uptake, the study's own before an imported one, unless the report leads with one."""
+    if opening.track and opening.track.outcome == UPTAKE:
+        return None
+    forecast = [one for one in listings if UPTAKE in one.tracks and one.tracks[UPTAKE].model]
+    forecast = [one for one in forecast if one.cohort.question_set != TWINS]
+    listing = max(forecast, key=lambda one: one.cohort.question_set == GENERATED, default=None)
+    return open_with(study, listing, listing.tracks[UPTAKE]) if listing else None
+
+
+def open_with(study: StudyFolder, listing: Listing, track: Track | None = None) -> Opening:
+    """By default with the first of the cohort's outcomes that has a forecast."""
+    track = track or max(listing.tracks.values(), key=lambda track: bool(track.model), default=None)
     chance = pl.col(CHANCES[track.outcome]) if track and track.model else pl.lit(None, pl.Float64)
     rows = listing.rows.filter(~pl.col("control")).with_columns(probability=chance)
-    cautions = corpus_cautions(study, listing.years, listing.cohort.cutoff)
+    cautions = corpus_cautions(study, listing.covered_years, listing.cohort.cutoff)
     if track is None or track.outcome == UPTAKE:
         rows = rows.select(pl.exclude("ratio", "area")).with_columns(outlook=pl.lit(None, pl.String), groups=1)
         cautions = []
@@ -141,7 +170,7 @@ def corpus_cautions(study: StudyFolder, years: pl.DataFrame, cutoff: date) -> li
     """From the field's papers in each year. A harvest of arXiv is no sample, so its growth is the field's."""
     if study.field.simulated or study.corpus_state.source == "arxiv" or "papers" not in years.columns:
         return []
-    past = years.filter(pl.col("end") <= cutoff, pl.col("papers") > 0).sort("papers").rows()
+    past = years.filter(pl.col("end") <= cutoff, pl.col("covered")).sort("papers")["end", "papers"].rows()
     if not past or past[-1][1] < UNEVEN_YEARS * past[0][1]:
         return []
     counts = " and ".join(f"{papers:,} from {end.year}" for end, papers in sorted([past[0], past[-1]]))
@@ -159,7 +188,7 @@ def field_figure(opening: Opening, captions: Captions, for_phone: bool = False) 
     marks = "A bar holds the middle half of a row's questions" if for_phone else "Each dot is a question"
     grouping = "area" if opening.has_areas else "subfield"
     key = (
-        f"{len(rows):,} questions at {opening.listing.cohort.cutoff}, by {grouping}. {marks}, "
+        f"{len(rows):,} questions with a forecast at {opening.listing.cohort.cutoff}, by {grouping}. {marks}, "
         f"and the black mark is the median. {words['meaning']} {' '.join(opening.cautions)}"
     )
     origin = f"Model {track.model}: {track.verdict.grade.lower()}. {provenance(track.instrument, track.standing)}"

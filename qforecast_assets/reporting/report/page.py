@@ -12,14 +12,16 @@ from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.charts.saving import save_figures
 from qforecast_assets.reporting.report.checks import validity
-from qforecast_assets.reporting.report.cohorts import list_cohort, listed_cohorts
+from qforecast_assets.reporting.report.cohorts import Verdicts, list_cohort, listed_cohorts, shared_verdicts
 from qforecast_assets.reporting.report.evidence import evidence_on
 from qforecast_assets.reporting.report.explorer import explorer_data, pack
 from qforecast_assets.reporting.report.figures import Captions
-from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with
+from qforecast_assets.reporting.report.opening import Opening, field_figure, leading_cohort, open_with, uptake_beside
 from qforecast_assets.reporting.report.record import seal_record
 from qforecast_assets.reporting.report.rendering import TERMS, render
+from qforecast_assets.reporting.report.takeaway import takeaway_at
 from qforecast_assets.reporting.report.themes import themes_beside
+from qforecast_assets.study.cohort import CENSUS
 from qforecast_assets.study.field_text import field_name
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import UPTAKE
@@ -27,9 +29,9 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.ownership import require_page_or_nothing
 
 
-def opening_of(study: StudyFolder) -> Opening | None:
+def opening_of(study: StudyFolder, verdicts: Verdicts) -> Opening | None:
     cohort = leading_cohort(study)
-    return open_with(study, list_cohort(study, cohort, whole_field(study))) if cohort else None
+    return open_with(study, list_cohort(study, cohort, whole_field(study), verdicts)) if cohort else None
 
 
 def evidence_of(study: StudyFolder) -> dict[str, Any]:
@@ -41,17 +43,26 @@ def evidence_of(study: StudyFolder) -> dict[str, Any]:
 
 def contents_of(study: StudyFolder) -> dict[str, Any]:
     """All that the page shows of a study, beyond its settings."""
-    opening, listings = opening_of(study), []
+    verdicts = shared_verdicts(study)
+    opening, listings = opening_of(study, verdicts), []
     if opening:
         papers, leading = whole_field(study), opening.listing
-        listings = [leading if c == leading.cohort else list_cohort(study, c, papers) for c in listed_cohorts(study)]
+        listings = [
+            leading if c == leading.cohort else list_cohort(study, c, papers, verdicts) for c in listed_cohorts(study)
+        ]
+    trust = list(dict.fromkeys([*filter(None, [opening and opening.verdict]), *study_verdicts(study)]))
+    remarks, takeaway = [*describe_withdrawals(study), *describe_texts(study)], None
+    if opening and opening.listing.cohort.question_set == CENSUS and opening.has_outlooks:
+        takeaway = takeaway_at(study, opening.listing.cohort.cutoff, [*map(str, trust), *remarks])
     return evidence_of(study) | {
         "opening": opening,
-        "trust": list(dict.fromkeys([*filter(None, [opening and opening.verdict]), *study_verdicts(study)])),
+        "trust": trust,
+        "takeaway": takeaway,
         "listings": listings,
         "themes": opening and themes_beside(opening, listings),
+        "uptake": opening and uptake_beside(study, opening, listings),
         "packed": pack(explorer_data(study, listings, opening)) if opening else "",
-        "remarks": [*describe_withdrawals(study), *describe_texts(study)],
+        "remarks": remarks,
         "verdicts": study.store.read_all(tables.VERDICTS).to_dicts(),
     }
 
@@ -81,7 +92,7 @@ def write_report(study: StudyFolder) -> Path:
 
 def write_figures(study: StudyFolder, folder: Path) -> list[Path]:
     """The page's charts, from the results as they are stored."""
-    opening = opening_of(study)
+    opening = opening_of(study, shared_verdicts(study))
     picture = field_figure(opening, Captions(study)) if opening else None
     sections = evidence_of(study)
     others = [figure for section in sections["evidence"] for figure in section.figures]

@@ -13,6 +13,7 @@ from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.charts.skill import forest
 from qforecast_assets.reporting.report.figures import Captions, provenance
 from qforecast_assets.reporting.tables import headings_of
+from qforecast_assets.study.cohort import CENSUS, THEMES
 
 QUESTIONS_PER_BIN, MOST_BINS = 30, 10
 
@@ -33,11 +34,17 @@ def cutoff_figure(name: str, results: Results, metrics: pl.DataFrame, metric: st
     )
     return Captions(results.study).figure(
         name,
-        f"{measure} for {results.target.name} at each cutoff",
+        f"{measure} for {results.target.name}{of_set(results)} at each cutoff",
         charts.auc_by_cutoff(drawn, models, measure),
         rows["cutoff", "model", "metric", "value", "low", "high", "n", "instrument", "standing"],
         f"The set {results.question_set}, with 95% intervals. The dashed line is chance.",
         provenance(results.instrument, results.standing(*models)),
+    )
+
+
+def of_set(results: Results) -> str:
+    return (
+        {CENSUS: " to problems", THEMES: " to themes"}.get(results.question_set, "") if results.target.own_sets else ""
     )
 
 
@@ -64,7 +71,8 @@ def calibration_figure(results: Results, model: str) -> Figure | None:
         "Did the forecasts come true as often as they said?",
         charts.calibration(bins, f"Share that {results.target.past_event}"),
         bins["forecast", "value", "low", "high", "n"],
-        f"{model}'s forecasts in bins of equal size, with 95% intervals. On the dashed line, they did.",
+        f"{model}'s forecasts of the set {results.question_set}, in bins of equal size, with 95% intervals. "
+        "On the dashed line, they did.",
         provenance(results.instrument, results.standing(model)),
     )
 

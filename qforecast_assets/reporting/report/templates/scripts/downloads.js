@@ -8,6 +8,20 @@ function save(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+// As common/spreadsheets.py does, an apostrophe keeps text that looks like a formula from being run as one.
+function csvCell(value) {
+  if (typeof value !== "string") return value ?? "";
+  const text = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value) ? `'${value}` : value;
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+// From rows that all have the same keys. Without the mark at its start, Excel would not read it as UTF-8.
+const asCsv = (rows) =>
+  `\ufeff${[Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => row.map(csvCell)).join("\n")}\n`;
+
+// Words that any system takes as a file's name.
+const fileName = (...words) => (words.join(" ").match(/[\p{L}\p{N}]+/gu) ?? []).join("-").slice(0, 80).toLowerCase();
+
 const asText = (svg) => new XMLSerializer().serializeToString(svg);
 
 async function asPng(svg) {

@@ -3,6 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const thousands = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function filled(node, attributes, children) {

@@ -2,45 +2,18 @@
 
 const [PAGE, MORE, ALL] = [20, 100, "all"];
 const [form, table, dialog] = ["filters", "questions", "opened"].map(byId);
-const had = (words) => (row) => row.outcomes?.some((one) => one.words === words);
-const OUTCOMES = {
-  rose: ["Rose", had("rose")],
-  "not-rose": ["Did not rise", had("did not rise")],
-  "taken-up": ["Taken up", had("taken up")],
-  "not-taken-up": ["Not taken up", had("not taken up")],
-  provisional: ["Provisional", (row) => row.outcomes?.some((one) => one.provisional)],
-  unknown: ["Not known yet", (row) => !row.outcomes],
-};
-// The values under which each filter finds a row.
-const FACETS = {
-  topic: (row) => [row.topic],
-  subfield: (row) => [row.subfield ?? "none"],
-  kind: (row) => [row.kind],
-  outlook: (row) => [row.outlook, row.neglected && "neglected", row.emerging && "emerging"],
-  outcome: (row) => Object.keys(OUTCOMES).filter((name) => OUTCOMES[name][1](row)),
-};
-// The highest value comes first, and a row without one last.
-const ORDERS = {
-  rise: ["Likeliest to rise", (row) => row.rise],
-  fade: ["Least likely to rise", (row) => -row.rise],
-  uptake: ["Likeliest to be taken up", (row) => row.uptake],
-  "no-uptake": ["Least likely to be taken up", (row) => -row.uptake],
-  raised: ["Raised by most groups", (row) => row.groups ?? row.evidence?.length ?? 0],
-  neglect: ["Most neglected", (row) => row.neglect],
-  emerging: ["Emerging themes first", (row) => -row.place],
-  grew: ["Grew most", (row) => row.seen_ratio],
-};
-const FIRST_ORDERS = new Map([
-  ["census", "raised"],
-  ["themes", "emerging"],
-]);
 
 async function unpack() {
   const text = atob(byId("packed").textContent);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  const rows = data.cohorts.flatMap((cohort) => cohort.questions.map((row) => Object.assign(row, { cohort })));
+  const rows = (data.questions.id ?? []).map(() => ({}));
+  for (const [name, values] of Object.entries(data.questions))
+    values.forEach((value, index) => value === null || (rows[index][name] = value));
+  rows.sort((one, other) => one.cohort - other.cohort || one.place - other.place);
+  for (const row of rows) row.cohort = data.cohorts[row.cohort];
+  for (const cohort of data.cohorts) cohort.questions = rows.filter((row) => row.cohort === cohort);
   const papers = Object.entries(data.papers).map(([id, [title, authors, year, url]]) => [
     id,
     { title, authors, year, url },
@@ -49,13 +22,8 @@ async function unpack() {
 }
 
 const data = await unpack();
+const link = (words, href) => [" ", element("a", { href }, words)];
 const cohortNamed = (name) => data.cohorts.find((cohort) => cohort.name === name);
-
-function matching(rows, state) {
-  const wanted = Object.entries(FACETS).filter(([name]) => state[name]);
-  const passes = (row) => wanted.every(([name, values]) => values(row).includes(state[name]));
-  return search(rows.filter(passes), state.q ?? "", data);
-}
 
 // A value that these rows lack stays on offer while it is chosen, so the controls always show what filters the list.
 function offer(name, options, chosen) {
@@ -70,24 +38,27 @@ function offer(name, options, chosen) {
   Object.assign(select, { drawn, value: chosen });
 }
 
-function showFacet(name, rows, chosen = "") {
-  const counts = new Map();
-  for (const value of present(rows.map(FACETS[name]))) counts.set(value, (counts.get(value) ?? 0) + 1);
+// Each value is shown with the length of the list that choosing it would give.
+function showFacet(name, rows, matches, chosen = "") {
+  const counts = new Map(present(rows.map(FACETS[name])).map((value) => [value, 0]));
+  const isUseful = counts.size > 1 || (counts.size > 0 && name !== "kind" && name !== "subfield");
+  for (const value of present(matches.map(({ row }) => FACETS[name](row)))) counts.set(value, counts.get(value) + 1);
+  for (const [value, count] of counts) if (!count && value !== chosen) counts.delete(value);
   const values =
     name === "outcome"
       ? Object.keys(OUTCOMES).filter((value) => counts.has(value))
       : [...counts.keys()].sort(Intl.Collator("en").compare);
   const words = (value) => `${name === "outcome" ? OUTCOMES[value][0] : value} (${thousands(counts.get(value))})`;
   offer(name, [["", "Any"], ...values.map((value) => [value, words(value)])], chosen);
-  form.elements[name].parentNode.hidden = !values.length && !chosen;
+  form.elements[name].parentNode.hidden = !isUseful && !chosen;
 }
 
-function showRows(matches, withCohort) {
+function showRows(matches, cohort) {
   const column = (name, heading) => [heading, "number", (row) => row[name], matches.some(({ row }) => row[name])];
   const about = (row, bySources) => present([factsOf(row), bySources && "found by its papers' words"]).join(" · ");
   const columns = [
     [
-      "Question",
+      capitalised(nounOf(cohort)),
       "question",
       (row, bySources) => [
         linkTo(row, typeset(row.question)),
@@ -96,7 +67,7 @@ function showRows(matches, withCohort) {
       ],
       true,
     ],
-    ["Cohort", "figure", (row) => row.cohort.name, withCohort],
+    ["List", "figure", (row) => listName(row.cohort), !cohort],
     column("rise_text", "Chance of rising"),
     column("uptake_text", "Chance of uptake"),
     ["Outcome", "outcome", outcomeTags, true],
@@ -119,7 +90,7 @@ function showRows(matches, withCohort) {
 }
 
 function describe(cohort) {
-  if (!cohort) return "Cohorts differ in their models, instruments, standing and verdicts. An opened question gives its own.";
+  if (!cohort) return "The lists differ in their models, instruments, standing and verdicts. Open an item for its own.";
   return present([
     `Outcome window ${cohort.window}${cohort.embargoed ? ", embargoed" : ""}.`,
     cohort.attention && `Attention: ${provenance(cohort.attention)}`,
@@ -129,58 +100,93 @@ function describe(cohort) {
   ]).join(" ");
 }
 
+// What the controls say, less their counts.
+function choices() {
+  const chosen = [...form.querySelectorAll("select")].filter((select) => select.value);
+  const words = (select) => select.selectedOptions[0].text.replace(/ \([\d,]+\)$/, "");
+  return [
+    ...(form.elements.q.value ? [["Search", form.elements.q.value]] : []),
+    ...chosen.map((select) => [select.parentNode.firstChild.data, words(select)]),
+  ];
+}
+
+// Where else the search finds something: the other kind of item at this cutoff or, failing all here, any list.
+function elsewhere(cohort, state, isEmpty) {
+  const among = (rows) => filtered(search(rows.filter((row) => !row.control || state.controls), state.q ?? "", data), state);
+  const otherSet = { census: "themes", themes: "census" }[cohort.set];
+  const other = cohortNamed(`${cohort.cutoff}/${otherSet}`);
+  const beside = other && state.q ? among(other.questions).length : 0;
+  const anywhere = isEmpty ? among(data.rows).length : 0;
+  return [
+    beside > 0 && link(`See ${counted(beside, nounOf(other))}.`, addressWith({ cohort: other.name }, "explore")),
+    anywhere > beside && link(`See ${thousands(anywhere)} in other lists.`, addressWith({ cohort: ALL }, "explore")),
+  ];
+}
+
 function showList(state) {
-  const cohort = state.cohort === ALL ? null : (cohortNamed(state.cohort) ?? cohortNamed(data.leading));
-  const everything = cohort?.questions ?? data.rows;
+  const name = state.cohort || data.leading;
+  const cohort = cohortNamed(name);
+  const isUnknown = !cohort && name !== ALL;
+  const everything = name === ALL ? data.rows : (cohort?.questions ?? []);
   const visible = (row) => !row.control || state.controls;
   const rows = everything.filter(visible);
-  const orders = Object.entries(ORDERS).filter(
-    ([name, [, of]]) => name === "raised" || rows.some((row) => Number.isFinite(of(row))),
-  );
-  const named = (wanted) => orders.find(([name]) => name === wanted);
-  const [order, [, valueOf]] = named(state.sort) ?? named(FIRST_ORDERS.get(cohort?.set)) ?? orders[0];
-  const key = ({ row }) => (Number.isFinite(valueOf(row)) ? valueOf(row) : -Number.MAX_VALUE);
-  const found = matching(everything, state);
-  const matches = found.filter(({ row }) => visible(row)).sort((a, b) => key(b) - key(a));
+  const usable = Object.keys(ORDERS).filter((order) => rows.some((row) => Number.isFinite(ORDERS[order][1](row))));
+  const orders = usable.length ? usable : ["raised"];
+  const order = [state.sort, FIRST_ORDERS.get(cohort?.set), ...orders].find((wanted) => orders.includes(wanted));
+  const found = search(everything, state.q ?? "", data);
+  const shown = found.filter(({ row }) => visible(row));
+  const matches = ordered(filtered(shown, state), order);
   const limit = Math.max(PAGE, parseInt(state.show) || 0);
 
   if (form.elements.q.value !== (state.q ?? "")) form.elements.q.value = state.q ?? "";
-  const cohorts = data.cohorts.map(({ name, cutoff, set }) => [name, `${cutoff}, ${set}`]);
-  offer("cohort", [...cohorts, [ALL, "All cohorts"]], cohort?.name ?? ALL);
+  offer("cohort", [...data.cohorts.map((one) => [one.name, listName(one)]), [ALL, "All lists"]], name);
   offer(
     "sort",
-    orders.map(([name, [words]]) => [name, words]),
+    orders.map((one) => [one, ORDERS[one][0]]),
     order,
   );
-  for (const name in FACETS) showFacet(name, rows, state[name]);
+  for (const facet in FACETS) showFacet(facet, rows, filtered(shown, state, facet), state[facet]);
   form.elements.controls.checked = Boolean(state.controls);
   form.elements.controls.parentNode.hidden = !state.controls && rows.length === everything.length;
 
-  const link = (words, href) => [" ", element("a", { href }, words)];
-  const filtered = ["q", ...Object.keys(FACETS)].some((name) => state[name]);
-  const elsewhere = cohort && filtered && !matches.length ? matching(data.rows.filter(visible), state).length : 0;
-  const hidden = found.length - matches.length;
+  const isFiltered = ["q", ...Object.keys(FACETS)].some((facet) => state[facet]);
+  const hidden = filtered(found, state).length - matches.length;
+  const none = isUnknown ? `No list in this report is called “${name}”` : `No ${nounOf(cohort)} matches`;
   fill(
     byId("count"),
-    element("b", {}, matches.length ? counted(matches.length, "question") : "No question matches"),
+    element("b", {}, matches.length ? counted(matches.length, nounOf(cohort)) : none),
     matches.length > limit ? `, the first ${thousands(limit)} shown.` : ".",
     hidden > 0 && ` ${counted(hidden, "control")} hidden.`,
-    elsewhere > 0 && link(`See ${thousands(elsewhere)} in other cohorts.`, addressWith({ cohort: ALL }, "explore")),
-    filtered && link("Clear the filters.", `#explore?${new URLSearchParams({ cohort: state.cohort ?? "" })}`),
+    cohort && isFiltered && elsewhere(cohort, state, !matches.length),
+    isUnknown && link("See the latest list.", addressWith({ cohort: "" }, "explore")),
+    isFiltered && link("Clear the filters.", `#explore?${new URLSearchParams({ cohort: state.cohort ?? "" })}`),
   );
-  byId("about").textContent = describe(cohort);
-  showRows(matches.slice(0, limit), !cohort);
+  byId("about").textContent = isUnknown ? "" : describe(cohort);
+  showRows(matches.slice(0, limit), cohort);
   byId("more").hidden = matches.length <= limit;
+  byId("save").hidden = !matches.length;
+  byId("save").onclick = () => saveList(matches.map(({ row }) => row), choices(), data);
 }
 
-function showQuestion(id, cohort) {
-  const row = (cohortNamed(cohort)?.questions ?? data.rows).find((one) => one.id === id);
-  if (!row) return dialog.close();
+// An address that names no list means the one on screen, or else the latest that has the item.
+function viewOf(id, of, onScreen, width) {
+  const named = data.rows.filter((row) => row.id === id);
+  const row = named.find((one) => one.cohort.name === (of || onScreen)) ?? (!of && named[0]);
+  if (row) return questionView(row, data, width);
+  return [
+    element("h2", { id: "opened-title" }, "Not in this report"),
+    element("p", {}, `There is no item “${id}”${of ? ` in the list “${of}”` : ""}. The link may be from another report.`),
+    part("It is in", bullets(named, (one) => element("li", {}, linkTo(one, listName(one.cohort))))),
+  ];
+}
+
+function showQuestion(id, of, onScreen) {
+  if (!id) return dialog.close();
   const close = element("form", { method: "dialog" }, element("button", {}, "Close"));
   const body = element("div", {});
   fill(dialog, close, body);
   if (!dialog.open) dialog.showModal();
-  fill(body, questionView(row, data, body.clientWidth));
+  fill(body, viewOf(id, of, onScreen, body.clientWidth));
   close.firstChild.focus();
   dialog.scrollTop = 0;
 }
@@ -192,13 +198,27 @@ function show() {
   // The list is left alone when a question opens or closes, so that the focus returns to its link.
   if (listed !== JSON.stringify(state)) showList(state);
   listed = JSON.stringify(state);
-  showQuestion(open, of);
+  showQuestion(open, of, state.cohort);
 }
 
-// `cause` marks the entry as ours, and says what made it.
+// `cause` marks the entry as ours, and says what made it. `opened` counts the entries that open items have added.
 function go(target, cause, replace = false) {
-  history[replace || target === location.hash ? "replaceState" : "pushState"]({ cause }, "", target);
+  const isStep = !replace && target !== location.hash;
+  const opened = parsed(target).state.open ? (history.state?.opened ?? 0) + Number(isStep) : 0;
+  history[isStep ? "pushState" : "replaceState"]({ cause, opened }, "", target);
   show();
+}
+
+// Closing takes back the steps that opening made, so that Back never opens the item again.
+async function leaveItem() {
+  const steps = history.state?.opened;
+  if (steps) {
+    const back = new Promise((resolve) => addEventListener("popstate", resolve, { once: true }));
+    history.go(-steps);
+    await back;
+  }
+  // The reader came by a link to an item.
+  if (here().state.open) go(addressWith({ open: "", of: "" }), "close", true);
 }
 
 function reveal(section) {
@@ -238,7 +258,7 @@ document.addEventListener("click", (event) => {
 });
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 dialog.addEventListener("close", () => {
-  if (!dialog.open && here().state.open) go(addressWith({ open: "", of: "" }), "close");
+  if (!dialog.open && here().state.open) leaveItem();
 });
 addEventListener("popstate", arrive);
 
@@ -253,7 +273,9 @@ for (const name of document.querySelectorAll("[data-name=field] .role-axis-label
   });
 }
 
+const isWide = matchMedia("(min-width: 40rem)").matches;
+// On a phone the whole map fits a screen or two with its areas folded.
+for (const area of document.querySelectorAll(".areas details:not(:first-child)")) area.open = isWide;
 form.hidden = false;
-form.querySelector("details").open =
-  matchMedia("(min-width: 40rem)").matches || ["cohort", ...Object.keys(FACETS)].some((name) => here().state[name]);
+form.querySelector("details").open = isWide || ["cohort", ...Object.keys(FACETS)].some((name) => here().state[name]);
 arrive();

@@ -1,8 +1,14 @@
 // One question, opened.
 
-const QUOTED = 3;
 const linkTo = (row, ...children) =>
   element("a", { href: address("", { open: row.id, of: row.cohort.name }) }, children);
+const SETS = new Map([
+  ["census", ["Problems", "problem"]],
+  ["themes", ["Themes", "theme"]],
+  ["generated", ["Questions", "question"]],
+]);
+const listName = ({ set, cutoff }) => `${SETS.get(set)?.[0] ?? `Set “${set}”`} at ${cutoff}`;
+const nounOf = (cohort) => (cohort ? (SETS.get(cohort.set)?.[1] ?? "question") : "item");
 const soft = (...children) => element("p", { class: "soft" }, children);
 
 function outcomeTags(row) {
@@ -42,31 +48,55 @@ const bullets = (items = [], make) =>
     items.map((item) => make(item)),
   );
 const reasons = (lines) => bullets(lines, (line) => element("li", {}, typeset(line)));
-const chance = (text, track, words) => [
-  element("p", { class: "chance" }, element("b", {}, text), element("span", {}, words)),
+const chance = (text, of, track, words) => [
+  element("p", { class: "chance" }, element("b", {}, text, element("small", {}, `chance of ${of}`)), element("span", {}, words)),
   soft(track.verdict),
 ];
 const soFar = (track) =>
   track.provisional ? ` This is provisional: it rests on papers up to ${track.seen_through}.` : "";
 
 function attentionForecast(row) {
-  const { attention, window } = row.cohort;
+  const { attention } = row.cohort;
   const words = [row.path && element("div", {}, `${row.path}.`), element("div", {}, row.outlook_text)];
   return [
-    row.rise_text ? chance(row.rise_text, attention, words) : element("p", {}, words),
-    row.query && soft(`Counted for ${window} by the query `, element("code", {}, row.query)),
+    row.rise_text ? chance(row.rise_text, "rising", attention, words) : element("p", {}, words),
     row.coverage && !row.outlook_text.includes(row.coverage) && element("p", { class: "banner" }, row.coverage),
   ];
 }
 
 const factsOf = (row) => [
   row.topic ?? row.subfield,
-  row.kind,
+  !["open problem", "theme"].includes(row.kind) && row.kind,
   row.groups > 1 && [`raised by ${row.groups} groups`, row.course],
   row.emerging && "emerging",
   row.outlook !== "unclear" && row.outlook,
   row.neglected && "neglected",
 ];
+
+// The statement that gave the wording, and then all of them under a bar for each year.
+function statementsOf(evidence = [], data, quotes) {
+  if (evidence.length <= 2) return quotes(evidence);
+  const years = Map.groupBy(evidence, ([id]) => data.papers.get(id).year);
+  const papersIn = (statements) => new Set(statements.map(([id]) => id)).size;
+  const most = Math.max(...[...years.values()].map(papersIn));
+  const ofYear = ([year, statements]) => {
+    const bar = element("i", { style: `width: ${(60 * papersIn(statements)) / most}%` });
+    const size = element("span", {}, bar, counted(papersIn(statements), "paper"));
+    const summary = element("summary", {}, element("span", {}, year ?? "?"), size);
+    return element("details", { class: "year" }, summary, quotes(statements));
+  };
+  return [
+    quotes(evidence.slice(0, 1)),
+    soft("Open a year to read its statements."),
+    [...years].sort(([one], [other]) => other - one).map(ofYear),
+  ];
+}
+
+function seenWords(row) {
+  if (!row.seen_times) return "";
+  const bar = row.share_now >= row.share_past ? "its share at the cutoff" : "its long-run share";
+  return `${row.seen_text}, which is ${row.seen_times} ${bar}.`;
+}
 
 function problemsOf(row, data) {
   const census = data.cohorts.find(({ cutoff, set }) => cutoff === row.cohort.cutoff && set === "census");
@@ -75,7 +105,11 @@ function problemsOf(row, data) {
 }
 
 function peopleOf(row, cite) {
-  const names = row.authors?.map(([name, papers], index) => [index > 0 && ", ", typeset(name), ` (${papers})`]);
+  const names = row.authors?.map(([name, papers], index) => [
+    index > 0 && ", ",
+    element("a", { href: address("explore", { cohort: row.cohort.name, q: plain(name) }) }, typeset(name)),
+    ` (${papers})`,
+  ]);
   return [
     names && element("p", {}, "Most active, by matching papers: ", names),
     row.latest_papers && [soft("The latest papers up to the cutoff:"), bullets(row.latest_papers, cite)],
@@ -118,22 +152,27 @@ function questionView(row, data, width) {
   const others = data.rows.filter((other) => other.id === row.id && other !== row);
   const judged = row.outcomes?.find((one) => one.outcome === "uptake");
   return [
-    soft(present([data.simulated && "Simulated", row.cohort.name, factsOf(row)]).join(" · ")),
+    soft(present([data.simulated && "Simulated", listName(row.cohort), factsOf(row)]).join(" · ")),
     element("h2", { id: "opened-title" }, typeset(row.question)),
     row.control && element("p", { class: "banner" }, "A control: this question was made weak on purpose."),
     attention && attentionForecast(row),
-    row.uptake_text && chance(row.uptake_text, uptake, `chance that a paper of ${window} takes it up.`),
-    element("p", {}, "Outcome: ", outcomeTags(row)),
-    row.near && trendFigure(row, data.simulated, width),
+    row.uptake_text && chance(row.uptake_text, "uptake", uptake, `It is taken up if a paper of ${window} investigates it.`),
+    element("p", {}, "Outcome: ", outcomeTags(row), seenWords(row)),
+    row.near && trendFigure(row, data, width),
     row.trend &&
       element("p", {}, `The topic's trend is ${row.trend}.`.replace("is too few", "is unknown, with too few")),
+    part(
+      "What is counted",
+      row.query && [
+        element("p", {}, element("code", {}, row.query)),
+        soft("A paper counts if its title or opening matches this query. If that is wider or narrower than the subject, so is the path."),
+      ],
+    ),
     part(row.uptake_reasons ? "Why it may rise or fade" : "Why", reasons(row.rise_reasons)),
     part(row.rise_reasons ? "Why it may be taken up, or not" : "Why", reasons(row.uptake_reasons)),
     part(
       `Raised by ${counted(raisers, "paper")}${raisers > 1 && row.groups ? `, from ${counted(row.groups, "group")}` : ""}`,
-      quotes(row.evidence?.slice(0, QUOTED)),
-      row.evidence?.length > QUOTED &&
-        element("details", {}, element("summary", {}, "Show the rest"), quotes(row.evidence.slice(QUOTED))),
+      statementsOf(row.evidence, data, quotes),
     ),
     part("Its open problems", problemsOf(row, data)),
     part("Who works on it", peopleOf(row, cite)),
@@ -145,12 +184,12 @@ function questionView(row, data, width) {
         soft(row.rationale && ["The judge: ", typeset(row.rationale)], soFar(uptake)),
       ),
     part(
-      "In other cohorts",
+      "In other lists",
       bullets(others, (other) =>
         element(
           "li",
           {},
-          linkTo(other, other.cohort.name),
+          linkTo(other, listName(other.cohort)),
           other.rise_text && `: ${other.rise_text} chance of rising${other.superseded ? " (superseded)" : ""}`,
           " ",
           outcomeTags(other),

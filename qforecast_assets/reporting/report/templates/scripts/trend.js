@@ -1,14 +1,16 @@
 // A question's share of papers by year, with what was forecast and what was seen.
 
-const [INK, SOFT, PAST, SINCE, FORECAST] = ["#1f2933", "#596675", "#a9b8c9", "#1d5fa8", "#c2540a"];
+const [INK, SOFT, PAST, SINCE, FORECAST] = ["#1f2933", "#596675", "#b9c4d1", "#7fb0e3", "#c2540a"];
 const [PER, NOW_YEARS] = [1000, 2];
 
 function yearsOf(row) {
-  return row.cohort.years.map(({ end, papers }, index) => {
+  const years = row.cohort.years.map(({ end, papers, covered }, index) => {
     const near = row.near?.[index] ?? 0;
     const share = row.shares?.[index] ?? (papers ? near / papers : 0);
-    return { end, near, papers, share: PER * share, later: end > row.cohort.cutoff };
+    // With `shares` of a subfield, the field's papers are not what was divided by.
+    return { end, near, papers: row.shares ? null : papers, covered, share: covered ? PER * share : null, later: end > row.cohort.cutoff };
   });
+  return years.slice(Math.max(0, years.findIndex((year) => year.covered)));
 }
 
 function roundStep(top) {
@@ -23,7 +25,9 @@ function wrapped(text, length) {
 function trendChart(row, years, levels, notes, width) {
   const { cohort } = row;
   const label = (x, y, text, more) => shape("text", { x, y, fill: SOFT, ...more }, text);
-  const [left, right, top, bottom] = [48, width - 8, 30, 190];
+  const heading = wrapped(plain(row.question), Math.floor(width / 7.5));
+  const [left, right, top] = [52, width - 8, 32 + 17 * heading.length];
+  const bottom = top + 160;
   const pastYears = years.filter((year) => !year.later).length;
   const ahead = cohort.attention ? parseInt(cohort.window_end) - parseInt(cohort.cutoff) : 0;
   const slots = Math.max(years.length, pastYears + ahead);
@@ -45,9 +49,10 @@ function trendChart(row, years, levels, notes, width) {
     const year = parseInt(cohort.cutoff) + slot + 1 - pastYears;
     return (slot + 1 - pastYears) % every === 0 && label(x(slot + 0.5), bottom + 16, year, { "text-anchor": "middle" });
   });
-  const hollow = { fill: "white", stroke: SINCE, "stroke-dasharray": "3 2" };
+  const hollow = { fill: "white", stroke: SOFT, "stroke-dasharray": "3 2" };
   const since = cohort.attention?.provisional ? hollow : { fill: SINCE };
   const bars = years.map((year, slot) => {
+    if (!year.covered) return label(x(slot + 0.5), bottom - 4, "?", { "text-anchor": "middle" });
     const title = shape(
       "title",
       {},
@@ -55,11 +60,17 @@ function trendChart(row, years, levels, notes, width) {
     );
     return box(slot + 0.2, slot + 0.8, 0, year.share, year.later ? since : { fill: PAST }, title);
   });
-  const band = { fill: FORECAST, opacity: 0.18 };
+  const band = { fill: FORECAST, opacity: 0.2 };
+  // The forecast is of the window's average, so the fan opens from the share now and then stays level.
+  const opened = pastYears + Math.min(1, ahead / 3);
+  const fan = (...shares) => shares.map(([slot, share]) => `${x(slot)},${y(share)}`).join(" ");
+  const edge = (share) => [[pastYears, levels.now], [opened, share], [slots, share]];
   const dashed = { stroke: SOFT, "stroke-dasharray": "4 4" };
   const solid = { stroke: SOFT, "stroke-width": 2 };
   const key = (style) => shape("line", { x2: 16, y1: -4, y2: -4, ...style });
   const keys = present([
+    years.some((year) => !year.covered) && [{ text: "?  Too few papers in that year to tell" }],
+    years.some((year) => year.later) && [{ mark: shape("rect", { y: -10, width: 16, height: 11, ...since }), text: "Years since the cutoff" }],
     levels.past && [{ mark: key(dashed), text: "Long-run share" }],
     levels.now !== undefined && [{ mark: key(solid), text: "Share now" }],
     levels.high && [
@@ -90,14 +101,15 @@ function trendChart(row, years, levels, notes, width) {
       "font-family": "Liberation Sans, Helvetica, Arial, sans-serif",
     },
     shape("rect", { width, height, fill: "white" }),
-    label(0, 14, title, { fill: INK, "font-weight": "bold" }),
+    heading.map((line, index) => label(0, 14 + 17 * index, line, { fill: INK, "font-weight": "bold", "font-size": 13 })),
+    label(0, top - 18, `${title}, by year`),
     grid,
     ticks,
-    levels.high && box(pastYears, slots, levels.low, levels.high, band),
     bars,
+    levels.high && shape("polygon", { points: fan(...edge(levels.high), ...edge(levels.low).reverse()), ...band }),
     levels.past && level(0, levels.past, dashed),
-    levels.now !== undefined && level(pastYears - NOW_YEARS, levels.now, { ...solid, x2: x(pastYears) }),
-    levels.high && level(pastYears, levels.forecast, { stroke: FORECAST, "stroke-width": 2 }),
+    levels.now !== undefined && level(Math.max(0, pastYears - NOW_YEARS), levels.now, { ...solid, x2: x(pastYears) }),
+    levels.high && shape("polyline", { points: fan(...edge(levels.forecast)), fill: "none", stroke: FORECAST, "stroke-width": 2 }),
     levels.seen !== undefined && level(pastYears, levels.seen, { stroke: INK, "stroke-width": 2 }),
     lines.map(({ mark, text }, index) =>
       shape("g", { transform: `translate(0 ${bottom + 40 + 16 * index})` }, mark, label(mark ? 22 : 0, 0, text)),
@@ -105,31 +117,31 @@ function trendChart(row, years, levels, notes, width) {
   );
 }
 
-function trendFigure(row, simulated, width) {
+function trendFigure(row, { simulated, field }, width) {
   const { attention, cutoff } = row.cohort;
   const names = { past: "past", now: "now", forecast: "expected", low: "low", high: "high", seen: "after" };
   const shares = Object.entries(names).map(([level, name]) => [level, row[`share_${name}`]]);
   const levels = row.share_past ? Object.fromEntries(shares.map(([level, share]) => [level, share && PER * share])) : {};
   const notes = present([
     simulated && "Simulated data.",
-    `Question ${row.id} at ${cutoff}.`,
+    `${simulated ? "" : `${field}. `}Cutoff ${cutoff}.`,
+    row.query && `Query: ${row.query}.`,
     !cutoff.endsWith("12-31") && `Years end on ${cutoff.slice(5)}.`,
     attention && `Instrument ${attention.instrument}; standing ${attention.standing || "without a forecast"}.`,
   ]).join(" ");
   const years = yearsOf(row);
-  // No cell begins with anyone else's text, so none can be taken for a formula.
-  const constants = [...Object.values(levels).map((share) => share?.toFixed(4)), `"${notes.replaceAll('"', '""')}"`];
-  const csv = [
-    [
-      "year_end",
-      "near_papers",
-      "papers",
-      "per_1000",
-      ...Object.keys(levels).map((name) => `${name}_per_1000`),
-      "about",
-    ],
-    ...years.map((year) => [year.end, year.near, year.papers, year.share.toFixed(4), ...constants]),
-  ];
-  const saved = { "data-name": `trend_${row.id.replace(/[^\w-]/g, "_")}`, "data-csv": `${csv.join("\n")}\n` };
+  const rounded = (share) => (Number.isFinite(share) ? Number(share.toFixed(4)) : null);
+  const constants = Object.fromEntries(Object.entries(levels).map(([name, share]) => [`${name}_per_1000`, rounded(share)]));
+  const rows = years.map((year) => ({
+    year_end: year.end,
+    near_papers: year.near,
+    papers: year.papers,
+    per_1000: rounded(year.share),
+    ...constants,
+    question_id: row.id,
+    question: plain(row.question),
+    about: notes,
+  }));
+  const saved = { "data-name": fileName(plain(row.question)) || "trend", "data-csv": asCsv(rows) };
   return withDownloads(element("figure", saved, trendChart(row, years, levels, notes, width)));
 }
