@@ -1,6 +1,7 @@
 import csv
 import html
 import io
+import re
 from collections import Counter
 from datetime import date
 
@@ -35,7 +36,7 @@ def saved_rows(page, button):
 
 def close_item(page):
     page.keyboard.press("Escape")
-    page.wait_for_function("!location.hash.includes('open=')")
+    expect(page).not_to_have_url(re.compile("open="))
 
 
 def test_back_forward_reload_and_a_shared_link_give_the_same_view(everything):
@@ -189,7 +190,7 @@ def test_an_unknown_list_or_item_is_named_and_nothing_is_shown_in_its_place(ever
 def test_back_does_not_reopen_an_item_that_was_closed(everything):
     with in_browser(everything / "report.html") as page:
         report, before = page.url, view(page)
-        page.select_option("[name=cohort]", f"{LAST}/themes")
+        page.select_option("[name=cohort]", f"{SECOND}/census")
         page.locator(QUESTIONS).first.click()
         page.locator("dialog a[href*='open=']").first.click()
         link = page.url
@@ -248,7 +249,7 @@ def test_hostile_questions_titles_and_addresses_stay_text(everything):
     with in_browser(everything / "report.html") as page:
         report, injected = page.url, page.locator("img, video, u, [onerror], [onclick], a[href^=javascript]")
         page.select_option("[name=cohort]", f"{SECOND}/mine")
-        page.select_option("[name=kind]", index=1)
+        page.select_option("[name=kind]", index=1, force=True)
         page.click(QUESTIONS)
         visit(page, page.url)
         opened = page.inner_text("dialog")

@@ -87,7 +87,7 @@ class Listing:
         """Its years, each saying whether it is `covered` by the corpus."""
         if self.years.is_empty():
             return self.years
-        past = (self.years["end"] <= self.cohort.cutoff).sum()
+        past = sum(end <= self.cohort.cutoff for end in self.years["end"])
         papers = self.years["papers"].to_list()
         # The last year may have only begun, so it is not held against the others.
         return self.years.with_columns(covered=pl.Series(covered(papers[:past]) + [n > 0 for n in papers[past:]]))
