@@ -12,7 +12,14 @@ from qforecast_assets.evaluation.comparison import side_by_side
 from qforecast_assets.evaluation.metrics.evaluation import comparable, select_results
 from qforecast_assets.evaluation.metrics.uptake import uptake_table
 from qforecast_assets.evaluation.verdict.stage import study_verdicts
-from qforecast_assets.reporting.tables import Table, comparison_tables, rate_tables, skill_tables, study_tables
+from qforecast_assets.reporting.tables import (
+    Table,
+    comparison_tables,
+    rate_tables,
+    skill_tables,
+    study_tables,
+    with_gains,
+)
 from qforecast_assets.study.folder import StudyFolder
 
 # They do not bear on a result, or the tables show them.
@@ -35,7 +42,11 @@ def print_skill(study: Study, chosen: Mapping[str, Any], by: str | None, versus:
         print_frame(pl.concat(results.skill(versus, by) for results in found), style)
     else:
         for results in found:
-            print_tables(for_style(study_tables(results, results.skill(versus, by), versus), style), style)
+            rows = results.skill(versus, by)
+            if style == "text" and results.baseline and not (versus or by):
+                # Rule 8. A table for a paper keeps the published study's columns.
+                rows = with_gains(results, rows, results.skill(results.baseline))
+            print_tables(for_style(study_tables(results, rows, versus), style), style)
     scored = {(results.target.name, model) for results in found for model in results.models}
     print_verdicts((verdict for verdict in study_verdicts(folder) if (verdict.outcome, verdict.model) in scored), style)
 

@@ -120,8 +120,14 @@ def study_tables(results: Results, rows: pl.DataFrame, versus: str | None = None
 def stored_tables(results: Results, metrics: pl.DataFrame) -> list[Table]:
     """From the table `metrics`, which also has each model's gain over the baseline."""
     overall = results.among(metrics).filter(pl.col("cutoff").is_null())
-    gains = overall.drop_nulls("versus").filter(metric=results.gain_metric).with_columns(metric=pl.lit(GAIN))
-    return study_tables(results, pl.concat([overall.filter(pl.col("versus").is_null()), gains]))
+    own = overall.filter(pl.col("versus").is_null())
+    return study_tables(results, with_gains(results, own, overall.drop_nulls("versus")))
+
+
+def with_gains(results: Results, rows: pl.DataFrame, differences: pl.DataFrame) -> pl.DataFrame:
+    """`differences` are those from the baseline."""
+    gains = differences.filter(metric=results.gain_metric).with_columns(metric=pl.lit(GAIN))
+    return pl.concat([rows, gains], how="diagonal_relaxed")
 
 
 def compared_sets(rates: pl.DataFrame) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from qforecast_tests.helpers import LAST, SECOND, TESTS, add_papers, new_study, 
 
 EMBARGOED = date(2010, 12, 31)
 HOSTILE = "<b>*a*</b> `b` _c_ ![d](http://e.org) [chart-1] ] $f$ &amp; \\ ~~g~~ @h www.i.org </w:t> #"
-PATH = {"cutoff": LAST, "matches_by_year": [0, 3, 9], "papers_by_year": [0, 90, 100], "share_expected": None}
+PATH = {"cutoff": LAST, "matches_by_year": [0, 3, 9], "papers_by_year": [1, 90, 100], "share_expected": None}
 
 
 def as_page(markdown):

@@ -5,16 +5,18 @@ import polars as pl
 
 from qforecast_assets.reporting.attention.paths import Row
 from qforecast_assets.reporting.charts.drawing import ACCENT, MUTED, as_png, data
+from qforecast_assets.reporting.charts.years import covered
 
 WIDTH, HEIGHT, SCALE = 160, 58, 2
 BAND = "#c5d3e3"
 
 
 def path_chart(row: Row, horizon_years: int) -> bytes:
-    """A year without papers has no bar, and those before the first have no room either."""
+    """A year that the corpus does not cover has no bar, and those before the first have no room either."""
     last = row["cutoff"].year
     counts = pl.DataFrame({"matches": row["matches_by_year"], "papers": row["papers_by_year"]})
-    years = counts.with_columns(year=pl.int_range(last + 1 - len(counts), last + 1)).filter(pl.col("papers") > 0)
+    years = counts.with_columns(year=pl.int_range(last + 1 - len(counts), last + 1))
+    years = years.filter(pl.Series(covered(row["papers_by_year"])))
     year = pl.col("year")
     bars = years.select(x=year - 0.4, x2=year + 0.4, y=pl.col("matches") / pl.col("papers"), y2=0)
     first, end = min(years["year"], default=last), last + horizon_years
