@@ -48,8 +48,9 @@ def raised_words(row: Row) -> str:
         return ""
     who = f"{counted(row['groups'], 'group')} in " * (row["papers"] > 1) + counted(row["papers"], "paper")
     when = f" {'since' if row['papers'] > 1 else 'in'} {row['since']}" if row["since"] else ""
+    related = row.get("related_evidence") and f"{len(row['related_evidence'])} more only related"
     neglect = row["neglected"] and f"neglected, with {counted(row['matches_past'], 'matching paper')}"
-    return "; ".join(filter(None, [f"Raised by {who}{when}", course_words(row), neglect]))
+    return "; ".join(filter(None, [f"Raised by {who}{when}", related, course_words(row), neglect]))
 
 
 def paper_line(paper: Row) -> str:
@@ -174,6 +175,7 @@ def flattened(rows: pl.DataFrame) -> pl.DataFrame:
     texts = {
         "reasons": pl.col("reasons").list.join(" "),
         "evidence": listed("evidence", "paper_id"),
+        "related_evidence": listed("related_evidence", "paper_id"),
         "authors": listed("authors", "author", "; "),
         "latest_papers": listed("latest_papers", "paper_id"),
         "problems": listed("problems", "question_id"),

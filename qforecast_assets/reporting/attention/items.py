@@ -5,10 +5,11 @@ from datetime import date
 
 import polars as pl
 
+from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.literature.papers.authors import count_groups, names_in
 from qforecast_assets.reporting.attention.neglect import with_neglect
 from qforecast_assets.reporting.attention.paths import with_paths
+from qforecast_assets.reporting.attention.support import raised_by
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
@@ -93,7 +94,7 @@ def items_of(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
         parts.forecast[FORECAST],
         parts.queries[COUNTS],
         seen.select("question_id", "closed", "share_after", seen_ratio="ratio"),
-        raised_by(parts.evidence, whole_field(study).listed(date.min, cohort.cutoff)),
+        raised_by(parts.questions, parts.evidence, whole_field(study).listed(date.min, cohort.cutoff)),
     )
     rows = with_paths(rows).with_columns(withheld=why_no_forecast(study, cohort))
     rows = as_themes(rows, parts.details) if cohort.question_set == THEMES else as_problems(rows, parts.details, cohort)
@@ -111,12 +112,12 @@ def joined(rows: pl.DataFrame, *parts: pl.DataFrame) -> pl.DataFrame:
 
 
 def as_problems(rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
-    """A census leads with what most groups raise, and any other set with what is likeliest to rise."""
+    """A census leads with what most groups raise, and any other set with what is likeliest to rise, controls last."""
     rows = joined(rows, details[OF_PROBLEMS].rename({"groups": "sealed_groups"}))
     rows = rows.with_columns(groups=pl.coalesce("sealed_groups", "groups")).drop("sealed_groups")
     rows = with_neglect(rows).sort("probability", "question_id", descending=[True, False], nulls_last=True)
     if cohort.question_set != CENSUS:
-        return rows
+        return rows.sort(is_control(), maintain_order=True)
     return rows.sort("rank", "groups", descending=[False, True], nulls_last=True, maintain_order=True)
 
 
@@ -126,16 +127,3 @@ def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
     has_grown = (pl.col("direction") == "emerging") & outlook.ne_missing("fading")
     rows = joined(rows, details[OF_THEMES]).with_columns(emerging=has_grown | outlook.eq_missing("rising"))
     return rows.sort("emerging", "rank", descending=[True, False])
-
-
-def raised_by(evidence: pl.DataFrame, papers: pl.DataFrame) -> pl.DataFrame:
-    papers = papers.join(evidence, on="paper_id", how="semi")
-    papers = papers.select("paper_id", "title", names_in(pl.col("authors")).alias("authors"))
-    quoted = evidence.join(papers, on="paper_id", how="left").sort("position")
-    each = quoted.group_by("question_id").agg(
-        papers=pl.col("paper_id").n_unique(),
-        groups=pl.col("authors").filter(pl.col("paper_id").is_first_distinct()),
-        since=pl.col("published").min().dt.year(),
-        evidence=pl.struct("paper_id", "title", "published", "sentence"),
-    )
-    return each.with_columns(groups=pl.Series(map(count_groups, each["groups"].to_list()), dtype=pl.Int64))

@@ -18,7 +18,7 @@ from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
 
 # A theme is raised by nobody, and has no subfield.
-NOT_OF_THEMES = ["subfield", "source", "papers", "groups", "since", "evidence"]
+NOT_OF_THEMES = ["subfield", "source", "papers", "groups", "since", "evidence", "related_evidence"]
 
 
 def every_item(study: StudyFolder, cohort: Cohort) -> Selection:

@@ -15,8 +15,9 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.whole_field import WholeField
-from qforecast_assets.reporting.attention.items import attention_seals, items_of, joined, raised_by
+from qforecast_assets.reporting.attention.items import attention_seals, items_of, joined
 from qforecast_assets.reporting.attention.people import with_people
+from qforecast_assets.reporting.attention.support import QUOTES, raised_by
 from qforecast_assets.reporting.charts.years import covered
 from qforecast_assets.reporting.report.trends import measure_trends, year_ends
 from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, Cohort
@@ -161,7 +162,7 @@ def rows_of(study: StudyFolder, cohort: Cohort, papers: WholeField) -> pl.DataFr
         items = with_people(study, cohort, items_of(study, cohort))
         return items.rename({"probability": "rise", "reasons": "rise_reasons"})
     questions, evidence = read_cohort(study, cohort)
-    quoted = raised_by(evidence, papers.listed(date.min, cohort.cutoff))["question_id", "evidence"]
+    quoted = raised_by(questions, evidence, papers.listed(date.min, cohort.cutoff))["question_id", *QUOTES]
     return joined(questions["question_id", "question", "subfield", "source"], quoted)
 
 

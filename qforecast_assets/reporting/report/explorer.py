@@ -17,6 +17,7 @@ from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.aliases import current_ids
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words, seen_words
+from qforecast_assets.reporting.attention.support import QUOTES
 from qforecast_assets.reporting.attention.topic_words import rules_for_page
 from qforecast_assets.reporting.attention.topics import SEARCHED, Finder
 from qforecast_assets.reporting.intervals import as_chance, as_ratio
@@ -48,7 +49,7 @@ def explorer_data(study: StudyFolder, listings: Sequence[Listing], opening: Open
             "subfield": spaced(row["subfield"]),
             "kind": spaced(row["source"]),
             "topic": row.get("area"),
-            "evidence": [(quote["paper_id"], typeset(quote["sentence"])) for quote in row["evidence"] or []],
+            **{name: [(one["paper_id"], typeset(one["sentence"])) for one in row[name] or []] for name in QUOTES},
             "rationale": typeset(row.get("rationale")),
             "outcomes": listing.outcomes(row),
             **{name: row.get(name) for name in COPIED},
@@ -135,7 +136,7 @@ def about(listing: Listing) -> dict[str, Any]:
 
 def papers_of(study: StudyFolder, questions: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     """Title, authors, year and link, by the id that the questions know a paper by."""
-    named = {paper for row in questions for paper, _ in row.get("evidence", [])}
+    named = {paper for row in questions for name in QUOTES for paper, _ in row.get(name, [])}
     lists = "latest_papers", "later_papers", "supporting_ids"
     named |= {paper for row in questions for name in lists for paper in row.get(name, [])}
     ids = pl.Series("named", sorted(filter(None, named)), pl.String)

@@ -174,6 +174,7 @@ function questionView(row, data, width) {
       `Raised by ${counted(raisers, "paper")}${raisers > 1 && row.groups ? `, from ${counted(row.groups, "group")}` : ""}`,
       statementsOf(row.evidence, data, quotes),
     ),
+    part("Drawn with it, but only related", quotes(row.related_evidence)),
     part("Its open problems", problemsOf(row, data)),
     part("Who works on it", peopleOf(row, cite)),
     part("Papers since", papersSince(row, cite)),
