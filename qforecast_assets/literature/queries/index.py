@@ -88,4 +88,6 @@ class WordIndex:
             # Past either end lies a break, which is no word.
             starts = starts[self.words.take(starts + step, mode="wrap") == number]
         texts = np.searchsorted(self.ends, starts, side="right")
-        return np.unique(texts[starts < self.title_ends[texts]] if in_title else texts)
+        texts = texts[starts < self.title_ends[texts]] if in_title else texts
+        # They are in order, so this is far quicker than `np.unique`.
+        return np.asarray(texts[np.diff(texts, prepend=-1) > 0])

@@ -5,10 +5,11 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
-from qforecast_assets.forecasting.questions.problems.grouping import group_statements
+from qforecast_assets.forecasting.questions.problems.grouping import Problem, group_statements
 from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS, course_of
-from qforecast_assets.forecasting.questions.problems.pool import Embed, Group, Pool
+from qforecast_assets.forecasting.questions.problems.pool import Embed, Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
+from qforecast_assets.forecasting.questions.problems.repeats import without_repeats
 from qforecast_assets.forecasting.questions.problems.spelling import as_usually_written
 from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
 from qforecast_assets.literature.queries.query import Query
@@ -21,17 +22,17 @@ PROBLEM: dict[str, pl.DataType | type[pl.DataType]] = {
     "source": pl.String,
     "groups": pl.Int64,
     "raised": pl.String,
-    "closeness": pl.Float64,
     "statements": pl.List(pl.Int64),
 }
 EVIDENCE = ["question_id", "position", "paper_id", "published", "sentence"]
 
 
-def query_for(pool: Pool, lead: int, group: Group, writer: QueryWriter) -> Query | None:
+def query_for(pool: Pool, problem: Problem, writer: QueryWriter) -> Query | None:
+    lead, group = problem.lead, problem.statements
     if pool.kinds[lead] in BY_NAME:
-        naming = [row for row in group if pool.kinds[row] in BY_NAME and pool.questions[row]]
-        called = [pool.texts[lead], *(pool.texts[row] for row in naming if pool.word_sets[row] >= pool.word_sets[lead])]
-        return writer.for_trouble(called, len(group))
+        naming = [row for row in group if pool.kinds[row] in BY_NAME and pool.questions[row] and row != lead]
+        naming = [row for row in naming if pool.word_sets[row] & pool.word_sets[lead]]
+        return writer.for_trouble([pool.texts[row] for row in (lead, *naming)], len(group))
     return writer.for_matter(pool.texts[lead], [pool.texts[row] for row in group], pool.papers[group])
 
 
@@ -42,12 +43,16 @@ def find_problems(
     names = names or Synonyms.of(past)
     pool = Pool.of(statements, past, embed, names)
     writer, sentences = QueryWriter(names), " ".join(pool.rows["sentence"])
+    # Of two problems that as many groups raise, the clearer comes first.
+    ranked = sorted(
+        group_statements(pool, past), key=lambda one: (-pool.groups(one.statements), -one.clarity, one.lead)
+    )
+    found = [(problem, query) for problem in ranked if (query := query_for(pool, problem, writer))]
+    kept = without_repeats(pool, [problem for problem, _ in found], past.matching([query for _, query in found]))
     is_recent = past.ages[pool.papers] < RECENT_YEARS
     rows = []
-    for lead, group in group_statements(pool, past).items():
-        groups = pool.groups(group)
-        if (groups == 1 and not pool.stands_alone[lead]) or not (query := query_for(pool, lead, group, writer)):
-            continue
+    for problem, query in map(found.__getitem__, kept):
+        lead, group = problem.lead, problem.statements
         each_paper = list({pool.papers[row]: row for row in [*group, lead]}.values())
         oldest = pool.rows["paper_id"][group[0]], pool.rows["position"][group[0]]
         rows.append(
@@ -56,20 +61,14 @@ def find_problems(
                 "question": as_usually_written(pool.questions[lead] or "", names, sentences),
                 "query": str(query),
                 "source": "conflict" if pool.kinds[lead] == Kind.CONFLICT else "open_problem",
-                "groups": groups,
+                "groups": pool.groups(group),
                 "raised": course_of(is_recent[each_paper], float(is_recent.mean())),
-                # Of two problems that as many groups raise, the one whose statements agree better comes first.
-                "closeness": round(float((pool.vectors[group] @ pool.vectors[lead]).sum()), 3),
                 "statements": sorted(each_paper, key=lambda row: row != lead),
             }
         )
-    problems = (
-        pl.DataFrame(rows, PROBLEM)
-        .sort(-pl.col("groups"), -pl.col("closeness"), "question_id")
-        .with_columns(rank=pl.int_range(1, pl.len() + 1))
-    )
+    problems = pl.DataFrame(rows, PROBLEM).with_columns(rank=pl.int_range(1, pl.len() + 1))
     evidence = problems.select(
         "question_id", "statements", position=pl.int_ranges(pl.col("statements").list.len())
     ).explode("statements", "position")
     evidence = evidence.hstack(pool.rows["paper_id", "published", "sentence"][evidence["statements"]])
-    return problems.drop("closeness", "statements"), evidence.select(EVIDENCE)
+    return problems.drop("statements"), evidence.select(EVIDENCE)

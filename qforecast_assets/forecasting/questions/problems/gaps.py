@@ -17,8 +17,6 @@ class Kind(StrEnum):
     TROUBLE = "trouble"  # "Parsers suffer from error propagation."
     BURDEN = "burden"  # "Parsing is hard because of long sentences."
     FAILING = "failing"  # "Parsers struggle to handle ellipsis."
-    NEGLECTED = "neglected"  # "Parsers ignore prosody."
-    RELIED_ON = "relied_on"  # "Parsers rely heavily on treebanks."
     COSTLY = "costly"  # "Labelling speech is expensive."
     UNEXPLAINED = "unexplained"  # "Models fail to explain the faint young Sun."
     NAMED = "named"  # "... the final parsec problem."
@@ -51,8 +49,6 @@ FAILS = (
 )
 TENDS = r"(?:tends?|known|shown|found) to (?:generate|produce|exhibit|amplify|exploit)|mitigat(?:e|es|ing)"
 BIASED = r"(?:encod|exhibit|contain|amplif|reflect|captur|perpetuat|propagat|inherit|reduc|remov)[a-z]*"
-IGNORES = r"(?:ignor(?:es?|ing)|neglect(?:s|ing)?|overlook(?:s|ing)?|(?:do|does) not (?:consider|take into account))"
-DEPENDS = r"(?:heavily rel(?:y|ies)|rel(?:y|ies) heavily) on"
 NAME_ENDS = (
     r"(?:problem|puzzle|paradox|conjecture|tension|anomaly|discrepancy|controversy|crisis|conundrum|catastrophe)"
 )
@@ -92,7 +88,7 @@ UNSETTLED = (
 ANY_MARKER = [
     markers.IS_OPEN,
     f"{markers.LITTLE_IS_KNOWN}|{markers.UNKNOWN_ORIGIN}|{markers.NOBODY_KNOWS}|{markers.KEY_QUESTION}",
-    f"{AFFLICTED}|{BESET}|{SHORTAGE}|{FAILS}|{TENDS}|{DOES_BADLY}|{IGNORES}|{DEPENDS}|bias",
+    f"{AFFLICTED}|{BESET}|{SHORTAGE}|{FAILS}|{TENDS}|{DOES_BADLY}|bias",
     f"{NAME_ENDS}|{AT_ODDS}|{SOUGHT}|{UNEXPLAINED}|^understanding",
     UNSETTLED,
 ]
@@ -139,7 +135,6 @@ BIAS = re.compile(
     rf"\b{BIASED} (?:[\w-]+,? ){{0,2}}?"
     r"(?!(?:the|an?|such|these|this|and|of|[a-z]+(?:ed|ful|ic|it)) )([a-z]+ bias)(?:es)?\b"
 )
-NEGLECT = re.compile(rf"\b(?:{IGNORES}|(?P<depends>{DEPENDS})) (?!that |the fact )")
 IS_SCARCE = re.compile(rf",? {BE} {DEGREE}(?:usually |typically )?{SCARCE}")
 IS_COSTLY = re.compile(rf",? (?:{BE}|can be) {DEGREE}(?:usually |typically |both |too |an? )?{COSTLY}")
 LEAD_IN = re.compile(
@@ -226,13 +221,6 @@ def hard(sentence: str) -> Gap | None:
     return None
 
 
-def neglected(sentence: str) -> Gap | None:
-    if not (match := NEGLECT.search(sentence)):
-        return None
-    matter = re.split(r",| (?:which|that|and thus|when|while|to) ", first_clause(sentence[match.end() :]))[0]
-    return Gap(Kind.RELIED_ON if match["depends"] else Kind.NEGLECTED, matter, sentence[: match.start()])
-
-
 def conflict(sentence: str) -> Gap | None:
     if not (match := CONFLICT.search(sentence)):
         return None
@@ -253,7 +241,6 @@ READERS: list[Callable[[str], Gap | None]] = [
     failing,
     hard,
     conflict,
-    neglected,
     loose,
 ]
 

@@ -1,7 +1,7 @@
 """The words that say what a statement is about, so that two wordings of one problem share them."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from qforecast_assets.forecasting.questions.abbreviations import PREFIXED, usual_spelling
@@ -22,6 +22,8 @@ MARKING = frozenset(
     )
 )
 
+# Whoever wants to provide a thing also wants to support it.
+LIGHT_VERBS = frozenset(stems_of("provide support enable ensure maintain guarantee handle obtain tackle deal address"))
 # Any field has several words for its data.
 DATA = frozenset(stems_of("data dataset corpus corpora resource annotation annotated labeled labelled benchmark"))
 # They add nothing to "the lack of data".
@@ -40,7 +42,11 @@ GENERIC = (
 @cache
 def key_word(word: str) -> str | None:
     """Its stem, or the aspect that it asks about: "source" and "origin" are one."""
-    if word in FUNCTION_WORDS or (root := stem(usual_spelling(word))) in FILLER or root in MARKING | PLENTY:
+    if (
+        word in FUNCTION_WORDS
+        or (root := stem(usual_spelling(word))) in FILLER
+        or root in MARKING | PLENTY | LIGHT_VERBS
+    ):
         return None
     return "data" if root in DATA else ASPECTS.get(root, root)
 
@@ -54,6 +60,7 @@ def key_words(text: str) -> list[str]:
     return list(filter(None, keys_in(text)))
 
 
+@lru_cache(maxsize=64)
 def word_pairs(text: str) -> list[tuple[str, str]]:
     """The key words that stand side by side in the name of a subject."""
     return [(one, other) for one, other in pairwise(keys_in(text)) if one and other and not {one, other} & ASKED_ABOUT]

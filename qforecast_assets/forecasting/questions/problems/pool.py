@@ -21,6 +21,7 @@ from qforecast_assets.literature.queries.search import Searchable
 Embed = Callable[[Sequence[str]], np.ndarray]
 # Rows of a pool.
 Group = list[int]
+WORD_COLUMNS = "words", "sentence_words", "title_words"
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,10 @@ class Pool:
     rows: pl.DataFrame
     vectors: np.ndarray
     vocabulary: list[str]
-    # Which key words each statement has in its text, and in its text, sentence or title.
+    # Which key words each statement has in its text, in its sentence, and in its paper's title.
     words: sparse.csr_array
-    words_around: sparse.csr_array
+    in_sentence: sparse.csr_array
+    in_title: sparse.csr_array
 
     @classmethod
     def of(cls, statements: pl.DataFrame, past: Searchable, embed: Embed, names: Synonyms) -> Self:
@@ -41,18 +43,22 @@ class Pool:
             .filter(~names_year_after(past.end.year))
             .sort("published", "paper_id", "version_id", "position")
         )
-        own, around = (in_full(rows[column], names) for column in ("words", "words_around"))
-        vocabulary = pl.concat([own["word"], around["word"]]).unique().sort()
+        parts = [in_full(rows[column], names) for column in WORD_COLUMNS]
+        vocabulary = pl.concat(part["word"] for part in parts).unique().sort()
 
         def matrix(cells: pl.DataFrame) -> sparse.csr_array:
             places = cells["row"].to_numpy(), vocabulary.search_sorted(cells["word"]).to_numpy()
             return sparse.csr_array((np.ones(len(cells), np.float32), places), (len(rows), len(vocabulary)))
 
         vectors = embed(rows["text"].to_list()) if len(rows) else np.empty((0, 1), np.float32)
-        return cls(rows, vectors, vocabulary.to_list(), matrix(own), matrix(around))
+        return cls(rows, vectors, vocabulary.to_list(), *map(matrix, parts))
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def words_around(self) -> sparse.csr_array:
+        return sparse.csr_array((self.words + self.in_sentence + self.in_title).sign())
 
     @cached_property
     def rarity(self) -> np.ndarray:
@@ -79,7 +85,15 @@ class Pool:
 
     @cached_property
     def in_order(self) -> list[str]:
-        return self.rows["words_around"].to_list()
+        return self.rows.select(pl.concat_str(WORD_COLUMNS, separator=" ")).to_series().to_list()
+
+    @cached_property
+    def own_words(self) -> list[str]:
+        return self.rows["words"].to_list()
+
+    @cached_property
+    def sentence_words(self) -> list[str]:
+        return self.rows["sentence_words"].to_list()
 
     @cached_property
     def questions(self) -> list[str | None]:
@@ -100,6 +114,14 @@ class Pool:
     @cached_property
     def word_sets(self) -> list[frozenset[int]]:
         return rows_as_sets(self.words)
+
+    @cached_property
+    def sentence_sets(self) -> list[frozenset[int]]:
+        return rows_as_sets(self.in_sentence)
+
+    @cached_property
+    def title_sets(self) -> list[frozenset[int]]:
+        return rows_as_sets(self.in_title)
 
     @cached_property
     def around_sets(self) -> list[frozenset[int]]:
@@ -123,6 +145,10 @@ class Pool:
         return self.numbers_of(ASKED_ABOUT)
 
     @cached_property
+    def building(self) -> frozenset[int]:
+        return self.numbers_of({"build"})
+
+    @cached_property
     def generic(self) -> frozenset[int]:
         return self.numbers_of(GENERIC - CONTRASTS)
 
@@ -141,6 +167,10 @@ class Pool:
 
     def weight(self, words: Set[int]) -> float:
         return math.fsum(self.rarities[word] for word in words)
+
+    def share(self, words: Set[int], others: Set[int]) -> float:
+        """How much of their weight is among the others."""
+        return self.weight(words & others) / self.weight(words) if words else 0
 
     def centre(self, members: Sequence[int]) -> np.ndarray:
         total = self.vectors[list(members)].sum(axis=0)

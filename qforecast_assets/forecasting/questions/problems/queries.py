@@ -1,12 +1,11 @@
-"""The query of a problem: as much of its question as enough papers hold."""
+"""The query of a problem: the most precise form of its question that enough papers hold."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
-from operator import and_, or_
+from itertools import pairwise, product
+from operator import or_
 
 import numpy as np
 
@@ -20,35 +19,29 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     gerunds,
     stem,
 )
-from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling, key_word
+from qforecast_assets.forecasting.questions.problems.key_words import is_generic, key_word
+from qforecast_assets.forecasting.questions.problems.precision import Matter, Part
 from qforecast_assets.forecasting.questions.problems.troubles import name_in
 from qforecast_assets.literature.queries.query import Query
 
-# So many papers beside those that raise the problem give a steady count, and so many a count at all.
+# So many papers give a steady count, and so many a count at all.
 ENOUGH, FEWEST = 40, 10
-# A query that matches more than this share of the papers, and this many, is about more than one problem.
-BROAD_SHARE, NEVER_BROAD = 0.003, 100
-LONGEST_PHRASE, MOST_PARTS, MOST_CANDIDATES, MOST_ALTERNATIVES = 5, 3, 14, 5
-# Of the weight of a question's words, the share below which a query has lost the subject.
-KEEPS_THE_SUBJECT = 0.68
+# The count leaves out up to so many of a problem's own papers, and of more only one.
+FEW_SOURCES = 4
+# Below this precision, no forecast is better than one about another subject.
+PRECISE = 0.52
+NEARLY_ALL = 0.7
+LONGEST_PHRASE, MOST_PARTS, MOST_CANDIDATES, MOST_ALTERNATIVES = 5, 4, 24, 5
 # "Coronal heating" can stand for its problem if no more than this many papers hold it for each that raises that.
-PAPERS_A_STATEMENT = 12
-TOKEN = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*|[^\w\s]")
-SHORT_OF = ("lack", "scarcity", "scarce", "limited", "insufficient", "expensive", "costly")
+PAPERS_A_STATEMENT = 6
+SHORT_OF = "lack of {}", "lack {}", "scarcity of {}", "{} scarcity", "limited {}", "insufficient {}", "{} is scarce"
+JOINED = "{0} of {1}", "{0} of the {1}", "{0} {1}", "{1} {0}"
+# Any paper may use these, whatever it asks.
+ASKS_NOTHING = re.compile("mechanism|process|physic|natural")
 NOUN_OF = {verb: noun for noun, verb in FEATS.items() if noun.endswith(("ion", "ment"))} | {"form": "formation"}
 
-
-@dataclass(frozen=True)
-class Part:
-    """Some words of a question, with their alternatives."""
-
-    first: int
-    last: int
-    forms: tuple[str, ...]
-    # A bit for each past paper.
-    holders: int
-    weight: float
-    names_a_subject: bool
+# Some parts, and a bit for each paper that holds them all.
+Choice = tuple[tuple[Part, ...], int]
 
 
 class QueryWriter:
@@ -64,91 +57,94 @@ class QueryWriter:
     def holders(self, forms: Sequence[str]) -> int:
         for form in forms:
             if form not in self.holders_by_phrase:
-                self.holders_by_phrase[form] = self.bits(self.names.past.holding(searched_words(form)))
+                positions = self.names.past.holding(searched_words(form))
+                self.holders_by_phrase[form] = self.bits(positions) if len(positions) else 0
         return reduce(or_, map(self.holders_by_phrase.__getitem__, forms))
+
+    def commonest(self, forms: Sequence[str]) -> list[str]:
+        """Those that some paper holds, the commonest first."""
+        counts = {form: self.holders([form]).bit_count() for form in forms}
+        return sorted(filter(counts.get, counts), key=lambda form: -counts[form])
 
     def for_trouble(self, texts: Sequence[str], papers: int) -> Query:
         """From what each statement calls it, the lead's first."""
         counts = Counter(text.lower() for text in texts)
         usual = sorted(dict.fromkeys(texts), key=lambda text: -counts[text.lower()])
+        is_shortage = name_in(texts[0])[1]
         forms: list[str] = []
-        for text in [texts[0], *(text for text in usual if counts[text.lower()] > 1)]:
-            name, is_shortage = name_in(text)
-            is_enough = (
-                len(searched_words(name)) > 1 and self.holders([name]).bit_count() <= PAPERS_A_STATEMENT * papers
-            )
-            if is_shortage == name_in(texts[0])[1]:
+        for text in [texts[0], *(text for text in usual if counts[text.lower()] > 1 and " " in text)]:
+            name, is_short_of_it = name_in(text)
+            is_enough = re.search("[ /]", name) and self.holders([name]).bit_count() <= PAPERS_A_STATEMENT * papers
+            if is_short_of_it == is_shortage:
                 forms += self.names.forms(name if is_shortage or is_enough else text)
-        alternatives = distinct(forms)[: 2 * MOST_ALTERNATIVES]
-        return Query.of(alternatives, SHORT_OF) if name_in(texts[0])[1] else Query.of(alternatives)
+        if is_shortage:
+            forms = self.commonest([short.format(form) for form in forms for short in SHORT_OF]) or [texts[0]]
+        # A name that holds a shorter one finds nothing more.
+        needed = [form for form in forms if not any(form != other and f" {other} " in f" {form} " for other in forms)]
+        return Query.of(distinct(needed)[: 2 * MOST_ALTERNATIVES])
 
-    def for_matter(self, matter: str, statements: Sequence[str], sources: np.ndarray) -> Query | None:
-        """None if the matter has no word that names a subject."""
-        tokens = TOKEN.findall(re.sub(r"['’]s\b", "", matter))
-        weights = {place: self.weight(word) for place, word in enumerate(tokens) if is_telling(word)}
-        parts = sorted(self.parts(tokens, weights, statements), key=lambda part: -part.weight / part_length(part))
-        own, total = self.bits(sources), sum(weights.values())
+    def for_matter(self, text: str, statements: Sequence[str], sources: np.ndarray) -> Query | None:
+        """None if the text has no word that names a subject."""
+        matter, own = Matter.of(text), self.bits(sources)
+        said = Counter(word for statement in statements for word in sorted(set(re.findall("[a-z]+", statement))))
+        usual = [word for word, count in said.most_common() if count > 1 and word not in matter.tokens]
+        words = {place: self.word_forms(matter.tokens[place], usual) for place in matter.telling}
+        holders = {place: self.holders(forms) & ~own for place, forms in words.items()}
+        raisers = own.bit_count()
 
-        def merit(chosen: tuple[Part, ...]) -> tuple[bool, float]:
-            matches = reduce(and_, (part.holders for part in chosen))
-            found, kept = (matches & own).bit_count(), sum(part.weight for part in chosen) / total
-            others = matches.bit_count() - found
-            is_usable = kept >= KEEPS_THE_SUBJECT and others >= FEWEST
-            size = 0.2 * min(others / ENOUGH, 1) if is_usable else 0.3 * (others > 0 and kept >= KEEPS_THE_SUBJECT)
-            breadth = math.log(max(others / max(BROAD_SHARE * self.papers, NEVER_BROAD), 1))
-            # Words that stand together in the question mean something else apart.
-            splits = sum(one.last + 1 == other.first for one in chosen for other in chosen)
-            faults = 0.1 * breadth + 0.04 * len(chosen) + 0.15 * splits
-            return is_usable, kept + 0.15 * found / own.bit_count() + size - faults
+        def merit(choice: Choice) -> tuple[bool, float]:
+            chosen, matches = choice
+            others = matches.bit_count() - (matches & own).bit_count()
+            holding = {
+                place: (matches & holders[place]).bit_count() / (others + 2) for place in matter.left_out(chosen)
+            }
+            # Where many of a subject's papers raise the problem, that is what the subject is studied for.
+            precision = matter.precision(chosen, holding, min(PAPERS_A_STATEMENT * raisers / (others + 1), 1))
+            is_counted = (matches.bit_count() - 1 if raisers > FEW_SOURCES else others) >= FEWEST
+            if is_counted and precision >= PRECISE:
+                return True, precision + 0.1 * min(others / ENOUGH, 1)
+            return False, precision + 0.25 * (others > 0 and not is_counted)
 
-        choices = [chosen for chosen in apart(parts[: 2 * MOST_CANDIDATES]) if is_sound(chosen)]
-        if not choices:
-            return None
-        return Query.of(*(part.forms for part in sorted(max(choices, key=merit), key=lambda part: part.first)))
+        parts = fullest(list(self.phrases(matter, words)))
+        parts = sorted([*parts, *self.with_aspects(matter, words, parts)], key=lambda part: part.first)
+        choices = [choice for choice in apart(parts[:MOST_CANDIDATES]) if is_sound(choice[0])]
+        return Query.of(*(part.forms for part in max(choices, key=merit)[0])) if choices else None
 
-    def weight(self, word: str) -> float:
-        rarity = math.log((self.papers + 1) / (self.holders(self.names.forms(word)).bit_count() + 1)) + 0.5
-        return min(rarity, 6) * (0.15 if stem(word.lower()) in ASPECTS else 0.5 if is_generic(word) else 1)
-
-    def parts(self, tokens: list[str], weights: dict[int, float], statements: Sequence[str]) -> Iterator[Part]:
-        for first in weights:
-            for last in range(first, min(first + LONGEST_PHRASE, len(tokens))):
+    def phrases(self, matter: Matter, words: dict[int, tuple[str, ...]]) -> Iterator[Part]:
+        tokens = matter.tokens
+        for first, word_forms in words.items():
+            is_asked = first in matter.asked
+            if holders := self.holders(word_forms):
+                yield Part(first, first, word_forms, holders, not is_asked and not is_generic(tokens[first]))
+            for last in range(first + 1, first if is_asked else min(first + LONGEST_PHRASE, len(tokens))):
                 if not tokens[last][0].isalnum() or (tokens[last] in FUNCTION_WORDS and tokens[last] != "of"):
                     break
-                if last not in weights and not is_noun_ending(tokens, last):
-                    continue
-                words = tokens[first : last + 1]
-                if last > first and (is_asked(words[0]) and not is_telling(words[1])):
-                    break
-                forms = self.names.forms(" ".join(words)) if last > first else self.word_forms(words[0], statements)
-                if not (holders := self.holders(forms)):
-                    break
-                weight = sum(weights.get(place, 0.3) for place in range(first, last + 1))
-                is_subject = last > first or not (is_generic(words[0]) or words[0] in VERBS or words[0] in GERUNDS)
-                yield Part(first, last, forms, holders, weight, is_subject)
+                if matter.can_end_a_name(last):
+                    forms = self.names.forms(" ".join(tokens[first : last + 1]))
+                    if not (holders := self.holders(forms)):
+                        break
+                    yield Part(first, last, forms, holders, True)
 
-    def word_forms(self, word: str, statements: Sequence[str]) -> tuple[str, ...]:
+    def with_aspects(self, matter: Matter, words: dict[int, tuple[str, ...]], parts: list[Part]) -> Iterator[Part]:
+        """What is asked, joined to its subject as papers join them: "origin of surges", or "surge origin"."""
+        for asked, following in pairwise(words):
+            if asked not in matter.asked or {"and", ","} & set(matter.tokens[asked:following]):
+                continue
+            for part in parts:
+                if part.first == following and part.names_a_subject:
+                    pairs = product(words[asked], part.forms[:MOST_ALTERNATIVES])
+                    joined = self.commonest([form.format(*pair) for pair in pairs for form in JOINED])
+                    if forms := distinct(joined)[: MOST_ALTERNATIVES + 1]:
+                        yield Part(asked, part.last, forms, self.holders(forms), True)
+
+    def word_forms(self, word: str, usual: Sequence[str]) -> tuple[str, ...]:
         """A verb with its noun, and a word such as "origin" with those that the statements use in its place."""
         forms = list(self.names.forms(word))
         if verb := word if word in VERBS else GERUNDS.get(word) or FEATS.get(word):
             forms += [NOUN_OF.get(verb, verb), verb, *gerunds(verb)]
         if aspect := ASPECTS.get(stem(word.lower())):
-            said = Counter(other for text in statements for other in sorted(set(re.findall("[a-z]+", text))))
-            forms += [other for other, count in said.most_common() if count > 1 and key_word(other) == aspect]
+            forms += [other for other in usual if key_word(other) == aspect and not ASKS_NOTHING.match(other)]
         return distinct([word, *(form for form in forms if self.holders([form]))])[:MOST_ALTERNATIVES]
-
-
-def is_asked(word: str) -> bool:
-    return stem(word.lower()) in ASPECTS or word in VERBS or word in GERUNDS
-
-
-def is_noun_ending(tokens: list[str], place: int) -> bool:
-    """As "system" is in "solar system", where it says nothing by itself."""
-    return stem(tokens[place].lower()) in ("system", "model", "object", "event", "question", "type", "problem")
-
-
-def part_length(part: Part) -> float:
-    return math.sqrt(part.last - part.first + 1)
 
 
 def distinct(forms: Sequence[str]) -> tuple[str, ...]:
@@ -158,13 +154,26 @@ def distinct(forms: Sequence[str]) -> tuple[str, ...]:
     return tuple(by_words.values())
 
 
-def apart(parts: list[Part], chosen: tuple[Part, ...] = ()) -> Iterator[tuple[Part, ...]]:
-    """Every choice of a few parts that do not overlap."""
-    for number, part in enumerate(parts):
-        yield (*chosen, part)
-        if len(chosen) + 1 < MOST_PARTS:
-            rest = [other for other in parts[number + 1 :] if other.last < part.first or other.first > part.last]
-            yield from apart(rest, (*chosen, part))
+def fullest(parts: list[Part]) -> list[Part]:
+    """Without those that find hardly more papers than a longer part that holds them."""
+    sizes = [part.holders.bit_count() for part in parts]
+    return [
+        part
+        for part, size in zip(parts, sizes, strict=True)
+        if not any(
+            other is not part and other.first <= part.first and other.last >= part.last and found >= NEARLY_ALL * size
+            for other, found in zip(parts, sizes, strict=True)
+        )
+    ]
+
+
+def apart(parts: list[Part], chosen: tuple[Part, ...] = (), matches: int = -1) -> Iterator[Choice]:
+    """Every choice of a few parts that do not overlap, and that some paper holds together."""
+    for part in parts:
+        if (not chosen or part.first > chosen[-1].last) and (left := matches & part.holders):
+            yield (*chosen, part), left
+            if len(chosen) + 1 < MOST_PARTS:
+                yield from apart(parts, (*chosen, part), left)
 
 
 def is_sound(chosen: tuple[Part, ...]) -> bool:

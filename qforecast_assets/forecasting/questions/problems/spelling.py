@@ -7,7 +7,10 @@ from qforecast_assets.forecasting.questions.open_questions.abbreviations import 
 
 CAPITALISED = re.compile(r"(?<=[ -])(?:[A-Z][a-z]+){1,2}\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
 # They stress a word and add nothing.
-STRESS = re.compile(r"(?<=the )(?:exact|precise|detailed|true|real|actual|well[- ]known|so[- ]called) (?!and )")
+STRESS = re.compile(
+    r"(?<=the )(?:(?:exact|precise|detailed|true|real|actual|full|overall|underlying|well[- ]known|so[- ]called) )+"
+    r"(?!and )|(?<=we improve )(?:accurate|automatic) |(?<=can we )(?:accurately|automatically) |successfully "
+)
 
 
 def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
@@ -15,7 +18,7 @@ def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
 
     def cased(match: re.Match[str]) -> str:
         lowered = match[0].lower()
-        return lowered if 2 * sentences.count(f" {lowered} ") >= max(sentences.count(f" {match[0]} "), 1) else match[0]
+        return lowered if 4 * sentences.count(f" {lowered} ") >= max(sentences.count(f" {match[0]} "), 1) else match[0]
 
     in_full = question if re.search(r"[A-Z]e? I", question) else spelt_out(question, names.long_forms)
     return CAPITALISED.sub(cased, STRESS.sub("", in_full))

@@ -11,9 +11,9 @@ from qforecast_assets.forecasting.questions.open_questions.clauses import withou
 from qforecast_assets.forecasting.questions.open_questions.extraction import sentences_of
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.problems.gaps import ANY_MARKER, AT_A_LOSS, Gap, Kind, gap_in
-from qforecast_assets.forecasting.questions.problems.key_words import key_words
+from qforecast_assets.forecasting.questions.problems.key_words import key_words, names_an_aspect
 from qforecast_assets.forecasting.questions.problems.subjects import with_subject
-from qforecast_assets.forecasting.questions.problems.wording import question_for, stands_alone
+from qforecast_assets.forecasting.questions.problems.wording import is_a_name, question_for, stands_alone
 from qforecast_assets.forecasting.questions.screening import without_connective
 from qforecast_assets.study.field import Field, any_of, phrase_pattern
 
@@ -27,7 +27,9 @@ WE_ALL = r"\bwe (?:still |currently )?(?:do not|don't|lack|know (?:very |relativ
 STAYS_OPEN = re.compile(rf"\b(?:remains?|still|yet|unclear|not (?:well |fully )?understood|{AT_A_LOSS})\b")
 IS_AT_A_LOSS = re.compile(rf"\b(?:{AT_A_LOSS})\b")
 # A guessed subject is trusted only in so plain a text.
-IS_ASKED_OF_A_KIND = re.compile(r"the (?:[a-z]+ )?(?:origin|nature|progenitor|formation mechanism)s? of [\w -]+[^su]s")
+IS_ASKED_OF_A_KIND = re.compile(
+    r"the (?:[a-z]+ )?(?:origin|nature|progenitor|formation|[a-z]+ion mechanism)s? of [\w -]+[^su]s"
+)
 SCHEMA = {
     "kind": pl.String,
     # What is open, with its subject. This is what is embedded.
@@ -37,9 +39,10 @@ SCHEMA = {
     # Whether that question needs no other paper to vouch for it.
     "stands_alone": pl.Boolean,
     "is_guessed": pl.Boolean,
-    # The key words of the text, and those of the sentence and the title too, in order and with spaces between them.
+    # The key words of the text, the sentence and the title, in order and with spaces between them.
     "words": pl.String,
-    "words_around": pl.String,
+    "sentence_words": pl.String,
+    "title_words": pl.String,
 }
 
 
@@ -93,9 +96,11 @@ def stays_open(gap: Gap, sentence: str, is_own: bool) -> bool:
 
 def described(gap: Gap, sentence: str, context: Context) -> tuple[object, ...]:
     text, is_guessed = with_subject(gap, context)
-    question = None if is_guessed and not IS_ASKED_OF_A_KIND.fullmatch(text) else question_for(gap, text)
-    is_alone = bool(question) and not is_guessed and stands_alone(gap, question or "", context)
     # To call a thing mysterious is to ask what it is.
     asked = "nature" if re.search("myster|enigma|puzzl", sentence) else ""
-    around = key_words(context.spelt_out(f"{text} {sentence} {context.title} {asked}"))
-    return gap.kind.value, text, question, is_alone, is_guessed, " ".join(key_words(text)), " ".join(around)
+    if asked and gap.kind == Kind.UNKNOWN and is_a_name(text) and not any(map(names_an_aspect, text.split())):
+        text = f"the nature of {text}"
+    question = None if is_guessed and not IS_ASKED_OF_A_KIND.fullmatch(text) else question_for(gap, text)
+    is_alone = bool(question) and not is_guessed and stands_alone(gap, question or "", context)
+    said = text, context.spelt_out(f"{sentence} {asked}"), context.spelt_out(context.title)
+    return gap.kind.value, text, question, is_alone, is_guessed, *(" ".join(key_words(part)) for part in said)

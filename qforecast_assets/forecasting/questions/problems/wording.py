@@ -25,6 +25,7 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     FUNCTION_WORDS,
     GERUNDS,
     VERBS,
+    is_plural,
     specific_stems,
 )
 from qforecast_assets.forecasting.questions.problems.gaps import Gap, Kind
@@ -35,9 +36,22 @@ SECOND_QUESTION = re.compile(rf",? and {WH} (?=(?:the|it|they|their|its|this|the
 # Not turned into a question, or asking only for a definition.
 ILL_PUT = re.compile(
     r"whether |which one |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
-    r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |(?!fully)\w+ly |\w+ (?:is|are|do|does|can) (?!\w+ed|best))"
+    r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |(?!fully)\w+ly "
+    r"|\w+(?<![^su]s)(?<!ce)(?<!ion) (?:is|are|do|does|can) (?!\w+ed|best))"
+    # A verb too many, a subject that is its own object, or a describing word that was taken for a verb.
+    r"|has .* is \w+$|does (?:there exists|a [aeio])|.* (?:effect|impact|potential)s? of (\S+ \S+) .* \1$"
+    r"|how can we \w+ (?:mechanisms?|process(?:es)?) of"
 )
 IS_SOUGHT = re.compile(rf"(?:understanding|explaining|{WH}|the (?:\w+ )?(?:origin|nature|cause)s?) ")
+
+
+def is_a_name(text: str) -> bool:
+    """Such as "sensor drift", or "sensor drift in river gauges"."""
+    name, *settings = (part.split() for part in re.split(" (?:in|for) ", text))
+    words = [word for part in (name, *settings) for word in part]
+    if not all(re.fullmatch(r"[\w-]+", word) and word not in FUNCTION_WORDS for word in words) or has_verb(text):
+        return False
+    return 1 < len(name) < 5 and len(settings) < 2 and not re.search("(?:ing|ly)$", name[0]) and name[-1] != "problem"
 
 
 def unknown(text: str) -> str | None:
@@ -51,7 +65,9 @@ def unknown(text: str) -> str | None:
 def hard(text: str) -> str | None:
     if IS_SOUGHT.match(text) and (question := unknown(text)):
         return question
-    return how_to(text) or (about(text) if text.startswith("the ") else how_to_improve(text))
+    if question := how_to(text) or (about(text) if text.startswith("the ") else how_to_improve(text)):
+        return question
+    return f"how can we solve the problem of {text}" if is_a_name(text) else None
 
 
 def costly(text: str) -> str | None:
@@ -61,6 +77,8 @@ def costly(text: str) -> str | None:
 def trouble_named(text: str) -> str | None:
     first, *rest = text.split()
     is_name = first not in FUNCTION_WORDS and first not in VERBS and not (first in GERUNDS and rest) and len(rest) < 5
+    if re.search("(?:[ai]ble|ous|ful|scale|ly| who|s [a-z]+ing)$", text):
+        return None
     # A lone adjective is what is left of "dull and generic replies".
     if not is_name or HAS_VERB.search(text) or not (rest or re.search("(?:ion|ity|ing|ence|cy|[^s]s)$", first)):
         return None
@@ -68,6 +86,8 @@ def trouble_named(text: str) -> str | None:
 
 
 def trouble(text: str) -> str | None:
+    if is_plural(text) and not re.search(" of |ias$", text):
+        return burden(text)
     return (name := trouble_named(text)) and f"how can we overcome {name}"
 
 
@@ -78,14 +98,6 @@ def burden(text: str) -> str | None:
 def failing(text: str) -> str | None:
     action = action_of(text)
     return f"how can models {action}" if action else None
-
-
-def neglected(text: str) -> str | None:
-    return None if HAS_VERB.search(text) else f"how can models take account of {text}"
-
-
-def relied_on(text: str) -> str | None:
-    return None if HAS_VERB.search(text) else f"how can models depend less on {text}"
 
 
 def unexplained(text: str) -> str | None:
@@ -112,8 +124,6 @@ WORDINGS = {
     Kind.COSTLY: costly,
     Kind.TROUBLE: trouble,
     Kind.BURDEN: burden,
-    Kind.NEGLECTED: neglected,
-    Kind.RELIED_ON: relied_on,
     Kind.FAILING: failing,
     Kind.UNEXPLAINED: unexplained,
     Kind.NAMED: named,
