@@ -30,11 +30,10 @@ WITHOUT_A_NAME, WITHOUT_AN_ASPECT = (0.1, 0.4), (0.2, 0.9)
 WITHOUT_A_VERB, WITHOUT_A_GENERIC_WORD = (0.4, 0.9), (0.5, 0.95)
 # What is left for each further phrase, for each cut in a name, and for an aspect that stands apart from its subject.
 FURTHER_PHRASE, CUT_NAME, LOOSE_ASPECT = 0.92, 0.85, 0.75
+BY_CHANCE = 0.2
 TOKEN = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*|[^\w\s]")
 # "The formation mechanism of" is "the formation of", and "the processes that trigger" are the trigger.
-SAYS_NOTHING = re.compile(
-    r"['’]s\b|(?:(?<=ion)|(?<=ing)) (?:mechanisms?|process(?:es)?)\b|\b(?:mechanisms?|process(?:es)?) that(?= )"
-)
+SAYS_NOTHING = re.compile(r"(\w+) (?:mechanisms?|process(?:es)?)\b( that\b)?")
 # They say nothing by themselves, and yet end a name, as in "solar system".
 NAME_ENDINGS = {"system", "model", "object", "event", "question", "type", "problem"}
 
@@ -59,7 +58,8 @@ class Matter:
 
     @classmethod
     def of(cls, text: str) -> Self:
-        return cls(TOKEN.findall(SAYS_NOTHING.sub("", text)))
+        plain = SAYS_NOTHING.sub(lambda match: match[1] if match[2] or names_an_aspect(match[1]) else match[0], text)
+        return cls(TOKEN.findall(re.sub(r"['’]s\b", "", plain)))
 
     @cached_property
     def telling(self) -> list[int]:
@@ -104,10 +104,13 @@ class Matter:
 
     def precision(self, chosen: Sequence[Part], holding: dict[int, float], narrowness: float) -> float:
         """`holding` has the share of the query's papers that hold each word which it leaves out."""
-        precision = self.cohesion(chosen)
+        # The more papers hold some phrases together, the likelier it is by chance.
+        precision = self.cohesion(chosen) * (1 - BY_CHANCE * (1 - narrowness) * (len(chosen) > 1))
         for place, held in holding.items():
             if_broad, if_narrow = self.shares_without[place]
-            precision *= held + (1 - held) * (if_broad + narrowness * (if_narrow - if_broad))
+            if_lacking = if_broad + narrowness * (if_narrow - if_broad)
+            if_held = max(LOOSE_ASPECT, if_lacking) if place in self.asked else 1
+            precision *= held * if_held + (1 - held) * if_lacking
         return precision
 
     def cohesion(self, chosen: Sequence[Part]) -> float:

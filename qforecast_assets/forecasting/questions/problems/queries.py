@@ -29,7 +29,9 @@ ENOUGH, FEWEST = 40, 10
 # The count leaves out up to so many of a problem's own papers, and of more only one.
 FEW_SOURCES = 4
 # Below this precision, no forecast is better than one about another subject.
-PRECISE = 0.52
+PRECISE = 0.48
+# What a query gains beside its precision.
+FOR_ENOUGH, FOR_FINDING_ANY = 0.18, 0.25
 NEARLY_ALL = 0.7
 LONGEST_PHRASE, MOST_PARTS, MOST_CANDIDATES, MOST_ALTERNATIVES = 5, 4, 24, 5
 # "Coronal heating" can stand for its problem if no more than this many papers hold it for each that raises that.
@@ -37,7 +39,7 @@ PAPERS_A_STATEMENT = 6
 SHORT_OF = "lack of {}", "lack {}", "scarcity of {}", "{} scarcity", "limited {}", "insufficient {}", "{} is scarce"
 JOINED = "{0} of {1}", "{0} of the {1}", "{0} {1}", "{1} {0}"
 # Any paper may use these, whatever it asks.
-ASKS_NOTHING = re.compile("mechanism|process|physic|natural")
+ASKS_NOTHING = re.compile("mechanisms?|process(?:es|ing)?|physics|natural|structures?|properties|form")
 NOUN_OF = {verb: noun for noun, verb in FEATS.items() if noun.endswith(("ion", "ment"))} | {"form": "formation"}
 
 # Some parts, and a bit for each paper that holds them all.
@@ -92,6 +94,9 @@ class QueryWriter:
         holders = {place: self.holders(forms) & ~own for place, forms in words.items()}
         raisers = own.bit_count()
 
+        def is_counted(matches: int) -> bool:
+            return matches.bit_count() - (1 if raisers > FEW_SOURCES else (matches & own).bit_count()) >= FEWEST
+
         def merit(choice: Choice) -> tuple[bool, float]:
             chosen, matches = choice
             others = matches.bit_count() - (matches & own).bit_count()
@@ -100,21 +105,26 @@ class QueryWriter:
             }
             # Where many of a subject's papers raise the problem, that is what the subject is studied for.
             precision = matter.precision(chosen, holding, min(PAPERS_A_STATEMENT * raisers / (others + 1), 1))
-            is_counted = (matches.bit_count() - 1 if raisers > FEW_SOURCES else others) >= FEWEST
-            if is_counted and precision >= PRECISE:
-                return True, precision + 0.1 * min(others / ENOUGH, 1)
-            return False, precision + 0.25 * (others > 0 and not is_counted)
+            if not is_counted(matches):
+                return False, precision + FOR_FINDING_ANY * (others > 0)
+            return (True, precision + FOR_ENOUGH * min(others / ENOUGH, 1)) if precision >= PRECISE else (False, 0)
 
         parts = fullest(list(self.phrases(matter, words)))
         parts = sorted([*parts, *self.with_aspects(matter, words, parts)], key=lambda part: part.first)
         choices = [choice for choice in apart(parts[:MOST_CANDIDATES]) if is_sound(choice[0])]
-        return Query.of(*(part.forms for part in max(choices, key=merit)[0])) if choices else None
+        if not choices:
+            return None
+        best = max(choices, key=merit)
+        if is_counted(best[1]) and not merit(best)[0]:
+            # Every shorter query would get a forecast about something else.
+            return Query.of(" ".join(matter.tokens[matter.telling[0] :]))
+        return Query.of(*(part.forms for part in best[0]))
 
     def phrases(self, matter: Matter, words: dict[int, tuple[str, ...]]) -> Iterator[Part]:
         tokens = matter.tokens
         for first, word_forms in words.items():
             is_asked = first in matter.asked
-            if holders := self.holders(word_forms):
+            if (holders := self.holders(word_forms)) and not ASKS_NOTHING.fullmatch(tokens[first]):
                 yield Part(first, first, word_forms, holders, not is_asked and not is_generic(tokens[first]))
             for last in range(first + 1, first if is_asked else min(first + LONGEST_PHRASE, len(tokens))):
                 if not tokens[last][0].isalnum() or (tokens[last] in FUNCTION_WORDS and tokens[last] != "of"):
@@ -143,7 +153,7 @@ class QueryWriter:
         if verb := word if word in VERBS else GERUNDS.get(word) or FEATS.get(word):
             forms += [NOUN_OF.get(verb, verb), verb, *gerunds(verb)]
         if aspect := ASPECTS.get(stem(word.lower())):
-            forms += [other for other in usual if key_word(other) == aspect and not ASKS_NOTHING.match(other)]
+            forms += [other for other in usual if key_word(other) == aspect and not ASKS_NOTHING.fullmatch(other)]
         return distinct([word, *(form for form in forms if self.holders([form]))])[:MOST_ALTERNATIVES]
 
 
