@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+import numpy as np
 import polars as pl
 import pytest
 from filelock import FileLock
@@ -10,9 +11,11 @@ from polars.testing import assert_frame_equal
 
 from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.service_settings import LanguageModels, ModelAccess, Network
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.problems.census import find_problems
 from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
 from qforecast_assets.forecasting.questions.problems.phrasing import reworded
+from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
 from qforecast_assets.forecasting.questions.problems.statements import find_statements
 from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.queries.query import Query
@@ -48,9 +51,9 @@ def papers_of(rows):
     return papers.with_columns(paper_id=name, version_id=name, published=day, published_from=day)
 
 
-def census_of(papers, year=2008, field=BARE):
+def census_of(papers, year=2008, field=BARE, embed=among_themselves):
     past = Searchable.of(papers).between(date(year - 8, 12, 31), date(year, 12, 31))
-    return find_problems(find_statements(papers, field), past, among_themselves)
+    return find_problems(find_statements(papers, field), past, embed)
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +104,59 @@ def test_a_query_finds_the_papers_on_its_subject(census):
     past = Searchable.of(papers_of(PAPERS))
     matches = past.matching([Query.parse(text) for text in census[0]["query"]])
     assert matches.sum(axis=1).tolist() == [17, 2, 1]
+
+
+def by_subject(texts):
+    """A stand-in for meaning, to which everything about glacier surges is much alike."""
+    vectors = np.array([["surge" in text, "noise" in text, "surge" not in text] for text in texts]) * [1, 0.5, 1]
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+
+def census_by_subject(rows):
+    return census_of(papers_of(rows), embed=by_subject)
+
+
+def test_a_statement_about_another_matter_of_the_subject_does_not_raise_the_problem():
+    said = [(2002, f"Lee {n}", "Glacier surges", "The origin of glacier surges is unknown.") for n in range(6)]
+    other = "The origin of the seismic noise of glacier surges is unknown."
+    problems, evidence = census_by_subject([*said, (2003, "Max Moss", "Seismic noise of glacier surges", other)])
+    assert problems["question", "groups"].row(0) == (SURGES, 6)
+    assert other not in evidence.filter(question_id=problems["question_id"][0])["sentence"]
+
+
+def test_a_problem_is_not_listed_again_with_a_detail():
+    detail = "The effect of sensor drift on moored wave buoys is unknown."
+    asked = [(2003, "Max Moss", "Sensor drift of moored wave buoys", detail)]
+    assert len(census_by_subject(asked)[0]) == 1
+    assert census_by_subject(PAPERS[4:6] + asked)[0]["question"].to_list() == [DRIFT]
+
+
+@pytest.mark.parametrize("trouble", ["obstacles", "bottlenecks", "storms"])
+def test_an_empty_or_common_word_is_no_trouble(trouble):
+    said = [(2002, f"Lee {n}", "Buoys", f"Buoys suffer from {trouble}.") for n in range(45)]
+    drifting = [(2002, f"Moe {n}", "Gauges", "Gauges suffer from sensor drift.") for n in range(45)]
+    assert census_of(papers_of(said + drifting))[0]["question"].to_list() == [DRIFT]
+
+
+def query_among(text, titles):
+    """The first paper raises the problem."""
+    past = Searchable.of(papers_of([(2001, "", title, "") for title in [text, *titles]]))
+    query = QueryWriter(Synonyms.of(past)).for_matter(text, [text], np.array([0]))
+    return str(query), past.matching([query]).sum()
+
+
+def test_a_query_on_a_broad_subject_keeps_what_is_asked_beside_it():
+    titles = ["Glacier surges in maps"] * 300 + ["Origin of lakes near glacier surges"] * 30
+    on_it = ["On the origin of glacier surges"] * 8 + ["Glacier surge origins"] * 4
+    query = '"origin of glacier surges" OR "glacier surges origin"'
+    assert query_among("the origin of glacier surges", titles + on_it) == (query, 13)
+
+
+def test_a_query_does_not_drop_its_subject_to_find_enough_papers():
+    titles = ["Glacier surges in maps"] * 300 + ["Volcanic ash and glacier surges"] * 2
+    query, found = query_among("the effect of volcanic ash on glacier surges", titles)
+    assert "volcanic ash" in query
+    assert found <= 3
 
 
 def test_later_papers_and_the_order_of_rows_change_nothing(census):

@@ -26,7 +26,7 @@ from qforecast_assets.forecasting.questions.problems.key_words import (
 
 # Of the papers that lack a word of the question, the share that are on its subject all the same. The first is for a
 # query that finds far more papers than raise the problem, and the second for one that does not.
-WITHOUT_A_NAME, WITHOUT_AN_ASPECT = (0.1, 0.4), (0.2, 0.9)
+WITHOUT_A_NAME, WITHOUT_AN_ASPECT = (0.1, 0.4), (0.2, 0.95)
 WITHOUT_A_VERB, WITHOUT_A_GENERIC_WORD = (0.4, 0.9), (0.5, 0.95)
 # What is left for each further phrase, for each cut in a name, and for an aspect that stands apart from its subject.
 FURTHER_PHRASE, CUT_NAME, LOOSE_ASPECT = 0.92, 0.85, 0.75

@@ -31,7 +31,7 @@ FEW_SOURCES = 4
 # Below this precision, no forecast is better than one about another subject.
 PRECISE = 0.48
 # What a query gains beside its precision.
-FOR_ENOUGH, FOR_FINDING_ANY = 0.18, 0.25
+FOR_ENOUGH, FOR_FINDING_ANY = 0.12, 0.25
 NEARLY_ALL = 0.7
 LONGEST_PHRASE, MOST_PARTS, MOST_CANDIDATES, MOST_ALTERNATIVES = 5, 4, 24, 5
 # "Coronal heating" can stand for its problem if no more than this many papers hold it for each that raises that.
