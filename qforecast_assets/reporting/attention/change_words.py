@@ -2,13 +2,12 @@
 
 import polars as pl
 
-from qforecast_assets.common.dates import add_years, years_between
+from qforecast_assets.common.dates import years_between
 from qforecast_assets.reporting.attention.changes import Changes
 from qforecast_assets.reporting.attention.paths import Row, counted
 from qforecast_assets.reporting.attention.variety import leading, leading_themes
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import THEMES
-from qforecast_assets.targets.attention.counting import NOW_YEARS
 
 NAMED = 3
 NOT_COMPARABLE = "One of the two lists was made before statements were grouped, so they cannot be compared."
@@ -70,10 +69,10 @@ def tally(rows: pl.DataFrame) -> str:
 def papers_since(changes: Changes) -> str:
     """As `watch` shows them: papers, but no share and no score. The items are chosen by the forecast alone."""
     previous, words = changes.previous, []
-    before = years_between(add_years(previous, -NOW_YEARS), previous)
+    before = years_between(changes.since, previous)
 
     def counts(row: Row) -> str:
-        return f"“{plain(row['question'])}”, {row['new_papers']:,} ({row['matches_now']:,})"
+        return f"“{plain(row['question'])}”, {row['new_papers']:,} ({row['earlier_papers']:,})"
 
     for outlook in ("rising", "fading"):
         rows = changes.forecast.filter(outlook=outlook).sort("probability", descending=outlook == "rising")
@@ -84,4 +83,5 @@ def papers_since(changes: Changes) -> str:
     if not words:
         return "It called nothing rising or fading."
     span = years_between(previous, changes.through)
-    return " ".join([f"These are the papers of {span}, with those of {before} in brackets.", *words])
+    key = f"These are numbers of papers in {span}, with {before} in brackets. The field’s size changes too."
+    return " ".join([key, *words])

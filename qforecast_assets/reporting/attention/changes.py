@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import polars as pl
+from dateutil.relativedelta import relativedelta
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.forecasting.questions.problems.identity import DROPPED
@@ -35,8 +36,10 @@ class Changes:
     # False if the previous census did not group its statements, so that its problems cannot be compared.
     are_comparable: bool
     # The previous problems and themes that have a forecast. Each has its `new_papers` up to `through`, as `watch`
-    # gives them, and its `share_after` only if a count is stored, which an embargo prevents.
+    # gives them, and its `earlier_papers` of as long a time, which begins after `since`.
+    # It has a `share_after` only if a count is stored, which an embargo prevents.
     forecast: pl.DataFrame
+    since: date
     through: date
     is_embargoed: bool
     is_prospective: bool
@@ -58,20 +61,24 @@ def changes_since(study: StudyFolder, cutoff: date, topic: str | None = None) ->
         return about_topic(rows, topic, study) if topic else rows
 
     now, then = items_of(study, Cohort(cutoff, CENSUS)), items_of(study, before)
+    field = whole_field(study)
     are_comparable = bool(now["rank"].count() and then["rank"].count())
     new, dropped = now.clear(), then.clear()
     if are_comparable:
         new = on_topic(newly_raised(now, then, before.cutoff))
-        later, start = whole_field(study).between(before.cutoff, cutoff), add_years(cutoff, -study.settings.past_years)
+        later, start = field.between(before.cutoff, cutoff), add_years(cutoff, -study.settings.past_years)
         dropped = on_topic(no_longer_raised(now, then, before.cutoff, start, later))
     themes = Cohort(before.cutoff, THEMES)
     sets = [items_of(study, themes), then] if is_in_force(study, themes) else [then]
     items = pl.concat([on_topic(rows).drop("evidence") for rows in sets], how="diagonal_relaxed")
     end = study.window_end(before.cutoff)
-    forecast = with_new_papers(study, items.drop_nulls("outlook"), before.cutoff, min(cutoff, end))
+    through = min(cutoff, end)
+    since = before.cutoff - relativedelta(through, before.cutoff)
+    forecast = with_papers(items.drop_nulls("outlook"), "new_papers", field.between(before.cutoff, through))
+    forecast = with_papers(forecast, "earlier_papers", field.between(since, before.cutoff))
     withheld = SUPERSEDED if then["superseded"].any() else commonest(items["withheld"])
     return Changes(
-        *(before.cutoff, end, new, dropped, are_comparable, forecast, min(cutoff, end)),
+        *(before.cutoff, end, new, dropped, are_comparable, forecast, since, through),
         is_embargoed=embargo(study, before) is not None,
         is_prospective=attention_seals(study, before)[0].standing == "prospective",
         withheld=None if len(forecast) else withheld,
@@ -111,7 +118,7 @@ def no_longer_raised(
     return rows.join(matching_papers(rows, later), on="question_id", how="anti", maintain_order="left")
 
 
-def with_new_papers(study: StudyFolder, rows: pl.DataFrame, after: date, through: date) -> pl.DataFrame:
-    counts = matching_papers(rows, whole_field(study).between(after, through)).group_by("question_id").len("new_papers")
+def with_papers(rows: pl.DataFrame, name: str, papers: Searchable) -> pl.DataFrame:
+    counts = matching_papers(rows, papers).group_by("question_id").len(name)
     rows = rows.join(counts, on="question_id", how="left", maintain_order="left")
-    return rows.with_columns(pl.col("new_papers").fill_null(0))
+    return rows.with_columns(pl.col(name).fill_null(0))

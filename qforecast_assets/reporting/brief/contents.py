@@ -121,7 +121,7 @@ def lists(
     if not problems.why_empty:
         neglected = problems.view("neglected")
         measured = neglected.rows.filter(pl.col("matches_past") >= FEWEST_MATCHES)
-        unsure = "Some seem so, but their searches match so few papers that the searches may be at fault."
+        unsure = "None can be named. Some problems have hardly any matching papers, but their searches may be at fault."
         meaning = "Several groups raise them, yet few papers match their search. A narrow search can cause that too."
         yield from section("Neglected problems", meaning, neglected.keep(measured, "", unsure), NEGLECTED)
 

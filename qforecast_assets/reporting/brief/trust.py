@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from qforecast_assets.evaluation.verdict.grades import Grade
 from qforecast_assets.evaluation.verdict.stage import Verdict, verdict_on
 from qforecast_assets.reporting.brief.document import Paragraph, Words
 from qforecast_assets.study.cohort import CENSUS
@@ -36,7 +37,9 @@ def trust_paragraphs(study: StudyFolder, verdicts: dict[str, Verdict]) -> list[P
     paragraphs = []
     for subject, verdict in verdicts.items():
         grade = Words(f"The forecast for {subject}: {verdict.grade.lower()}.", bold=True)
-        paragraphs.append(Paragraph([grade, Words(f" {verdict.reason} {verdict.backtest}".rstrip())]))
+        # A figure from a handful of items would be quoted as if it meant something.
+        backtest = "" if verdict.grade == Grade.TOO_EARLY else verdict.backtest
+        paragraphs.append(Paragraph([grade, Words(f" {verdict.reason} {backtest}".rstrip())]))
     reworded = ", and a language model may have reworded them" * study.settings.generator.startswith("openai:")
     paragraphs.append(Paragraph([Words("The lists are drafts.", bold=True), Words(f" {BY_RULES.format(reworded)}")]))
     if cautions := cautions_of(verdicts):
