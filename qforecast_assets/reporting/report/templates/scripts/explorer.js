@@ -112,7 +112,15 @@ function choices() {
 
 // Where else the search finds something: the other kind of item at this cutoff or, failing all here, any list.
 function elsewhere(cohort, state, isEmpty) {
-  const among = (rows) => filtered(search(rows.filter((row) => !row.control || state.controls), state.q ?? "", data), state);
+  const among = (rows) =>
+    filtered(
+      search(
+        rows.filter((row) => !row.control || state.controls),
+        state.q ?? "",
+        data,
+      ),
+      state,
+    );
   const otherSet = { census: "themes", themes: "census" }[cohort.set];
   const other = cohortNamed(`${cohort.cutoff}/${otherSet}`);
   const beside = other && state.q ? among(other.questions).length : 0;
@@ -165,7 +173,12 @@ function showList(state) {
   showRows(matches.slice(0, limit), cohort);
   byId("more").hidden = matches.length <= limit;
   byId("save").hidden = !matches.length;
-  byId("save").onclick = () => saveList(matches.map(({ row }) => row), choices(), data);
+  byId("save").onclick = () =>
+    saveList(
+      matches.map(({ row }) => row),
+      choices(),
+      data,
+    );
 }
 
 // An address that names no list means the one on screen, or else the latest that has the item.
@@ -175,8 +188,15 @@ function viewOf(id, of, onScreen, width) {
   if (row) return questionView(row, data, width);
   return [
     element("h2", { id: "opened-title" }, "Not in this report"),
-    element("p", {}, `There is no item “${id}”${of ? ` in the list “${of}”` : ""}. The link may be from another report.`),
-    part("It is in", bullets(named, (one) => element("li", {}, linkTo(one, listName(one.cohort))))),
+    element(
+      "p",
+      {},
+      `There is no item “${id}”${of ? ` in the list “${of}”` : ""}. The link may be from another report.`,
+    ),
+    part(
+      "It is in",
+      bullets(named, (one) => element("li", {}, linkTo(one, listName(one.cohort)))),
+    ),
   ];
 }
 

@@ -49,7 +49,12 @@ const bullets = (items = [], make) =>
   );
 const reasons = (lines) => bullets(lines, (line) => element("li", {}, typeset(line)));
 const chance = (text, of, track, words) => [
-  element("p", { class: "chance" }, element("b", {}, text, element("small", {}, `chance of ${of}`)), element("span", {}, words)),
+  element(
+    "p",
+    { class: "chance" },
+    element("b", {}, text, element("small", {}, `chance of ${of}`)),
+    element("span", {}, words),
+  ),
   soft(track.verdict),
 ];
 const soFar = (track) =>
@@ -156,7 +161,8 @@ function questionView(row, data, width) {
     element("h2", { id: "opened-title" }, typeset(row.question)),
     row.control && element("p", { class: "banner" }, "A control: this question was made weak on purpose."),
     attention && attentionForecast(row),
-    row.uptake_text && chance(row.uptake_text, "uptake", uptake, `It is taken up if a paper of ${window} investigates it.`),
+    row.uptake_text &&
+      chance(row.uptake_text, "uptake", uptake, `It is taken up if a paper of ${window} investigates it.`),
     element("p", {}, "Outcome: ", outcomeTags(row), seenWords(row)),
     row.near && trendFigure(row, data, width),
     row.trend &&
@@ -165,7 +171,9 @@ function questionView(row, data, width) {
       "What is counted",
       row.query && [
         element("p", {}, element("code", {}, row.query)),
-        soft("A paper counts if its title or opening matches this query. If that is wider or narrower than the subject, so is the path."),
+        soft(
+          "A paper counts if its title or opening matches this query. If that is wider or narrower than the subject, so is the path.",
+        ),
       ],
     ),
     part(row.uptake_reasons ? "Why it may rise or fade" : "Why", reasons(row.rise_reasons)),

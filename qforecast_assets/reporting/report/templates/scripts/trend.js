@@ -8,9 +8,21 @@ function yearsOf(row) {
     const near = row.near?.[index] ?? 0;
     const share = row.shares?.[index] ?? (papers ? near / papers : 0);
     // With `shares` of a subfield, the field's papers are not what was divided by.
-    return { end, near, papers: row.shares ? null : papers, covered, share: covered ? PER * share : null, later: end > row.cohort.cutoff };
+    return {
+      end,
+      near,
+      papers: row.shares ? null : papers,
+      covered,
+      share: covered ? PER * share : null,
+      later: end > row.cohort.cutoff,
+    };
   });
-  return years.slice(Math.max(0, years.findIndex((year) => year.covered)));
+  return years.slice(
+    Math.max(
+      0,
+      years.findIndex((year) => year.covered),
+    ),
+  );
 }
 
 function roundStep(top) {
@@ -42,7 +54,9 @@ function trendChart(row, years, levels, notes, width) {
 
   const grid = Array.from({ length: steps + 1 }, (_, index) => [
     level(0, index * step, { stroke: index ? "#e8ecf0" : SOFT }),
-    label(left - 6, y(index * step) + 4, `${Number(((100 * index * step) / PER).toPrecision(3))}%`, { "text-anchor": "end" }),
+    label(left - 6, y(index * step) + 4, `${Number(((100 * index * step) / PER).toPrecision(3))}%`, {
+      "text-anchor": "end",
+    }),
   ]);
   const every = Math.ceil(34 / (x(1) - x(0)));
   const ticks = Array.from({ length: slots }, (_, slot) => {
@@ -64,13 +78,19 @@ function trendChart(row, years, levels, notes, width) {
   // The forecast is of the window's average, so the fan opens from the share now and then stays level.
   const opened = pastYears + Math.min(1, ahead / 3);
   const fan = (...shares) => shares.map(([slot, share]) => `${x(slot)},${y(share)}`).join(" ");
-  const edge = (share) => [[pastYears, levels.now], [opened, share], [slots, share]];
+  const edge = (share) => [
+    [pastYears, levels.now],
+    [opened, share],
+    [slots, share],
+  ];
   const dashed = { stroke: SOFT, "stroke-dasharray": "4 4" };
   const solid = { stroke: SOFT, "stroke-width": 2 };
   const key = (style) => shape("line", { x2: 16, y1: -4, y2: -4, ...style });
   const keys = present([
     years.some((year) => !year.covered) && [{ text: "?  Too few papers in that year to tell" }],
-    years.some((year) => year.later) && [{ mark: shape("rect", { y: -10, width: 16, height: 11, ...since }), text: "Years since the cutoff" }],
+    years.some((year) => year.later) && [
+      { mark: shape("rect", { y: -10, width: 16, height: 11, ...since }), text: "Years since the cutoff" },
+    ],
     levels.past && [{ mark: key(dashed), text: "Long-run share" }],
     levels.now !== undefined && [{ mark: key(solid), text: "Share now" }],
     levels.high && [
@@ -101,7 +121,9 @@ function trendChart(row, years, levels, notes, width) {
       "font-family": "Liberation Sans, Helvetica, Arial, sans-serif",
     },
     shape("rect", { width, height, fill: "white" }),
-    heading.map((line, index) => label(0, 14 + 17 * index, line, { fill: INK, "font-weight": "bold", "font-size": 13 })),
+    heading.map((line, index) =>
+      label(0, 14 + 17 * index, line, { fill: INK, "font-weight": "bold", "font-size": 13 }),
+    ),
     label(0, top - 18, `${title}, by year`),
     grid,
     ticks,
@@ -109,7 +131,8 @@ function trendChart(row, years, levels, notes, width) {
     levels.high && shape("polygon", { points: fan(...edge(levels.high), ...edge(levels.low).reverse()), ...band }),
     levels.past && level(0, levels.past, dashed),
     levels.now !== undefined && level(Math.max(0, pastYears - NOW_YEARS), levels.now, { ...solid, x2: x(pastYears) }),
-    levels.high && shape("polyline", { points: fan(...edge(levels.forecast)), fill: "none", stroke: FORECAST, "stroke-width": 2 }),
+    levels.high &&
+      shape("polyline", { points: fan(...edge(levels.forecast)), fill: "none", stroke: FORECAST, "stroke-width": 2 }),
     levels.seen !== undefined && level(pastYears, levels.seen, { stroke: INK, "stroke-width": 2 }),
     lines.map(({ mark, text }, index) =>
       shape("g", { transform: `translate(0 ${bottom + 40 + 16 * index})` }, mark, label(mark ? 22 : 0, 0, text)),
@@ -121,7 +144,9 @@ function trendFigure(row, { simulated, field }, width) {
   const { attention, cutoff } = row.cohort;
   const names = { past: "past", now: "now", forecast: "expected", low: "low", high: "high", seen: "after" };
   const shares = Object.entries(names).map(([level, name]) => [level, row[`share_${name}`]]);
-  const levels = row.share_past ? Object.fromEntries(shares.map(([level, share]) => [level, share && PER * share])) : {};
+  const levels = row.share_past
+    ? Object.fromEntries(shares.map(([level, share]) => [level, share && PER * share]))
+    : {};
   const notes = present([
     simulated && "Simulated data.",
     `${simulated ? "" : `${field}. `}Cutoff ${cutoff}.`,
@@ -131,7 +156,9 @@ function trendFigure(row, { simulated, field }, width) {
   ]).join(" ");
   const years = yearsOf(row);
   const rounded = (share) => (Number.isFinite(share) ? Number(share.toFixed(4)) : null);
-  const constants = Object.fromEntries(Object.entries(levels).map(([name, share]) => [`${name}_per_1000`, rounded(share)]));
+  const constants = Object.fromEntries(
+    Object.entries(levels).map(([name, share]) => [`${name}_per_1000`, rounded(share)]),
+  );
   const rows = years.map((year) => ({
     year_end: year.end,
     near_papers: year.near,
