@@ -188,8 +188,9 @@ class Study:
         source: str | None = None,
         query: str | None = None,
     ) -> pl.DataFrame:
-        """The probability that later papers take each question up, and that attention to it rises. Nothing is sealed.
+        """Where each question stands, and its probabilities of rising and of uptake. Nothing is sealed.
 
+        A text with a `doubt`, such as one that no paper is on, has null probabilities.
         `questions` is a text, a list of texts, a frame with a `question` column, or the Path of a file.
         `query` says which papers count towards attention, for the questions that have none in a `query` column.
         """

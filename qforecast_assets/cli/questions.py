@@ -36,8 +36,8 @@ def import_(source: str, **options: Any) -> None:
 @click.option("--query", help="Which papers count towards attention. Default: made from the question.")
 @format_option
 def score(questions: str, style: str, **options: Any) -> None:
-    """Whether attention to a question will rise, whether later papers take it up, and why. Nothing is sealed."""
-    from qforecast_assets.cli.score_cards import as_cards, as_table, flattened, heading, verdicts_on
+    """Where a question stands, whether attention to it will rise, and whether later papers take it up."""
+    from qforecast_assets.cli.score_cards import TOO_SHORT, as_cards, as_table, flattened, heading, verdicts_on
     from qforecast_assets.common.reading.reader import READERS, format_of
 
     is_file = os.path.exists(questions) or format_of(Path(questions)) in READERS  # noqa: PTH110
@@ -49,4 +49,6 @@ def score(questions: str, style: str, **options: Any) -> None:
         print_frame(as_table(scores))
     else:
         print_frame(scores if style == "json" else flattened(scores), style)
+    if scores["too_short"].any() and (style != "text" or len(scores) > MOST_CARDS):
+        (click.echo if style == "text" else say)(f"{TOO_SHORT} {scores['too_short'].sum()} of these are short.")
     print_verdicts(verdicts_on(open_study(), scores), style)

@@ -6,12 +6,15 @@ import polars as pl
 
 from qforecast_assets.api import Study
 from qforecast_assets.cli.printing import wrapped
-from qforecast_assets.cli.question_lists import forecast_lines
+from qforecast_assets.cli.question_lists import counted, forecast_lines
 from qforecast_assets.evaluation.verdict.stage import Verdict
+from qforecast_assets.exchange.scoring.problems import SAME
 from qforecast_assets.reporting.attention.paths import outlook_words, path_words, with_paths
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.settings import GROWTH
+
+TOO_SHORT = "Uptake cannot tell short questions apart, so do not rank them by it."
 
 
 def heading(scores: pl.DataFrame) -> str:
@@ -27,17 +30,17 @@ def heading(scores: pl.DataFrame) -> str:
 
 def verdicts_on(study: Study, scores: pl.DataFrame) -> list[Verdict]:
     """On each outcome that one of the questions got a probability of."""
-    forecasts = {"rising_probability": (ATTENTION, GROWTH), "probability": (UPTAKE, scores["model"][0])}
+    forecasts = {"rising_probability": (ATTENTION, "rising_model"), "probability": (UPTAKE, "model")}
     given = [forecast for column, forecast in forecasts.items() if column in scores.columns and scores[column].count()]
-    return [study.verdict(outcome, model=model) for outcome, model in given]
+    return [study.verdict(outcome, model=scores[named].drop_nulls()[0]) for outcome, named in given]
 
 
 def flattened(scores: pl.DataFrame) -> pl.DataFrame:
     paper = pl.element().struct
     cited = pl.format("{} ({})", paper.field("title"), pl.coalesce(paper.field("url"), paper.field("paper_id")))
     return scores.drop("near_per_year", "share_per_year", "^.*_by_year$").with_columns(
-        pl.col("^(rising_)?reasons$").list.join("; "),
-        pl.col("nearest_papers").list.eval(cited).list.join("; "),
+        pl.col("^(rising_)?reasons$", "key_phrases").list.join("; "),
+        pl.col("papers_on_it", "related_papers", "nearest_papers").list.eval(cited).list.join("; "),
         pl.col("training_cutoffs").cast(pl.List(pl.String)).list.join(" "),
     )
 
@@ -58,14 +61,19 @@ def as_table(scores: pl.DataFrame) -> pl.DataFrame:
             (path_words(row) if row["withheld"] is None else outlook_words(row)) if row else None for row in forecasts
         ]
         rows = rows.with_columns(attention=pl.Series(words, dtype=pl.String))
-    forecast = "^probability.*$", "^rising_probability$", "^attention$", "^query$"
-    return rows.select("question_id", *forecast, "subfield", "doubt", "unusual", "reasons")
+    standing = "doubt", "^problem(_match)?$", "on_it"
+    forecast = "^rising_probability$", "^attention$", "^query$", "^probability.*$"
+    return rows.select("question_id", *standing, *forecast, "subfield", "unusual", "reasons")
 
 
 def attention_lines(row: dict[str, Any]) -> list[str]:
     if not row:
         return []
-    first, *others = forecast_lines(row)
+    if row["rising_model"] == GROWTH or row["withheld"]:
+        first, *others = forecast_lines(row)
+    else:
+        chance = "no forecast" if row["probability"] is None else f"{row['probability']:.0%} likely to rise"
+        first, *others = f"{path_words(row)}; {chance} by {row['rising_model']}", f"Query: {row['query']}"
     return [f"  Attention: {first}", *(f"    {line}" for line in [*others, *map(plain, row["reasons"] or [])])]
 
 
@@ -75,6 +83,9 @@ def uptake_lines(row: dict[str, Any]) -> list[str]:
     source = f"source {row['source']}" if row["source"] else "no source given"
     interval = f"95% interval {row['probability_low']:.2f} to {row['probability_high']:.2f}"
     lines = [f"  Probability of uptake: {row['probability']:.2f} ({interval}; {row['subfield']}, {source})"]
+    if row["too_short"]:
+        # Reasons for a number that says so little would lend it weight.
+        return [f"  {TOO_SHORT}", *lines]
     if row["unusual"]:
         lines.append(f"  Unlike the training set, so take this loosely: {row['unusual']}.")
     if row["reasons"]:
@@ -82,20 +93,48 @@ def uptake_lines(row: dict[str, Any]) -> list[str]:
     return lines
 
 
+def problem_lines(row: dict[str, Any]) -> list[str]:
+    if "problem" not in row:
+        return []
+    if row["problem"] is None:
+        return ["  No problem of the census lies near it."]
+    raised = f"{counted(row['problem_groups'], 'group')} raised by {row['problem_cutoff']}"
+    lines = [f"  It {'is' if row['problem_match'] == SAME else 'lies near'} a problem that {raised}:"]
+    lines.append(f"    {plain(row['problem'])} ({row['problem_id']})")
+    # Its own query is shown with the forecast.
+    return lines if row["problem_query"] == row["query"] else [*lines, f"    Its query: {row['problem_query']}"]
+
+
+def paper_lines(paper: dict[str, Any], note: str = "") -> list[str]:
+    link = paper["url"] or paper["paper_id"]
+    return [f"    {plain(paper['title'])} ({paper['published'].year})", f"      {link}{note}"]
+
+
+def papers_lines(row: dict[str, Any]) -> list[str]:
+    named = "; ".join(map(plain, row["key_phrases"]))
+    lines = [f"  {counted(row['on_it'], 'past paper')} on it ({named}):"]
+    if not row["on_it"]:
+        lines = [f"  No past paper is on the question itself ({named})."]
+    lines += [line for paper in row["papers_on_it"] for line in paper_lines(paper)]
+    if related := row["related_papers"][: len(row["related_papers"]) - len(row["papers_on_it"])]:
+        lines.append("  Only related:")
+    for paper in related:
+        lacks = "; ".join(map(plain, paper["lacks"]))
+        lines += paper_lines(paper, f" (lacks: {lacks})" if lacks else " (mentions it)")
+    return lines
+
+
 def as_cards(scores: pl.DataFrame) -> str:
+    """Where each question stands, then attention, then uptake."""
     lines = []
     for row, forecast in zip(scores.to_dicts(), as_forecasts(scores), strict=True):
-        lines += ["", plain(row["question"]), "", *attention_lines(forecast)]
+        lines += ["", plain(row["question"]), ""]
         if row["doubt"]:
-            lines.append(f"  No confident score: {row['doubt']}.")
+            lines += [f"  No score: {plain(row['doubt'])}.", *attention_lines(forecast)]
             continue
-        lines += uptake_lines(row)
+        lines += [*problem_lines(row), *papers_lines(row), "", *attention_lines(forecast)]
         # That trend is counted in another way, and could contradict the path.
         if not forecast.get("query"):
             lines.append(f"  Topic trend: {row['trend']}")
-        if row["nearest_papers"]:
-            lines.append("  Nearest past papers:")
-        for paper in row["nearest_papers"]:
-            lines.append(f"    {plain(paper['title'])} ({paper['published'].year})")
-            lines.append(f"      {paper['url'] or paper['paper_id']}")
+        lines += uptake_lines(row)
     return wrapped(lines)

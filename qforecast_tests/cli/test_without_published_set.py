@@ -33,7 +33,7 @@ def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
         score = attempt(root, "score", "What powers fast radio bursts?")
         assert len(hub.requests) == asked + 2
         assert score.exit_code == 0 and "no probability of uptake" in score.stderr and ADVICE in score.stderr
-        assert "No confident score" in qf(root, "score", "Do neutron stars have quark cores?")
+        assert "No score" in qf(root, "score", "Do neutron stars have marzipan cores?")
         qf(root, "report")
         assert "Where attention is forecast to go" in (root / "report.html").read_text()
     census = "FROM predictions WHERE question_set = 'census' ORDER BY ALL"

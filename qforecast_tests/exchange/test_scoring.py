@@ -80,21 +80,23 @@ def test_later_papers_do_not_move_a_score(finished):
     assert score(questions, finished, as_of=SECOND).equals(before)
 
 
-def test_surroundings_and_the_flag(finished):
+def test_surroundings(finished):
     recent = papers().filter(pl.col("published").min().over("topic") > SECOND).sort(pl.len().over("topic"))[-1]
     on_topic, odd = score(
         [recent["abstract"].item().split(".")[1], "Which sourdough recipe rises fastest?"], finished
     ).to_dicts()
     assert recent["topic"].item() in on_topic["nearest_papers"][0]["title"]
     assert on_topic["trend"].startswith("rising")
-    assert odd["unusual"] and not odd["nearest_papers"]
+    assert odd["doubt"] and odd["trend"] is None and not odd["nearest_papers"]
 
 
 def test_the_csv_is_flat_and_safe_and_a_missing_file_is_not_a_question(finished):
-    (finished / "asked.csv").write_text('question_id,question\n=A1,"=HYPERLINK(""x"") why ember stars?"\n')
+    (finished / "asked.csv").write_text(
+        'question_id,question\n=A1,"=HYPERLINK(""x"") what sets the period of winds in ember stars?"\n'
+    )
     (row,) = csv.DictReader(io.StringIO(qf(finished, "score", finished / "asked.csv", "--format", "csv")))
     assert (row["question_id"], row["question"][:3]) == ("'=A1", "'=H")
-    assert 0 < float(row["probability"]) < 1
+    assert "ember stars" in row["key_phrases"] and "sim/" in row["related_papers"]
     assert "There is no file" in refusal(finished, "score", "absent.csv")
 
 
@@ -108,7 +110,7 @@ DOUBTFUL = {
 }
 
 
-def test_nonsense_gets_no_confident_score_and_is_told_why(finished):
+def test_nonsense_gets_no_score_and_is_told_why(finished):
     words = ["ember", "star", "flicker", "period", "amplitude", "mass", "radius", "age", "spin", "lifetime", "made"]
     text = pl.lit(f"We list what is known of ember stars: {', '.join(words)}.")
     paper = papers()[-1].with_columns(id=pl.lit("words"), title=pl.lit("A glossary of ember stars"), abstract=text)
@@ -117,11 +119,9 @@ def test_nonsense_gets_no_confident_score_and_is_told_why(finished):
     scores = score([*DOUBTFUL, *sound], finished)
     for row, reason in zip(scores.to_dicts(), [*DOUBTFUL.values(), None, None, None], strict=True):
         assert reason in row["doubt"] if reason else row["doubt"] is None
-        assert ((row["probability_low"], row["probability_high"]) == (0.01, 0.99)) == bool(reason)
-    rate = score(sound, finished, model="constant")["probability"][0]
-    assert scores.drop_nulls("doubt")["probability"].max() <= rate
+        assert ({row["probability"], row["probability_low"], row["reasons"] and ""} == {None}) == bool(reason)
     card = qf(finished, "score", "Are ember stars made of marzipan?")
-    assert "No confident score" in card and "Probability" not in card
+    assert "No score" in card and "Probability" not in card
 
 
 @pytest.mark.slow

@@ -169,7 +169,7 @@ def test_an_empty_subfield_an_empty_outcome_window_and_a_leap_day(tmp_path):
     for model in ("v1", "v3", "v4"):
         assert (
             0
-            < score("Why do echo sources glow?", root, as_of=leap_day, model=model, subfield="echo sources")[
+            < score("Why do ember stars glow?", root, as_of=leap_day, model=model, subfield="echo sources")[
                 "probability"
             ].item()
             < 1

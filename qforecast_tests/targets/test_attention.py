@@ -300,8 +300,38 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
     card = qf(counted, "score", questions["question"][0])
     assert "likely to rise" in card and "Probability of uptake" in card
     assert "rising_reasons" in qf(counted, "score", questions["question"][0], "--format", "csv")
-    with pytest.raises(QforecastError, match="labels had closed"):
-        study.score("Xyzzy plugh?", as_of=SECOND)
+    assert study.score("Xyzzy plugh?", as_of=SECOND)["doubt"].item()
+
+
+def test_score_places_a_question_in_the_census_and_gives_that_problems_forecast(counted):
+    problem = Study(counted).questions().drop_nulls("probability").sort("rank").row(0, named=True)
+    reworded = problem["question"].lower().replace(" the ", " the exact ", 1)
+    same, other = Study(counted).score([reworded, "Why do ember stars flicker?"]).to_dicts()
+    assert (same["problem_id"], same["problem_match"]) == (problem["question_id"], "same")
+    assert (same["query"], same["rising_probability"]) == (problem["query"], problem["probability"])
+    assert other["problem_match"] != "same"
+    card = qf(counted, "score", reworded)
+    order = [
+        problem["question_id"],
+        "on it",
+        "Attention:",
+        "cannot tell short questions apart",
+        "Probability of uptake",
+    ]
+    assert sorted(order, key=card.index) == order
+
+
+def test_score_gives_no_number_for_familiar_words_that_no_paper_joins(counted):
+    hosts = papers().filter(pl.col("published").dt.year() > 2007).group_by("topic").agg(pl.len(), pl.last("title"))
+    hosts = hosts.sort("len", "topic", descending=True)
+    one, other = (hosts.filter(pl.col("title").str.contains(host))["topic"][0] for host in ("ember", "tide"))
+    junk, sound = Study(counted).score([f"Is {one} a tide world?", f"Is {other} a tide world?"]).to_dicts()
+    assert (junk["probability"], junk["rising_probability"], junk["on_it"]) == (None, None, 0)
+    assert sound["probability"] and sound["rising_probability"]
+    assert all(other in paper["title"] for paper in sound["papers_on_it"]) and sound["on_it"] >= 10
+    assert [paper["lacks"] for paper in sound["related_papers"]] == [[other]] * 3
+    card = qf(counted, "score", junk["question"])
+    assert "no past paper is on its subject" in card and "%" not in card and "uptake" not in card
 
 
 @pytest.mark.slow

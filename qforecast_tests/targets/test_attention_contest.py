@@ -106,6 +106,20 @@ def test_a_model_joins_a_sealed_cutoff_with_a_feature_of_each_questions_own_past
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+def test_score_gives_what_a_plug_in_sealed_for_attention(contest):
+    study = Study(plug(contest, "trend", "dated"))
+    study.run(until="seal")
+    for model in ("trend", "dated"):
+        joined = "predictions JOIN questions USING (cutoff, question_set, question_id)"
+        rows = sql(
+            contest, f"SELECT question, probability FROM {joined} WHERE model = '{model}' AND question_set = 'census'"
+        )
+        scores = study.score(rows["question"].to_list(), as_of=SECOND, model=model)
+        assert len(rows) and scores["rising_probability"].to_list() == rows["probability"].to_list()
+    assert "likely to rise by dated" in qf(contest, "score", rows["question"][0], "--as-of", SECOND, "--model", "dated")
+
+
 def test_a_model_is_sealed_for_every_target_whose_columns_it_can_read(finished):
     edit_settings(finished, attention=True)
     qf(plug(finished, "bare", "trend", "covered", "dated"), "run")

@@ -1,4 +1,4 @@
-"""Texts that no model should be confident about."""
+"""Texts whose words alone show that they cannot be scored."""
 
 import re
 from collections.abc import Mapping
@@ -14,8 +14,8 @@ from qforecast_assets.literature.corpus.period import Past
 JOINING = {"and", "or", "of", "in", "with", "for"}
 JUMBLE = re.compile(r"\b[Tt]he (?:(?:of|is|are|and|or|why|what|how|does|to|with) |[?.]?$)")
 LONGEST_RUN, MOST_OF_IT = 8, 0.7
-# A term is a key one if it has this share of the question's weight. One that the whole field lacks needs less.
-KEY_TO_SUBFIELD, KEY_TO_FIELD = 0.3, 0.2
+# A term is a key one if it has this share of the question's weight.
+KEY_SHARE = 0.2
 
 
 def is_keyword_list(text: str) -> bool:
@@ -28,9 +28,7 @@ def is_keyword_list(text: str) -> bool:
     return not (others - JOINING or is_statement) or longest > max(LONGEST_RUN, MOST_OF_IT * len(words))
 
 
-def doubt_of(
-    question: str, words: Mapping[str, str], in_field: Mapping[str, int], in_subfield: set[str], papers: int
-) -> str | None:
+def doubt_of(question: str, words: Mapping[str, str], in_field: Mapping[str, int], papers: int) -> str | None:
     """`words` spells each of its telling stems, and `in_field` counts the papers that hold a stem."""
     if not words:
         return "it names no subject"
@@ -43,22 +41,18 @@ def doubt_of(
     weights = dict(zip(words, idf_of(np.array([in_field.get(stem, 0) for stem in words]), papers), strict=True))
     for stem in sorted(words, key=lambda stem: -weights[stem]):
         share = weights[stem] / sum(weights.values())
-        if stem not in in_field and share >= KEY_TO_FIELD:
+        if stem not in in_field and share >= KEY_SHARE:
             return f"no past paper of the field uses its key term '{words[stem]}'"
-        if stem not in in_subfield and share >= KEY_TO_SUBFIELD:
-            return f"no past paper of its subfield uses its key term '{words[stem]}'"
     return None
 
 
 def doubts(questions: pl.DataFrame, past: Past) -> pl.Series:
-    """For each question, why it can have no confident score, or null."""
+    """For each question, why it gets no score, or null."""
     spelt = spellings(subjects(questions["question"]))
     used = pl.Series("stem", list(set().union(*spelt)), pl.String).implode()
     in_field = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used)).rows())
-    vocabularies = {name: past[name].stems.vocabulary for name in questions["subfield"].unique()}
-    in_subfield = {name: set(stems.filter(stems.is_in(used))) for name, stems in vocabularies.items()}
     found = [
-        doubt_of(question, words, in_field, in_subfield[subfield], past.rarity.papers)
-        for question, subfield, words in zip(questions["question"], questions["subfield"], spelt, strict=True)
+        doubt_of(question, words, in_field, past.rarity.papers)
+        for question, words in zip(questions["question"], spelt, strict=True)
     ]
     return pl.Series("doubt", found, pl.String)

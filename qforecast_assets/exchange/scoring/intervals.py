@@ -45,13 +45,3 @@ def with_interval(model: Model, training: Training, rows: pl.DataFrame) -> pl.Da
     centre, margin = logit(believable(probability)), T_95 * np.sqrt(variance)
     ends = {"probability_low": expit(centre - margin), "probability_high": expit(centre + margin)}
     return pl.DataFrame({name: believable(values) for name, values in ({"probability": probability} | ends).items()})
-
-
-def unsure(rate: float) -> list[pl.Expr]:
-    """With a doubt, the interval is the whole range, and the score is no better than an average question's."""
-    doubted = pl.when(pl.col("doubt").is_not_null())
-    return [
-        doubted.then(pl.col("probability").clip(upper_bound=round(rate, 6))).otherwise("probability"),
-        doubted.then(round(1 - SUREST, 6)).otherwise("probability_low").alias("probability_low"),
-        doubted.then(SUREST).otherwise("probability_high").alias("probability_high"),
-    ]

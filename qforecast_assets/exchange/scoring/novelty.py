@@ -4,7 +4,10 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.common.text.search import presence
+from qforecast_assets.common.text.subject import is_asked, spellings, subjects
 from qforecast_assets.common.text.terms import count_terms
+from qforecast_assets.forecasting.predictions.model import commonest_sources
+from qforecast_assets.targets.uptake.features.subject import FEW_TERMS
 
 TAIL = 0.005
 FEWEST_KNOWN_TERMS = 0.4
@@ -34,3 +37,11 @@ def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     return rows.select(
         unusual=pl.coalesce(pl.when(sign).then(pl.lit(text)) for text, sign in signs.items())
     ).to_series()
+
+
+def too_short(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
+    """A short question in its author's own words: v5 scores all of them alike, and v4 goes by their wording."""
+    about = subjects(rows["question"])
+    is_brief = pl.Series([len(stems) <= FEW_TERMS for stems in spellings(about)])
+    has_source = rows["source"].is_in(commonest_sources(training)).fill_null(False)
+    return (is_brief & is_asked(rows["question"], about) & ~has_source).alias("too_short")

@@ -20,13 +20,16 @@ from qforecast_assets.exchange.imports.question_file import (
     validated_questions,
     with_days,
 )
+from qforecast_assets.exchange.scoring.attention import attention_scores, view_on
 from qforecast_assets.exchange.scoring.doubts import doubts
-from qforecast_assets.exchange.scoring.intervals import unsure, with_interval
-from qforecast_assets.exchange.scoring.novelty import unusual
+from qforecast_assets.exchange.scoring.intervals import with_interval
+from qforecast_assets.exchange.scoring.novelty import too_short, unusual
+from qforecast_assets.exchange.scoring.standing import with_standing
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
 from qforecast_assets.forecasting.features.featurise import features_for, featurise, need_embedder
 from qforecast_assets.forecasting.predictions.model import Model
+from qforecast_assets.forecasting.predictions.plugin import load_classifier
 from qforecast_assets.forecasting.questions.source_papers import dated_sources
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
@@ -35,11 +38,11 @@ from qforecast_assets.literature.embeddings.stage import open_space
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
-from qforecast_assets.study.ledger.instrument import UPTAKE
+from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.rules import attention_days, subfields_obstacle
 from qforecast_assets.study.sealed import has_census
-from qforecast_assets.study.settings import Settings
-from qforecast_assets.targets.models import open_model
+from qforecast_assets.study.settings import GROWTH, Settings
+from qforecast_assets.targets.models import lacking, open_model
 from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.feature_table import open_coder, study_features
 from qforecast_assets.targets.uptake.inputs import kept_training
@@ -52,7 +55,9 @@ Questions = str | Sequence[str] | Path | pl.DataFrame
 UNSCORED = dict.fromkeys(["probability", "probability_low", "probability_high"], pl.Float64()) | {
     "reasons": pl.List(pl.String),
     "unusual": pl.String(),
+    "too_short": pl.Boolean(),
 }
+TREND = ["trend", "near_per_year", "share_per_year"]
 
 
 def default_model(settings: Settings) -> str:
@@ -60,6 +65,17 @@ def default_model(settings: Settings) -> str:
     if settings.candidates == "field":
         return "v6_offline" if settings.embedder == "lsa" and "v6" not in settings.models else "v6"
     return "v4" if settings.embedder == "lsa" and "v5" not in settings.models else "v5"
+
+
+def choose_models(study: StudyFolder, name: str | None) -> tuple[str, str]:
+    """Of uptake and of attention. A plug-in forecasts each outcome that has its columns."""
+    uptake = default_model(study.settings)
+    if name is None or name not in study.settings.plugins.models or not study.settings.attention:
+        return name or uptake, GROWTH
+    columns = load_classifier(study.plugin("models", name))[1]
+    if lacking(study, TARGETS[ATTENTION], columns):
+        return name, GROWTH
+    return uptake if lacking(study, TARGETS[UPTAKE], columns) else name, name
 
 
 def score_questions(
@@ -72,7 +88,7 @@ def score_questions(
 ) -> pl.DataFrame:
     """docs/scoring.md has the columns."""
     study.require_sealed_settings()
-    name = name or default_model(study.settings)
+    name, rising_name = choose_models(study, name)
     model = open_model(study, TARGETS[UPTAKE], name)
     origin = questions if isinstance(questions, Path) else "The input"
     table = with_days(validated_questions(as_table(questions, **defaults), study.field, origin), "cutoff", origin)
@@ -88,27 +104,27 @@ def score_questions(
     evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
     queries = table["query"]
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
-    table = table.with_columns(doubts(table, past))
+    view = view_on(study, past_end)
+    standing, sources = with_standing(study, view, table.with_columns(queries, doubts(table, past)), evidence)
+    is_sound = standing["doubt"].is_null()
     attention = None
     if study.settings.attention:
-        from qforecast_assets.exchange.scoring.attention import attention_scores
-
-        attention = attention_scores(study, table.with_columns(queries), evidence, past_end)
+        # A query that the user gave is counted whatever the question's words are.
+        is_counted = is_sound | queries.is_not_null()
+        attention = attention_scores(study, view, standing, sources, rising_name).filter(is_counted)
     try:
         scored, cutoffs = uptake_scores(study, model, Asked(table, evidence, past, None, open_coder(study)), day)
     except NoTrainingError as error:
         # A question far from every paper has no attention forecast, and is told so also without the published set.
         forecast = 0 if attention is None else attention["rising_probability"].count()
-        if attention is None or not (forecast or needs_published_labels(study)):
+        if is_sound.any() and (attention is None or not (forecast or needs_published_labels(study))):
             raise
-        lacking = "an attention forecast, and no" if forecast else "no"
-        log.warning("There is %s probability of uptake. %s", lacking, error)
+        which = "an attention forecast, and no" if forecast else "no"
+        log.warning("There is %s probability of uptake. %s", which, error)
         scored, cutoffs = table.with_columns(pl.lit(None, kind).alias(column) for column, kind in UNSCORED.items()), []
-    scored = with_surroundings(scored, past)
+    scored = with_surroundings(scored, past).hstack(standing.drop(*table.columns, "query"))
+    scored = scored.with_columns(pl.when(is_sound).then(pl.col(*UNSCORED, *TREND)).name.keep())
     if attention is not None:
-        # A query of the user's own is counted whatever the question's words are.
-        doubtful = table.filter(pl.col("doubt").is_not_null(), queries.is_null())
-        attention = attention.join(doubtful, on="question_id", how="anti")
         scored = scored.join(attention, on="question_id", how="left", maintain_order="left")
     return scored.with_columns(
         model=pl.lit(name),
@@ -135,9 +151,9 @@ def uptake_scores(study: StudyFolder, model: Model, asked: Asked, day: date) -> 
         *described,
         model.fit(known).reasons(rows),
         unusual(rows, training),
+        too_short(rows, training),
     )
-    rate = int(training["addressed"].sum()) / len(training)
-    return scored.with_columns(unsure(rate)), training["train_cutoff"].unique().sort().to_list()
+    return scored, training["train_cutoff"].unique().sort().to_list()
 
 
 def as_table(questions: Questions, **defaults: str | None) -> pl.DataFrame:
