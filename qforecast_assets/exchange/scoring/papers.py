@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from qforecast_assets.exchange.scoring.kinship import Kinship
-from qforecast_assets.exchange.scoring.phrases import Phrase, PhraseFinder, key_phrases
+from qforecast_assets.exchange.scoring.phrases import MOST_PHRASES, Phrase, PhraseFinder, key_phrases
 from qforecast_assets.exchange.scoring.surroundings import PAPER
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.literature.papers.links import paper_link
@@ -17,8 +17,10 @@ SHOWN = 3
 IN_TITLE = 0.5
 # What any other word of the question adds to a paper's rank, where all the key phrases add 1.
 FOR_A_DETAIL = 0.1
-# A question has a subject if phrases with this share of its weight are joined.
+# A question has a subject if phrases with this share of its weight are joined, or as many as are ever key ones.
 MOST_OF_IT = 0.75
+# Of a long question's phrases, so many are looked at for that.
+MOST_JOINED = 10
 RELATED = pl.Struct({**PAPER.to_schema(), "lacks": pl.List(pl.String)})
 SCHEMA: dict[str, Any] = {
     "key_phrases": pl.List(pl.String),
@@ -37,7 +39,7 @@ def papers_on(questions: Iterable[str], names: Synonyms, simulated: bool) -> pl.
     for question in questions:
         every = finder.phrases(question)
         phrases = key_phrases(every)
-        why_none = why_no_subject(phrases, kinship)
+        why_none = why_no_subject(key_phrases(every, MOST_JOINED), kinship)
         on_it, related = ranked(phrases, every, len(papers))
         if why_none:
             # A paper that holds them all does so by chance.
@@ -75,7 +77,7 @@ def why_no_subject(phrases: list[Phrase], kinship: Kinship) -> str | None:
     if not known:
         return f"no past paper is on {quoted(things)}"
     main, *others = sorted(kinship.groups(known), key=weight_of, reverse=True)
-    if not others or weight_of(main) >= MOST_OF_IT * weight_of(known):
+    if not others or len(main) >= MOST_PHRASES or weight_of(main) >= MOST_OF_IT * weight_of(known):
         return None
     return f"no past paper is on its subject: the work on {quoted(main)} lies apart from that on {quoted(others[0])}"
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from qforecast_assets.common.text.subject import spellings
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms, searched_words
 from qforecast_assets.forecasting.questions.key_phrases import runs_of
 from qforecast_assets.forecasting.questions.open_questions.words import GERUNDS, PASTS, THIRD_PERSONS, VERBS, stem
@@ -19,7 +20,7 @@ from qforecast_assets.forecasting.questions.problems.key_words import is_generic
 BONDS = [(0.4, 3), (0.1, 20)]
 # A subject is often in the title of a paper that mentions it. Other words seldom are.
 LEAST_TITLE_SHARE, FULL_TITLE_SHARE = 0.1, 0.4
-# A rare phrase is drawn towards this share, as if by this many more papers.
+# A rare phrase is drawn towards this share, as if by this many more papers. A name of several words has at least that.
 USUAL_TITLE_SHARE, PRIOR_PAPERS = 0.25, 10
 # A phrase with less than this share of the heaviest one's weight is a detail.
 DETAIL, MOST_PHRASES = 0.2, 4
@@ -40,7 +41,8 @@ class Phrase:
     @property
     def names_a_thing(self) -> bool:
         """A verb, or a word such as "origin", says what is asked about one."""
-        return " " in self.text or not (self.text.lower() in VERB_FORMS or is_generic(self.text))
+        word = self.text.lower()
+        return " " in word or not (word in VERB_FORMS or is_generic(word) or not spellings([word])[0])
 
 
 class PhraseFinder:
@@ -58,13 +60,13 @@ class PhraseFinder:
     def look_up(self, text: str) -> Phrase:
         papers, titles = self.holders(text), self.holders(text, True)
         share = (len(titles) + USUAL_TITLE_SHARE * PRIOR_PAPERS) / (len(papers) + PRIOR_PAPERS)
-        if " " in text:
-            share = max(share, USUAL_TITLE_SHARE)
         if stem(text.lower()) in ORIGINS:
             # A paper on where a thing comes from may call that its origin, its nature or its formation.
             titles = np.union1d(titles, np.concatenate([self.holders(word, True) for word in ORIGIN_WORDS]))
             return Phrase(text, np.union1d(papers, titles), titles, ORIGIN_WEIGHT)
-        if share < LEAST_TITLE_SHARE:
+        if " " in text:
+            share = max(share, USUAL_TITLE_SHARE)
+        elif share < LEAST_TITLE_SHARE:
             share *= share
         rarity = math.log1p(len(self.past) / max(len(papers), PRIOR_PAPERS))
         return Phrase(text, papers, titles, rarity * min(share, FULL_TITLE_SHARE))
@@ -95,11 +97,14 @@ class PhraseFinder:
         return [other for other in self.words[first:end] if stem(other) == root]
 
 
-def key_phrases(phrases: list[Phrase]) -> list[Phrase]:
+def key_phrases(phrases: list[Phrase], most: int = MOST_PHRASES) -> list[Phrase]:
     """The few that say most, in the question's order."""
-    heaviest = sorted(phrases, key=lambda phrase: -phrase.weight)[:MOST_PHRASES]
+    heaviest = sorted(phrases, key=lambda phrase: -phrase.weight)[:most]
     return [phrase for phrase in phrases if phrase in heaviest and phrase.weight > DETAIL * heaviest[0].weight]
 
 
 def says_something(text: str) -> bool:
+    """Not a number, a word that fills a sentence, or a phrase that only asks, such as "remains unknown"."""
+    if " " in text and not spellings([text])[0]:
+        return False
     return any(re.search(r"[^\W\d_]", word) and is_telling(word) for word in text.split())
