@@ -75,6 +75,7 @@ def test_a_cutoff_from_before_the_fit_is_embedded_by_minilm_itself(fast, tmp_pat
 def test_score_gives_what_was_sealed_and_the_map_is_sealed_too(fast):
     chosen = f"questions JOIN predictions USING (cutoff, question_id) WHERE cutoff = '{SECOND}' AND model = 'v3'"
     sealed = sql(fast, f"SELECT question_id, subfield, source, question, probability FROM {chosen}")
+    sealed = sealed.remove(source="control")
     for _ in ("first", "from what was kept"):
         assert score(sealed, fast, as_of=SECOND, model="v3")["probability"].equals(
             sealed["probability"].clip(0.01, 0.99)

@@ -16,9 +16,9 @@ FAR = "past papers are further from it than from almost any training question"
 
 def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     """The first way in which each question stands out, or null."""
-    if "subject_similarity" in rows.columns:
-        # v5 weighs no words and bounds what it measures, so only a question far from the field is beyond it.
-        far = pl.col("subject_similarity") < np.quantile(training["subject_similarity"].to_numpy(), TAIL)
+    if name := next((name for name in ("subject_similarity", "field_similarity") if name in rows.columns), None):
+        # v5 and v6 weigh no words and bound what they measure, so only a question far from the field is beyond them.
+        far = pl.col(name) < np.quantile(training[name].to_numpy(), TAIL)
         return rows.select(unusual=pl.when(far).then(pl.lit(FAR))).to_series()
     terms = count_terms(rows["question"]).stemmed
     known = presence(terms.onto(count_terms(training["question"]).stemmed.vocabulary)).sum(axis=1)
