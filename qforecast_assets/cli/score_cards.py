@@ -131,6 +131,8 @@ def as_cards(scores: pl.DataFrame) -> str:
         lines += ["", plain(row["question"]), ""]
         if row["doubt"]:
             lines += [f"  No score: {plain(row['doubt'])}.", *attention_lines(forecast)]
+            if "query" in row and not forecast:
+                lines.append("  If the question is sound, put it in the field's own words, or give --query.")
             continue
         lines += [*problem_lines(row), *papers_lines(row), "", *attention_lines(forecast)]
         # That trend is counted in another way, and could contradict the path.

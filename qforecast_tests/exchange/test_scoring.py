@@ -114,8 +114,9 @@ def test_nonsense_gets_no_score_and_is_told_why(finished):
     words = ["ember", "star", "flicker", "period", "amplitude", "mass", "radius", "age", "spin", "lifetime", "made"]
     text = pl.lit(f"We list what is known of ember stars: {', '.join(words)}.")
     paper = papers()[-1].with_columns(id=pl.lit("words"), title=pl.lit("A glossary of ember stars"), abstract=text)
-    add_papers(finished, paper, LAST)
-    sound = ["Why do ember stars flicker?", "The mass of ember stars remains unclear", "why do ember stars flicker"]
+    in_no_subfield = paper.with_columns(id=pl.lit("alone"), title=pl.lit("Zubar fades"), abstract=pl.lit("It does."))
+    add_papers(finished, pl.concat([paper, in_no_subfield]), LAST)
+    sound = ["Why does Zubar fade?", "The mass of ember stars remains unclear", "why do ember stars flicker"]
     scores = score([*DOUBTFUL, *sound], finished)
     for row, reason in zip(scores.to_dicts(), [*DOUBTFUL.values(), None, None, None], strict=True):
         assert reason in row["doubt"] if reason else row["doubt"] is None

@@ -8,7 +8,9 @@ import polars as pl
 
 from qforecast_assets.common.text.search import idf_of
 from qforecast_assets.common.text.subject import spellings, subjects
+from qforecast_assets.forecasting.questions.abbreviations import searched_words
 from qforecast_assets.literature.corpus.period import Past
+from qforecast_assets.literature.queries.search import Searchable
 
 # A list of keywords has these too.
 JOINING = {"and", "or", "of", "in", "with", "for"}
@@ -46,13 +48,15 @@ def doubt_of(question: str, words: Mapping[str, str], in_field: Mapping[str, int
     return None
 
 
-def doubts(questions: pl.DataFrame, past: Past) -> pl.Series:
+def doubts(questions: pl.DataFrame, past: Past, field: Searchable) -> pl.Series:
     """For each question, why it gets no score, or null."""
     spelt = spellings(subjects(questions["question"]))
     used = pl.Series("stem", list(set().union(*spelt)), pl.String).implode()
-    in_field = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used)).rows())
-    found = [
-        doubt_of(question, words, in_field, past.rarity.papers)
-        for question, words in zip(questions["question"], spelt, strict=True)
-    ]
+    in_subfields = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used)).rows())
+    found = []
+    for question, words in zip(questions["question"], spelt, strict=True):
+        # `past` lacks the papers that are in no subfield.
+        counts = {stem: in_subfields.get(stem) or len(field.holding(searched_words(words[stem]))) for stem in words}
+        in_field = {stem: count for stem, count in counts.items() if count}
+        found.append(doubt_of(question, words, in_field, past.rarity.papers))
     return pl.Series("doubt", found, pl.String)

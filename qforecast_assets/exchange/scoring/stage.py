@@ -105,7 +105,8 @@ def score_questions(
     queries = table["query"]
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
     view = view_on(study, past_end)
-    standing, sources = with_standing(study, view, table.with_columns(queries, doubts(table, past)), evidence)
+    doubted = table.with_columns(queries, doubts(table, past, view.window.everything))
+    standing, sources = with_standing(study, view, doubted, evidence)
     is_sound = standing["doubt"].is_null()
     attention = None
     if study.settings.attention:
