@@ -52,7 +52,7 @@ def doubts(questions: pl.DataFrame, past: Past, field: Searchable) -> pl.Series:
     """For each question, why it gets no score, or null."""
     spelt = spellings(subjects(questions["question"]))
     used = pl.Series("stem", list(set().union(*spelt)), pl.String).implode()
-    in_subfields = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used))["stem", "frequency"].rows())
+    in_subfields = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used))["stem", "papers"].rows())
     found = []
     for question, words in zip(questions["question"], spelt, strict=True):
         # `past` lacks the papers that are in no subfield.
