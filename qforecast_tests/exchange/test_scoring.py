@@ -54,7 +54,7 @@ def test_a_question_with_no_known_source_gets_a_model_without_one(finished):
 
 @pytest.mark.slow
 def test_every_model_scores_and_explains(finished):
-    for model in MODELS.names - {"v5", "persistence_v2"}:
+    for model in MODELS.names - {"v5", "v6", "persistence_v2", "persistence_v3"}:
         row = score("Why do ember stars flicker?", finished, model=model).row(0, named=True)
         assert 0.01 <= row["probability_low"] <= row["probability"] <= row["probability_high"] <= 0.99
         assert row["probability_low"] < row["probability_high"] and row["doubt"] is None

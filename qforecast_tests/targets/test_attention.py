@@ -295,7 +295,11 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
     study, questions = Study(counted), own_questions()
     scores = study.score(questions, as_of=SECOND)
     sealed = study.questions(cutoff=SECOND, question_set="mine")
-    assert dict(scores["question", "rising_probability"].rows()) == dict(sealed["question", "probability"].rows())
+    # One that is a census problem takes that problem's query.
+    own = scores.filter(pl.col("problem_match").ne_missing("same"))
+    assert len(own) > 10 and set(own["question", "rising_probability"].rows()) <= set(
+        sealed["question", "probability"].rows()
+    )
     assert scores["probability"].count() == 0 and 25 < scores["rising_probability"].count() < len(scores)
     card = qf(counted, "score", questions["question"][0])
     assert "likely to rise" in card and "Probability of uptake" in card

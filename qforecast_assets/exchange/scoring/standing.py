@@ -6,7 +6,8 @@ from qforecast_assets.exchange.scoring.papers import papers_on
 from qforecast_assets.exchange.scoring.problems import SAME, Census
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.targets.attention.pipeline import SOURCE, View
+from qforecast_assets.targets.attention.counting import with_left_out
+from qforecast_assets.targets.attention.pipeline import SOURCE, View, counted
 
 
 def with_standing(
@@ -23,12 +24,13 @@ def with_standing(
         is_same = pl.col("problem_match").eq_missing(SAME)
         wording = questions.select(pl.when(is_same).then("problem").otherwise("question")).to_series()
         brings_nothing = pl.col("query").is_null() & ~pl.col("question_id").is_in(sources["question_id"].implode())
-        takers = questions.filter(is_same, brings_nothing)["question_id", "problem_id"]
+        takers = questions.filter(is_same, brings_nothing).select("question_id", "problem_id", query="problem_query")
         raising = takers.join(census.evidence[SOURCE].rename({"question_id": "problem_id"}), on="problem_id")
-        sources = pl.concat([sources, raising[SOURCE]], how="vertical_relaxed")
-        questions = questions.with_columns(
-            query=pl.when(is_same, brings_nothing).then("problem_query").otherwise("query")
-        )
+        # Where the problem's query is too narrow for a forecast, the question's own words may still give one.
+        takers = counted(view.window.count(with_left_out(takers, raising))[0]) if len(takers) else takers
+        sources = pl.concat([sources, raising.join(takers, "question_id", "semi")[SOURCE]], how="vertical_relaxed")
+        takes = pl.col("question_id").is_in(takers["question_id"].implode())
+        questions = questions.with_columns(query=pl.when(takes).then("problem_query").otherwise("query"))
     else:
         is_same = pl.lit(False)
     papers = papers_on(wording, Synonyms(view.window.everything, view.names.long_forms), study.field.simulated)
