@@ -96,7 +96,7 @@ def test_the_csv_is_flat_and_safe_and_a_missing_file_is_not_a_question(finished)
     )
     (row,) = csv.DictReader(io.StringIO(qf(finished, "score", finished / "asked.csv", "--format", "csv")))
     assert (row["question_id"], row["question"][:3]) == ("'=A1", "'=H")
-    assert "ember stars" in row["key_phrases"] and "sim/" in row["related_papers"]
+    assert "period; winds" in row["key_phrases"] and "sim/" in row["related_papers"]
     assert "There is no file" in refusal(finished, "score", "absent.csv")
 
 
