@@ -8,7 +8,7 @@ from scipy import sparse
 
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.common.text.search import Search, blocks, presence, top
-from qforecast_assets.common.text.subject import ASKING_STEMS, FRAME_STEMS, subjects
+from qforecast_assets.common.text.subject import ASKING_STEMS, FRAME_STEMS, NOT_NAMING_STEMS, subjects
 from qforecast_assets.common.text.terms import TermCounts, count_terms
 from qforecast_assets.literature.corpus.window import Window, paper_text
 
@@ -75,7 +75,7 @@ def describe_pairs(questions: pl.DataFrame, papers: pl.DataFrame, pairs: pl.Data
         measures[f"{prefix}log_terms"] = np.log1p((shares > 0).sum(axis=1))
         for number, name in enumerate(parts.columns):
             measures[prefix + name] = shares.multiply(terms[position + number * len(shown)]).sum(axis=1)
-    naming = rarity.naming_shares(of_subject, ASKING_STEMS)[rows]
+    naming = rarity.naming_shares(of_subject, NOT_NAMING_STEMS)[rows]
     measures["subject_named"] = naming.multiply(terms[position + 2 * len(shown)]).sum(axis=1)
     return pl.DataFrame(
         [
@@ -100,7 +100,7 @@ def retrieve(
 def retrieve_by_subject(questions: pl.DataFrame, window: Window, leave_out: pl.DataFrame | None = None) -> pl.DataFrame:
     """For a whole field, where TF-IDF alone finds papers that repeat one word. These also hold most of the subject."""
     stems = count_terms(subjects(questions["question"])).stemmed
-    telling = stems.vocabulary.filter(~stems.vocabulary.is_in(ASKING_STEMS))
+    telling = stems.vocabulary.filter(~stems.vocabulary.is_in(NOT_NAMING_STEMS))
     stems = TermCounts(telling, stems.onto(telling))
     shares, credit = window.rarity.shares(stems), credits(stems, window)
     excluded = excluded_pairs(questions, window, leave_out)

@@ -22,6 +22,8 @@ ASKING_STEMS = FRAME_STEMS + Stemmer("english").stemWords("""
     research result role say sentence solve statement study suggest systematic tell think true understand want
     wonder work wrong
 """.split())  # noqa: SIM905  # fmt: skip
+# The census frames its questions with these too. They are left out where the whole field is searched.
+NOT_NAMING_STEMS = ASKING_STEMS + Stemmer("english").stemWords(["govern", "overcome", "cope", "improve", "achieve"])
 BREAK = re.compile(r"""((?<=[?:.])["”']?\s+["“']?|,\s+(?=(?:and|or) ))""")
 ASKS = r"(?i)^(\w+ )?(what|which|why|how|where|who)\b|^(is|are|was|were|do|does|did|can|could|will|would|has|have)\b"
 NOT_TELLING, NOT_CONTENT = frozenset(ASKING_STEMS), frozenset(STOP_WORDS)
