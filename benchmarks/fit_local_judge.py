@@ -1,6 +1,6 @@
 """Fit the local judges to gpt-4o's verdicts on candidates, and print their cross-validated agreement.
 
-With --write, save local-v3's coefficients. Released coefficients never change: a refit needs a new version name.
+With --write, save local-v2's coefficients. Released coefficients never change: a refit needs a new version name.
 """
 
 import json
@@ -17,23 +17,20 @@ from sklearn.model_selection import GroupKFold
 from qforecast_assets.common.estimates import interval, kappa
 from qforecast_assets.common.text.cleaning import tidy
 from qforecast_assets.literature.corpus.literature import Literature
-from qforecast_assets.literature.corpus.period import WHOLE_FIELD
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.literature.relevance.local_judge import (
     MEASURES,
     LocalJudge,
     coefficients_file,
-    relevance_of_openings,
     with_cosine,
     with_relevance,
-    with_relevance_if_named,
 )
 from qforecast_assets.literature.retrieval import describe_given
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.settings import LOCAL_JUDGES, LOCAL_V1, LOCAL_V2, LOCAL_V3
+from qforecast_assets.study.settings import LOCAL_JUDGES, LOCAL_V1, LOCAL_V2
 
 
-def judged_candidates(study: StudyFolder, name: str) -> pl.DataFrame:
+def judged_candidates(study: StudyFolder) -> pl.DataFrame:
     """gpt-4o's verdicts on the candidates that the corpus holds, measured as the pipeline measures them."""
     verdicts = pl.read_csv(data_file("reference/judge_verdicts.csv"), schema_overrides={"paper_id": pl.String})
     questions = pl.read_ndjson(data_file("reference/labelled_questions.jsonl"), infer_schema_length=None)
@@ -41,24 +38,21 @@ def judged_candidates(study: StudyFolder, name: str) -> pl.DataFrame:
     papers = query_versions(study, "FROM stored SEMI JOIN verdicts USING (paper_id)", verdicts=verdicts)
     cells = questions.join(verdicts, on="question_id", how="semi").group_by("cutoff", "subfield")
     outcomes = {day: Literature(study).period(day, study.window_end(day)) for day in questions["cutoff"].unique()}
-    rarities = {day: (period[WHOLE_FIELD] if name == LOCAL_V3 else period).rarity for day, period in outcomes.items()}
     described = [
-        describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], rarities[cutoff])
+        describe_given(cell, papers, verdicts, outcomes[cutoff][subfield], outcomes[cutoff].rarity)
         for (cutoff, subfield), cell in cells
     ]
     theirs = verdicts.select("question_id", "paper_id", theirs="direct")
     pairs = pl.concat(described).join(theirs, on=["question_id", "paper_id"]).sort("question_id", "rank")
-    if name == LOCAL_V2:
-        return with_relevance(with_cosine(pairs))
-    return pairs.with_columns(relevance_of_openings(pairs)) if name == LOCAL_V3 else pairs
+    return with_relevance(with_cosine(pairs))
 
 
 def fit_judge(name: str, candidates: pl.DataFrame) -> LocalJudge:
-    model = LogisticRegression(alpha=0.1, max_iter=1000)
-    model.fit(candidates[MEASURES[name]].to_numpy(), candidates["theirs"].to_numpy())
-    as_judged = with_relevance_if_named(candidates) if name == LOCAL_V3 else candidates
-    scored = candidates.with_columns(log_odds=model.decision_function(as_judged[MEASURES[name]].to_numpy()))
-    # local-v1 calls as many candidates direct as gpt-4o did, and the others as many questions addressed.
+    x, direct = candidates[MEASURES[name]].to_numpy(), candidates["theirs"].to_numpy()
+    model = LogisticRegression(alpha=0.1, max_iter=1000).fit(x, direct)
+    scored = candidates.with_columns(log_odds=model.decision_function(x))
+    # local-v1 calls as many candidates direct as gpt-4o did, and local-v2 as many questions addressed.
+    # local-v3 has local-v2's coefficients.
     if name != LOCAL_V1:
         scored = scored.group_by("question_id").agg(pl.col("log_odds", "theirs").max())
     threshold = np.quantile(scored["log_odds"], 1 - scored["theirs"].mean())
@@ -90,11 +84,10 @@ def cross_validate(name: str, candidates: pl.DataFrame) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        study = astro_study(scratch)
-        candidates = {name: judged_candidates(study, name) for name in LOCAL_JUDGES}
+        candidates = judged_candidates(astro_study(scratch))
     for name in LOCAL_JUDGES:
-        cross_validate(name, candidates[name])
-    text = json.dumps(fit_judge(LOCAL_V3, candidates[LOCAL_V3]).coefficients, indent=2) + "\n"
+        cross_validate(name, candidates)
+    text = json.dumps(fit_judge(LOCAL_V2, candidates).coefficients, indent=2) + "\n"
     print(text)
     if "--write" in sys.argv:
-        coefficients_file(LOCAL_V3).write_text(text)
+        coefficients_file(LOCAL_V2).write_text(text)

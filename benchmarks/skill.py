@@ -41,11 +41,11 @@ FRAMES = {
 
 def with_fair_persistence(study: StudyFolder, rows: pl.DataFrame) -> pl.DataFrame:
     """The judges were fitted on the 2012 and 2014 verdicts, so each cohort gets them refitted without its own."""
-    candidates = {name: judged_candidates(study, name) for name in (LOCAL_V1, LOCAL_V2)}
+    candidates = judged_candidates(study)
     for cohort in (cohort for cohort in study.ledger.imports() if cohort.cutoff.year <= 2014):
         (questions, evidence), past = read_cohort(study, cohort), Literature(study).past(cohort.cutoff)
         for name, column in ((LOCAL_V1, "persistence"), (LOCAL_V2, PERSISTENCE_V2)):
-            judge = fit_judge(name, candidates[name].join(questions, on="question_id", how="anti"))
+            judge = fit_judge(name, candidates.join(questions, on="question_id", how="anti"))
             for (subfield,), cell in questions.group_by("subfield"):
                 refitted = persistence_feature(cell, evidence, past[subfield], past.rarity, 5, judge).to_series()
                 rows = rows.update(cell.select("question_id", refitted.alias(column)), on="question_id")

@@ -12,21 +12,23 @@ from qforecast_assets.literature.corpus.window import paper_text
 from qforecast_assets.literature.embeddings.embedder import as_matrix, embed
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.relevance.cross_encoder import IRRELEVANT, relevance
-from qforecast_assets.literature.retrieval import OPENING_CHARACTERS
 from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, LOCAL_V3
 
+BY_WORDING = ["subject_by_opening", "subject_by_title", "subject_log_terms"]
 MEASURES = {
     LOCAL_V1: ["by_abstract", "by_opening", "by_title", "similarity", "log_terms"],
-    LOCAL_V2: ["subject_by_opening", "subject_by_title", "subject_log_terms", "cosine", "relevance"],
-    LOCAL_V3: ["subject_by_opening", "subject_by_title", "subject_log_terms", "relevance"],
+    **dict.fromkeys([LOCAL_V2, LOCAL_V3], [*BY_WORDING, "cosine", "relevance"]),
 }
+# Of the eight candidates. By local-v2, the best is among these for 19 questions in 20.
+MOST_READ = 4
 # For local-v3, the share of a subject that a paper must name, by its number of terms.
 FEW_TERMS, MANY_TERMS = 8, 12
 OF_FEW, OF_MANY = 0.7, 0.5
 
 
 def coefficients_file(name: str) -> Path:
-    return Path(__file__).parent / f"{name}.json"
+    """local-v3 is local-v2, for the papers that name the subject."""
+    return Path(__file__).parent / f"{LOCAL_V2 if name == LOCAL_V3 else name}.json"
 
 
 def with_cosine(candidates: pl.DataFrame) -> pl.DataFrame:
@@ -46,18 +48,6 @@ def names_subject(candidates: pl.DataFrame) -> pl.Series:
     return candidates["subject_named"] >= pl.Series(needed)
 
 
-def relevance_of_openings(candidates: pl.DataFrame) -> pl.Series:
-    """The opening says what a paper is about, and takes half as long to read as the abstract."""
-    return with_relevance(candidates.with_columns(pl.col("abstract").str.head(OPENING_CHARACTERS)))["relevance"]
-
-
-def with_relevance_if_named(candidates: pl.DataFrame) -> pl.DataFrame:
-    """A paper that does not name the subject is not read, and so is never direct."""
-    read, scores = names_subject(candidates).to_numpy(), np.full(len(candidates), IRRELEVANT)
-    scores[read] = relevance_of_openings(candidates.filter(read))
-    return candidates.with_columns(relevance=scores)
-
-
 class LocalJudge:
     """A fixed logistic model of whether a candidate engages its question directly."""
 
@@ -74,16 +64,22 @@ class LocalJudge:
             (self.coefficients[name] * pl.col(name) for name in measures), pl.lit(self.coefficients["intercept"])
         )
 
-    def likeliest(self, candidates: pl.DataFrame, most: int | None) -> pl.DataFrame:
-        promise = self.weighed(name for name in MEASURES[self.name] if name != "relevance")
-        is_among = promise.rank("ordinal", descending=True).over("question_id") <= (most or len(candidates))
-        return candidates.filter(is_among)
+    def likeliest(self, candidates: pl.DataFrame, measures: Iterable[str], most: int) -> pl.DataFrame:
+        return candidates.filter(self.weighed(measures).rank("ordinal", descending=True).over("question_id") <= most)
+
+    def read_if_named(self, candidates: pl.DataFrame) -> pl.DataFrame:
+        """A paper that does not name the subject counts as unrelated. Of the others, only the likeliest are judged."""
+        is_named = names_subject(candidates)
+        unrelated = candidates.filter(~is_named).with_columns(cosine=0.0, relevance=IRRELEVANT)
+        read = with_relevance(with_cosine(self.likeliest(candidates.filter(is_named), BY_WORDING, MOST_READ)))
+        return pl.concat([read, unrelated], how="vertical_relaxed")
 
     def score(self, candidates: pl.DataFrame, most_read: int | None = None) -> pl.DataFrame:
-        """With `log_odds` and `direct`. `most_read` spares the cross-encoder all but a question's likeliest."""
+        """With `log_odds` and `direct`. `most_read` spares local-v2 all but a question's likeliest."""
         if self.name == LOCAL_V2:
-            candidates = with_relevance(self.likeliest(with_cosine(candidates), most_read))
+            candidates = self.likeliest(with_cosine(candidates), [*BY_WORDING, "cosine"], most_read or len(candidates))
+            candidates = with_relevance(candidates)
         elif self.name == LOCAL_V3:
-            candidates = with_relevance_if_named(self.likeliest(candidates, most_read))
+            candidates = self.read_if_named(candidates)
         log_odds = self.weighed(MEASURES[self.name])
         return candidates.with_columns(log_odds=log_odds, direct=log_odds >= self.coefficients["threshold"])

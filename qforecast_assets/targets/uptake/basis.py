@@ -41,10 +41,8 @@ def own_basis(study: StudyFolder, cohort: Cohort, model: str, columns: Collectio
         if not has_added_feature(study, other, name):
             raise QforecastError(f"The feature {name} has changed since it was used. Run the cutoff again.")
     pretrained = {"cross_encoder": cross_encoder.NAME} if is_pretrained(model) else {}
-    if model == PERSISTENCE_V2:
-        pretrained |= {"local_judge": LocalJudge(LOCAL_V2).description, "judge_embedder": MiniLM.name}
-    if model in (PERSISTENCE_V3, "v6"):
-        pretrained["local_judge"] = LocalJudge(LOCAL_V3).description
+    if judge := {PERSISTENCE_V2: LOCAL_V2, PERSISTENCE_V3: LOCAL_V3, "v6": LOCAL_V3}.get(model):
+        pretrained |= {"local_judge": LocalJudge(judge).description, "judge_embedder": MiniLM.name}
     return Basis([(tables.ADDED_FEATURES, (*other.key, name)) for other, name in added], pretrained)
 
 

@@ -13,8 +13,6 @@ from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.literature.retrieval import retrieve_by_subject
 
 NO_CANDIDATE = -5.0
-# Of the eight candidates. By local-v2, the best is among these for 19 questions in 20.
-MOST_READ = 4
 RESTATED_SHARE, FEWEST_STEMS = 0.8, 5
 
 
@@ -45,5 +43,5 @@ def latest_candidates(asked: Asked) -> pl.DataFrame:
 
 
 def field_persistence(column: str, judge: str, asked: Asked) -> pl.DataFrame:
-    scored = LocalJudge(judge).score(latest_candidates(asked), MOST_READ)
+    scored = LocalJudge(judge).score(latest_candidates(asked))
     return best_log_odds(asked.questions, scored).rename({"persistence": column})

@@ -14,7 +14,7 @@ from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.settings import LOCAL_V3
 from qforecast_assets.study.storage import feature_columns
 from qforecast_assets.targets.uptake.features.subject import BEST_READ, TYPES, breadth, name_terms, remainders_of
-from qforecast_assets.targets.uptake.judged_past import MOST_READ, NO_CANDIDATE, latest_candidates
+from qforecast_assets.targets.uptake.judged_past import NO_CANDIDATE, latest_candidates
 from qforecast_assets.targets.uptake.long_forms import in_full
 
 
@@ -30,7 +30,7 @@ def by_meaning(about: pl.Series, candidates: pl.DataFrame, asked: Asked, space: 
 
 
 def by_judge(candidates: pl.DataFrame) -> pl.DataFrame:
-    scored = LocalJudge(LOCAL_V3).score(candidates, MOST_READ)
+    scored = LocalJudge(LOCAL_V3).score(candidates)
     cited = pl.format("“{}” ({})", "title", pl.col("published").dt.year())
     return scored.group_by("row").agg(
         subject_relevance=pl.col("log_odds").clip(lower_bound=NO_CANDIDATE).top_k(BEST_READ).sort().mean(),

@@ -8,11 +8,11 @@ from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.text.rarity import Rarity
 from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
-from qforecast_assets.literature.relevance.local_judge import LocalJudge
+from qforecast_assets.literature.relevance.local_judge import MOST_READ, LocalJudge
 from qforecast_assets.literature.retrieval import retrieve
 from qforecast_assets.study.settings import LOCAL_V1
 from qforecast_assets.study.storage import feature_columns
-from qforecast_assets.targets.uptake.judged_past import MOST_READ, best_log_odds, likely_sources
+from qforecast_assets.targets.uptake.judged_past import best_log_odds, likely_sources
 
 
 def persistence_feature(
