@@ -17,7 +17,8 @@ from qforecast_assets.study.settings import LOCAL_V1, LOCAL_V2, LOCAL_V3
 BY_WORDING = ["subject_by_opening", "subject_by_title", "subject_log_terms"]
 MEASURES = {
     LOCAL_V1: ["by_abstract", "by_opening", "by_title", "similarity", "log_terms"],
-    **dict.fromkeys([LOCAL_V2, LOCAL_V3], [*BY_WORDING, "cosine", "relevance"]),
+    LOCAL_V2: [*BY_WORDING, "cosine", "relevance"],
+    LOCAL_V3: [*BY_WORDING, "cosine", "relevance"],
 }
 # Of the eight candidates. By local-v2, the best is among these for 19 questions in 20.
 MOST_READ = 4
