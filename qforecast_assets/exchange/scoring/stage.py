@@ -46,6 +46,7 @@ from qforecast_assets.targets.models import lacking, open_model
 from qforecast_assets.targets.target import TARGETS
 from qforecast_assets.targets.uptake.feature_table import open_coder, study_features
 from qforecast_assets.targets.uptake.inputs import kept_training
+from qforecast_assets.targets.uptake.models import headline_for
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 from qforecast_assets.targets.uptake.training.shortfall import why_too_few
 from qforecast_assets.targets.uptake.training.stage import too_few, training_rows, with_features_added
@@ -62,9 +63,8 @@ TREND = ["trend", "near_per_year", "share_per_year"]
 
 def default_model(settings: Settings) -> str:
     """One that searches as the study's labels do. A study with lsa has chosen to download nothing."""
-    if settings.candidates == "field":
-        return "v6_offline" if settings.embedder == "lsa" and "v6" not in settings.models else "v6"
-    return "v4" if settings.embedder == "lsa" and "v5" not in settings.models else "v5"
+    best = headline_for(settings.candidates, is_offline=False)
+    return headline_for(settings.candidates, is_offline=settings.embedder == "lsa" and best not in settings.models)
 
 
 def choose_models(study: StudyFolder, name: str | None) -> tuple[str, str]:
