@@ -11,6 +11,7 @@ from qforecast_assets import Study
 from qforecast_assets.reporting.attention.change_words import change_paragraphs
 from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.paths import path_words
+from qforecast_assets.reporting.attention.variety import leading_themes
 from qforecast_assets.reporting.intervals import as_chance, with_interval
 from qforecast_assets.reporting.report.rendering import TERMS
 from qforecast_assets.study.folder import StudyFolder
@@ -140,13 +141,13 @@ def test_every_built_in_model_is_explained():
 
 def test_the_report_gives_the_themes_and_the_map_as_the_commands_do(everything):
     page, study = read(everything), Study(everything)
-    first = study.themes(outlook="emerging").row(0, named=True)
+    first = leading_themes(study.themes(outlook="emerging"), 10).row(0, named=True)
     shown = page.select_one("#themes .paths li")
     assert first["question"] in words(shown) and path_words(first) in words(shown)
     heights = [float(bar["height"]) for bar in shown.select("rect.past")]
     shares = [found / total for found, total in zip(first["matches_by_year"], first["papers_by_year"], strict=True)]
     assert [h / max(heights) for h in heights] == pytest.approx([s / max(shares) for s in shares], abs=0.02)
-    fading = study.themes(outlook="fading")["question"]
+    fading = leading_themes(study.themes(outlook="fading"), 10)["question"]
     assert fading[0] in words(page.select("#themes .paths")[1]) and fading[0] in map(
         words, page.select("#map .fading a")
     )

@@ -8,7 +8,7 @@ import polars as pl
 
 from qforecast_assets.reporting.attention.listing import field_map
 from qforecast_assets.reporting.attention.selection import Selection
-from qforecast_assets.reporting.attention.variety import leading
+from qforecast_assets.reporting.attention.variety import leading, leading_themes
 from qforecast_assets.reporting.report.cohorts import Listing
 from qforecast_assets.reporting.report.opening import LEADING, Opening
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
@@ -36,7 +36,11 @@ def themes_beside(opening: Opening, listings: Sequence[Listing]) -> Themes | Non
     rows = listing.rows.with_columns(probability="rise")
     views = {name: Selection(rows, "theme").view(name) for name in ON_THE_MAP}
     lists = {
-        name: {"total": len(view.rows), "rows": picked(view.rows, LEADING), "why_empty": view.why_empty}
+        name: {
+            "total": len(view.rows),
+            "rows": leading_themes(view.rows, LEADING).to_dicts(),
+            "why_empty": view.why_empty,
+        }
         for name, view in views.items()
     }
     areas = [
