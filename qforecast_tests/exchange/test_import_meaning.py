@@ -121,7 +121,7 @@ def test_a_second_reading_replaces_a_raters_answers(finished, tmp_path):
     qf(finished, "packet", "--out", tmp_path / "packet", "--size", 10)
     sheet = pl.read_csv(tmp_path / "packet" / "sheet.csv")
     for rater, answered in [("José", 10), ("JOSE\u0301", 7)]:
-        answers = pl.when(pl.int_range(pl.len()) < answered).then(pl.lit("yes"))
+        answers = pl.when(pl.int_range(pl.len()) < answered).then(pl.lit("yes")).otherwise(pl.lit("unsure"))
         sheet.with_columns(addressed=answers).write_csv(tmp_path / "sheet.csv")
         qf(finished, "packet", "--read", tmp_path / "sheet.csv", "--rater", rater)
     counts = sql(finished, "SELECT instrument, count(*) FROM labels WHERE imported GROUP BY 1")
