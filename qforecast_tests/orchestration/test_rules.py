@@ -15,6 +15,7 @@ from qforecast_assets.orchestration.asset_checks import CHECKS
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
+from qforecast_assets.study.settings import MODELS_IF_UNLISTED
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.uptake.inputs import forecast_inputs
 from qforecast_assets.targets.uptake.models import MODELS
@@ -54,7 +55,7 @@ def test_1_papers_after_the_cutoff_do_not_reach_its_predictions(finished, tmp_pa
     assert materialize(root, [*FORECAST, "seal", "labels"], FIRST).success
     assert materialize(root, [*FORECAST, "seal"], SECOND).success
     ours = prediction_digests(root)
-    assert len(ours) == len(MODELS.names - {"v5", "persistence_v2"})
+    assert len(ours) == len(MODELS_IF_UNLISTED)
     assert ours.items() <= prediction_digests(finished).items()
 
 
