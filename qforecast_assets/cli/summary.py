@@ -81,8 +81,8 @@ def next_lines(findings: Findings) -> list[str]:
     steps = {
         "brief [TOPIC] --out brief.docx": ("a few pages to hand on", findings.has_census),
         "questions, themes, map": ("the whole lists, with their forecasts", findings.has_census),
-        "evaluate": ("the tables, and the cautions on each verdict", len(findings.metrics)),
-        "report": ("the validity checks, and one page with everything", True),
+        "evaluate": ("the tables and cautions", len(findings.metrics)),
+        "report": ("one page with everything", True),
     }
     return ["Next:", *(f"  qforecast {step:<31} {what}" for step, (what, applies) in steps.items() if applies)]
 

@@ -384,7 +384,7 @@ def test_what_seals_name_has_not_changed(counted):
     ours = f"question_set = 'census' AND cutoff = '{SECOND}'"
     joined = "attention JOIN questions USING (cutoff, question_set, question_id)"
     counts = sql(counted, f"SELECT question_id, question, attention.query, matches_after FROM {joined} WHERE {ours}")
-    assert digest_of(counts.sort("question_id").rows())[:16] == "addf6f6dd14526fe"
+    assert digest_of(counts.sort("question_id").rows())[:16] == "7310166d7ff6d073"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
     assert means == pytest.approx([0.1385, 0.1252, 0.1666], abs=1e-3)
 

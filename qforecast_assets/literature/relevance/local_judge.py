@@ -22,9 +22,8 @@ MEASURES = {
 }
 # Of the eight candidates. By local-v2, the best is among these for 19 questions in 20.
 MOST_READ = 4
-# For local-v3, the share of a subject that a paper must name, by its number of terms.
-FEW_TERMS, MANY_TERMS = 8, 12
-OF_FEW, OF_MANY = 0.7, 0.5
+# For local-v3, a paper must name this share of a subject of few terms, and nothing of one with many.
+NAMED_SHARE, FEW_TERMS, MANY_TERMS = 0.7, 8, 12
 
 
 def coefficients_file(name: str) -> Path:
@@ -45,7 +44,7 @@ def with_relevance(candidates: pl.DataFrame) -> pl.DataFrame:
 
 def names_subject(candidates: pl.DataFrame) -> pl.Series:
     """A short question has no word to spare: a paper on the composition of cosmic rays is not on that of the Moon."""
-    needed = np.interp(np.expm1(candidates["subject_log_terms"]), [FEW_TERMS, MANY_TERMS], [OF_FEW, OF_MANY])
+    needed = np.interp(np.expm1(candidates["subject_log_terms"]), [FEW_TERMS, MANY_TERMS], [NAMED_SHARE, 0])
     return candidates["subject_named"] >= pl.Series(needed)
 
 
