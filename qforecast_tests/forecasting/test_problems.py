@@ -124,6 +124,20 @@ def test_a_statement_about_another_matter_of_the_subject_does_not_raise_the_prob
     assert other not in evidence.filter(question_id=problems["question_id"][0])["sentence"]
 
 
+def test_a_shortage_is_raised_by_whoever_names_it_in_whatever_words():
+    said = ["Gauge data is difficult to obtain for rivers."] * 2 + ["Flood models suffer from the lack of gauge data."]
+    rows = [(2007, f"Lu {n}", f"River {n}", sentence) for n, sentence in enumerate(said)]
+    problems, _ = census_of(papers_of([*PAPERS, *rows]))
+    assert problems.filter(pl.col("question").str.contains("(?i)gauge data"))["groups"].to_list() == [3]
+
+
+def test_a_common_word_is_a_problem_if_many_call_it_one():
+    naming = [(2007, f"Lu {n}", "Gauges", "Gauges suffer from biofouling.") for n in range(20)]
+    using = [(2007, f"Mo {n}", "Biofouling", "We photograph biofouling.") for n in range(30)]
+    problems, _ = census_of(papers_of([*PAPERS, *naming, *using]))
+    assert "biofouling" in problems["question"][0] and problems["groups"][0] == 20
+
+
 def test_a_problem_is_not_listed_again_with_a_detail():
     detail = "The effect of sensor drift on moored wave buoys is unknown."
     asked = [(2003, "Max Moss", "Sensor drift of moored wave buoys", detail)]
@@ -131,9 +145,10 @@ def test_a_problem_is_not_listed_again_with_a_detail():
     assert census_by_subject(PAPERS[4:6] + asked)[0]["question"].to_list() == [DRIFT]
 
 
-@pytest.mark.parametrize("trouble", ["obstacles", "bottlenecks", "storms"])
-def test_an_empty_or_common_word_is_no_trouble(trouble):
-    said = [(2002, f"Lee {n}", "Buoys", f"Buoys suffer from {trouble}.") for n in range(45)]
+@pytest.mark.parametrize(("trouble", "namers"), [("obstacles", 45), ("bottlenecks", 45), ("storms", 5)])
+def test_an_empty_or_common_word_is_no_trouble(trouble, namers):
+    said = [(2002, f"Lee {n}", "Buoys", f"Buoys suffer from {trouble}.") for n in range(namers)]
+    said += [(2002, f"Ned {n}", "Buoys", f"Buoys cannot yet handle {trouble}.") for n in range(45 - namers)]
     drifting = [(2002, f"Moe {n}", "Gauges", "Gauges suffer from sensor drift.") for n in range(45)]
     assert census_of(papers_of(said + drifting))[0]["question"].to_list() == [DRIFT]
 

@@ -17,6 +17,8 @@ from qforecast_assets.literature.queries.search import Searchable
 MOSTLY_A_TROUBLE, IF_ONE_WORD, IF_OFTEN_NAMED = 0.15, 0.25, 0.08
 # A word that more of the papers hold, and more than so many, cannot name a problem by itself, or before "problem".
 COMMON_WORD, COMMON_IN_A_NAME, NEVER_COMMON = 0.005, 0.015, 40
+# It still can, as "hallucination" does, if this many papers and this share of its users call it a trouble.
+MANY_NAMERS, NAMED_SHARE = 10, 0.05
 IS_SHORT = r"(?i)lack|scarc|short|paucity|dearth|limited|insufficient|availab|expensive|costly|requir|rel(?:y|ie|ia)"
 # They could be said of any trouble.
 ANY_TROUBLE = searched_words(
@@ -46,11 +48,12 @@ def statements_by_name(pool: Pool, past: Searchable) -> dict[int, np.ndarray]:
     for (words, of_shortage), rows in namers.items():
         if len(set(pool.papers[rows])) < 2 or not says_which(words, of_shortage):
             continue
-        if not of_shortage and is_too_common(pool.texts[rows[0]], pool.kinds[rows[0]], past):
+        is_well_known = len(set(pool.papers[rows])) >= max(MANY_NAMERS, NAMED_SHARE * len(past.holding(words)))
+        if not (of_shortage or is_well_known) and is_too_common(pool.texts[rows[0]], pool.kinds[rows[0]], past):
             continue
         using = np.union1d(sentences.holding(words), rows)
         papers = np.union1d(past.holding(words), pool.papers[using])
-        using = using[speaks_of_shortage[using]] if of_shortage else using
+        using = np.union1d(using[speaks_of_shortage[using]], rows) if of_shortage else using
         called = [row for row in rows if pool.kinds[row] == Kind.NAMED]
         share = MOSTLY_A_TROUBLE if len(words) > 1 or of_shortage else IF_ONE_WORD
         if len(words) > 1 and not called and len(set(pool.papers[rows])) > 2:
