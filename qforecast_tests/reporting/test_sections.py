@@ -43,9 +43,9 @@ def test_the_opening_gives_the_map_then_the_forecasts_then_the_verdicts(everythi
     assert sections[:7] == ["map", "forecast", "themes", "taken-up", "changes", "trust", "explore"]
     assert [link["href"] for link in page.select("nav a")] == [f"#{name}" for name in sections]
     assert all(page.find(id=link["href"][1:]) for link in page.select("a.term"))
-    # None of this small census rose, so the first figures are those of the themes.
-    assert "Cannot be scored" in words(page.select_one(".verdict"))
-    where = "question_set = 'themes' AND model = 'growth' AND metric = 'auc_same_cutoff' AND versus = 'persistence'"
+    # Too few of this small census rose for an interval.
+    assert "Too early to tell" in words(page.select_one(".verdict"))
+    where = "question_set = 'census' AND model = 'growth' AND metric = 'auc_same_cutoff' AND versus = 'persistence'"
     (gain,) = column(everything, f"SELECT value FROM metrics WHERE {where}")
     assert f"The figure to go by: gain over the rule {gain:+.2f}" in words(page.select_one("#trust .figures div"))
 
@@ -96,9 +96,8 @@ def test_a_timestamp_is_shown_only_for_the_seals_that_it_covers(everything):
 def test_every_chart_is_saved_from_the_page_and_by_the_command(everything):
     names = [figure["data-name"] for figure in read(everything).select("figure")]
     saved = {path.name for path in (everything / "figures").glob("[!.]*")}
-    # None of this census rose, so only its themes have a skill to draw.
     assert "attention_themes_by_cutoff" in names
-    assert len(names) == 9 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
+    assert len(names) == 10 and saved == {f"{name}.{end}" for name in names for end in ("pdf", "svg", "png", "csv")}
     for name in set(names) - {"seals"}:
         about = next(csv.DictReader((everything / "figures" / f"{name}.csv").read_text().splitlines()))["about"]
         assert all(
