@@ -152,7 +152,7 @@ def test_damaged_and_lost_results_are_made_again_but_records_stay(finished):
     kept = [data / f"questions/{LAST},generated.parquet", *data.glob("paper_versions/0*")]
     for path in kept:
         path.write_text("damage")
-    qf(finished, "run")
+    assert "Restore" in refusal(finished, "run")
     assert "Restore" in refusal(finished, "sql", "FROM questions")
     assert all(path.read_text() == "damage" for path in kept)
 
