@@ -8,6 +8,7 @@ from qforecast_assets.cli.options import say
 from qforecast_assets.cli.printing import print_frame, print_verdicts, wrapped
 from qforecast_assets.cli.question_lists import theme_names
 from qforecast_assets.evaluation.findings import Findings, forecast_table
+from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.evaluation.verdict.stage import Verdict, forecasts_of
 from qforecast_assets.reporting.attention.items import is_in_force
 from qforecast_assets.reporting.attention.listing import choose_cohort, every_item
@@ -51,13 +52,13 @@ def outlook_lines(study: StudyFolder) -> list[str]:
 
 
 def uptake_lines(study: StudyFolder) -> list[str]:
-    """The two ends of the forecast that the verdict on uptake is about."""
+    """The two ends of the forecast that the verdict on uptake is about. Controls would fill the lower one."""
     target = TARGETS[UPTAKE]
     if not (seals := forecasts_of(study, target)):
         return []
     cohort = seals[0].cohort
     model = target.headline({str(seal.model) for seal in seals if seal.cohort == cohort})
-    rows = forecast_table(study, "/".join(cohort.key), UPTAKE).drop_nulls(model)
+    rows = forecast_table(study, "/".join(cohort.key), UPTAKE).drop_nulls(model).filter(~is_control())
     ends = pl.concat([rows.head(QUESTIONS), rows[QUESTIONS:].tail(QUESTIONS)])
     heading = f"The likeliest and least likely to be taken up, as sealed at {cohort.cutoff}:"
     return [heading, *(f"  {chance:.2f}  {plain(question)}" for chance, question in ends[model, "question"].rows())]

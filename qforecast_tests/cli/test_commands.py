@@ -117,3 +117,12 @@ def test_the_stages_load_neither_dagster_nor_pandas_nor_torch():
 def test_wide_tables_wrap_between_words_to_fit_the_terminal():
     columns = [("model", "v3_calibrated"), ("next", "embargoed until the corpus is complete")]
     assert [fitting_widths(columns, terminal) for terminal in (80, 35, 10)] == [[13, 38], [13, 20], [13, 9]]
+
+
+def test_a_run_ends_with_the_likeliest_and_least_likely_real_questions(finished):
+    printed = " ".join(qf(finished, "run").split())
+    forecast = "questions JOIN predictions USING (cutoff, question_set, question_id)"
+    latest = "model = 'v4' AND cutoff = (SELECT max(cutoff) FROM predictions)"
+    rows = sql(finished, f"SELECT question, source FROM {forecast} WHERE {latest}")
+    shown = {question: source for question, source in rows.rows() if question in printed}
+    assert len(shown) >= 2 and "control" not in shown.values()
