@@ -88,7 +88,10 @@ def ingest(files: Sequence[Path], columns: Sequence[str], complete_through: str 
     )
     if done["merged"]:
         click.echo(f"{done['merged']:,} merged with another record of the same paper, which is dated by the earliest.")
-        click.echo('  `qforecast sql "FROM merged_records"` lists them. If you mended these rows, pass --correct.')
+        # A row can be a mended one only if the study held papers before.
+        may_be_mended = files and not options["correct"] and done["papers"] > done["added"]
+        hint = " If you mended these rows, pass --correct." if may_be_mended else ""
+        click.echo(f'  `qforecast sql "FROM merged_records"` lists them.{hint}')
     if done["renamed"]:
         click.echo(f"{done['renamed']:,} had the id of another paper, and got one of their own with a ~ in it.")
     if done["corrected"]:

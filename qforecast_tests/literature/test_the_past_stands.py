@@ -58,6 +58,16 @@ def test_a_correction_is_asked_for_and_no_other_file_takes_it_back(study):
     assert len(window(study, date(2019, 12, 31))) == 1
 
 
+def test_a_correction_is_suggested_only_if_there_were_papers_to_correct(study):
+    export = study.parent / "export.csv"
+    pl.DataFrame([paper("a"), paper("a", "2016-03-02", doi="10.5555/copy")]).write_csv(export)
+    first = qf(study, "ingest", export)
+    assert "1 merged" in first
+    assert "--correct" not in first
+    pl.DataFrame([paper("a", abstract=prose("mended"))]).write_csv(export)
+    assert "pass --correct" in qf(study, "ingest", export)
+
+
 @pytest.mark.parametrize(
     "cells", [{}, {"version": 2, "revised": "2016-01-02"}, {"accession_number": 1}, {"title": "Annual report"}], ids=str
 )
