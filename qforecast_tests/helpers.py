@@ -21,13 +21,13 @@ from click.testing import CliRunner
 from qforecast_assets import create_study
 from qforecast_assets.cli import cli
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.orchestration.assemble import build_definitions
 from qforecast_assets.orchestration.execution import QUIET
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.sensors import watch_cutoffs
 from qforecast_assets.planning.freshness import query_study
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 TESTS = Path(__file__).parent
 FIRST, SECOND, LAST = date(2005, 12, 31), date(2008, 12, 31), date(2011, 12, 31)

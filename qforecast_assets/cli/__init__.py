@@ -6,9 +6,21 @@ from pathlib import Path
 
 import click
 
-from qforecast_assets.cli import attention, cluster, doctor, evaluate, inspect, publish, questions, run, start, withdraw
+from qforecast_assets.cli import (
+    attention,
+    cluster,
+    demo,
+    doctor,
+    evaluate,
+    inspect,
+    publish,
+    questions,
+    run,
+    start,
+    withdraw,
+)
 
-MODULES = [start, doctor, run, attention, inspect, questions, evaluate, withdraw, publish, cluster]
+MODULES = [demo, start, doctor, run, attention, inspect, questions, evaluate, withdraw, publish, cluster]
 COMMANDS = [value for module in MODULES for value in vars(module).values() if isinstance(value, click.Command)]
 
 

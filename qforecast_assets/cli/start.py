@@ -1,4 +1,4 @@
-"""Getting a study going: demo, init and ingest."""
+"""Getting a study going: init and ingest."""
 
 import shlex
 from collections.abc import Sequence
@@ -10,19 +10,6 @@ import click
 import qforecast_assets as qforecast
 from qforecast_assets.cli.options import open_study, say
 from qforecast_assets.common.errors import QforecastError
-
-
-@click.command()
-@click.argument("folder", type=Path, default="qforecast-demo")
-def demo(folder: Path) -> None:
-    """Run a whole study on a simulated literature, offline."""
-    from qforecast_assets.cli.summary import print_findings
-
-    say("This is a SIMULATED literature: its papers and topics are invented, and so are its results.")
-    study = qforecast.demo(folder)
-    print_findings(study, with_forecast=True)
-    click.echo(f"\nThe report is {study.report()}")
-    click.echo(f"\nAll of this is simulated. To explore it in the UI:\n  qforecast -C {shlex.quote(str(folder))} ui")
 
 
 @click.command()

@@ -88,7 +88,7 @@ def next_lines(findings: Findings) -> list[str]:
     return ["Next:", *(f"  qforecast {step:<31} {what}" for step, (what, applies) in steps.items() if applies)]
 
 
-def print_findings(study: Study, style: str = "text", with_forecast: bool = False) -> None:
+def print_findings(study: Study, style: str = "text", with_forecast: bool = False, with_next: bool = True) -> None:
     """`with_forecast` shows uptake beside the problems and themes. A study that has none of those shows it anyway."""
     findings = study.findings()
     if style != "text":
@@ -101,5 +101,5 @@ def print_findings(study: Study, style: str = "text", with_forecast: bool = Fals
     parts = [note_lines(folder, findings), outlook_lines(folder) if findings.has_census else []]
     if with_forecast or not findings.has_census:
         parts.append(uptake_lines(folder))
-    for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings)]):
+    for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings) if with_next else []]):
         click.echo(wrapped(["", *lines], hang=4))

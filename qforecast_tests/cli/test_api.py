@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import qforecast_assets as qforecast
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_tests.helpers import FIRST, LAST, OFFLINE, SECOND, TESTS, edit_settings, papers, qf, refusal, spawn, sql
+from qforecast_tests.simulation.literature import FIELD_FILE
 
 
 @pytest.mark.slow

@@ -10,10 +10,10 @@ from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.exchange.imports.published import DATASETS, FILE
 from qforecast_assets.literature.embeddings import minilm
 from qforecast_assets.literature.relevance import cross_encoder
-from qforecast_assets.literature.simulation.literature import HOSTS, simulate_papers
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import PUBLISHED_CUTOFFS
 from qforecast_tests.helpers import OFFLINE, attempt, column, edit_settings, prediction_digests, qf, sql
+from qforecast_tests.simulation.literature import HOSTS, simulate_papers
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records
 from qforecast_tests.standins.hub import RATE_LIMITED, simulated_published
 from qforecast_tests.standins.server import DROPPED

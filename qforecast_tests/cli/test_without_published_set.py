@@ -5,8 +5,8 @@ from datetime import date
 import polars as pl
 import pytest
 
-from qforecast_assets.literature.simulation.literature import HOSTS, simulate_papers
 from qforecast_tests.helpers import add_papers, attempt, column, edit_settings, new_study, qf, refusal, sql
+from qforecast_tests.simulation.literature import HOSTS, simulate_papers
 from qforecast_tests.standins.hub import Hub
 
 CUTOFFS = [date(2008, 12, 31), date(2011, 12, 31)]

@@ -9,9 +9,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from qforecast_assets.exchange.imports.options import Options
 from qforecast_assets.exchange.imports.question_sets import import_file
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import LAST, add_papers, attempt, labelled_questions, new_study, papers, refusal, sql
+from qforecast_tests.simulation.literature import FIELD_FILE
 from qforecast_tests.standins.language_model import LanguageModel, completion
 
 EXAM = "agreement", "--against", "published", "--format", "json"

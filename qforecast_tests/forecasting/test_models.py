@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 
 from qforecast_assets import Study
 from qforecast_assets.forecasting.predictions.model import Training
-from qforecast_assets.literature.simulation.literature import invent_topic, write_paper
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.uptake.fitting.linear_model import LinearModel
@@ -23,6 +22,7 @@ from qforecast_assets.targets.uptake.fitting.recipes import Calibrated
 from qforecast_assets.targets.uptake.inputs import forecast_inputs
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import FIRST, LAST, LOCAL, SECOND, add_papers, new_study
+from qforecast_tests.simulation.literature import invent_topic, write_paper
 
 PEEK = """
 import polars as pl

@@ -13,7 +13,6 @@ from sklearn.ensemble import RandomForestClassifier
 
 from qforecast_assets import PluginError, Study
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.plugins.source import statements_behind
@@ -33,6 +32,7 @@ from qforecast_tests.helpers import (
     sql,
     tamper,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE
 
 MODULE = """
 from pathlib import Path

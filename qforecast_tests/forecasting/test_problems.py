@@ -20,8 +20,8 @@ from qforecast_assets.forecasting.questions.problems.statements import find_stat
 from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.field import Field, load_field
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_tests.standins.language_model import LanguageModel, completion
 
 BARE = Field(name="bare", find_subfields=True)

@@ -20,8 +20,8 @@ from qforecast_assets.forecasting.questions.themes.people import active_authors,
 from qforecast_assets.forecasting.questions.themes.phrases import title_phrases
 from qforecast_assets.forecasting.questions.themes.trend import trends_of
 from qforecast_assets.literature.queries.search import Searchable
-from qforecast_assets.literature.simulation.literature import simulate_papers
 from qforecast_tests.helpers import real_data
+from qforecast_tests.simulation.literature import simulate_papers
 from qforecast_tests.standins.language_model import LanguageModel, completion
 
 START, CUTOFF = date(2012, 12, 31), date(2020, 12, 31)

@@ -8,8 +8,8 @@ import polars as pl
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.stage import ingest_papers
 from qforecast_assets.literature.papers.versions import fetch_versions
-from qforecast_assets.literature.simulation.literature import SYLLABLES
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.simulation.literature import SYLLABLES
 
 
 def words(seed, count):

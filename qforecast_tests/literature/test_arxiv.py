@@ -12,7 +12,6 @@ from qforecast_assets.literature.papers.arxiv.atom import Feed, parse_feed
 from qforecast_assets.literature.papers.arxiv.harvest import harvest
 from qforecast_assets.literature.papers.arxiv.oai import parse_page, set_of
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Services
 from qforecast_tests.helpers import (
@@ -30,6 +29,7 @@ from qforecast_tests.helpers import (
     spawn,
     sql,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE
 from qforecast_tests.standins.arxiv import Arxiv, as_records
 
 TODAY = LAST + timedelta(days=14)

@@ -9,9 +9,9 @@ import pytest
 from qforecast_assets.common.reading.paper_ids import paper_ids
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.papers.stage import ingest_papers
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import FIRST, LAST, add_papers, column, new_study, papers, qf, sql
+from qforecast_tests.simulation.literature import FIELD_FILE
 
 V1, V2 = date(2005, 3, 1), date(2010, 3, 1)
 

@@ -16,7 +16,6 @@ import pytest
 
 from qforecast_assets import score
 from qforecast_assets.common.cache import cache_folder
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
@@ -37,6 +36,7 @@ from qforecast_tests.helpers import (
     sql,
     wait_until,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE
 
 
 def ends_like(root, finished):

@@ -3,7 +3,6 @@ import json
 import polars as pl
 import pytest
 
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -17,6 +16,7 @@ from qforecast_tests.helpers import (
     sql,
 )
 from qforecast_tests.reporting.pages import packed_data
+from qforecast_tests.simulation.literature import FIELD_FILE
 from qforecast_tests.standins.openalex import as_work
 
 LABELS = (

@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 
 from qforecast_assets import Study, create_study
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
     FIRST,
@@ -20,6 +19,7 @@ from qforecast_tests.helpers import (
     qf_rows,
     sql,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 OVER_FIELD = "retrieval/local-v1+field/3y"
 LANTERNS = "Can lantern moths be kept from hijacking beacon relays?"

@@ -5,7 +5,6 @@ from datetime import date
 import polars as pl
 import pytest
 
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.uptake.training.shortfall import why_too_few
@@ -21,6 +20,7 @@ from qforecast_tests.helpers import (
     papers,
     refusal,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE
 
 UNMARKED = pl.col("abstract").str.extract(r"^[^.]+\.", 0)
 

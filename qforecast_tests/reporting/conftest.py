@@ -3,8 +3,8 @@ from datetime import date
 import polars as pl
 import pytest
 
-from qforecast_assets.literature.simulation.literature import FIELD_FILE
 from qforecast_tests.helpers import FIRST, LAST, SECOND, add_papers, new_study, papers, qf, simulated_citations
+from qforecast_tests.simulation.literature import FIELD_FILE
 from qforecast_tests.standins.authority import Authority
 from qforecast_tests.standins.language_model import LanguageModel
 

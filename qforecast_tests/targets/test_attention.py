@@ -9,10 +9,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from qforecast_assets import QforecastError, Study
+from qforecast_assets import QforecastError, Study, create_study
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.planning.demo import prepare_demo
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.counting import matching_papers
@@ -34,6 +33,7 @@ from qforecast_tests.helpers import (
     sql,
     tamper,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 ATTENTION, END = "attention/query-v1/3y", date(2015, 12, 31)
 RECOUNT = Path(__file__).parents[2] / "examples" / "recount_attention.py"
@@ -114,9 +114,10 @@ def test_run_ends_in_one_screen_and_leads_with_attention(counted):
     assert len(printed.splitlines()) <= 35 and "AUC" not in printed
 
 
-def test_the_rising_topics_of_the_demo_are_found(tmp_path):
-    literature, cutoff = pl.read_parquet(prepare_demo(tmp_path / "demo")), date(2014, 12, 31)
-    study = Study(add_papers(tmp_path / "demo", literature.filter(pl.col("published") <= cutoff), cutoff))
+def test_the_rising_topics_of_a_simulated_field_are_found(tmp_path):
+    literature, cutoff = simulate_papers(topic_size=60), date(2014, 12, 31)
+    root = create_study(tmp_path, field=FIELD_FILE, cutoffs=cutoff, horizon_years=3, embedder="lsa").path
+    study = Study(add_papers(root, literature.filter(pl.col("published") <= cutoff), cutoff))
     # The simulation's own record of each paper's topic, which the product never sees.
     year = pl.col("published").dt.year()
     before, after = year.is_between(2007, 2014), year.is_between(2015, 2017)

@@ -10,7 +10,6 @@ import polars as pl
 import pytest
 
 from qforecast_assets import PluginError, QforecastError, Study
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_tests.helpers import (
@@ -28,6 +27,7 @@ from qforecast_tests.helpers import (
     sql,
     tamper,
 )
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 MODULE = """
 from pathlib import Path

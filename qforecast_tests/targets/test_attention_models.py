@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 from qforecast_assets.forecasting.predictions.model import Training
-from qforecast_assets.literature.simulation.literature import FIELD_FILE, simulate_papers
 from qforecast_assets.study.field import load_field
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES, UNDATED
 from qforecast_assets.targets.attention.coefficients import EVERY_FIELD, fitted_sets, set_name, with_own_rows
@@ -17,6 +16,7 @@ from qforecast_assets.targets.attention.other_fields import OTHER_FIELDS, field_
 from qforecast_assets.targets.attention.pipeline import Pipeline, View, counted
 from qforecast_assets.targets.attention.regression import OFFSET, Regression
 from qforecast_tests.helpers import LAST, SECOND, papers
+from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 NO_SOURCES = pl.DataFrame(schema={"question_id": pl.String, "position": pl.Int64, "paper_id": pl.String})
 

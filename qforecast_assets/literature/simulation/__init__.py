@@ -1,1 +1,1 @@
-"""An invented literature for the demo and the tests. Nothing in it is real."""
+"""An invented literature for the demo. Nothing in it is real."""
