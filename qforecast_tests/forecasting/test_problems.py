@@ -70,6 +70,8 @@ def census():
         ("Gauges suffer from severe sensor drift in winter.", DRIFT),
         ("Ice models struggle to predict calving rates.", "How can models predict calving rates?"),
         ("Tides may solve the calving front problem.", "How can the calving front problem be solved?"),
+        ("Models struggle with spatial generalization.", "How can we meet the challenge of spatial generalization?"),
+        ("The process of basal melting is unclear.", "What governs basal melting?"),
         ("Predicting glacier surges is challenging.", "How can we predict glacier surges?"),
     ],
 )
@@ -151,6 +153,30 @@ def test_an_empty_or_common_word_is_no_trouble(trouble, namers):
     said += [(2002, f"Ned {n}", "Buoys", f"Buoys cannot yet handle {trouble}.") for n in range(45 - namers)]
     drifting = [(2002, f"Moe {n}", "Gauges", "Gauges suffer from sensor drift.") for n in range(45)]
     assert census_of(papers_of(said + drifting))[0]["question"].to_list() == [DRIFT]
+
+
+@pytest.mark.parametrize(
+    ("namers", "title", "is_listed"), [(3, "Buoys", False), (3, "Short lifetimes of buoys", True), (6, "Buoys", True)]
+)
+def test_an_everyday_phrase_that_a_few_complain_of_in_passing_is_no_problem(namers, title, is_listed):
+    said = [(2002, f"Lee {n}", title, "Buoys are hindered by short lifetimes.") for n in range(namers)]
+    using = [(2002, f"Ned {n}", "Isotopes", "We date isotopes of short lifetimes.") for n in range(20)]
+    questions = census_of(papers_of(PAPERS + said + using))[0]["question"]
+    assert ("How can we cope with short lifetimes?" in questions) == is_listed
+
+
+def test_one_trouble_under_two_names_is_listed_once():
+    def by_meaning(texts):
+        """A stand-in to which the two names are much alike."""
+        vectors = np.array(
+            [[3 * ("sensor" in text), "drift" in text, "creep" in text, 3 * ("surge" in text), 0.1] for text in texts]
+        )
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+    creeping = [(2007, f"Lu {n}", "Moored buoys", "Moored gauges suffer from sensor creep.") for n in range(2)]
+    assert len(census_of(papers_of(creeping), embed=by_meaning)[0]) == 1
+    questions = census_of(papers_of(PAPERS + creeping), embed=by_meaning)[0]["question"]
+    assert questions.str.contains("sensor").sum() == 1
 
 
 def query_among(text, titles):

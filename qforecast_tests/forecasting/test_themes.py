@@ -68,6 +68,8 @@ def invented_field():
     for number in range(30):
         abstract = f"Our submission to the shared task is {' '.join(chance.sample(entries, 8))}."
         rows.append((f"Team {number} at GeoCup20", abstract, 2020))
+    tasks = [invented_word(chance) for _ in range(12)]
+    rows += [(f"Task {number}: a STRATA Challenge", " ".join(chance.sample(tasks, 8)), 2020) for number in range(20)]
     return pl.DataFrame(rows, ["title", "abstract", "year"], orient="row").with_columns(
         paper_id=pl.format("p{}", pl.int_range(pl.len())),
         published=pl.date("year", pl.int_range(pl.len()) % 12 + 1, 15),

@@ -25,7 +25,9 @@ SAME_LIKENESS, NEAR_LIKENESS = 0.9, 0.5
 # A near problem is a wider or a narrower one: this share of the shorter question's weight stands in the other.
 HELD = 0.8
 # They only say that something is to be done about it.
-COPING = frozenset(key_words("overcome avoid handle cope deal address mitigate alleviate solve tackle prevent govern"))
+COPING = frozenset(
+    key_words("meet overcome avoid handle cope deal address mitigate alleviate solve tackle prevent govern")
+)
 # A word that only says what is asked, or that is as good in any field, counts for this much.
 GENERAL_WEIGHT = 0.4
 # Of two near problems, the one that more groups raise is the likelier to be meant.

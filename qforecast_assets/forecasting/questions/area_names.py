@@ -79,6 +79,9 @@ def best_phrases(phrases: list[str], holders: sparse.csr_array, worth: np.ndarra
         needed = needed or WORTH_NAMING * gains[best]
         chosen.append(phrases[best])
         unnamed[holders[[best]].indices] = 0
+        # "Atom interferometry" adds nothing to "atom interferometers".
+        begins = phrases[best].split()[0]
+        worth = worth * [not phrase.startswith(f"{begins} ") for phrase in phrases]
     return chosen
 
 

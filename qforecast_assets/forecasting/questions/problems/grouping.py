@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from qforecast_assets.forecasting.questions.abbreviations import searched_words
 from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, stem
 from qforecast_assets.forecasting.questions.problems.clarity import clarities
 from qforecast_assets.forecasting.questions.problems.likeness import raising
@@ -27,7 +28,12 @@ VOUCHED = 0.65
 CLEAR, VERY_CLEAR, OF_A_NAME = 0.0, 1.6, 1.0
 # What a wording loses for each character, for a subject that was guessed, and for saying little.
 PER_CHARACTER, FOR_A_GUESS, FOR_VAGUENESS = 0.001, 0.2, 0.25
-SAYS_LITTLE = re.compile(r"How can we (?:improve|solve the problem)|What governs|.* at less cost")
+SAYS_LITTLE = re.compile(r"How can we (?:improve|meet the challenge)|What governs|.* at less cost")
+# These frames are ours: the authors gave only a name. So many groups make a problem of it, whatever their titles.
+ONLY_A_NAME = re.compile("How can we (?:improve|overcome|cope with|meet the challenge of) ")
+MANY_GROUPS = 6
+# A name is an everyday phrase if more than this many papers use it for each that calls it a problem.
+EVERYDAY = 3
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,16 @@ def group_statements(pool: Pool, past: Searchable) -> list[Problem]:
     return [
         Problem(lead, group, seeds[lead].clarity)
         for lead, group in merged(pool, largest_first(pool, seeds)).items()
-        if seeds[lead].stands_alone or pool.groups(group) > 1
+        if (seeds[lead].stands_alone or pool.groups(group) > 1) and not is_said_in_passing(pool, lead, group, past)
     ]
+
+
+def is_said_in_passing(pool: Pool, lead: int, group: Group, past: Searchable) -> bool:
+    """A few papers that complain of "short lifetimes" share only two words, unless that is their subject."""
+    if not ONLY_A_NAME.match(pool.questions[lead] or "") or pool.groups(group) >= MANY_GROUPS:
+        return False
+    titled = {pool.papers[row] for row in group if pool.share(pool.subject_of(lead), pool.title_sets[row]) >= VOUCHED}
+    return len(titled) < 2 and len(past.holding(searched_words(pool.texts[lead]))) > EVERYDAY * len(group)
 
 
 def seeds_in(pool: Pool, past: Searchable) -> dict[int, Seed]:

@@ -35,7 +35,7 @@ BY_WHICH = re.compile(r"the (?:[a-z]+ ){0,2}(?:mechanisms?|process(?:es)?|ways?)
 SECOND_QUESTION = re.compile(rf",? and {WH} (?=(?:the|it|they|their|its|this|these|is|are|do|does|did)\b).*")
 # Not turned into a question, or asking only for a definition.
 ILL_PUT = re.compile(
-    r"whether |which one |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
+    r"whether |which one |why there |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
     r"|how (?!(?:can|do|does|did|is|are|was|were|much|many) |(?!fully)\w+ly "
     r"|\w+(?<![^su]s)(?<!ce)(?<!ion) (?:is|are|do|does|can) (?!\w+ed|best))"
     # A verb too many, a subject that is its own object, or a describing word that was taken for a verb.
@@ -57,6 +57,8 @@ def is_a_name(text: str) -> bool:
 def unknown(text: str) -> str | None:
     if is_direct(text) and re.match(r"(?:\w+ ){0,3}?(?:is|are|can|do|does|did)\b|what \w+s ", text):
         return text
+    if re.match("the process of (?![a-z]+ing )", text):
+        return f"what governs {text.removeprefix('the process of ')}"
     if way := BY_WHICH.match(text):
         return about(f"how {text[way.end() :]}")
     return about(text) or how_to(text)
@@ -67,7 +69,7 @@ def hard(text: str) -> str | None:
         return question
     if question := how_to(text) or (about(text) if text.startswith("the ") else how_to_improve(text)):
         return question
-    return f"how can we solve the problem of {text}" if is_a_name(text) else None
+    return f"how can we meet the challenge of {text.removesuffix(' task')}" if is_a_name(text) else None
 
 
 def costly(text: str) -> str | None:
@@ -92,7 +94,9 @@ def trouble(text: str) -> str | None:
 
 
 def burden(text: str) -> str | None:
-    return (name := trouble_named(text)) and f"how can we cope with {name}"
+    """Models that "struggle with generalisation" lack it, so they cannot be said to cope with it."""
+    verb = "cope with" if is_plural(text) else "meet the challenge of"
+    return (name := trouble_named(text)) and f"how can we {verb} {name}"
 
 
 def failing(text: str) -> str | None:

@@ -12,10 +12,10 @@ PIECE = r"[^\W_]+(?:\([^\W_]{1,3}\))?"
 TOKEN = rf"(?:in (?:situ|vivo|vitro|silico)\b|(?:\pL\. )?{PIECE})(?:(?:[-‐‑–/.'’+^_]+| ?= ?){PIECE})*|\S"
 # Words of research in general. No name holds one.
 GENERAL = """
-a new novel recent improved better best simple towards possible important case study studies approach approaches
-framework frameworks scenario scenarios technique techniques methodology result results review overview introduction
-preliminary report comment reply erratum paper papers evidence role roles rejoinder impact implications
-insights perspective perspectives application applications revisited versus vs i"""
+a new novel recent improved better best simple towards possible important comprehensive case study studies
+approach approaches framework frameworks scenario scenarios technique techniques methodology result results review
+overview introduction preliminary report comment reply erratum paper papers evidence role roles rejoinder
+impact implications insights perspective perspectives application applications revisited versus vs i"""
 # A name with a year in it is an event's, and a Roman number alone is none.
 NO_NAME = r"\b(?:19|20)\d\d\b|^[ivx]+$"
 # These say how a study was made. They may be part of a name, but are none alone.

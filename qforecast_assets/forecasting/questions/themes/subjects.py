@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from qforecast_assets.forecasting.questions.open_questions.words import GERUNDS
 from qforecast_assets.forecasting.questions.themes.contents import Contents
 from qforecast_assets.forecasting.questions.themes.phrases import title_phrases
 from qforecast_assets.forecasting.questions.themes.trend import trends_of
@@ -39,7 +40,7 @@ def find_subjects(past: Searchable) -> pl.DataFrame:
     )
     own_words = phrases["words"].str.split(" ").to_list()
     measured = Contents.of(past).coherence(matches[phrases["index"].to_numpy()], own_words)
-    is_long = pl.col("words").str.contains(" ")
+    is_long, rest = pl.col("words").str.contains(" "), pl.col("words").str.replace(r"^\S+ ", "")
     needed = (
         pl.when(is_boom | (is_long & (in_titles >= MOSTLY_IN_TITLES)))
         .then(BARELY_COHERENT)
@@ -49,6 +50,11 @@ def find_subjects(past: Searchable) -> pl.DataFrame:
     )
     prominence = pl.col("titles") * in_titles.clip(upper_bound=0.5) * coherence.log()
     coherent = phrases.with_columns(coherence=measured.round(3)).filter(coherence >= needed)
+    # "Leveraging language models" is the subject "language models".
+    has_verb = pl.col("verb") | (
+        pl.col("words").str.extract(r"^(\S+)").is_in(list(GERUNDS)) & (in_titles >= VERB_IN_TITLES)
+    )
+    coherent = coherent.filter(~(has_verb & is_long & rest.is_in(coherent["words"].implode())))
     return coherent.select("words", "trend", "sure_trend", prominence=prominence.round(3))
 
 
