@@ -1,4 +1,4 @@
-"""A simulated astro-ph of any size, 1992 to 2026: the real sample's papers, repeated under new ids and dates."""
+"""A simulated astro-ph of any size, 1992 to 2026: the real sample's papers, and reworded copies of them."""
 
 import io
 from datetime import date
@@ -11,6 +11,8 @@ FIRST_DAY, LAST_DAY = date(1992, 4, 1), date(2026, 12, 15)
 # Papers a year, roughly as astro-ph grew.
 GROWTH = {1992: 0, 2000: 6_000, 2010: 11_500, 2020: 14_500, 2027: 17_000}
 REVISED_SHARE = 1 / 3
+# The commonest words carry the grammar, and are never swapped.
+KEPT_WORDS, SWAPPED_SHARE = 300, 0.3
 
 
 def publication_days(count: int) -> pl.Series:
@@ -19,20 +21,41 @@ def publication_days(count: int) -> pl.Series:
     return days.gather(np.sort(np.random.default_rng(0).choice(len(days), count, p=rate / rate.sum())))
 
 
+def rewordings(texts: pl.Series, copies: int) -> pl.Series:
+    """The texts, and then copies of them in which some words are swapped for others that are about as common."""
+    split = texts.str.split(" ")
+    words = split.explode()
+    vocabulary = words.value_counts(name="uses").sort("uses", words.name, descending=True)[words.name]
+    ranks = words.replace_strict(vocabulary, range(len(vocabulary))).to_numpy()
+    # Only plain words, so that sentences end where they did.
+    free = vocabulary.str.contains("^[a-z]+$").arg_true().to_numpy()
+    free = free[free >= KEPT_WORDS]
+    places = np.flatnonzero(np.isin(ranks, free))
+    owners = pl.Series(np.repeat(np.arange(len(texts)), split.list.len())).set_sorted()
+    random, made = np.random.default_rng(0), [texts]
+    for _ in range(1, copies):
+        chosen, swapped = places[random.random(len(places)) < SWAPPED_SHARE], ranks.copy()
+        near = np.searchsorted(free, ranks[chosen]) + random.integers(-50, 50, len(chosen))
+        swapped[chosen] = free[near % len(free)]
+        rows = pl.DataFrame({"owner": owners, "word": vocabulary.gather(swapped)})
+        made.append(rows.group_by("owner", maintain_order=True).agg("word")["word"].list.join(" "))
+    return pl.concat(made)
+
+
 def simulated_papers(count: int) -> pl.DataFrame:
-    """Copies of a paper lie years apart and are numbered, so that they are neither merged nor served from a cache."""
+    """Copies of a paper differ in wording, authors and date, so they are neither merged nor served from a cache."""
     sample = pl.read_parquet(data_file("corpora/astro_ph.parquet")).sort("published", "id")
-    position = np.arange(count) % len(sample)
+    copy, position = np.divmod(np.arange(count), len(sample))
+    papers = sample[position].with_columns(
+        title=rewordings(sample["title"], copy[-1] + 1).head(count),
+        abstract=rewordings(sample["abstract"], copy[-1] + 1).head(count),
+        authors=sample["authors"].gather((position + 101 * copy) % len(sample)),
+    )
     age = position / len(sample) + np.random.default_rng(0).normal(0, 0.3, count)
-    papers = sample[position].with_columns(copy=np.arange(count) // len(sample))[np.argsort(age)]
-    papers = papers.with_columns(published=publication_days(count))
+    papers = papers[np.argsort(age)].with_columns(published=publication_days(count))
     month = pl.col("published").dt.strftime("%y%m")
     number = (pl.int_range(pl.len()).over(month) + 1).cast(pl.String).str.zfill(5)
-    return papers.with_columns(
-        id=pl.format("{}.{}", month, number),
-        title=pl.format("{} {}", "title", pl.col("copy") + 2),
-        abstract=pl.format("{} Copy{}.", "abstract", "copy"),
-    ).drop("copy")
+    return papers.with_columns(id=pl.format("{}.{}", month, number))
 
 
 def as_archived(papers: pl.DataFrame) -> pl.DataFrame:
