@@ -43,13 +43,15 @@ def rewordings(texts: pl.Series, copies: int) -> pl.Series:
 
 
 def simulated_papers(count: int) -> pl.DataFrame:
-    """Copies of a paper differ in wording, authors and date, so they are neither merged nor served from a cache."""
+    """A copy has its title from two other papers and its authors from a third, so that it is merged with none."""
     sample = pl.read_parquet(data_file("corpora/astro_ph.parquet")).sort("published", "id")
     copy, position = np.divmod(np.arange(count), len(sample))
+    words, near = pl.col("title").str.split(" ").list, lambda step: (position + step * copy) % len(sample)
+    halves = sample.select(head=words.head(words.len() // 2), tail=words.slice(words.len() // 2))
     papers = sample[position].with_columns(
-        title=rewordings(sample["title"], copy[-1] + 1).head(count),
+        title=halves["head"].gather(near(1)).list.concat(halves["tail"].gather(near(43))).list.join(" "),
         abstract=rewordings(sample["abstract"], copy[-1] + 1).head(count),
-        authors=sample["authors"].gather((position + 101 * copy) % len(sample)),
+        authors=sample["authors"].gather(near(101)),
     )
     age = position / len(sample) + np.random.default_rng(0).normal(0, 0.3, count)
     papers = papers[np.argsort(age)].with_columns(published=publication_days(count))

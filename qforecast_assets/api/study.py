@@ -1,7 +1,8 @@
 """One study, with a method for each command."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -71,12 +72,20 @@ class Study:
         )
 
     def run(
-        self, cutoffs: Day | Sequence[Day] = (), *, until: Literal["seal"] | None = None, relabel: bool = False
+        self,
+        cutoffs: Day | Sequence[Day] = (),
+        *,
+        until: Literal["seal"] | None = None,
+        relabel: bool = False,
+        first_look: Callable[[date], None] | None = None,
     ) -> pl.DataFrame:
-        """Add these cutoffs (a day, or "latest"), and take every step that the rules allow. Returns the metrics."""
+        """Add these cutoffs (a day, or "latest"), and take every step that the rules allow. Returns the metrics.
+
+        A large study calls `first_look` with its latest cutoff before the backtests, when that can already be listed.
+        """
         from qforecast_assets.orchestration.running import run_study
 
-        study = run_study(self._open(), as_list(cutoffs), until, relabel)
+        study = run_study(self._open(), as_list(cutoffs), until, relabel, first_look)
         return study.store.read_all(tables.METRICS)
 
     def cost(

@@ -1,6 +1,7 @@
 """Doing the work: run, and the UI whose sensors do it unattended."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -17,13 +18,13 @@ from qforecast_assets.cli.printing import print_frame
 @format_option
 def run(cutoffs: Sequence[str], dry_run: bool, style: str, **options: Any) -> None:
     """Bring every cutoff as far as the rules allow, in order."""
-    from qforecast_assets.cli.summary import print_findings
+    from qforecast_assets.cli.summary import print_findings, print_first_look
 
     study = open_study()
     if dry_run:
         print_frame(study.cost(cutoffs, **options), style)
     else:
-        study.run(cutoffs, **options)
+        study.run(cutoffs, **options, first_look=partial(print_first_look, study))
         print_findings(study, style)
 
 

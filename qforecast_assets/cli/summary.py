@@ -1,5 +1,7 @@
 """What `run` and `demo` print at the end: about one screen. `evaluate` has the tables."""
 
+from datetime import date
+
 import click
 import polars as pl
 
@@ -23,6 +25,10 @@ from qforecast_assets.targets.target import TARGETS
 
 PROBLEMS, THEME_NAMES, QUESTIONS, CAUSES = 5, 4, 2, 2
 OUTLOOKS = {"rising": "rising", "fading": "fading", "unclear": "no clear direction", None: "no forecast"}
+FIRST_LOOK = (
+    "That is a first look: its forecasts rest on other fields alone, and are not sealed. `questions`, `themes` and "
+    "`brief` show it now. The backtests come next. Ctrl-C loses nothing, and the next `run` goes on."
+)
 NOTHING_TO_SCORE = "No forecast has labels yet, so there is nothing to score. `qforecast status` says why."
 
 
@@ -38,14 +44,13 @@ def problem_line(row: Row) -> str:
     return f"  {plain(row['question'])} ({raised}{OUTLOOKS[row['outlook']]})"
 
 
-def outlook_lines(study: StudyFolder) -> list[str]:
-    """The leading problems and themes of the latest sealed census."""
-    census = choose_cohort(study, None, CENSUS)
+def outlook_lines(study: StudyFolder, census: Cohort) -> list[str]:
+    """The leading problems and themes of a cutoff."""
     problems, themes = every_item(study, census), Cohort(census.cutoff, THEMES)
     lines = [problems.why_empty or f"The open problems that most groups raise at {census.cutoff}:"]
     lines += map(problem_line, leading(problems.rows, PROBLEMS).to_dicts())
     lines += [SUPERSEDED] * problems.rows["superseded"].any()
-    if is_in_force(study, themes):
+    if is_in_force(study, themes) or not is_in_force(study, census):
         found = every_item(study, themes)
         lines += dict.fromkeys(theme_names(found, view, THEME_NAMES) for view in ("emerging", "fading"))
     return lines
@@ -88,6 +93,11 @@ def next_lines(findings: Findings) -> list[str]:
     return ["Next:", *(f"  qforecast {step:<31} {what}" for step, (what, applies) in steps.items() if applies)]
 
 
+def print_first_look(study: Study, day: date) -> None:
+    say(f"Taking a first look at {day}, before the backtests.")
+    say(wrapped(["", *outlook_lines(StudyFolder(study.path), Cohort(day, CENSUS)), "", FIRST_LOOK, ""], hang=4))
+
+
 def print_findings(study: Study, style: str = "text", with_forecast: bool = False, with_next: bool = True) -> None:
     """`with_forecast` shows uptake beside the problems and themes. A study that has none of those shows it anyway."""
     findings = study.findings()
@@ -98,7 +108,9 @@ def print_findings(study: Study, style: str = "text", with_forecast: bool = Fals
         print_verdicts(findings.trust, style)
         return
     folder = StudyFolder(study.path)
-    parts = [note_lines(folder, findings), outlook_lines(folder) if findings.has_census else []]
+    parts = [note_lines(folder, findings)]
+    if findings.has_census:
+        parts.append(outlook_lines(folder, choose_cohort(folder, None, CENSUS)))
     if with_forecast or not findings.has_census:
         parts.append(uptake_lines(folder))
     for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings) if with_next else []]):

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -14,7 +13,7 @@ import polars as pl
 
 from qforecast_assets.common.dates import parse_cutoff, today
 from qforecast_assets.common.errors import DiskFullError, QforecastError, ServiceError, UnavailableError
-from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, harvested_source
+from qforecast_assets.literature.papers.stage import fetching_versions_ahead, harvest_waits, harvested_source
 from qforecast_assets.literature.papers.versions import last_batch
 from qforecast_assets.outcomes.readiness import NEEDS_CONSENT
 from qforecast_assets.planning.admission import admit_cutoffs
@@ -23,17 +22,21 @@ from qforecast_assets.planning.choices import require_known_choices
 from qforecast_assets.planning.design import settle_design
 from qforecast_assets.planning.freshness import repair_study, results_due
 from qforecast_assets.planning.keeping_up import due_forecast, keep_up, note_later_cutoffs, suppose_cutoffs
+from qforecast_assets.planning.progress import Progress
 from qforecast_assets.planning.prospects import require_prospects
 from qforecast_assets.planning.status import service_waits
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import require_forecastable
 from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import openai_model
+from qforecast_assets.targets.attention.first_look import is_first_look, unsealed_cutoffs
 from qforecast_assets.targets.target import owner_of
 
 log = logging.getLogger("qforecast")
 # By job and cutoff.
 Failures = dict[tuple[str, date | None], QforecastError]
+# Shows the latest cutoff, which it is given, before the backtests.
+FirstLook = Callable[[date], None]
 
 if TYPE_CHECKING:
     from qforecast_assets.orchestration.launch import Launcher
@@ -57,7 +60,9 @@ def named_cutoffs(study: StudyFolder, names: Sequence[str]) -> list[date]:
     return list(filter(None, days))
 
 
-def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, relabel: bool) -> StudyFolder:
+def run_study(
+    study: StudyFolder, cutoffs: Sequence[str], until: str | None, relabel: bool, first_look: FirstLook | None = None
+) -> StudyFolder:
     """Fetches papers if there are none, adds the cutoffs, and takes every step. Returns the study as it then stands."""
     goal = goal_of(until, relabel)
     study.require_sealed_settings()
@@ -67,20 +72,12 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     source = study.corpus_state.source
     if harvest_waits(study) or (study.complete_through is None and (source or not last_batch(study))):
         harvest(study)
-        # Before anything is worked out from the papers. If it is refused, each step that needs them asks again.
-        with suppress(UnavailableError):
-            fetch_earlier_versions(StudyFolder(study.root))
     repair_study(study)
-    # A cutoff that the rest of the harvest may reach waits for it.
-    named = named_cutoffs(study, cutoffs)
-    reached = [day for day in named if study.covers(day) or day > today() or not harvest_waits(study)]
-    note_later_cutoffs(study, reached)
-    for warning in admit_cutoffs(study, reached):
-        log.warning("One kind of forecast will be missing. %s", warning)
-    for cutoff in named:
-        study.add_cutoff(cutoff)
-    keep_up(study)
-    run_steps(study.root, goal)
+    with fetching_versions_ahead(StudyFolder(study.root)):
+        if first_look and (day := first_look_day(study, cutoffs)):
+            first_look(day)
+        add_cutoffs(study, cutoffs)
+        run_steps(study.root, goal)
     study = StudyFolder(study.root)
     steps = agenda(study)
     for line in describe_waits(steps):
@@ -99,6 +96,27 @@ def run_study(study: StudyFolder, cutoffs: Sequence[str], until: str | None, rel
     if study.field.find_subfields and is_free and not goal.until_seal and results_due(study, "report"):
         log.info("The report is %s", launcher_for(study).run("publish")["path"])
     return study
+
+
+def first_look_day(study: StudyFolder, cutoffs: Sequence[str]) -> date | None:
+    """The latest cutoff that this run will have, if it is worth a first look."""
+    supposed = StudyFolder(study.root)
+    suppose_cutoffs(supposed, named_cutoffs(study, cutoffs))
+    days = unsealed_cutoffs(supposed)
+    return days[-1] if days and is_first_look(study, days[-1]) else None
+
+
+def add_cutoffs(study: StudyFolder, cutoffs: Sequence[str]) -> None:
+    """Those that are named, and one that is due."""
+    # A cutoff that the rest of the harvest may reach waits for it.
+    named = named_cutoffs(study, cutoffs)
+    reached = [day for day in named if study.covers(day) or day > today() or not harvest_waits(study)]
+    note_later_cutoffs(study, reached)
+    for warning in admit_cutoffs(study, reached):
+        log.warning("One kind of forecast will be missing. %s", warning)
+    for cutoff in named:
+        study.add_cutoff(cutoff)
+    keep_up(study)
 
 
 def harvest(study: StudyFolder) -> None:
@@ -147,9 +165,9 @@ def run_steps(root: Path, goal: Goal) -> None:
     repair_study(study := StudyFolder(root))
     launcher = cache(partial(launcher_for, study, goal.relabel))
     failures: Failures = {}
-    before = progress(root)
-    while take_steps(root, goal, launcher, failures) and progress(root) != before:
-        before = progress(root)
+    before, progress = state_of(root), Progress()
+    while take_steps(root, goal, launcher, failures, progress) and state_of(root) != before:
+        before = state_of(root)
         failures = {key: error for key, error in failures.items() if not isinstance(error, UnavailableError)}
         if harvest_waits(study):
             harvest(StudyFolder(root))
@@ -172,16 +190,19 @@ def run_steps(root: Path, goal: Goal) -> None:
         raise type(next(iter(failures.values())))(describe_failures(study, failures))
 
 
-def progress(root: Path) -> object:
+def state_of(root: Path) -> object:
     study = StudyFolder(root)
     return study.ledger.head, last_batch(study)
 
 
-def take_steps(root: Path, goal: Goal, launcher: Callable[[], Launcher], failures: Failures) -> bool:
+def take_steps(
+    root: Path, goal: Goal, launcher: Callable[[], Launcher], failures: Failures, progress: Progress
+) -> bool:
     """False if it met what would stop every step: a full disk, or a model that cannot be had."""
     # Opened afresh each time, as the jobs open it: the settings may be edited during a long run.
-    while step := next_step(StudyFolder(root), goal, failures):
-        started = time.monotonic()
+    steps = steps_left(StudyFolder(root), goal, failures)
+    while step := next((step for step in steps if not step.waits_for), None):
+        started, outcome = time.monotonic(), None
         try:
             done = launcher().run(step.job, step.cutoff)
         except QforecastError as error:
@@ -191,10 +212,13 @@ def take_steps(root: Path, goal: Goal, launcher: Callable[[], Launcher], failure
             elif isinstance(error, DiskFullError) or (isinstance(error, ServiceError) and not step.slow):
                 return False
         else:
-            seconds = time.monotonic() - started
-            log.info(
+            progress.note(step, seconds := time.monotonic() - started)
+            outcome = (
                 done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
             )
+        steps = steps_left(StudyFolder(root), goal, failures)
+        if outcome:
+            log.info(outcome if step.job == IMPORT else f"{outcome} ({progress.describe(steps)})")
     return True
 
 
@@ -210,9 +234,8 @@ def describe_failures(study: StudyFolder, failures: Failures) -> str:
     return "\n".join(dict.fromkeys(lines))
 
 
-def next_step(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date | None]]) -> Step | None:
-    ready = (step for step in agenda(study, goal) if not step.waits_for)
-    return next((step for step in ready if (step.job, step.cutoff) not in failed), None)
+def steps_left(study: StudyFolder, goal: Goal, failed: Collection[tuple[str, date | None]]) -> list[Step]:
+    return [step for step in agenda(study, goal) if not step.is_blocked and (step.job, step.cutoff) not in failed]
 
 
 def past_tense(job: str) -> str:

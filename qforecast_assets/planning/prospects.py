@@ -128,7 +128,8 @@ def uptake_fault(study: StudyFolder, reached: Sequence[date], awaited: Sequence[
 
 def attention_fault(study: StudyFolder, reached: Sequence[date]) -> str | None:
     views = [View(open_pipeline(study), day) for day in reversed(reached)]
-    if (papers := max(len(view.past) for view in views)) <= FEWEST_MATCHES:
+    if all(len(view.past) <= FEWEST_MATCHES for view in views):
+        papers = max(len(view.past) for view in views)
         return f"A past window holds at most {papers} papers, and attention needs {FEWEST_MATCHES} on a subject."
     if not study.settings.own_sets and not any(len(view.items(name)[0]) for view in views for name in VERSIONS):
         return (

@@ -1,6 +1,7 @@
 """What arXiv does on a bad day. A missing answer is never a finding."""
 
 import json
+import threading
 from datetime import date, timedelta
 
 import polars as pl
@@ -14,14 +15,19 @@ from qforecast_assets.literature.papers.arxiv.atom import EarlierTexts, parse_fe
 from qforecast_assets.literature.papers.arxiv.earlier_versions import current_on_any, missing_versions
 from qforecast_assets.literature.papers.arxiv.oai import parse_page
 from qforecast_assets.literature.papers.history import count_left_out
-from qforecast_assets.literature.papers.stage import fetch_earlier_versions, harvest_waits, ingest_papers
+from qforecast_assets.literature.papers.stage import (
+    fetch_earlier_versions,
+    fetching_versions_ahead,
+    harvest_waits,
+    ingest_papers,
+)
 from qforecast_assets.literature.papers.stored_history import read_history
 from qforecast_assets.literature.papers.versions import query_versions
 from qforecast_assets.planning.status import headline
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.rules import earlier_cutoffs
 from qforecast_assets.targets.attention.stage import open_pipeline
-from qforecast_tests.helpers import FIRST, LAST, SECOND, papers
+from qforecast_tests.helpers import FIRST, LAST, SECOND, papers, wait_until
 from qforecast_tests.literature.test_arxiv import TODAY, study_of
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records
 
@@ -178,3 +184,23 @@ def test_a_day_waits_only_for_its_own_versions(tmp_path, arxiv):
     arxiv.trouble = lambda request: None
     fetch_earlier_versions(study, SECOND)
     assert len(held(SECOND)) == len(of_second) and "waits" not in headline(study)
+
+
+def test_later_versions_are_fetched_meanwhile_and_each_only_once(tmp_path, arxiv):
+    study, let_through = harvested(tmp_path, arxiv, cutoffs=[FIRST, SECOND]), threading.Event()
+    of_second = {f"{paper}v1" for paper in arxiv.records.filter(pl.col("published").dt.year() == SECOND.year)["id"]}
+
+    def hold_back(request):
+        assert of_second.isdisjoint(asked_for(request)) or let_through.wait(30)
+
+    arxiv.trouble = hold_back
+    with fetching_versions_ahead(study):
+        fetch_earlier_versions(study, FIRST)
+        # That did not wait for the second cutoff's versions, and no step has asked for them.
+        wait_until(lambda: of_second.intersection(asked_for(arxiv.requests[-1])), 30)
+        let_through.set()
+        fetch_earlier_versions(study, SECOND)
+    asked = [name for request in arxiv.requests for name in asked_for(request) if name]
+    assert len(asked) == len(set(asked))
+    for day in (FIRST, SECOND):
+        assert count_left_out(read_history(study), date.min, day) == 0

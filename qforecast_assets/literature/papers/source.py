@@ -1,6 +1,7 @@
 """What a source of papers is."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -27,6 +28,8 @@ class PaperSource:
     keeps_current: bool = False
     # Stores the texts that were current on the first days and, as far as it can, on the second.
     fetch_earlier_versions: Callable[[StudyFolder, Collection[date], Collection[date]], None] | None = None
+    # While its context is open, asks for the texts of each group of days in turn, so that they are there when wanted.
+    fetching_ahead: Callable[[StudyFolder, Sequence[Collection[date]]], AbstractContextManager[None]] | None = None
 
 
 PAPER_SOURCES = Registry[PaperSource]("qforecast_assets.literature.papers.sources", "PAPER_SOURCE")

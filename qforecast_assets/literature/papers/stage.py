@@ -1,7 +1,7 @@
 """Adding papers to a study from any source."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 
@@ -90,14 +90,27 @@ def harvested_source(study: StudyFolder) -> str:
     return "openalex" if study.field.openalex else study.corpus_state.source or "arxiv"
 
 
+def days_read(study: StudyFolder) -> list[set[date]]:
+    """The last days of the study's windows, in the order in which a run comes to them."""
+    # Subfields and embedders are fitted on the papers of the first day, and serve every cutoff.
+    groups = [{study.fitted_through or study.first_day}]
+    for cutoff in study.cutoffs:
+        groups.append(attention_days(study, cutoff) if study.settings.attention else {cutoff})
+        groups.append({min(study.window_end(cutoff), study.complete_through or date.max)})
+    return groups
+
+
 def fetch_earlier_versions(study: StudyFolder, *days: date) -> None:
     """For these days and, so that the corpus changes once and not at every step, ahead for the study's windows."""
     source = study.corpus_state.source
     if source and (fetch := PAPER_SOURCES[source].fetch_earlier_versions):
-        # Subfields and embedders are fitted on the papers of the first day, and serve every cutoff.
-        first = study.fitted_through or study.first_day
-        ends = (min(study.window_end(cutoff), study.complete_through or date.max) for cutoff in study.cutoffs)
-        ahead = {*study.cutoffs, *ends}
-        if study.settings.attention:
-            ahead.update(*(attention_days(study, cutoff) for cutoff in study.cutoffs))
-        fetch(study, {*days, first}, ahead)
+        first, *later = days_read(study)
+        fetch(study, first.union(days), set().union(*later))
+
+
+def fetching_versions_ahead(study: StudyFolder) -> AbstractContextManager[None]:
+    """Within it, the source is asked for earlier versions while other work goes on."""
+    source = study.corpus_state.source
+    if source and study.complete_through and (fetching := PAPER_SOURCES[source].fetching_ahead):
+        return fetching(study, days_read(study))
+    return nullcontext()

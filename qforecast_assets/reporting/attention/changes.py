@@ -20,6 +20,7 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import embargo
 from qforecast_assets.targets.attention.counting import matching_papers
+from qforecast_assets.targets.attention.first_look import is_first_look
 
 # Statements are grouped anew at each cutoff, so an old problem can get a new id.
 # It is new only if this share of the papers that raise it are.
@@ -53,8 +54,8 @@ def previous_census(study: StudyFolder, cutoff: date) -> Cohort | None:
 
 
 def changes_since(study: StudyFolder, cutoff: date, topic: str | None = None) -> Changes | None:
-    """None if no earlier census is sealed."""
-    if not (before := previous_census(study, cutoff)):
+    """None if no earlier census is sealed, or the ones in between are yet to come."""
+    if not (before := previous_census(study, cutoff)) or is_first_look(study, cutoff):
         return None
 
     def on_topic(rows: pl.DataFrame) -> pl.DataFrame:

@@ -18,6 +18,7 @@ from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.first_look import is_first_look
 from qforecast_assets.targets.attention.near40 import NEAR40
 from qforecast_assets.targets.attention.own_sets import DETAILS, items_at
 from qforecast_assets.targets.attention.pipeline import View
@@ -73,7 +74,8 @@ def sealed_parts(study: StudyFolder, cohort: Cohort, seals: list[Seal]) -> Parts
 
 
 def unsealed_parts(study: StudyFolder, cohort: Cohort) -> Parts:
-    view = View(open_pipeline(study, cohort.cutoff), cohort.cutoff)
+    day, is_first = cohort.cutoff, is_first_look(study, cohort.cutoff)
+    view = View(open_pipeline(study, None if is_first else day), day, is_first_look=is_first)
     questions, evidence = items_at(study, view, cohort.question_set)
     made, details = (
         view.forecast(questions, evidence),

@@ -16,6 +16,7 @@ from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.instrument import ATTENTION
 from qforecast_assets.study.rules import require_forecastable
+from qforecast_assets.targets.attention.first_look import unsealed_cutoffs
 
 # A theme is raised by nobody, and has no subfield.
 NOT_OF_THEMES = ["subfield", "source", "papers", "groups", "since", "evidence", "related_evidence"]
@@ -111,14 +112,17 @@ def map_at(study: StudyFolder, cutoff: str | None) -> Selection:
 
 
 def choose_cohort(study: StudyFolder, cutoff: str | None, question_set: str) -> Cohort:
-    """At a day, a year's end or "latest". By default at the set's latest sealed cutoff, if it has one."""
+    """At a day, a year's end or "latest". By default at the set's latest cutoff that is sealed or on its way."""
     if study.complete_through is None:
         raise QforecastError("The study has no papers yet. Run `qforecast ingest` first.")
     cohorts = sorted({seal.cohort for seal in study.ledger.seals(target=ATTENTION)})
     sealed = [cohort for cohort in cohorts if is_in_force(study, cohort)]
     day = study.complete_through
     if cutoff is None:
-        day = max((cohort.cutoff for cohort in sealed if cohort.question_set == question_set), default=day)
+        days = [cohort.cutoff for cohort in sealed if cohort.question_set == question_set]
+        if days and question_set in (CENSUS, THEMES):
+            days += unsealed_cutoffs(study)
+        day = max(days, default=day)
     elif cutoff != "latest":
         day = parse_cutoff(f"{cutoff}-12-31" if len(cutoff) == 4 and cutoff.isdigit() else cutoff)
     cohort = Cohort(day, question_set)

@@ -33,7 +33,8 @@ def sealed_version(study: StudyFolder, cohort: Cohort) -> str | None:
 def problems_at(study: StudyFolder, view: View) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Under the ids that they had at the study's cutoff before, whether or not that has been run yet."""
     problems, evidence = view.items(CENSUS)
-    if not (earlier := [day for day in study.cutoffs if view.window.start < day < view.day]):
+    earlier = [day for day in study.cutoffs if view.window.start < day < view.day]
+    if view.is_first_look or not earlier:
         return problems, evidence
     before = Cohort(earlier[-1], CENSUS)
     if sealed_version(study, before) == VERSIONS[CENSUS]:

@@ -151,6 +151,8 @@ class View:
     pipeline: Pipeline
     day: date
     keep: Keep = compute_now
+    # It then reads no earlier cutoff, either to train or for its problems' ids.
+    is_first_look: bool = False
 
     @cached_property
     def window(self) -> PastWindow:
@@ -181,6 +183,8 @@ class View:
 
     @cached_property
     def training(self) -> pl.DataFrame:
+        if self.is_first_look:
+            return tables.ATTENTION_TRAINING.empty()
         return self.keep("training", lambda: [self.pipeline.training(self.day)])[0]
 
     @cached_property

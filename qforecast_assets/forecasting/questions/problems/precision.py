@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from pyroaring import BitMap
+
 from qforecast_assets.forecasting.questions.open_questions.words import (
     FEATS,
     GERUNDS,
@@ -45,8 +47,8 @@ class Part:
     first: int
     last: int
     forms: tuple[str, ...]
-    # A bit for each past paper.
-    holders: int
+    # The positions of the past papers that hold one.
+    holders: BitMap
     names_a_subject: bool
 
 

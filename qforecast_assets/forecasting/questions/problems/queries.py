@@ -1,6 +1,7 @@
 """The query of a problem: the most precise form of its question that enough papers hold."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -8,6 +9,7 @@ from itertools import pairwise, product
 from operator import or_
 
 import numpy as np
+from pyroaring import BitMap
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms, searched_words
 from qforecast_assets.forecasting.questions.open_questions.words import (
@@ -42,30 +44,24 @@ JOINED = "{0} of {1}", "{0} of the {1}", "{0} {1}", "{1} {0}"
 ASKS_NOTHING = re.compile("mechanisms?|process(?:es|ing)?|physics|natural|structures?|properties|form")
 NOUN_OF = {verb: noun for noun, verb in FEATS.items() if noun.endswith(("ion", "ment"))} | {"form": "formation"}
 
-# Some parts, and a bit for each paper that holds them all.
-Choice = tuple[tuple[Part, ...], int]
+# Some parts, and the papers that hold them all.
+Choice = tuple[tuple[Part, ...], BitMap]
 
 
 class QueryWriter:
     def __init__(self, names: Synonyms) -> None:
-        self.names, self.papers = names, len(names.past)
-        self.holders_by_phrase: dict[str, int] = {}
+        self.names = names
+        self.holders_by_phrase: dict[str, BitMap] = {}
 
-    def bits(self, positions: np.ndarray) -> int:
-        is_held = np.zeros(self.papers, bool)
-        is_held[positions] = True
-        return int.from_bytes(np.packbits(is_held).tobytes())
-
-    def holders(self, forms: Sequence[str]) -> int:
+    def holders(self, forms: Sequence[str]) -> BitMap:
         for form in forms:
             if form not in self.holders_by_phrase:
-                positions = self.names.past.holding(searched_words(form))
-                self.holders_by_phrase[form] = self.bits(positions) if len(positions) else 0
+                self.holders_by_phrase[form] = as_set(self.names.past.holding(searched_words(form)))
         return reduce(or_, map(self.holders_by_phrase.__getitem__, forms))
 
     def commonest(self, forms: Sequence[str]) -> list[str]:
         """Those that some paper holds, the commonest first."""
-        counts = {form: self.holders([form]).bit_count() for form in forms}
+        counts = {form: len(self.holders([form])) for form in forms}
         return sorted(filter(counts.get, counts), key=lambda form: -counts[form])
 
     def for_trouble(self, texts: Sequence[str], papers: int) -> Query:
@@ -76,7 +72,7 @@ class QueryWriter:
         forms: list[str] = []
         for text in [texts[0], *(text for text in usual if counts[text.lower()] > 1 and " " in text)]:
             name, is_short_of_it = name_in(text)
-            is_enough = re.search("[ /]", name) and self.holders([name]).bit_count() <= PAPERS_A_STATEMENT * papers
+            is_enough = re.search("[ /]", name) and len(self.holders([name])) <= PAPERS_A_STATEMENT * papers
             if is_short_of_it == is_shortage:
                 forms += self.names.forms(name if is_shortage or is_enough else text)
         if is_shortage:
@@ -87,21 +83,21 @@ class QueryWriter:
 
     def for_matter(self, text: str, statements: Sequence[str], sources: np.ndarray) -> Query | None:
         """None if the text has no word that names a subject."""
-        matter, own = Matter.of(text), self.bits(sources)
+        matter, own = Matter.of(text), as_set(sources)
         said = Counter(word for statement in statements for word in sorted(set(re.findall("[a-z]+", statement))))
         usual = [word for word, count in said.most_common() if count > 1 and word not in matter.tokens]
         words = {place: self.word_forms(matter.tokens[place], usual) for place in matter.telling}
-        holders = {place: self.holders(forms) & ~own for place, forms in words.items()}
-        raisers = own.bit_count()
+        holders = {place: self.holders(forms) - own for place, forms in words.items()}
+        raisers = len(own)
 
-        def is_counted(matches: int) -> bool:
-            return matches.bit_count() - (1 if raisers > FEW_SOURCES else (matches & own).bit_count()) >= FEWEST
+        def is_counted(matches: BitMap) -> bool:
+            return len(matches) - (1 if raisers > FEW_SOURCES else matches.intersection_cardinality(own)) >= FEWEST
 
         def merit(choice: Choice) -> tuple[bool, float]:
             chosen, matches = choice
-            others = matches.bit_count() - (matches & own).bit_count()
+            others = matches.difference_cardinality(own)
             holding = {
-                place: (matches & holders[place]).bit_count() / (others + 2) for place in matter.left_out(chosen)
+                place: matches.intersection_cardinality(holders[place]) / (others + 2) for place in matter.left_out(chosen)
             }
             # Where many of a subject's papers raise the problem, that is what the subject is studied for.
             precision = matter.precision(chosen, holding, min(PAPERS_A_STATEMENT * raisers / (others + 1), 1))
@@ -157,6 +153,10 @@ class QueryWriter:
         return distinct([word, *(form for form in forms if self.holders([form]))])[:MOST_ALTERNATIVES]
 
 
+def as_set(positions: np.ndarray) -> BitMap:
+    return BitMap(array("I", positions.astype(np.uint32).tobytes()))
+
+
 def distinct(forms: Sequence[str]) -> tuple[str, ...]:
     by_words: dict[tuple[str, ...], str] = {}
     for form in forms:
@@ -166,7 +166,7 @@ def distinct(forms: Sequence[str]) -> tuple[str, ...]:
 
 def fullest(parts: list[Part]) -> list[Part]:
     """Without those that find hardly more papers than a longer part that holds them."""
-    sizes = [part.holders.bit_count() for part in parts]
+    sizes = [len(part.holders) for part in parts]
     return [
         part
         for part, size in zip(parts, sizes, strict=True)
@@ -177,10 +177,12 @@ def fullest(parts: list[Part]) -> list[Part]:
     ]
 
 
-def apart(parts: list[Part], chosen: tuple[Part, ...] = (), matches: int = -1) -> Iterator[Choice]:
+def apart(parts: list[Part], chosen: tuple[Part, ...] = (), matches: BitMap | None = None) -> Iterator[Choice]:
     """Every choice of a few parts that do not overlap, and that some paper holds together."""
     for part in parts:
-        if (not chosen or part.first > chosen[-1].last) and (left := matches & part.holders):
+        if chosen and part.first <= chosen[-1].last:
+            continue
+        if left := part.holders if matches is None else matches & part.holders:
             yield (*chosen, part), left
             if len(chosen) + 1 < MOST_PARTS:
                 yield from apart(parts, (*chosen, part), left)

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from threading import Event
 
 import httpx
 from tqdm import tqdm
@@ -77,14 +78,21 @@ def ask(arxiv: Arxiv, versions: Sequence[str], witnesses: Sequence[str] = (), tu
 class EarlierTexts:
     """Each text is cached as it arrives, so an UnavailableError loses nothing."""
 
-    def __init__(self, arxiv: Arxiv, latest: Mapping[str, str]) -> None:
-        """`latest` has, for each version that may be wanted, the version of its paper that arXiv has listed."""
+    def __init__(self, arxiv: Arxiv, latest: Mapping[str, str], stop: Event | None = None) -> None:
+        """`latest` has, for each version that may be wanted, the version of its paper that arXiv has listed.
+
+        With `stop` it works in the background: it shows nothing, and ends when that is set.
+        """
         self.arxiv, self.latest, self.cache = arxiv, latest, Cache(f"arxiv-texts-{arxiv.url}")
+        self.texts, self.lacking, self.omitted = dict[str, Text](), set[str](), set[str]()
+        self.stop = stop
+        self.read_cache(list(latest))
+
+    def read_cache(self, versions: Sequence[str]) -> None:
         # Earlier releases cached a null for whatever one feed left out.
-        known = {name: json.loads(entry) or {} for name, entry in self.cache.get_many(list(latest)).items()}
-        self.texts: dict[str, Text] = {name: entry for name, entry in known.items() if "abstract" in entry}
-        self.lacking = {name for name, entry in known.items() if entry.get("lacking_until", "") > str(today())}
-        self.omitted: set[str] = set()
+        known = {name: json.loads(entry) or {} for name, entry in self.cache.get_many(versions).items()}
+        self.texts |= {name: entry for name, entry in known.items() if "abstract" in entry}
+        self.lacking |= {name for name, entry in known.items() if entry.get("lacking_until", "") > str(today())}
 
     def outstanding(self, versions: Sequence[str]) -> list[str]:
         return [name for name in versions if name not in self.texts and name not in self.lacking]
@@ -92,7 +100,9 @@ class EarlierTexts:
     def batches(self, versions: Sequence[str]) -> Iterator[list[str]]:
         names = self.outstanding(versions)
         starts = range(0, len(names), IDS_PER_REQUEST)
-        for start in tqdm(starts, "Fetching earlier abstracts", disable=None, leave=False, delay=1):
+        for start in tqdm(starts, "Fetching earlier abstracts", disable=bool(self.stop) or None, leave=False, delay=1):
+            if self.stop and self.stop.is_set():
+                return
             yield names[start : start + IDS_PER_REQUEST]
 
     def fetch(self, versions: Sequence[str]) -> None:
