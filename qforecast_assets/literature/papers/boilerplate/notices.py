@@ -38,8 +38,10 @@ OPENING = (
 )
 # Only the few texts with one of these are left for the costly patterns.
 HINTS = [
-    "©", "(c)", "(C)", "opyright", "Database Record", "Published ", "ights ", "Reprinted", "ccess ", " under",
-    "Government", "ABSTRACT", "References", "REFERENCES", "ibliography", "BIBLIOGRAPHY", "LITERATURE", "Literature",
+    "©", "(c)", "(C)", "opyright", "Database Record", "Published ", "ights reserved", "ights Reserved", "Reprinted",
+    "ccess article", "ccess paper", "ccess chapter", "ccess publication", "is licensed under", "is licenced under",
+    "is distributed under", "is published under", "made available under", "Government work", "ABSTRACT",
+    "References", "REFERENCES", "ibliography", "BIBLIOGRAPHY", "LITERATURE", "Literature",
 ]  # fmt: skip
 
 
