@@ -29,7 +29,12 @@ if __name__ == "__main__":
     for name in sys.argv[2:] or KNOWN:
         pipeline = open_field(name, Path(sys.argv[1]))
         view = View(pipeline, KNOWN[name]["cutoff"])
-        inputs = pipeline.statements(), view.window.everything, pipeline.embed, view.names
+        inputs = (
+            pipeline.statements(view.window.everything.papers["version_id"]),
+            view.window.everything,
+            pipeline.embed,
+            view.names,
+        )
         # The first call may have to embed the statements.
         find_problems(*inputs)
         started = time.process_time()

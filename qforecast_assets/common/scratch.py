@@ -61,3 +61,17 @@ def cached_frames(root: Path, name: str, inputs: object, compute: Callable[[], F
             frames = list(compute())
             write_frames(path, label, frames)
         return frames
+
+
+def cached_rows(
+    root: Path, name: str, inputs: object, keys: pl.DataFrame, compute: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """The rows that `compute` makes for these keys, in no order. It is given only keys that it has not had before."""
+    path, label = root / "derived" / f"{name}.tar", digest_of([code_digest(), inputs])
+    with lock(root / "locks" / f"derived-{name}.lock"):
+        done, *rows = read_frames(path, label) or [keys.clear()]
+        new = keys.join(done, on=keys.columns, how="anti").unique(maintain_order=True)
+        if len(new) or not rows:
+            rows = [pl.concat([*rows, compute(new)])]
+            write_frames(path, label, [pl.concat([done, new]), *rows])
+    return rows[0].join(keys, on=keys.columns, how="semi")

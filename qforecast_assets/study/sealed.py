@@ -17,11 +17,13 @@ from qforecast_assets.study.storage.store import Key, Parts, digest_frame, part_
 def digests_of(study: StudyFolder, parts: Parts) -> dict[str, str]:
     """A part that the ledger already names must still be what it was."""
 
-    def read(table: tables.Table, key: Key) -> pl.DataFrame:
-        store = study.store
-        return store.read_frozen(part_name(table, key)) if store.is_frozen(table, key) else store.read(table, key)
+    def digest(table: tables.Table, key: Key) -> str:
+        if not study.store.is_frozen(table, key):
+            return digest_frame(study.store.read(table, key))
+        study.store.read_frozen(part_name(table, key))
+        return study.ledger.frozen_parts()[part_name(table, key)]
 
-    return {part_name(table, key): digest_frame(read(table, key)) for table, key in parts}
+    return {part_name(table, key): digest(table, key) for table, key in parts}
 
 
 def current_seals(

@@ -1,6 +1,7 @@
 """One spelling for white space, with LaTeX intact and no control characters."""
 
 import re
+from collections.abc import Callable
 
 import polars as pl
 
@@ -33,17 +34,20 @@ def with_commands(text: str) -> str:
     return FORMULA.sub(lambda formula: PERHAPS_EATEN.sub(command, formula[0]), SURELY_EATEN.sub(command, text))
 
 
+def changed_where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series | list[str]]) -> pl.Series:
+    """For a costly change that few texts need. Under `pl.when`, Polars would still work through them all."""
+    rows = mask.arg_true()
+    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+
+
 def restore_latex(texts: pl.Series) -> pl.Series:
-    rows = texts.str.contains(r"[\t\n\r\f\v][a-z]").arg_true()
-    if not len(rows):
-        return texts
-    return texts.clone().scatter(rows, [with_commands(text) for text in texts.gather(rows)])
+    return changed_where(texts, texts.str.contains(r"[\t\n\r\f\v][a-z]"), lambda some: list(map(with_commands, some)))
 
 
 def composed(texts: pl.Series) -> pl.Series:
     """In NFC, which is slow, and changes no text of only Latin letters, dashes and quotation marks."""
-    rows = texts.str.contains(r"[^\x00-\u02ff\u2010-\u2027]").arg_true()
-    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC")) if len(rows) else texts
+    is_unusual = texts.str.contains(r"[^\x00-\u02ff\u2010-\u2027]")
+    return changed_where(texts, is_unusual, lambda some: some.str.normalize("NFC"))
 
 
 def tidy(text: pl.Expr, restores_latex: bool = True) -> pl.Expr:

@@ -8,6 +8,8 @@ from html.entities import html5
 import polars as pl
 from lxml import etree
 
+from qforecast_assets.common.text.cleaning import changed_where
+
 BLOCKS = {
     *("p", "div", "br", "break", "sec", "section", "title", "label", "caption", "abstract", "abstracttext"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "list", "list-item", "blockquote"),
@@ -58,9 +60,7 @@ PLAIN_SUBSCRIPT = re.compile(rf"(?<=[^\W\d_]){SUBSCRIPT}\{{(\d+)\}}(?!\d)")
 
 def without_markup(texts: pl.Series) -> pl.Series:
     texts = texts.cast(pl.String)
-    rows = texts.str.contains(MAY_HAVE_MARKUP).arg_true()
-    if len(rows):
-        texts = texts.clone().scatter(rows, [plain(text) for text in texts.gather(rows)])
+    texts = changed_where(texts, texts.str.contains(MAY_HAVE_MARKUP), lambda some: list(map(plain, some)))
     return texts.str.replace_all(r"\s\s+|[^\S ]", " ").str.strip_chars()
 
 

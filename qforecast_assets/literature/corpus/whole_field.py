@@ -14,7 +14,7 @@ from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
 from qforecast_assets.literature.papers.history import current_between
-from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions
+from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions, version_groups
 from qforecast_assets.literature.queries.index import WordIndex
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.folder import StudyFolder
@@ -69,8 +69,7 @@ def whole_field(study: StudyFolder) -> WholeField:
         usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
         names = fetch_versions(study, usable["version_id"], ["version_id", *DESCRIPTION])
         # In the order in which they are indexed below.
-        groups = derive_from_texts(study, "version-ids", lambda texts: [texts[["version_id"]].sort("version_id")])
-        rows = pl.concat(ids for (ids,) in groups).with_row_index("row").unique("version_id", keep="first")
+        rows = pl.concat(version_groups(study)).with_row_index("row").unique("version_id", keep="first")
         return [usable.join(names, on="version_id").join(rows, on="version_id").sort(OLDEST_FIRST)]
 
     def index_words() -> Frames:

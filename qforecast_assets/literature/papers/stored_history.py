@@ -6,10 +6,10 @@ from functools import partial
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
-from qforecast_assets.common.scratch import Frames, code_digest
+from qforecast_assets.common.scratch import Frames, cached_rows, code_digest
 from qforecast_assets.literature.papers.arrivals import read_log
 from qforecast_assets.literature.papers.boilerplate.recurring import cut_abstract, find_cuts, sentence_keys
-from qforecast_assets.literature.papers.duplicates.by_text import text_links
+from qforecast_assets.literature.papers.duplicates.by_text import text_links, verified
 from qforecast_assets.literature.papers.duplicates.fingerprints import KEYS, fingerprints
 from qforecast_assets.literature.papers.history import resolve_history
 from qforecast_assets.literature.papers.versions import (
@@ -49,7 +49,8 @@ def fetch_texts(study: StudyFolder, ids: pl.Series) -> pl.DataFrame:
 def history_from(study: StudyFolder, log: pl.DataFrame) -> pl.DataFrame:
     def links(versions: pl.DataFrame) -> pl.DataFrame:
         taken = read_fingerprints(study, [*KEYS, "title_bits", "author_bits"])
-        return text_links(versions, taken, partial(fetch_texts, study))
+        verify = partial(verified, partial(fetch_texts, study))
+        return text_links(versions, taken, lambda pairs: cached_rows(study.root, "copies", None, pairs, verify))
 
     return resolve_history(log, links)
 

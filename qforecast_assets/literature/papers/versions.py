@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
+from tqdm import tqdm
 
 from qforecast_assets.common.canonical import sha256
-from qforecast_assets.common.scratch import Frames
+from qforecast_assets.common.scratch import Frames, cached_rows
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
 
@@ -37,8 +38,32 @@ def derive_from_texts(study: StudyFolder, name: str, derive: Callable[[pl.DataFr
 
     return [
         study.scratch(f"{name}-{number}", [parts, study.field.digest], partial(read, parts))
-        for number, parts in enumerate(batch_groups(study))
+        for number, parts in enumerate(tqdm(batch_groups(study), "Reading papers", disable=None, leave=False, delay=1))
     ]
+
+
+def version_groups(study: StudyFolder) -> list[pl.DataFrame]:
+    """The sorted `version_id`s of each group of batches."""
+    return [
+        ids
+        for (ids,) in derive_from_texts(study, "version-ids", lambda texts: [texts[["version_id"]].sort("version_id")])
+    ]
+
+
+def derive_for_versions(
+    study: StudyFolder, name: str, ids: pl.Series, derive: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """For work that is costly for each text: only these are read, and none a second time. Rows have a `version_id`."""
+
+    def read(parts: list[str], new: pl.DataFrame) -> pl.DataFrame:
+        sql = "SELECT version_id, title, abstract FROM stored SEMI JOIN wanted USING (version_id)"
+        return derive(study.store.query(PAPER_VERSIONS, parts, sql, wanted=new))
+
+    frames, groups = [], list(zip(batch_groups(study), version_groups(study), strict=False))
+    for number, (parts, held) in enumerate(tqdm(groups, f"Finding {name}", disable=None, leave=False, delay=1)):
+        wanted = held.filter(pl.col("version_id").is_in(ids.implode()))
+        frames.append(cached_rows(study.root, f"{name}-{number}", study.field.digest, wanted, partial(read, parts)))
+    return pl.concat(frames)
 
 
 def fetch_versions(study: StudyFolder, ids: pl.Series, columns: Sequence[str] = ("*",)) -> pl.DataFrame:

@@ -4,6 +4,8 @@ import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,12 +15,13 @@ import polars as pl
 from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.canonical_rows import canonical_rows
 from qforecast_assets.common.errors import DiskFullError, NotYetError, QforecastError
-from qforecast_assets.common.files import publishing
+from qforecast_assets.common.files import publishing, signature
 from qforecast_assets.study.ledger.chain import Ledger
 from qforecast_assets.study.storage.tables import RECORDS, TABLES, Table
 
 Key = Sequence[object]
 Parts = Sequence[tuple[Table, Key]]
+SMALL_BYTES = 200_000
 # Nothing is fetched, spilled beside the user's files, or served from a stale file cache.
 DUCKDB_CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -37,6 +40,19 @@ def table_of(part: str) -> Table:
 
 def digest_frame(frame: pl.DataFrame) -> str:
     return sha256(canonical_rows(frame))
+
+
+@dataclass
+class Seen:
+    """What this process has already learnt of a file."""
+
+    frame: pl.DataFrame | None = None
+    digest: str | None = None
+
+
+@lru_cache(maxsize=2048)
+def seen_of(path: Path, signature: str) -> Seen:
+    return Seen()
 
 
 class Store:
@@ -83,7 +99,19 @@ class Store:
                 raise QforecastError(f"Table {table.name} cannot be read ({cause}). {remedy}") from None
 
     def read_parts(self, table: Table, parts: Sequence[str]) -> pl.DataFrame:
-        return self.query(table, parts, "FROM stored")
+        """A run reads the same small parts hundreds of times, so one is kept for as long as its file is unchanged."""
+        if len(parts) != 1 or not self.is_small(parts[0]):
+            return self.query(table, parts, "FROM stored")
+        seen = self.seen(parts[0])
+        if seen.frame is None:
+            seen.frame = self.query(table, parts, "FROM stored")
+        return seen.frame.clone()
+
+    def is_small(self, part: str) -> bool:
+        return self.path(part).exists() and self.path(part).stat().st_size <= SMALL_BYTES
+
+    def seen(self, part: str) -> Seen:
+        return seen_of(self.path(part), signature(self.path(part)))
 
     def read_all(self, table: Table) -> pl.DataFrame:
         return self.read_parts(table, self.parts(table))
@@ -99,8 +127,11 @@ class Store:
     def read_frozen(self, part: str) -> pl.DataFrame:
         """A part that the ledger names, refused unless it still matches its digest (rule 3)."""
         table, present = table_of(part), self.path(part).exists()
-        frame = self.read_parts(table, [part] if present else [])
-        if not present or digest_frame(frame) != self.ledger.frozen_parts()[part]:
+        seen, frame = self.seen(part), self.read_parts(table, [part] if present else [])
+        # The file may have been replaced between those two reads.
+        if seen.digest is None or seen is not self.seen(part):
+            seen.digest = digest_frame(frame)
+        if not present or seen.digest != self.ledger.frozen_parts()[part]:
             fault = "does not match its digest in the ledger" if present else "is missing"
             raise QforecastError(f"Table {table.name} {fault}: data/{part}.parquet. Restore it from a copy.")
         return frame

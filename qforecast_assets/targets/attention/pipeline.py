@@ -47,8 +47,8 @@ SOURCE = ["question_id", "position", "paper_id"]
 @dataclass(frozen=True)
 class Pipeline:
     field: WholeField
-    # Gives the sentences of every version that state a gap in knowledge.
-    statements: Callable[[], pl.DataFrame]
+    # Gives the sentences that state a gap in knowledge, of at least these versions.
+    statements: Callable[[pl.Series], pl.DataFrame]
     past_years: int
     horizon_years: int
     embed: Embed = among_themselves
@@ -65,7 +65,7 @@ class Pipeline:
     def of(cls, papers: pl.DataFrame, field: Field, past_years: int, horizon_years: int) -> Pipeline:
         """With no study, from one row a paper that holds its abstract."""
         statements = cache(lambda: find_statements(papers, field))
-        return cls(WholeField.of(papers), statements, past_years, horizon_years, keeper=in_memory())
+        return cls(WholeField.of(papers), lambda _: statements(), past_years, horizon_years, keeper=in_memory())
 
     def shuffled(self, through: date, seed: int) -> Pipeline:
         return replace(self, field=self.field.shuffled(through, seed), bare=lambda: None, keeper=in_memory())
@@ -200,7 +200,7 @@ class View:
         # A problem is real wherever it was raised, so papers that are not counted are read too.
         papers = self.window.everything
         names = Synonyms(papers, self.names.long_forms)
-        return find_problems(self.pipeline.statements(), papers, self.pipeline.embed, names)
+        return find_problems(self.pipeline.statements(papers.papers["version_id"]), papers, self.pipeline.embed, names)
 
     def themes(self) -> Frames:
         return find_themes(self.past, self.names).with_row_index("rank", 1), tables.EVIDENCE.empty()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from qforecast_assets.literature.embeddings.embedder import as_matrix, embed
 from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.papers.stage import fetch_earlier_versions
-from qforecast_assets.literature.papers.versions import derive_from_texts
+from qforecast_assets.literature.papers.versions import derive_for_versions
 from qforecast_assets.study.cohort import CENSUS, Cohort
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
@@ -32,7 +32,7 @@ def open_pipeline(study: StudyFolder, day: date | None = None) -> Pipeline:
         fetch_earlier_versions(study, *attention_days(study, day))
     return Pipeline(
         whole_field(study),
-        statements=cache(lambda: statements_in(study)),
+        statements=partial(statements_in, study),
         past_years=settings.past_years,
         horizon_years=settings.horizon_years,
         embed=among_themselves if settings.embedder == "lsa" else by_minilm,
@@ -57,9 +57,9 @@ def by_minilm(texts: Sequence[str]) -> np.ndarray:
     return as_matrix(embed(MiniLM(), texts, "statements"))
 
 
-def statements_in(study: StudyFolder) -> pl.DataFrame:
-    groups = derive_from_texts(study, "statements", lambda texts: [find_statements(texts, study.field)])
-    return pl.concat(found for (found,) in groups).unique(["version_id", "position"], maintain_order=True)
+def statements_in(study: StudyFolder, ids: pl.Series) -> pl.DataFrame:
+    found = derive_for_versions(study, "statements", ids, lambda texts: find_statements(texts, study.field))
+    return found.unique(["version_id", "position"])
 
 
 def query_seals(study: StudyFolder, cohort: Cohort | None = None) -> list[Seal]:

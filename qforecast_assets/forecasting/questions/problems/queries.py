@@ -96,9 +96,8 @@ class QueryWriter:
         def merit(choice: Choice) -> tuple[bool, float]:
             chosen, matches = choice
             others = matches.difference_cardinality(own)
-            holding = {
-                place: matches.intersection_cardinality(holders[place]) / (others + 2) for place in matter.left_out(chosen)
-            }
+            shared = matches.intersection_cardinality
+            holding = {place: shared(holders[place]) / (others + 2) for place in matter.left_out(chosen)}
             # Where many of a subject's papers raise the problem, that is what the subject is studied for.
             precision = matter.precision(chosen, holding, min(PAPERS_A_STATEMENT * raisers / (others + 1), 1))
             if not is_counted(matches):

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from qforecast_assets.common.text.cleaning import changed_where
+
 YEAR = r"(?:19|20)\d\d"
 SENTENCE_END = r"""[.?!)\]"”]"""
 SIGN = r"(?:©|\[[Cc]opyright\])"
@@ -46,7 +48,13 @@ HINTS = [
 
 
 def without_notices(text: pl.Expr) -> pl.Expr:
-    bare = pl.when(text.str.contains_any(HINTS)).then(text).str.replace(OPENING, "")
-    for closing in CLOSINGS:
-        bare = bare.str.replace(closing, "${1}")
-    return bare.fill_null(text).str.replace(REFERENCE, "${1}")
+    def cut(texts: pl.Series) -> pl.Series:
+        bare = texts.str.replace(OPENING, "")
+        for closing in CLOSINGS:
+            bare = bare.str.replace(closing, "${1}")
+        return bare
+
+    def cut_hinted(texts: pl.Series) -> pl.Series:
+        return changed_where(texts, texts.str.contains_any(HINTS), cut)
+
+    return text.map_batches(cut_hinted, pl.String, is_elementwise=True).str.replace(REFERENCE, "${1}")

@@ -11,6 +11,9 @@ from qforecast_assets.literature.papers.duplicates.likeness import Text, are_cop
 # Of the earlier texts that share a key, only the latest few are compared. So a common key costs little.
 NEIGHBOURS = 4
 PAIRS_AT_ONCE = 50_000
+NEEDED = ["version_id", "record", "text_known", "published", "published_from", "named_by"]
+# The ids of two versions, and whether they were published side by side.
+PAIR = ["later", "earlier", "side_by_side"]
 # Gives `version_id`, `title`, `abstract` and `authors` for the ids of versions.
 Fetch = Callable[[pl.Series], pl.DataFrame]
 
@@ -43,27 +46,43 @@ def worth_reading(texts: pl.DataFrame) -> pl.DataFrame:
     return likely["number", "other"].sort("number", "other")
 
 
-def text_links(versions: pl.DataFrame, fingerprints: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
-    """Rows of `record`, `other` and the `day` by which both texts were out."""
+def text_links(
+    versions: pl.DataFrame, fingerprints: pl.DataFrame, copies_among: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """Rows of `record`, `other` and the `day` by which both texts were out. `copies_among` does as `verified` does."""
     # A later export may have rewritten a text, and the first stands.
     firsts = versions.sort("text_known", "first_batch", "version_id").unique(
         ["paper_id_key", "text_known"], keep="first", maintain_order=True
     )
     texts = firsts.with_row_index("number").join(fingerprints, on="version_id", how="left", maintain_order="left")
     pairs = worth_reading(texts)
-    copies = pl.concat([pairs.clear(), *(verified(some, texts, fetch) for some in pairs.iter_slices(PAIRS_AT_ONCE))])
-    later, earlier = (texts["record", "text_known"][copies[end]] for end in ("number", "other"))
-    return later.select("record", other=earlier["record"], day="text_known")
-
-
-def verified(pairs: pl.DataFrame, texts: pl.DataFrame, fetch: Fetch) -> pl.DataFrame:
-    later, earlier = (texts[pairs[end]] for end in ("number", "other"))
-    rows = fetch(pl.concat([later["version_id"], earlier["version_id"]]).unique())
+    later, earlier = (texts[NEEDED][pairs[end]] for end in ("number", "other"))
     # arXiv keeps a paper's versions under one id, and no paper is published again within its own month.
     month = (later["published"] - later["published_from"]).dt.total_days() < 31
     on_arxiv = (later["named_by"] == ARXIV) & (earlier["named_by"] == ARXIV)
     side_by_side = on_arxiv | (month & (later["published"] == earlier["published"]))
-    ones, others = (
-        Text.each_of(end[["version_id"]].join(rows, on="version_id", maintain_order="left")) for end in (later, earlier)
+    links = later.select(
+        "record",
+        other=earlier["record"],
+        day="text_known",
+        later="version_id",
+        earlier=earlier["version_id"],
+        side_by_side=side_by_side.fill_null(False),
     )
-    return pairs.filter(pl.Series(map(are_copies, ones, others, side_by_side, strict=True), dtype=pl.Boolean))
+    return links.join(copies_among(links[PAIR]), on=PAIR, how="semi", maintain_order="left").drop(PAIR)
+
+
+def verified(fetch: Fetch, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Those that are copies. They have the columns PAIR."""
+
+    def copies(some: pl.DataFrame) -> pl.DataFrame:
+        rows = fetch(pl.concat([some["later"], some["earlier"]]).unique())
+        ones, others = (
+            Text.each_of(some.select(version_id=end).join(rows, on="version_id", maintain_order="left"))
+            for end in ("later", "earlier")
+        )
+        return some.filter(
+            pl.Series(map(are_copies, ones, others, some["side_by_side"], strict=True), dtype=pl.Boolean)
+        )
+
+    return pl.concat([pairs.clear(), *map(copies, pairs.iter_slices(PAIRS_AT_ONCE))])
