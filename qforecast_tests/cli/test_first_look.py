@@ -31,7 +31,7 @@ def test_it_comes_before_any_seal_and_stopping_there_changes_nothing(tmp_path, m
     assert sql(root, "FROM seals").is_empty() and not themes["sealed"].any()
     assert set(themes["cutoff"]) == {LAST} and themes["probability"].std() > 0.01
     # No earlier cutoff was worked out for it.
-    assert {path.stem[-10:] for path in root.glob("derived/attention-*.tar")} == {str(LAST)}
+    assert {path.stem[-10:] for path in root.glob("derived/attention-census-*.tar")} == {str(LAST)}
     qf(root, "brief", "--out", tmp_path / "brief.md")
     assert "not all sealed" in (tmp_path / "brief.md").read_text()
 

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.queries.words import OPENING_WORDS, singular, written_words
@@ -68,9 +69,11 @@ class WordIndex:
     @cached_property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
         """Every place, word by word, and where each word's places begin."""
-        counts = np.bincount(self.words, minlength=len(self.vocabulary))
-        in_order = pl.DataFrame({"word": self.words}).select(pl.arg_sort_by("word", maintain_order=True))
-        return in_order.to_series().to_numpy(), np.concatenate([[0], np.cumsum(counts)])
+        # Turning a matrix with a row for each place sorts them in one pass.
+        count = len(self.words)
+        rows = np.ones(count, bool), self.words, np.arange(count + 1, dtype=np.int32)
+        by_word = sparse.csr_array(rows, (count, len(self.vocabulary))).tocsc()
+        return by_word.indices, by_word.indptr
 
     @cached_property
     def title_ends(self) -> np.ndarray:
@@ -85,8 +88,9 @@ class WordIndex:
         rarest = min(range(len(numbers)), key=lambda step: begins[numbers[step] + 1] - begins[numbers[step]])
         starts = places[begins[numbers[rarest]] : begins[numbers[rarest] + 1]].astype(np.int64) - rarest
         for step, number in enumerate(numbers):
-            # Past either end lies a break, which is no word.
-            starts = starts[self.words.take(starts + step, mode="wrap") == number]
+            if step != rarest:
+                # Past either end lies a break, which is no word.
+                starts = starts[self.words.take(starts + step, mode="wrap") == number]
         texts = np.searchsorted(self.ends, starts, side="right")
         texts = texts[starts < self.title_ends[texts]] if in_title else texts
         # They are in order, so this is far quicker than `np.unique`.

@@ -53,6 +53,15 @@ class Searchable:
         positions[self.papers["row"].to_numpy()] = np.arange(len(self))
         return positions
 
+    @cached_property
+    def words_held(self) -> sparse.csr_array:
+        """A row for each paper and a column for each word of the index."""
+        index = self.index
+        rows = np.ones(len(index.words), bool), index.words, np.append(0, index.ends).astype(np.int32)
+        held = sparse.csr_array(rows, (len(index), len(index.vocabulary)))[self.papers["row"].to_numpy()]
+        held.sum_duplicates()
+        return held
+
     def holding(self, words: Sequence[str], in_title: bool = False) -> np.ndarray:
         """The positions of the papers that hold a phrase, whose words are as `words_of` gives them."""
         positions = self.position_of_row[self.index.holding(words, in_title)]

@@ -38,13 +38,7 @@ class Matched:
     @cached_property
     def words(self) -> sparse.csr_array:
         """A row for each paper, with a 1 for each telling word of its title and opening."""
-        index = self.past.index
-        every = sparse.csr_array(
-            (np.ones(len(index.words), bool), index.words, np.append(0, index.ends)),
-            (len(index), len(index.vocabulary)),
-        )
-        held = every[self.past.papers["row"].to_numpy()]
-        held.sum_duplicates()
+        held = self.past.words_held
         papers = np.bincount(held.indices, minlength=held.shape[1])
         telling = (papers >= FEWEST_PAPERS) & (papers < COMMONEST_SHARE * len(self.past))
         return sparse.csr_array(held[:, np.flatnonzero(telling)], dtype=float)

@@ -118,7 +118,8 @@ IS_AT_ISSUE = re.compile(
     r"solv|solution|alleviat|mitigat|expla[in]+|light on|suffer|overcom|address|known as|so-called|long-?standing"
 )
 CONFLICT = re.compile(rf"\b{AT_ODDS} ")
-IS_UNSETTLED = re.compile(rf"\b(?:{UNSETTLED})\b", re.IGNORECASE)
+# Over lower case, which is four times as quick as ignoring case.
+IS_UNSETTLED = re.compile(rf"\b(?:{UNSETTLED})\b")
 # "One of the great mysteries of astronomy is the origin of ...".
 RIDDLE_FIRST = re.compile(
     rf"\b(?:{markers.OPEN_QUESTION}|{markers.KEY_QUESTION}|myster(?:y|ies)|puzzles?|{RANK}challenges?)"
@@ -229,7 +230,7 @@ def conflict(sentence: str) -> Gap | None:
 
 
 def loose(sentence: str) -> Gap | None:
-    return Gap(Kind.LOOSE, sentence.removesuffix(".")) if IS_UNSETTLED.search(sentence) else None
+    return Gap(Kind.LOOSE, sentence.removesuffix(".")) if IS_UNSETTLED.search(sentence.lower()) else None
 
 
 # The first that reads a sentence has it. A cause says more than that something is hard.

@@ -33,16 +33,6 @@ def sample_of(matches: sparse.csr_array, most: int = SAMPLE) -> sparse.csr_array
     return sparse.csr_array((matches.data[places], matches.indices[places], starts), matches.shape)
 
 
-def words_held(past: Searchable) -> sparse.csr_array:
-    index = past.index
-    texts = sparse.csr_array(
-        (np.ones(len(index.words), bool), index.words, np.concatenate([[0], index.ends]).astype(np.int32)),
-        (len(index), len(index.vocabulary)),
-    )[past.papers["row"].to_numpy()]
-    texts.sum_duplicates()
-    return texts
-
-
 @dataclass(frozen=True)
 class Contents:
     # A row of length 1 for each paper, and a column for each word of the index.
@@ -52,12 +42,12 @@ class Contents:
 
     @classmethod
     def of(cls, past: Searchable) -> Self:
-        held, numbers = words_held(past), past.index.numbers
+        held, numbers = past.words_held, past.index.numbers
         papers = np.bincount(held.indices, minlength=len(numbers))
         weights = np.where(papers > 1, np.log((len(past) + 1) / np.maximum(papers, 1)), 0).astype(np.float32)
         empty = pl.select(singular(pl.lit(pl.Series([*STOP_WORDS, "a", BREAK])))).to_series()
         weights[[numbers[word] for word in empty if word in numbers]] = 0
-        vectors = sparse.csr_array((weights[held.indices], held.indices, held.indptr), held.shape)
+        vectors = sparse.csr_array((weights[held.indices], held.indices, held.indptr), held.shape, copy=True)
         vectors.eliminate_zeros()
         return cls(unit_rows(vectors), numbers, weights)
 
