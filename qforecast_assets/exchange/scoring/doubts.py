@@ -50,13 +50,12 @@ def doubt_of(question: str, words: Mapping[str, str], in_field: Mapping[str, int
 
 def doubts(questions: pl.DataFrame, past: Past, field: Searchable) -> pl.Series:
     """For each question, why it gets no score, or null."""
-    spelt = spellings(subjects(questions["question"]))
-    used = pl.Series("stem", list(set().union(*spelt)), pl.String).implode()
-    in_subfields = dict(past.rarity.frequencies.filter(pl.col("stem").is_in(used))["stem", "papers"].rows())
     found = []
-    for question, words in zip(questions["question"], spelt, strict=True):
-        # `past` lacks the papers that are in no subfield.
-        counts = {stem: in_subfields.get(stem) or len(field.holding(searched_words(words[stem]))) for stem in words}
-        in_field = {stem: count for stem, count in counts.items() if count}
-        found.append(doubt_of(question, words, in_field, past.rarity.papers))
+    for question, words in zip(questions["question"], spellings(subjects(questions["question"])), strict=True):
+        counts, papers = {stem: len(field.holding(searched_words(word))) for stem, word in words.items()}, len(field)
+        if not all(counts.values()):
+            # Whole abstracts may have the word. They are slow to load, and `past` lacks those in no subfield.
+            used = past.rarity.frequencies.filter(pl.col("stem").is_in(list(words)))
+            counts, papers = counts | dict(used["stem", "papers"].rows()), past.rarity.papers
+        found.append(doubt_of(question, words, {stem: count for stem, count in counts.items() if count}, papers))
     return pl.Series("doubt", found, pl.String)

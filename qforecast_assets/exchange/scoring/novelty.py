@@ -1,5 +1,7 @@
 """Whether a question is so unlike the training set that its probability is an extrapolation."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -14,9 +16,14 @@ FEWEST_KNOWN_TERMS = 0.4
 FAR = "past papers are further from it than from almost any training question"
 
 
+def measure_of_novelty(columns: Collection[str]) -> str:
+    """The column by which `unusual` goes: a model's own similarity, if it has one."""
+    return next((name for name in ("subject_similarity", "field_similarity") if name in columns), "coverage")
+
+
 def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     """The first way in which each question stands out, or null."""
-    if name := next((name for name in ("subject_similarity", "field_similarity") if name in rows.columns), None):
+    if (name := measure_of_novelty(rows.columns)) != "coverage":
         # v5 and v6 weigh no words and bound what they measure, so only a question far from the field is beyond them.
         far = pl.col(name) < np.quantile(training[name].to_numpy(), TAIL)
         return rows.select(unusual=pl.when(far).then(pl.lit(FAR))).to_series()
@@ -39,9 +46,12 @@ def unusual(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
+def is_short(questions: pl.Series) -> pl.Series:
+    about = subjects(questions)
+    return pl.Series([len(stems) <= FEW_TERMS for stems in spellings(about)]) & is_asked(questions, about)
+
+
 def too_short(rows: pl.DataFrame, training: pl.DataFrame) -> pl.Series:
     """A short question in its author's own words: v5 scores all of them alike, and v4 goes by their wording."""
-    about = subjects(rows["question"])
-    is_brief = pl.Series([len(stems) <= FEW_TERMS for stems in spellings(about)])
     has_source = rows["source"].is_in(commonest_sources(training)).fill_null(False)
-    return (is_brief & is_asked(rows["question"], about) & ~has_source).alias("too_short")
+    return (is_short(rows["question"]) & ~has_source).alias("too_short")

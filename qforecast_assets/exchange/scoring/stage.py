@@ -23,7 +23,7 @@ from qforecast_assets.exchange.imports.question_file import (
 from qforecast_assets.exchange.scoring.attention import attention_scores, view_on
 from qforecast_assets.exchange.scoring.doubts import doubts
 from qforecast_assets.exchange.scoring.intervals import with_interval
-from qforecast_assets.exchange.scoring.novelty import too_short, unusual
+from qforecast_assets.exchange.scoring.novelty import measure_of_novelty, too_short, unusual
 from qforecast_assets.exchange.scoring.standing import with_standing
 from qforecast_assets.exchange.scoring.surroundings import with_surroundings
 from qforecast_assets.forecasting.features.feature import Asked
@@ -35,11 +35,10 @@ from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.subfield_inference import with_subfields
 from qforecast_assets.literature.embeddings.space import Space
 from qforecast_assets.literature.embeddings.stage import open_space
-from qforecast_assets.literature.papers.stage import fetch_earlier_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.instruments import training_instrument
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
-from qforecast_assets.study.rules import attention_days, subfields_obstacle
+from qforecast_assets.study.rules import subfields_obstacle
 from qforecast_assets.study.sealed import has_census
 from qforecast_assets.study.settings import GROWTH, Settings
 from qforecast_assets.targets.models import lacking, open_model
@@ -49,7 +48,12 @@ from qforecast_assets.targets.uptake.inputs import kept_training
 from qforecast_assets.targets.uptake.models import headline_for
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 from qforecast_assets.targets.uptake.training.shortfall import why_too_few
-from qforecast_assets.targets.uptake.training.stage import too_few, training_rows, with_features_added
+from qforecast_assets.targets.uptake.training.stage import (
+    too_few,
+    training_outcomes,
+    training_rows,
+    with_features_added,
+)
 
 log = logging.getLogger("qforecast")
 Questions = str | Sequence[str] | Path | pl.DataFrame
@@ -97,14 +101,12 @@ def score_questions(
     if obstacle := subfields_obstacle(study, day):
         raise QforecastError(f"No question can be scored as of {day}: {obstacle}.")
 
-    # All at once, since each change to the papers outdates what is derived from them.
-    fetch_earlier_versions(study, *(attention_days(study, past_end) if study.settings.attention else [past_end]))
+    view = view_on(study, past_end)
     literature = Literature(study)
     past = literature.kept_past(past_end)
     evidence = dated_sources(evidence_of(table, origin), literature, day, origin, "Remove it.")
     queries = table["query"]
     table = with_subfields(table, past).select("question_id", "subfield", "source", "question")
-    view = view_on(study, past_end)
     doubted = table.with_columns(queries, doubts(table, past, view.window.everything))
     standing, sources = with_standing(study, view, doubted, evidence)
     is_sound = standing["doubt"].is_null()
@@ -139,10 +141,12 @@ def score_questions(
 
 def uptake_scores(study: StudyFolder, model: Model, asked: Asked, day: date) -> tuple[pl.DataFrame, list[date]]:
     """Each question's probability and reasons, and the cutoffs that the model was trained on."""
-    wanted = model.inputs | {"coverage"}
+    # Opening an embedder can mean fitting it, which is lost time if there are no labels.
+    require_labels(study, day)
+    wanted = model.inputs | {measure_of_novelty(model.inputs)}
     features = features_for(study_features(study), wanted)
     space = space_at(study, day) if need_embedder(features) else None
-    training = training_at(study, day, space, wanted)
+    training = with_features_added(study, training_rows(study, day, space, wanted), wanted)
     described = asked.questions.drop("question_id")
     rows = featurise(replace(asked, space=space), features.values()).hstack(described)
     known = kept_training(study, training)
@@ -194,7 +198,7 @@ def space_at(study: StudyFolder, day: date) -> Space:
     return space
 
 
-def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[str]) -> pl.DataFrame:
+def require_labels(study: StudyFolder, day: date) -> None:
     if needs_published_labels(study):
         from qforecast_assets.exchange.imports.published import import_published
 
@@ -204,7 +208,5 @@ def training_at(study: StudyFolder, day: date, space: Space | None, wanted: set[
                 log.info("\n".join(import_published(study)))
         except UnavailableError as error:
             raise NoTrainingError(str(error)) from None
-    training = training_rows(study, day, space, wanted)
-    if too_few(training):
-        raise NoTrainingError(why_too_few(study, training, day))
-    return with_features_added(study, training, wanted)
+    if too_few(outcomes := training_outcomes(study, day)):
+        raise NoTrainingError(why_too_few(study, outcomes, day))

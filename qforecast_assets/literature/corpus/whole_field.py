@@ -81,5 +81,6 @@ def whole_field(study: StudyFolder) -> WholeField:
         return papers[["version_id"]].join(texts, on="version_id", how="left", maintain_order="left")["abstract"]
 
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
-    index = cache(lambda: WordIndex.from_frames(study.scratch("field-words", literature.state, index_words)))
+    keep = study.keeper(literature.state, "field-")
+    index = cache(lambda: WordIndex.from_frames(keep("words", index_words), keep))
     return WholeField(versions, index, abstracts)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from qforecast_assets.common.scratch import Frames
+from qforecast_assets.common.scratch import Frames, Keep, compute_now
 from qforecast_assets.literature.queries.words import OPENING_WORDS, singular, written_words
 
 # Follows each title and each opening, so that no phrase runs from one into the next. It sorts before every word.
@@ -27,6 +27,7 @@ class WordIndex:
     words: np.ndarray
     # Where each text ends among them.
     ends: np.ndarray
+    keep: Keep = compute_now
 
     @classmethod
     def of(cls, texts: pl.DataFrame) -> Self:
@@ -55,9 +56,9 @@ class WordIndex:
         return [self.vocabulary.to_frame("word"), pl.DataFrame({"word": self.words}), pl.DataFrame({"end": self.ends})]
 
     @classmethod
-    def from_frames(cls, frames: Frames) -> Self:
+    def from_frames(cls, frames: Frames, keep: Keep = compute_now) -> Self:
         vocabulary, words, ends = (frame.to_series() for frame in frames)
-        return cls(vocabulary, words.to_numpy(), ends.to_numpy())
+        return cls(vocabulary, words.to_numpy(), ends.to_numpy(), keep)
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -69,11 +70,16 @@ class WordIndex:
     @cached_property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
         """Every place, word by word, and where each word's places begin."""
-        # Turning a matrix with a row for each place sorts them in one pass.
-        count = len(self.words)
-        rows = np.ones(count, bool), self.words, np.arange(count + 1, dtype=np.int32)
-        by_word = sparse.csr_array(rows, (count, len(self.vocabulary))).tocsc()
-        return by_word.indices, by_word.indptr
+
+        def sort() -> Frames:
+            # Turning a matrix with a row for each place sorts them in one pass.
+            count = len(self.words)
+            rows = np.ones(count, bool), self.words, np.arange(count + 1, dtype=np.int32)
+            by_word = sparse.csr_array(rows, (count, len(self.vocabulary))).tocsc()
+            return pl.DataFrame({"place": by_word.indices}), pl.DataFrame({"begin": by_word.indptr})
+
+        places, begins = (frame.to_series().to_numpy() for frame in self.keep("places", sort))
+        return places, begins
 
     @cached_property
     def title_ends(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-from scipy import sparse, stats
+from scipy import sparse
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.targets.attention.coverage.timeline import (
@@ -69,6 +69,9 @@ def shows_all_year(counts: np.ndarray, quarter: int, way: int) -> bool:
 
 def moved_with(day: date, matches: sparse.csr_array, published: pl.Series) -> np.ndarray:
     """Whether each item's share of the year from a day is far from its share of the year before."""
+    # It is slow to load, and most corpora have no jump.
+    from scipy import stats
+
     years = [(add_years(day, -1), day), (day, add_years(day, 1))]
     in_year = [published.is_between(first, end, closed="left").to_numpy() for first, end in years]
     thin, full = sorted(in_year, key=np.count_nonzero)
