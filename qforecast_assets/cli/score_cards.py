@@ -14,7 +14,8 @@ from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.settings import GROWTH
 
-TOO_SHORT = "Uptake cannot tell short questions apart, so do not rank them by it."
+TOO_SHORT = "Uptake hardly tells short questions on familiar topics apart, so do not rank them by it."
+OF_ITS_PARTS = "The forecasts rest on those parts. They do not show that the question makes sense."
 
 
 def heading(scores: pl.DataFrame) -> str:
@@ -114,7 +115,7 @@ def papers_lines(row: dict[str, Any]) -> list[str]:
     named = "; ".join(map(plain, row["key_phrases"]))
     lines = [f"  {counted(row['on_it'], 'past paper')} on it ({named}):"]
     if not row["on_it"]:
-        lines = [f"  No past paper is on the question itself ({named})."]
+        lines = [f"  Past papers are on its parts ({named}), but none is on the whole question.", f"  {OF_ITS_PARTS}"]
     lines += [line for paper in row["papers_on_it"] for line in paper_lines(paper)]
     if related := row["related_papers"][: len(row["related_papers"]) - len(row["papers_on_it"])]:
         lines.append("  Only related:")

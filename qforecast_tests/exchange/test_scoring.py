@@ -9,7 +9,11 @@ from scipy.special import expit
 
 from qforecast_assets import QforecastError, score
 from qforecast_assets.exchange.scoring.intervals import with_interval
+from qforecast_assets.exchange.scoring.papers import papers_on
 from qforecast_assets.forecasting.predictions.model import Training
+from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.uptake.fitting.reasons import with_odds
 from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import (
@@ -123,6 +127,23 @@ def test_nonsense_gets_no_score_and_is_told_why(finished):
         assert ({row["probability"], row["probability_low"], row["reasons"] and ""} == {None}) == bool(reason)
     card = qf(finished, "score", "Are ember stars made of marzipan?")
     assert "No score" in card and "Probability" not in card
+
+
+def test_two_things_that_go_together_do_not_carry_a_commoner_one_that_goes_with_neither():
+    titles = ["Protons in clocks"] * 10 + ["Condensates in traps"] * 600 + ["Lasers in cavities"] * 400
+    about = {"paper_id": pl.int_range(pl.len()).cast(pl.String), "published": LAST, "url": pl.lit("")}
+    past = Searchable.of(pl.DataFrame({"title": titles, "abstract": titles}).with_columns(**about))
+    asked = ["Is the proton a condensate of clocks?", "Is the proton a clock?"]
+    junk, sound = papers_on(asked, Synonyms(past, {}), simulated=False).to_dicts()
+    assert "'proton' and 'clocks' lies apart from that on 'condensate'" in junk["no_subject"]
+    assert (sound["no_subject"], sound["on_it"]) == (None, 10)
+
+
+def test_a_study_without_labels_says_so_before_it_fits_its_embedder(ingested):
+    edit_settings(ingested, question_sets=[])
+    with pytest.raises(QforecastError, match="No questions are judged"):
+        score("Why do ember stars flicker?", ingested, model="v2")
+    assert [path.stem for path in (ingested / "data" / tables.LSA_TERMS.name).rglob("*.parquet")] == ["_empty"]
 
 
 @pytest.mark.slow

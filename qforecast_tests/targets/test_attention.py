@@ -1,5 +1,6 @@
 """Attention through whole studies on the simulated literature."""
 
+import json
 import re
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.counting import matching_papers
-from qforecast_assets.targets.attention.pipeline import View
+from qforecast_assets.targets.attention.pipeline import Pipeline, View
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -320,10 +321,20 @@ def test_score_places_a_question_in_the_census_and_gives_that_problems_forecast(
         problem["question_id"],
         "on it",
         "Attention:",
-        "cannot tell short questions apart",
+        "hardly tells short questions",
         "Probability of uptake",
     ]
     assert sorted(order, key=card.index) == order
+
+
+def test_score_between_cutoffs_counts_that_days_papers_and_learns_nothing_again(counted, monkeypatch):
+    study, trained, train = Study(counted), [], Pipeline.training
+    monkeypatch.setattr(Pipeline, "training", lambda self, day: trained.append(day) or train(self, day))
+    question = study.questions(cutoff=SECOND).drop_nulls("probability").sort("rank")["question"][0]
+    sealed, later = (study.score(question, as_of=day).row(0, named=True) for day in (SECOND, "2009-06-30"))
+    assert later["rising_probability"] and later["papers_now"] != sealed["papers_now"] and not trained
+    assert study.score(question, as_of="2011-06-30")["rising_probability"].item()
+    assert trained == [date(2011, 6, 30)]
 
 
 def test_score_gives_no_number_for_familiar_words_that_no_paper_joins(counted):
@@ -337,6 +348,8 @@ def test_score_gives_no_number_for_familiar_words_that_no_paper_joins(counted):
     assert [paper["lacks"] for paper in sound["related_papers"]] == [[other]] * 3
     card = qf(counted, "score", junk["question"])
     assert "no past paper is on its subject" in card and "%" not in card and "uptake" not in card
+    (row,) = json.loads(qf(counted, "score", junk["question"], "--format", "json"))
+    assert row["doubt"] and {value for name, value in row.items() if "probability" in name or "ratio" in name} == {None}
 
 
 @pytest.mark.slow

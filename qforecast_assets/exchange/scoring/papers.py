@@ -17,8 +17,7 @@ SHOWN = 3
 IN_TITLE = 0.5
 # What any other word of the question adds to a paper's rank, where all the key phrases add 1.
 FOR_A_DETAIL = 0.1
-# A question has a subject if phrases with this share of its weight are joined, or as many as are ever key ones.
-MOST_OF_IT = 0.75
+# A question has a subject if all the things that it names are joined, or as many as are ever key ones.
 # Of a long question's phrases, so many are looked at for that.
 MOST_JOINED = 10
 RELATED = pl.Struct({**PAPER.to_schema(), "lacks": pl.List(pl.String)})
@@ -77,7 +76,7 @@ def why_no_subject(phrases: list[Phrase], kinship: Kinship) -> str | None:
     if not known:
         return f"no past paper is on {quoted(things)}"
     main, *others = sorted(kinship.groups(known), key=weight_of, reverse=True)
-    if not others or len(main) >= MOST_PHRASES or weight_of(main) >= MOST_OF_IT * weight_of(known):
+    if not others or len(main) >= MOST_PHRASES:
         return None
     return f"no past paper is on its subject: the work on {quoted(main)} lies apart from that on {quoted(others[0])}"
 
