@@ -8,6 +8,7 @@ import polars as pl
 from real_data import data_file
 
 FIRST_DAY, LAST_DAY = date(1992, 4, 1), date(2026, 12, 15)
+FIRST_EDIT = date(2005, 9, 16)
 # Papers a year, roughly as astro-ph grew.
 GROWTH = {1992: 0, 2000: 6_000, 2010: 11_500, 2020: 14_500, 2027: 17_000}
 REVISED_SHARE = 1 / 3
@@ -68,9 +69,15 @@ def as_archived(papers: pl.DataFrame) -> pl.DataFrame:
     revised = pl.when((revised > pl.col("published")) & (revised <= LAST_DAY)).then(revised)
     return papers.with_columns(
         dates=pl.concat_list("published", revised).list.drop_nulls(),
-        edited=pl.max_horizontal("published", revised, date(2005, 9, 16)),
+        edited=pl.max_horizontal("published", revised, FIRST_EDIT),
         source_type=pl.lit(""),
     )
+
+
+def as_known_on(records: pl.DataFrame, day: date) -> pl.DataFrame:
+    dates = pl.col("dates").list.filter(pl.element() <= day)
+    known = records.filter(pl.col("published") <= day)
+    return known.with_columns(dates, edited=pl.max_horizontal(dates.list.max(), FIRST_EDIT))
 
 
 def snapshot_file(astro: pl.DataFrame, others: int, number: int) -> bytes:
