@@ -38,12 +38,14 @@ dev: .venv/installed
 	$(INSTALL) --no-deps --upgrade --target $@ duckdb==1.4.5
 	touch $@
 
-# PyTorch is only the baseline, so it gets an environment of its own.
+# PyTorch and BERTopic are only baselines, so they get an environment of their own.
 bench: .venv/installed .venv-bench/installed
 	$(BIN)/python benchmarks/stages.py
 	PYTHONPATH=. $(BIN)/python benchmarks/first_run.py
+	PYTHONPATH=. $(BIN)/python benchmarks/at_scale.py
+	PYTHONPATH=. $(BIN)/python benchmarks/dated_map.py .venv-bench/bin/python
 
 .venv-bench/installed:
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/python -m pip install --quiet torch==2.16.0 sentence-transformers==6.3.0
+	.venv-bench/bin/python -m pip install --quiet torch==2.16.0 sentence-transformers==6.3.0 bertopic==0.17.4
 	touch $@

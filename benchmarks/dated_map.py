@@ -19,7 +19,7 @@ from timing import HEADING, Cost, in_another_process, timed
 
 from qforecast_assets import create_study
 
-CORPUS = "corpora/networking.parquet"
+CORPUS = "corpora/statistics.parquet"
 
 
 def ours(folder: Path) -> Cost:
@@ -48,6 +48,5 @@ if __name__ == "__main__":
         print(HEADING)
         own = ours(Path(scratch)).show("qforecast: `ingest`, `map` and `themes`")
         other = theirs(sys.argv[1]).show("BERTopic: `fit` and `topics_over_time`")
-        print(
-            f"| Ratio | {other.seconds / own.seconds:.1f} | {other.processor_seconds / own.processor_seconds:.1f} | | 10 |"
-        )
+        by_clock, by_processor = other.seconds / own.seconds, other.processor_seconds / own.processor_seconds
+        print(f"| Ratio | {by_clock:.1f} | {by_processor:.1f} | | 10 |")
