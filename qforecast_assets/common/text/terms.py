@@ -33,6 +33,10 @@ class TermCounts:
     def rows(self, positions: np.ndarray | slice) -> TermCounts:
         return TermCounts(self.vocabulary, self.matrix[positions])
 
+    def without_unused_terms(self) -> TermCounts:
+        used = self.vocabulary.gather(np.flatnonzero(self.frequency))
+        return TermCounts(used, self.onto(used))
+
     def positions_of(self, terms: pl.Series) -> tuple[np.ndarray, np.ndarray]:
         """Which of the terms are in the vocabulary, and where."""
         if self.vocabulary.is_empty() or terms.is_empty():

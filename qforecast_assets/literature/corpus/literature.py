@@ -1,4 +1,4 @@
-"""Loading windows from a study. Each subfield's papers are tokenised once, and then sliced."""
+"""Loading windows from a study. The papers are tokenised once, and then sliced."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -52,14 +52,16 @@ class Literature:
         """Every stored version of the subfield's papers, of any date."""
 
         def tokenise() -> list[pl.DataFrame]:
-            versions = self.history
-            if subfield != WHOLE_FIELD:
-                members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
-                versions = versions.join(members, on="version_id", how="semi")
-            papers = self.texts_of(versions).sort(OLDEST_FIRST)
+            papers = self.texts_of(self.history).sort(OLDEST_FIRST)
             return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
 
-        papers, *counts = self.study.scratch(f"papers-{subfield}", self.state, tokenise)
+        def take_from_field() -> list[pl.DataFrame]:
+            members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)
+            own = self.everything(WHOLE_FIELD).where(pl.col("version_id").is_in(members["version_id"].implode()))
+            return [own.papers, *own.counts.without_unused_terms().to_frames()]
+
+        make = tokenise if subfield == WHOLE_FIELD else take_from_field
+        papers, *counts = self.study.scratch(f"papers-{subfield}", self.state, make)
         return Window(papers, TermCounts.from_frames(counts), date.max)
 
     def window(self, subfield: str, after: date, through: date) -> Window:

@@ -70,11 +70,11 @@ def every_step(papers: pl.DataFrame, bare: pl.DataFrame, timeline: Timeline) -> 
     sizeable = papers.join(fullest, on="series", how="semi").select("series", "is_category", "^published.*$")
     for key, own in sorted(sizeable.partition_by("series", as_dict=True).items()):
         counts, own_bare = timeline.count(own), timeline.count(lacking.get(key, bare.clear()))
+        is_meeting = meets_once_a_year(own)
         for quarter, way in sharpest_turns(counts):
             (thin, full), rest = sides(counts, quarter, way), sides(field - counts, quarter, way)
             if full[0] < FEWEST or min(map(min, rest)) < FEWEST:
                 continue
-            is_meeting = meets_once_a_year(own)
             moved = abstracts_gained((thin, full), sides(own_bare, quarter, way))
             if moved - abstracts_gained(rest, sides(field_bare - own_bare, quarter, way)) >= ABSTRACTS_MOVE:
                 change, level = GAINS_ABSTRACTS if way > 0 else LOSES_ABSTRACTS, True
