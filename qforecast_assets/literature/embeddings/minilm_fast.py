@@ -1,6 +1,8 @@
 """MiniLM's vectors for papers, estimated by a linear map from their tokens, which is fitted on papers up to one day."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import cached_property
 
@@ -39,8 +41,9 @@ def token_meanings() -> np.ndarray:
     tokenizer, _ = load()
     first, last = tokenizer.encode("").ids
     texts = np.array([[first, token, last] for token in range(tokenizer.get_vocab_size())])
-    starts = range(0, len(texts), TOKENS_AT_ONCE)
-    meanings = np.vstack([states_of(texts[start : start + TOKENS_AT_ONCE]).mean(axis=1) for start in starts])
+    batches = np.split(texts, range(TOKENS_AT_ONCE, len(texts), TOKENS_AT_ONCE))
+    with ThreadPoolExecutor(os.cpu_count()) as streams:
+        meanings = np.vstack(list(streams.map(lambda batch: states_of(batch).mean(axis=1), batches)))
     return unit(meanings - meanings.mean(axis=0))
 
 
