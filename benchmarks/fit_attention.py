@@ -11,11 +11,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
-from attention_rows import field_rows
+from attention_rows import cleaned_papers, field_rows
 
 from qforecast_assets.targets.attention.coefficients import EVERY_FIELD, FILE
 from qforecast_assets.targets.attention.models import MODELS
-from qforecast_assets.targets.attention.other_fields import OTHER_FIELDS
+from qforecast_assets.targets.attention.other_fields import LANDMARKS, LANDMARKS_FILE, OTHER_FIELDS, title_checksums
 from qforecast_assets.targets.attention.regression import Regression
 
 # A large field says more than a small one, but not in proportion to its items.
@@ -39,5 +39,12 @@ def write_sets(rows: pl.DataFrame) -> None:
     FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
+def write_landmarks(folder: Path) -> None:
+    smallest = {name: sorted(title_checksums(cleaned_papers(name, folder)["title"])) for name in OTHER_FIELDS}
+    lines = [f'"{name}": {json.dumps(checksums[:LANDMARKS])}' for name, checksums in smallest.items()]
+    LANDMARKS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
 if __name__ == "__main__":
+    write_landmarks(Path(sys.argv[1]))
     write_sets(pl.concat(field_rows(name, Path(sys.argv[1])) for name in OTHER_FIELDS))

@@ -15,7 +15,7 @@ from qforecast_assets.targets.attention.models import MODELS
 from qforecast_assets.targets.attention.other_fields import OTHER_FIELDS, field_among_others
 from qforecast_assets.targets.attention.pipeline import Pipeline, View, counted
 from qforecast_assets.targets.attention.regression import OFFSET, Regression
-from qforecast_tests.helpers import LAST, SECOND, papers
+from qforecast_tests.helpers import LAST, SECOND, papers, real_data
 from qforecast_tests.simulation.literature import FIELD_FILE, simulate_papers
 
 NO_SOURCES = pl.DataFrame(schema={"question_id": pl.String, "position": pl.Int64, "paper_id": pl.String})
@@ -111,6 +111,14 @@ def test_the_date_blind_model_is_blind_to_dates():
 )
 def test_a_field_behind_the_coefficients_is_known_by_its_papers(paper_id, categories, field):
     rows = pl.DataFrame({"paper_id": [paper_id], "categories": pl.Series([categories], dtype=pl.String)})
+    assert field_among_others(rows.with_columns(title=pl.lit("On ponds"))) == field
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("corpus", "field"), [("networking", "networking"), ("acl", "acl"), ("archaeology", None)])
+def test_an_export_with_ids_of_its_own_and_no_categories_is_known_by_its_titles(corpus, field):
+    titles = pl.read_parquet(real_data(f"corpora/{corpus}.parquet"), columns=["title"]).tail(4000)
+    rows = titles.select(pl.col("title").str.to_uppercase() + ".", paper_id=pl.lit("1"), categories=pl.lit(""))
     assert field_among_others(rows) == field
 
 

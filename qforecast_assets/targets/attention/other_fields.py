@@ -1,13 +1,19 @@
 """The fields that the coefficients were fitted on. A study of one of them starts from a set that has not seen it."""
 
+import json
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
 # A study is of a field if at least this share of its papers are.
 OVERLAP = 0.25
+# The smallest checksums of each field's titles, by which an export that has no categories is known.
+LANDMARKS_FILE = Path(__file__).parent / "landmarks.json"
+LANDMARKS, FEWEST_LANDMARKS = 100, 2
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ OTHER_FIELDS = {
 
 
 def field_among_others(papers: pl.DataFrame, names: Sequence[str] = ()) -> str | None:
-    """By its papers or, if they do not say, by its own name and categories."""
+    """By its papers' ids and categories, or else by its own name and categories, or else by its papers' titles."""
     marks = pl.concat_str("paper_id", "categories", separator=" ", ignore_nulls=True)
     shares = {name: marks.str.contains(f"(^| )({field.pattern})").mean() for name, field in OTHER_FIELDS.items()}
     found = papers.select(**shares).fill_null(0).row(0, named=True)
@@ -41,4 +47,19 @@ def field_among_others(papers: pl.DataFrame, names: Sequence[str] = ()) -> str |
     if found[likeliest] >= OVERLAP:
         return likeliest
     named = (key for key, field in OTHER_FIELDS.items() for name in names if re.match(field.pattern, name))
-    return next(named, None)
+    return next(named, None) or field_by_titles(papers["title"])
+
+
+def title_checksums(titles: pl.Series) -> set[int]:
+    letters = titles.cast(pl.String).str.to_lowercase().str.replace_all("[^a-z]+", "").drop_nulls()
+    return {zlib.crc32(title.encode()) for title in letters}
+
+
+def field_by_titles(titles: pl.Series) -> str | None:
+    """A title with a checksum as small as a field's landmarks is one of them, if it is that field's at all."""
+    ours, shares = title_checksums(titles), {}
+    for name, landmarks in json.loads(LANDMARKS_FILE.read_bytes()).items():
+        largest = max(landmarks)
+        if (shared := len(ours.intersection(landmarks))) >= FEWEST_LANDMARKS:
+            shares[name] = shared / sum(checksum <= largest for checksum in ours)
+    return max((name for name in shares if shares[name] >= OVERLAP), key=shares.__getitem__, default=None)
