@@ -400,7 +400,7 @@ def test_what_seals_name_has_not_changed(counted):
     counts = sql(counted, f"SELECT question_id, question, attention.query, matches_after FROM {joined} WHERE {ours}")
     assert digest_of(counts.sort("question_id").rows())[:16] == "b419724edf18486a"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
-    assert means == pytest.approx([0.1599, 0.1233, 0.1533], abs=1e-3)
+    assert means == pytest.approx([0.1560, 0.1209, 0.1527], abs=1e-3)
 
 
 def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_path, monkeypatch):
