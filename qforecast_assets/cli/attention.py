@@ -26,6 +26,11 @@ def print_verdict_on(rows: Any, style: str) -> None:
         print_verdicts([open_study().verdict("attention", model=GROWTH, question_set=rows["question_set"][0])], style)
 
 
+def say_if_simulated(rows: Any, style: str) -> None:
+    if len(rows) and open_folder().field.simulated:
+        click.echo("The papers are simulated.", err=style != "text")
+
+
 def print_items(rows: Any, limit: int | None, style: str) -> None:
     from qforecast_assets.cli.question_lists import flattened
 
@@ -48,6 +53,7 @@ def open_questions(topic: str | None, details: bool, limit: int | None, style: s
     from qforecast_assets.reporting.attention.listing import list_questions
 
     found = list_questions(open_folder(), topic, **options)
+    say_if_simulated(found.rows, style)
     if style == "text":
         click.echo(as_lists(found, options["outlook"], limit, details or bool(topic)))
     else:
@@ -69,6 +75,7 @@ def themes(topic: str | None, details: bool, limit: int | None, style: str, **op
     from qforecast_assets.reporting.attention.listing import list_themes
 
     found = list_themes(open_folder(), topic, **options)
+    say_if_simulated(found.rows, style)
     if style == "text":
         click.echo(as_theme_lists(found, options["outlook"], limit, details or bool(topic)))
     else:
@@ -86,6 +93,7 @@ def field_map(cutoff: str | None, limit: int | None, style: str) -> None:
     from qforecast_assets.reporting.attention.listing import map_at
 
     areas = map_at(open_folder(), cutoff)
+    say_if_simulated(areas.rows, style)
     if style == "text":
         click.echo(areas.why_empty or as_map(areas.rows, limit))
     else:
@@ -104,6 +112,7 @@ def watch(cohort: str | None, topic: str | None, limit: int | None, style: str) 
 
     found = watch_cohort(study := open_folder(), cohort, topic)
     rows = found.rows
+    say_if_simulated(rows, style)
     why_empty = found.why_empty or (None if rows["new_papers"].sum() else why_no_papers(study, rows))
     if style != "text":
         print_frame(rows[:limit] if style == "json" else flat_papers(rows[:limit]), style)

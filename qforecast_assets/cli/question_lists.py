@@ -19,12 +19,12 @@ from qforecast_assets.reporting.attention.paths import (
 from qforecast_assets.reporting.attention.selection import Selection, view_of
 from qforecast_assets.reporting.attention.variety import leading_themes
 from qforecast_assets.reporting.latex import plain
-from qforecast_assets.study.cohort import CENSUS
+from qforecast_assets.study.cohort import CENSUS, THEMES
 
 SHOWN_QUESTIONS, SHOWN_PAPERS, SHOWN_PROBLEMS, SHOWN_IN_AN_AREA = 10, 3, 2, 4
 SHOWN_THEMES, SHOWN_NAMES = 5, 8
 HEADINGS = {
-    "emerging": "Emerging: its share has been growing and is not forecast to fade, or is forecast to rise",
+    "emerging": "Emerging: its share has grown and is expected to stay above what it was, or is forecast to rise",
     "rising": "Rising",
     "unclear": "Neither clearly rising nor fading",
     "fading": "Fading",
@@ -94,7 +94,8 @@ def section(heading: str, rows: pl.DataFrame, limit: int, lines_of: Callable[[Ro
 def opening(found: Selection) -> list[str]:
     first = found.rows.row(0, named=True)
     state = "sealed" if first["sealed"] else "not sealed"
-    lines = [f"{found} in the set {first['question_set']} at {first['cutoff']} ({state})."]
+    among = "" if first["question_set"] in (CENSUS, THEMES) else f" in the set {first['question_set']}"
+    lines = [f"{found}{among} at {first['cutoff']} ({state})."]
     if first["superseded"]:
         lines.append(f"{SUPERSEDED} `qforecast run` forecasts the study's own cohorts anew.")
     if first["question_set"] == CENSUS and first["rank"] is None:
@@ -133,6 +134,13 @@ def theme_names(themes: Selection, view: str, count: int) -> str:
     return found.why_empty or f"{view.capitalize()} themes ({len(found.rows):,}): {names}"
 
 
+def named_first(themes: pl.DataFrame) -> pl.DataFrame:
+    """So that the entries are those of the line of names above them."""
+    return pl.concat([leading_themes(themes, SHOWN_NAMES), themes]).unique(
+        "question_id", keep="first", maintain_order=True
+    )
+
+
 def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_full: bool) -> str:
     if found.why_empty:
         return wrapped([found.why_empty])
@@ -144,7 +152,8 @@ def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_ful
     emerging, fading = view_of(rows, "emerging"), view_of(rows, "fading")
     others = rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
     lines += [theme_names(found, "emerging", SHOWN_NAMES), theme_names(found, "fading", SHOWN_NAMES), ""]
-    lines += show(HEADINGS["emerging"], emerging) + show(HEADINGS["fading"], fading)
+    for view, some in (("emerging", emerging), ("fading", fading)):
+        lines += show(HEADINGS[view], some if found.scope else named_first(some))
     # A small field may have hardly any theme that moves.
     if found.scope or len(emerging) < limit:
         lines += show("Neither emerging nor fading, by their latest growth", others)
@@ -154,12 +163,15 @@ def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_ful
 
 
 def as_map(areas: pl.DataFrame, limit: int | None) -> str:
+    has_enough = not limit and areas["shared_problems"].sum() >= len(areas)
     limit = limit or SHOWN_IN_AN_AREA
     lines = [f"{counted(len(areas), 'area')} at {areas['cutoff'][0]}."]
     for row in areas.to_dicts():
         sizes = f"{counted(row['shared_problems'], 'shared problem')}, {counted(len(row['themes']), 'theme')}"
         lines += ["", f"{plain(row['area'])} ({sizes})"]
-        lines += [f"  {plain(one['question'])} ({counted(one['groups'], 'group')})" for one in row["problems"][:limit]]
+        # What one group asks says little of an area, unless there is little else.
+        problems = row["problems"][: min(limit, row["shared_problems"]) if has_enough else limit]
+        lines += [f"  {plain(one['question'])} ({counted(one['groups'], 'group')})" for one in problems]
         if themes := row["themes"][: 2 * limit]:
             lines.append(f"  Themes: {'; '.join(plain(one['question']) for one in themes)}")
     return wrapped([*lines, "", "`qforecast questions --area NAME` and `themes --area NAME` give their forecasts."])

@@ -23,7 +23,7 @@ def describe_texts(study: StudyFolder) -> list[str]:
     undated = [str(day) for day in sorted(days)]
     if undated and not study.field.simulated:
         lines.append(
-            "Some abstracts came with no version dates, so text revised after the cutoff may be in the past "
-            f"window of {', '.join(undated)}."
+            f"Some abstracts came with no version dates, so the forecasts of {', '.join(undated)} may have read "
+            "wording that was added later."
         )
     return lines

@@ -10,7 +10,8 @@ import pytest
 
 from qforecast_assets import Study
 from qforecast_assets.literature.corpus.whole_field import whole_field
-from qforecast_assets.reporting.attention.paths import outlook_words, path_words
+from qforecast_assets.reporting.attention.items import as_themes
+from qforecast_assets.reporting.attention.paths import direction_words, outlook_words, path_words
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.attention.counting import matching_papers
 from qforecast_tests.helpers import LAST, add_papers, attempt, new_study, papers, qf, qf_rows, refusal, sql
@@ -66,6 +67,32 @@ def test_themes_have_a_path_an_area_and_their_problems(listed):
         assert dict(placed["question_id", "area"].rows()) == dict(rows["question_id", "area"].rows())
     assert areas["area"][0] in flat(qf(listed, "map")) and len(qf_rows(listed, "map")) == len(areas)
     assert qf(listed, "map", "--format", "csv").count("\n") == len(areas) + 1
+
+
+def test_an_emerging_theme_says_what_its_numbers_say():
+    paths = {"slips": (2, 10, 7), "holds": (2, 10, 9.5), "loses it all": (6, 10, 5), "grows": (2, 10, 11)}
+    rows = pl.DataFrame(
+        {
+            "question_id": name,
+            "matches_by_year": [before] * 6 + [now] * 2,
+            "papers_by_year": [1000] * 8,
+            "matches_now": 2 * now,
+            "share_now": now / 1000,
+            **dict.fromkeys(["share_expected", "share_low", "share_high"], expected / 1000),
+            "outlook": "unclear",
+        }
+        for name, (before, now, expected) in paths.items()
+    )
+    details = rows.select("question_id", area=None, trend=0.3, direction=pl.lit("emerging"), problems=None)
+    themes = as_themes(rows, details.with_row_index("rank"))
+    assert [(row["question_id"], direction_words(row)) for row in themes.filter("emerging").to_dicts()] == [
+        ("holds", "Has grown, and may level off"),
+        ("grows", "Has grown, and may grow further"),
+        ("slips", "Has grown, but is expected to fall back part of the way"),
+    ]
+    assert path_words(themes.row(0, named=True)).startswith(
+        "1.0% of papers now, 10 a year, up from 0.20%; expect 0.95%"
+    )
 
 
 def test_fading_themes_are_named_at_the_top_beside_the_emerging_ones(listed):

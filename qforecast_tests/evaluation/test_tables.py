@@ -101,7 +101,7 @@ def test_a_plugin_and_an_outside_forecast_of_attention_are_scored_compared_and_j
     theirs = study.verdict(model="outside:peek", question_set="themes")
     shared = study.forecast(f"{SECOND}/themes", outcome="attention").join(known, on="question_id")
     assert theirs.figures.baseline_auc.value == pytest.approx(roc_auc_score(shared["rising"], shared["persistence"]))
-    assert any("after their labels" in caution for caution in theirs.cautions)
+    assert any("may flatter it" in caution for caution in theirs.cautions)
     judged = [verdict.model for verdict in study.findings().trust if verdict.outcome == "attention"]
     assert sorted(set(judged)) == ["growth", "outside:peek", "trend"]
     assert "trust the model trend" in qf(both, "evaluate") and "the model outside:peek" in study.report().read_text()

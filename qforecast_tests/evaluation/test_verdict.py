@@ -109,7 +109,7 @@ def test_the_ui_gives_no_figure_without_the_simple_rules_and_the_repeats(finishe
     assert re.search(
         rf"{ours:.0f} times in 100, where a coin would manage 50 and the simple rule {theirs:.0f}\.", shown
     )
-    assert f"{real['repeat'].sum()} of the {len(real)} questions stand word for word" in shown
+    assert f"already met {real['repeat'].sum()} of the {len(real)} tested questions" in shown
 
 
 def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):
@@ -126,7 +126,7 @@ def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):
     failed = sql(both, "FROM validity WHERE placebo IS NOT NULL").with_columns(value=0.7, low=0.6)
     StudyFolder(both).store.write(tables.VALIDITY, ["placebo_check"], failed)
     assert study.verdict().placebos.shows_skill and study.verdict("uptake").placebos is None
-    assert "With shuffled dates its AUC should be 0.56 or less" in flat(qf(both, "questions"))
+    assert "it still ranked rightly 70 times in 100" in flat(qf(both, "questions"))
 
     for cutoff in (FIRST, SECOND):
         study.withdraw("cutoff", cutoff)
@@ -136,7 +136,7 @@ def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):
 def test_a_forecast_that_was_never_sealed_is_untested(tmp_path):
     root = add_papers(new_study(tmp_path / "new", [LAST], attention=True), papers(), LAST)
     printed = qf(root, "questions")
-    assert "likely to rise" in printed and "Untested" in printed and "no backtest" in flat(printed)
+    assert "likely to rise" in printed and "Untested" in printed and "not been tested" in flat(printed)
     assert "in other fields" in flat(printed)
 
 

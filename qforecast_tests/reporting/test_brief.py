@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from qforecast_assets import Study
 from qforecast_assets.reporting.attention.paths import percent
 from qforecast_assets.reporting.brief.document import Brief, Chart, Entry, Heading, Paragraph, Words
+from qforecast_assets.reporting.brief.entries import entry_for
 from qforecast_assets.reporting.brief.markdown import as_markdown
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.brief.word import as_word
@@ -51,6 +52,13 @@ def test_text_stays_text_in_both_forms():
     assert [paragraph.text for paragraph in others] == [shown] * 5
     assert [(link.text, link.url) for link in linked.hyperlinks] == [(shown, url)]
     assert [part.blob for part in document.part.package.image_parts] == [png]
+
+
+def test_a_search_that_misses_most_of_a_problems_papers_shows_no_trend():
+    row = {"question": "Why?", "query": "ice", "papers": 90, "groups": 80, "since": 2004, "raised": "steady"}
+    entry = entry_for(row | {"matches_past": 40, "outlook": "fading", "authors": [], "reading": []}, 3)
+    text = " ".join(words.text for line in entry.lines for words in line)
+    assert entry.chart is None and "No trend is shown" in text and "80 groups" in text and "fade" not in text
 
 
 def test_a_year_before_the_corpus_is_not_drawn():

@@ -30,11 +30,11 @@ def decide(figures: Figures, rule: str, placebos: Placebos | None = None) -> tup
     """The grade and its reason. Trust is earned only by whole intervals that beat both chance and the simple `rule`."""
     auc, gain, blind = figures.auc, figures.gain, figures.blind_auc
     if auc is None:
-        return Grade.UNTESTED, "None of its sealed forecasts has labels yet, so there is no backtest."
+        return Grade.UNTESTED, "None of its sealed forecasts has a known outcome yet, so it has not been tested here."
     if auc.value is None:
         return Grade.UNSCORABLE, f"All {figures.questions:,} labelled questions had the same outcome."
     if auc.low is None:
-        return Grade.TOO_EARLY, f"The {figures.questions:,} labelled questions give no interval."
+        return Grade.TOO_EARLY, f"It has been tested on only {figures.questions:,}, which is too few to judge by."
     low, high = (gain.low, gain.high) if gain else (None, None)
     if high is not None and high < 0:
         return Grade.WORSE, f"So far it has done worse than {rule}."

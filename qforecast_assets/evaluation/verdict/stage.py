@@ -1,6 +1,5 @@
 """The verdict on a forecast, from the study's backtests of the model that made it."""
 
-import re
 from dataclasses import dataclass, field
 
 from qforecast_assets.common.errors import QforecastError
@@ -11,7 +10,7 @@ from qforecast_assets.evaluation.verdict import wording
 from qforecast_assets.evaluation.verdict.figures import Figures, figures_of
 from qforecast_assets.evaluation.verdict.grades import GUIDES, Grade, decide
 from qforecast_assets.evaluation.verdict.placebos import Placebos, placebos_of
-from qforecast_assets.study.cohort import CENSUS, GENERATED, TWINS
+from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, TWINS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
 from qforecast_assets.study.ledger.instrument import ATTENTION
@@ -38,11 +37,6 @@ class Verdict:
     placebos: Placebos | None = None
 
     @property
-    def backtest(self) -> str:
-        """The start of the evidence: what it was tested on, and how it did beside a coin and the simple rule."""
-        return " ".join(re.split(r"(?<=\.) ", self.evidence)[:2])
-
-    @property
     def earned(self) -> bool:
         """Whether it has clearly beaten both chance and the simple rule, and nothing puts that in doubt."""
         return self.grade in GUIDES
@@ -51,7 +45,8 @@ class Verdict:
     def subject(self) -> str:
         target = TARGETS[self.outcome]
         among = "" if self.question_set in (None, target.main_set) else f" of the set {self.question_set}"
-        return f"the model {self.model} on which questions{among} will {target.event}"
+        items = "themes" if self.question_set == THEMES else f"questions{among}"
+        return f"the model {self.model} on which {items} will {target.event}"
 
     @property
     def summary(self) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from qforecast_assets.common.estimates import Estimate
 from qforecast_assets.evaluation.metrics.results import Results
 from qforecast_assets.evaluation.standing import Standing
 from qforecast_assets.evaluation.verdict.figures import Figures
 from qforecast_assets.evaluation.verdict.placebos import NEAR_CHANCE, UNMOVED, Placebos
+from qforecast_assets.study.cohort import CENSUS, THEMES
 from qforecast_assets.study.settings import MATCHING_BASELINES
 
 RULES = {
@@ -22,18 +24,27 @@ def rule_in_words(baseline: str | None) -> str:
     return f"the simple rule {RULES.get(str(baseline), baseline)}"
 
 
+def items_in(question_set: str | None) -> str:
+    """What a reader calls the members of a set."""
+    return {CENSUS: "problems", THEMES: "themes"}.get(question_set or "", "questions")
+
+
+def times_right(auc: Estimate) -> str:
+    return f"{100 * (auc.value or 0):.0f} times in 100"
+
+
 def evidence(results: Results, figures: Figures) -> Iterator[str]:
     """The forecast's figure never stands without the simple rule's."""
     auc, baseline, gain = figures.auc, figures.baseline_auc, figures.gain
     if auc is None or auc.value is None:
         return
-    cutoffs = len(results.cutoffs)
+    cutoffs, items = len(results.cutoffs), items_in(results.question_set)
     rule = f" and the simple rule {100 * baseline.value:.0f}" if baseline and baseline.value is not None else ""
-    yield f"It was tested on {figures.questions:,} questions at {cutoffs} cutoff{'s' if cutoffs > 1 else ''}."
-    pair = "two questions" if results.target.within_source or cutoffs == 1 else "two questions at one cutoff"
+    yield f"It was tested on {figures.questions:,} {items} at {cutoffs} cutoff{'s' if cutoffs > 1 else ''}."
+    pair = f"two {items}" if results.target.within_source or cutoffs == 1 else f"two {items} at one cutoff"
     yield (
         f"Of {pair}, only one of which {results.target.past_event}, it had ranked "
-        f"that one higher {100 * auc.value:.0f} times in 100, where a coin would manage 50{rule}."
+        f"that one higher {times_right(auc)}, where a coin would manage 50{rule}."
     )
     if gain and gain.low is not None:
         among = "Among questions of one kind, its" if results.target.within_source else "Its"
@@ -73,27 +84,35 @@ def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None
             yield "The placebos have not been run. They need an outcome window that has closed."
         return
     if placebos.are_too_few:
-        yield "The placebos were run, but on too few items to tell anything."
+        yield f"There were too few {items_in(placebos.question_set)} to check it for false skill."
         return
     if round(placebos.auc.value or 0, 2) > NEAR_CHANCE:
-        yield f"With shuffled dates its AUC should be {NEAR_CHANCE} or less. Some of its skill needs no foresight."
+        yield (
+            f"With the papers' dates shuffled, where nothing can be foreseen, it still ranked rightly "
+            f"{times_right(placebos.auc)}. So some of its skill is not foresight."
+        )
     if abs(placebos.shift.value or 0) > UNMOVED:
-        yield f"Shorter abstracts should move the median ratio by {UNMOVED:.0%} or less. Here their length may count."
+        yield f"Shorter abstracts alone move its counts by over {UNMOVED:.0%}, so their length may pass for a trend."
 
 
 def cautions_on_figures(results: Results, model: str, figures: Figures) -> Iterator[str]:
     # What an outside forecast was trained on is not known here.
     is_outside = any(seal.trained_on.is_outside for seal in results.seals if seal.model == model)
     if (repeats := figures.questions - figures.new_questions) and not is_outside:
-        words = f"{repeats:,} of the {figures.questions:,} questions stand word for word in their own training sets."
+        items = items_in(results.question_set)
+        words = f"It had already met {repeats:,} of the {figures.questions:,} tested {items} when it was trained."
         if (new := figures.auc_new) and new.low is not None:
-            rule = f", and the rule's {figures.baseline_auc_new.value:.2f}" if figures.baseline_auc_new else ""
-            words += f" On the {figures.new_questions:,} new ones its AUC is {new.value:.2f}{rule}."
+            rule = (
+                f", and the simple rule {100 * (figures.baseline_auc_new.value or 0):.0f}"
+                if figures.baseline_auc_new
+                else ""
+            )
+            words += f" On the {figures.new_questions:,} new ones it ranked rightly {times_right(new)}{rule}."
         yield words
-    if (blind := figures.blind_auc) and (blind.value or 0) > 0.5:
-        yield f"A model that sees no dates has an AUC of {blind.value:.2f}, so that much needs no foresight."
+    if (blind := figures.blind_auc) and blind.low is not None and (blind.value or 0) > 0.5:
+        yield f"A model that cannot see any trend ranked rightly {times_right(blind)}, so that much is not foresight."
     if (coverage := figures.coverage) and (coverage.value or 0) < FAIR_COVERAGE:
-        yield "Its intervals are too narrow: they are meant to hold 80% of the outcomes."
+        yield "Its ranges are too narrow: they are meant to hold 80% of the outcomes, and held fewer."
     if results.instrument.is_local:
         yield (
             "The outcome is decided by a small model that agrees only moderately with gpt-4o. It flatters forecasts "
@@ -105,9 +124,9 @@ def cautions_on_figures(results: Results, model: str, figures: Figures) -> Itera
 
 def cautions_on_standing(standing: Standing) -> Iterator[str]:
     if "prospective" not in standing.kinds:
-        yield "This rests on a backtest: the tested forecasts were made after the event, for earlier cutoffs."
+        yield "The test looked back: its forecasts used only earlier papers, but were made after the event."
     elif len(standing.kinds) > 1:
         yield "Some of the tested forecasts were made after the event, for earlier cutoffs."
     if "dev" in standing.kinds:
-        yield "Some were made after their labels, or by a model designed on them, so they may look too good."
+        yield "The outcomes were at hand when the model was designed or run, so the test may flatter it."
     yield from (caveat.value for caveat in standing.caveats)

@@ -22,6 +22,8 @@ IN_TITLES = 0.25
 # A phrase that more of the papers hold names the whole field.
 WHOLE = 0.3
 MOST_PARTS = 3
+# Of the titles that hold a name, the share in which it is no part of a hyphenated word.
+STANDS_FREE = 0.5
 # A further phrase joins a name if it describes this share of what the first one does.
 WORTH_NAMING = 0.25
 # Each further word makes a phrase this much better, since "dark matter" says more than "matter".
@@ -47,12 +49,15 @@ def area_names(members: np.ndarray, past: Searchable, synonyms: Synonyms) -> lis
     """For each column of papers, the few phrases that most of its titles hold, and few of any other's."""
     members, past = members[are_usual(past)], without_occasions(past)
     phrases = title_phrases(past.papers["title"]).filter(~pl.col("verb"), ~pl.col("modifier"))
-    common = phrases.sort(-pl.col("titles").list.len().cast(pl.Int64), "words")["words"].head(CANDIDATES)
+    phrases = phrases.sort(-pl.col("titles").list.len().cast(pl.Int64), "words").head(CANDIDATES)
+    common = phrases["words"]
     queries = [Query.of(words) for words in common]
     in_titles, anywhere = past.matching(queries, in_title=True), past.matching(queries)
     sizes = np.maximum(anywhere.sum(axis=1), 1)
     lengths = common.str.count_matches(" ").to_numpy().clip(max=1)
     worth = (in_titles.sum(axis=1) >= IN_TITLES * sizes) * (sizes < WHOLE * len(past)) * LONGER**lengths
+    # "Shot" is mostly a piece of "few-shot".
+    worth *= phrases["titles"].list.len().to_numpy() >= STANDS_FREE * in_titles.sum(axis=1)
     precision = (anywhere @ members) / sizes[:, None]
     # Each phrase may name only the area where it is most at home.
     worth = worth[:, None] * precision**1.5 * np.eye(members.shape[1])[np.argmax(precision, axis=1)]

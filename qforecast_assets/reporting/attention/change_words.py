@@ -10,6 +10,8 @@ from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import THEMES
 
 NAMED = 3
+IF_NEW = "Few abstracts put them in these words before, though the subject may be old."
+IF_DROPPED = "Recent abstracts do not call them open. That does not show that they are solved, or no longer studied."
 NOT_COMPARABLE = "One of the two lists was made before statements were grouped, so they cannot be compared."
 
 
@@ -21,19 +23,20 @@ def change_paragraphs(changes: Changes) -> list[tuple[str, str]]:
     nothing_new = "No problem that several groups raise is clearly new."
     nothing_dropped = "No problem that several groups raised has clearly been dropped."
     return [
-        ("Newly raised", some_of(changes.new, "") or nothing_new),
-        ("No longer raised", some_of(changes.dropped, " then") or nothing_dropped),
+        ("Newly raised", some_of(changes.new, "", IF_NEW) or nothing_new),
+        ("No longer raised", some_of(changes.dropped, " then", IF_DROPPED) or nothing_dropped),
         faring,
     ]
 
 
-def some_of(problems: pl.DataFrame, when: str) -> str:
+def some_of(problems: pl.DataFrame, when: str, meaning: str) -> str:
     named = [
         f"“{plain(row['question'])}” ({row['groups']} groups{when})" for row in leading(problems, NAMED).to_dicts()
     ]
     if not named:
         return ""
-    return f"{counted(len(problems), 'problem')}{', led by' if len(problems) > len(named) else ':'} {'; '.join(named)}."
+    lead = ", led by" if len(problems) > len(named) else ":"
+    return f"{counted(len(problems), 'problem')}{lead} {'; '.join(named)}. {meaning}"
 
 
 def how_it_fares(changes: Changes) -> str:

@@ -18,6 +18,7 @@ from qforecast_assets.study.rounds import read_round
 from qforecast_assets.study.sealed import read_cohort, read_sealed
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
+from qforecast_assets.targets.attention.counting import NOW_YEARS
 from qforecast_assets.targets.attention.first_look import is_first_look
 from qforecast_assets.targets.attention.near40 import NEAR40
 from qforecast_assets.targets.attention.own_sets import DETAILS, items_at
@@ -25,10 +26,13 @@ from qforecast_assets.targets.attention.pipeline import View
 from qforecast_assets.targets.attention.stage import open_pipeline, query_seals
 
 FORECAST = ["question_id", "probability", "ratio", "ratio_low", "ratio_high", "reasons"]
+BY_YEAR = ["matches_by_year", "papers_by_year"]
 COUNTS = ["question_id", "query", "share_past", "share_now", "matches_past", "matches_now"]
-COUNTS += ["matches_by_year", "papers_by_year", "withheld", "coverage"]
+COUNTS += [*BY_YEAR, "withheld", "coverage"]
 OF_PROBLEMS = ["question_id", "area", "rank", "groups", "raised", "raised_by_year"]
 OF_THEMES = ["question_id", "area", "rank", "trend", "direction", "problems"]
+# An emerging theme that is expected to keep less than this of its share goes after the others.
+NEARLY_LEVEL = 0.9
 
 
 @dataclass(frozen=True)
@@ -124,8 +128,15 @@ def as_problems(rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl
 
 
 def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
-    """A theme is emerging if its share has been growing and is not forecast to fade, or is forecast to rise."""
-    outlook = pl.col("outlook")
-    has_grown = (pl.col("direction") == "emerging") & outlook.ne_missing("fading")
-    rows = joined(rows, details[OF_THEMES]).with_columns(emerging=has_grown | outlook.eq_missing("rising"))
-    return rows.sort("emerging", "rank", descending=[True, False])
+    """A theme is emerging if it has grown and is expected to keep some of the gain, or if it is forecast to rise."""
+    outlook, now, before = pl.col("outlook"), pl.col("share_now"), pl.col("share_before")
+    matches, papers = (pl.col(name).list.reverse().list.slice(NOW_YEARS).list.sum() for name in BY_YEAR)
+    has_grown = (pl.col("direction") == "emerging") & (pl.min_horizontal(now, "share_expected") > before).fill_null(
+        True
+    )
+    rows = joined(rows, details[OF_THEMES]).with_columns(share_before=pl.when(papers > 0).then(matches / papers))
+    rows = rows.with_columns(emerging=has_grown & outlook.ne_missing("fading") | outlook.eq_missing("rising"))
+    falls_back = pl.col("emerging") & (pl.col("share_expected") < NEARLY_LEVEL * now).fill_null(False)
+    return rows.with_columns(falls_back=falls_back).sort(
+        "emerging", "falls_back", "rank", descending=[True, False, False]
+    )

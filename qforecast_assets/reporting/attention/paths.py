@@ -57,11 +57,32 @@ def yearly_papers(row: Row) -> str:
     return f"{yearly:,.0f}" if yearly >= 10 else f"{yearly:g}"
 
 
+def before_words(row: Row) -> str:
+    """Where a theme that moves has come from: its share in the rest of the past window."""
+    before = row.get("share_before")
+    if before is None or not (row["emerging"] or row["outlook"] == "fading"):
+        return ""
+    if percent(before) == percent(row["share_now"]):
+        return "as before"
+    return f"{'up' if row['share_now'] > before else 'down'} from {percent(before)}%"
+
+
+def direction_words(row: Row) -> str:
+    """An emerging theme that is not forecast to rise is emerging for the part of its path that is past."""
+    if row["outlook"] != "unclear" or not row.get("emerging"):
+        return OUTLOOK_WORDS[row["outlook"]]
+    if row["falls_back"]:
+        return "Has grown, but is expected to fall back part of the way"
+    return f"Has grown, and {'may grow further' if row['share_expected'] > row['share_now'] else 'may level off'}"
+
+
 def path_words(row: Row) -> str:
     """Such as "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)". Empty if nothing was counted."""
     if row["share_now"] is None:
         return ""
     now = f"{percent(row['share_now'])}% of papers now, {yearly_papers(row)} a year"
+    if before := before_words(row):
+        now += f", {before}"
     if row["share_expected"] is None:
         return now
     expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
@@ -75,7 +96,7 @@ def outlook_words(row: Row) -> str:
     chance = f"{min(max(row['probability'], 0.01), 0.99):.0%} likely to rise"
     if row.get("superseded"):
         return f"Superseded: {chance} by the count {NEAR40}"
-    return f"{OUTLOOK_WORDS[row['outlook']]}; {chance}; long-run share {percent(row['share_past'])}%"
+    return f"{direction_words(row)}; {chance}; long-run share {percent(row['share_past'])}%"
 
 
 def course_words(row: Row) -> str:

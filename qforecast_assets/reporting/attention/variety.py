@@ -32,10 +32,10 @@ def named_by(themes: pl.DataFrame, topic: str) -> pl.DataFrame:
     return themes.filter(pl.Series(map(is_named, themes["query"]), dtype=pl.Boolean))
 
 
-def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
+def leading(rows: pl.DataFrame, count: int, topic: str | None = None, an_area: int = MOST_IN_AN_AREA) -> pl.DataFrame:
     """The first of the rows, less those whose subject holds an earlier one's, or is held in it.
 
-    While there are others to choose from, an area gives only two, and those share no word.
+    While there are others to choose from, an area gives only `an_area`, and those share no word.
     """
     given, items = words_of(topic or ""), rows.select("question", "query", "area").to_dicts()
     subjects = [subject_of(row) - given for row in items]
@@ -47,7 +47,7 @@ def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.Data
     def crowds(index: int) -> bool:
         area = items[index]["area"]
         near = [other for other in chosen if area and items[other]["area"] == area]
-        return len(near) >= MOST_IN_AN_AREA or any(subjects[index] & subjects[other] for other in near)
+        return len(near) >= an_area or any(subjects[index] & subjects[other] for other in near)
 
     for is_choosy in (True, False):
         for index, subject in enumerate(subjects):
@@ -59,4 +59,18 @@ def leading(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.Data
 def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
     """Sizeable ones near the top go first: the fastest change of all is often that of one workshop's papers."""
     goes_first = (pl.int_range(pl.len()) < NEAR_THE_TOP) & (pl.col("matches_by_year").list.max() >= SIZEABLE)
+    # But size must not lift one whose path says less than those of the others.
+    if "falls_back" in rows.columns:
+        goes_first &= ~pl.col("falls_back") & (pl.col("direction") != "steady")
     return leading(rows.sort(goes_first, descending=True, nulls_last=True, maintain_order=True), count, topic)
+
+
+def next_few(shown: pl.DataFrame, others: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
+    """The first that repeat nothing, from whatever area. Of twice as many themes, the largest are taken."""
+    rows = pl.concat([shown, others])
+    distinct = leading(rows, len(shown) + 2 * count, topic, an_area=len(rows))
+    rows = others.join(distinct, on="question_id", how="semi", maintain_order="left")
+    if "emerging" in rows.columns:
+        size = pl.col("matches_by_year").list.max().fill_null(0)
+        rows = rows.filter(size.rank("ordinal", descending=True) <= count)
+    return rows.head(count)

@@ -17,9 +17,9 @@ from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.listing import select_items
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
 from qforecast_assets.reporting.attention.selection import Selection
-from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by
+from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by, next_few
 from qforecast_assets.reporting.brief.document import Block, Brief, Heading, Paragraph, Words
-from qforecast_assets.reporting.brief.entries import entry_for
+from qforecast_assets.reporting.brief.entries import entry_for, mention
 from qforecast_assets.reporting.brief.reading import with_reading
 from qforecast_assets.reporting.brief.trust import grades_of, trust_paragraphs, verdicts_on
 from qforecast_assets.reporting.latex import plain
@@ -29,7 +29,9 @@ from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEARS
 
 # So many fill three pages.
-PROBLEMS, EMERGING, FADING, NEGLECTED = 5, 5, 3, 3
+PROBLEMS, EMERGING, FADING, NEGLECTED = 5, 4, 2, 5
+# So many more are only named.
+NAMED, AREAS = 8, 4
 
 
 class NothingToBrief(QforecastError):
@@ -73,6 +75,8 @@ def introduction(
         f"{cutoff.day} {cutoff:%B %Y}, and forecasts attention in {ahead}. "
         f"It chooses from {counted(len(problems.rows), problems.noun)} and {themes}."
     )
+    if not themes.scope and len(areas := main_areas(themes.rows)) == AREAS:
+        words += f" The papers’ main areas are: {'; '.join(areas)}."
     if (complete := study.complete_through) and complete >= add_years(cutoff, 1):
         words += f" It is not up to date: the study has papers to {complete:%B %Y}."
     trust = [Words(" "), Words("How far to trust the forecast:", True), Words(f" {grades}.")]
@@ -80,8 +84,15 @@ def introduction(
     yield note(
         f"Each chart shows a subject’s share of the field’s papers by year. The blue line is the forecast for {ahead}, "
         f"and the band is its 80% range, which the text gives in brackets. “Now” is the last {NOW_YEARS} years. "
-        "To rise is to end above both that share and the long-run one, and to fade is to end below both."
+        f"“Up from” and “down from” compare it with the {study.settings.past_years - NOW_YEARS} years before. "
+        "To rise is to end above both today’s share and the long-run one, and to fade is to end below both. "
+        "A share also falls when the rest of the field grows. Linked papers are examples, not a choice of the best."
     )
+
+
+def main_areas(themes: pl.DataFrame) -> list[str]:
+    sizes = themes.drop_nulls("area").group_by("area").agg(pl.col("matches_now").sum())
+    return list(map(plain, sizes.sort("matches_now", "area", descending=[True, False])["area"].head(AREAS)))
 
 
 def lists(
@@ -100,30 +111,52 @@ def lists(
             shown.append(row["question_id"])
             yield entry_for(with_reading(row, past, study.field.simulated), study.settings.horizon_years)
 
+    def names(heading: str, among: Selection, *conditions: pl.Expr) -> Iterator[Block]:
+        is_shown = pl.col("question_id").is_in(shown)
+        if len(
+            chosen := next_few(among.rows.filter(is_shown), among.rows.filter(~is_shown, *conditions), NAMED, topic)
+        ):
+            shown.extend(chosen["question_id"])
+            yield Paragraph([Words(heading, bold=True), Words(f" {'; '.join(map(mention, chosen.to_dicts()))}.")])
+
     if topic and len(whole := named_by(themes.rows, topic)):
         meaning = "The papers that name it in their title or opening."
         yield from section("The topic as a whole", meaning, replace(themes, rows=whole), 1)
     meaning = "Those that most groups raise, with papers that raise them. Papers that share an author are one group."
     yield from section("The main open problems", meaning, problems, PROBLEMS)
+    yield from names("Next come:", problems, pl.col("groups") > 1)
 
     emerging, fading = themes.view("emerging"), themes.view("fading")
-    meaning = "Their share has been growing and is not forecast to fade, or it is forecast to rise."
+    meaning = "Their share has grown and is expected to stay above what it was, or it is forecast to rise."
     yield from section("Emerging themes", meaning, emerging, EMERGING)
+    yield from names("Also emerging:", emerging, ~pl.col("falls_back"))
+    yield from names("Grown, but expected to fall back part of the way:", emerging, pl.col("falls_back"))
     if not themes.why_empty:
         meaning = "Their share is forecast to end below both today’s and the long-run one."
         yield from section("Fading themes", meaning, fading, FADING)
+        yield from names("Also fading:", fading, pl.col("direction") == "fading")
     is_moving = pl.col("emerging") | pl.col("outlook").eq_missing("fading")
     others = replace(themes, rows=themes.rows.filter(~is_moving, ~pl.col("question_id").is_in(shown)))
     # A topic, or a small field, may have hardly any theme that clearly moves.
-    if len(others.rows) and (room := FADING - len(emerging.rows) - len(fading.rows)) > 0:
+    if len(others.rows) and (room := EMERGING - len(emerging.rows) - len(fading.rows)) > 0:
         yield from section("Other themes", "Neither emerging nor fading.", others, room)
 
     if not problems.why_empty:
         neglected = problems.view("neglected")
         measured = neglected.rows.filter(pl.col("matches_past") >= FEWEST_MATCHES)
-        unsure = "None can be named. Some problems have hardly any matching papers, but their searches may be at fault."
-        meaning = "Several groups raise them, yet few papers match their search. A narrow search can cause that too."
-        yield from section("Neglected problems", meaning, neglected.keep(measured, "", unsure), NEGLECTED)
+        yield Heading("Neglected problems")
+        if measured.is_empty():
+            yield note(neglected.why_empty or "None stands out among the problems that have enough papers to count.")
+            return
+        meaning = (
+            "Several groups raise them, yet few papers match their search. They are leads to check: a problem that "
+        )
+        yield note(f"{meaning}goes by other names, or is simply small, looks the same.")
+        named = (
+            mention(row, counted(row["matches_past"], "paper"))
+            for row in leading(measured, NEGLECTED, topic).to_dicts()
+        )
+        yield Paragraph([Words(f"{'; '.join(named)}.")])
 
 
 def what_changed(study: StudyFolder, cutoff: date, topic: str | None) -> Iterator[Block]:

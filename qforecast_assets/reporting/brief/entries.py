@@ -3,13 +3,21 @@
 import re
 import textwrap
 
-from qforecast_assets.forecasting.questions.problems.identity import DROPPED
+from qforecast_assets.forecasting.questions.problems.identity import DROPPED, GROWING
 from qforecast_assets.literature.queries.query import Query
-from qforecast_assets.reporting.attention.paths import Row, counted, percent, seen_words, yearly_papers
+from qforecast_assets.reporting.attention.paths import (
+    Row,
+    before_words,
+    counted,
+    direction_words,
+    percent,
+    seen_words,
+    yearly_papers,
+)
 from qforecast_assets.reporting.brief.document import Chart, Entry, Line, Words
 from qforecast_assets.reporting.brief.path_chart import path_chart
+from qforecast_assets.reporting.brief.reading import is_counted, misses_its_papers
 from qforecast_assets.reporting.latex import plain
-from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
 
 AUTHORS, TITLE_CHARACTERS = 3, 140
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
@@ -26,15 +34,20 @@ def entry_for(row: Row, horizon_years: int) -> Entry:
     return Entry(PLAIN_FIRST_LETTER.sub(lambda letter: letter[0].upper(), plain(row["question"])), lines, chart)
 
 
-def is_counted(row: Row) -> bool:
-    """The share of a handful of papers would be noise."""
-    return (row["matches_past"] or 0) >= FEWEST_MATCHES
+def mention(row: Row, *facts: str) -> str:
+    """An item in a list of names."""
+    if row["papers"]:
+        return f"“{plain(row['question'])}” ({', '.join([counted(row['groups'], 'group'), *facts])})"
+    now = is_counted(row) and ", ".join(filter(None, [f"{percent(row['share_now'])}%", before_words(row)]))
+    return plain(row["question"]) + (f" ({now})" if now else "")
 
 
 def shares_words(row: Row) -> str:
     if not is_counted(row):
         return ""
     now = f"{percent(row['share_now'])}% of papers now ({yearly_papers(row)} a year)"
+    if before := before_words(row):
+        now += f", {before}"
     if row["share_expected"] is None:
         return f"{now}."
     expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
@@ -42,11 +55,13 @@ def shares_words(row: Row) -> str:
 
 
 def path_line(row: Row) -> Line:
+    if misses_its_papers(row):
+        return [Words("No trend is shown.", bold=True), Words(" Its search misses most of the papers that raise it.")]
     why = row["coverage"] if row["outlook"] else row["withheld"]
     rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
     if row.get("emerging") and row["outlook"] == "unclear":
-        outlook = "Has grown, and may level off."
+        outlook = f"{direction_words(row)}."
     return [Words(outlook, bold=True), Words(" ".join(["", *filter(None, rest)]))]
 
 
@@ -55,12 +70,13 @@ def basis_words(row: Row) -> str:
     if not row["papers"]:
         return ""
     when = f"{'since' if row['papers'] > 1 else 'in'} {row['since']}"
-    raised = f"Raised by {counted(row['groups'], 'group')} {when}{', but no longer' * (row['raised'] == DROPPED)}."
-    if row["query"] is None:
+    course = {DROPPED: ", but not lately", GROWING: ", more and more often"}.get(row["raised"], "")
+    raised = f"Raised by {counted(row['groups'], 'group')} {when}{course}."
+    if row["query"] is None or misses_its_papers(row):
         return raised
-    search = " with ".join(f"“{phrases[0]}”" for phrases in Query.parse(row["query"]).groups)
-    is_narrow = 2 * row["matches_past"] < row["papers"]
-    return f"{raised} Search: {search}{', which misses most of their papers' * is_narrow}."
+    groups = Query.parse(row["query"]).groups
+    search = " with ".join(f"“{phrases[0]}”" for phrases in groups)
+    return f"{raised} Search: {search}{', or the like' * any(len(phrases) > 1 for phrases in groups)}."
 
 
 def authors_words(row: Row) -> str:

@@ -18,6 +18,16 @@ PAPERS = 2
 MOST_LOOKED_AT = 300
 
 
+def misses_its_papers(row: Row) -> bool:
+    """Then a problem's search counts something else."""
+    return row["matches_past"] is not None and 2 * row["matches_past"] < (row["papers"] or 0)
+
+
+def is_counted(row: Row) -> bool:
+    """The share of a handful of papers would be noise."""
+    return (row["matches_past"] or 0) >= FEWEST_MATCHES and not misses_its_papers(row)
+
+
 def with_reading(row: Row, past: Searchable, simulated: bool) -> Row:
     """`reading` has the latest papers whose titles name most of its subject. A problem's are among those raising it."""
     if row["evidence"]:
@@ -26,8 +36,8 @@ def with_reading(row: Row, past: Searchable, simulated: bool) -> Row:
         ids = matching_papers(pl.DataFrame([row], {"question_id": pl.String, "query": pl.String}), past)
     papers = past.papers.join(ids, on="paper_id", how="semi").sort("published", "paper_id", descending=True)
     authors = row["authors"]
-    if (row["matches_past"] or 0) < FEWEST_MATCHES:
-        # So few matches say little of who works on it.
+    if not is_counted(row):
+        # Its matches say little of who works on it.
         authors = (
             active_authors(sparse.csr_array(np.ones((1, len(papers)))), papers).with_columns(as_shown()).to_dicts()
         )

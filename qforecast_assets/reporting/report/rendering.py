@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from qforecast_assets.reporting.attention.paths import course_words, outlook_words, path_words
+from qforecast_assets.reporting.attention.paths import course_words, direction_words, outlook_words, path_words
 from qforecast_assets.reporting.charts.drawing import as_svg
 from qforecast_assets.reporting.charts.saving import Figure
 from qforecast_assets.reporting.charts.small_path import small_path
@@ -33,5 +33,6 @@ def render(template: str, **values: object) -> str:
     environment.filters |= {"latex": readable, "interval": with_interval, "chance": as_chance, "svg": svg}
     environment.filters |= {"spaced": spaced, "thousands": "{:,}".format}
     environment.filters |= {"path": path_words, "outlook": outlook_words, "course": course_words}
+    environment.filters["direction"] = direction_words
     environment.filters |= {"small_path": small_path}
     return environment.get_template(template).render(values)
