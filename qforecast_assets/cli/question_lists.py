@@ -24,7 +24,7 @@ from qforecast_assets.study.cohort import CENSUS, THEMES
 SHOWN_QUESTIONS, SHOWN_PAPERS, SHOWN_PROBLEMS, SHOWN_IN_AN_AREA = 10, 3, 2, 4
 SHOWN_THEMES, SHOWN_NAMES = 5, 8
 HEADINGS = {
-    "emerging": "Emerging: its share has grown and is expected to stay above what it was, or is forecast to rise",
+    "emerging": "Emerging: its share has grown and is expected to stay above what it was",
     "rising": "Rising",
     "unclear": "Neither clearly rising nor fading",
     "fading": "Fading",

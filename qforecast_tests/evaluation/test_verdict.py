@@ -161,7 +161,7 @@ def test_the_verdict_says_whether_the_placebos_were_run(both):
     verdict = Study(both).verdict()
     assert verdict.placebos and "not been run" not in str(verdict)
     shutil.rmtree(both / "data" / "validity")
-    assert "The placebos have not been run. `qforecast report`" in str(Study(both).verdict())
+    assert "have not been run. `qforecast report`" in str(Study(both).verdict())
 
 
 def test_a_superseded_count_is_shown_as_such_and_never_leads(tmp_path):

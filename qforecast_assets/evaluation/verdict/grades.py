@@ -34,7 +34,7 @@ def decide(figures: Figures, rule: str, placebos: Placebos | None = None) -> tup
     if auc.value is None:
         return Grade.UNSCORABLE, f"All {figures.questions:,} labelled questions had the same outcome."
     if auc.low is None:
-        return Grade.TOO_EARLY, f"It has been tested on only {figures.questions:,}, which is too few to judge by."
+        return Grade.TOO_EARLY, f"It has been tested on only {figures.questions:,} cases, too few to judge by."
     low, high = (gain.low, gain.high) if gain else (None, None)
     if high is not None and high < 0:
         return Grade.WORSE, f"So far it has done worse than {rule}."

@@ -16,6 +16,7 @@ RULES = {
 }
 # Intervals that are meant to hold 80% of the outcomes, and hold fewer than this, are too narrow.
 FAIR_COVERAGE = 0.75
+NOT_RUN = "The placebos, two checks for false skill, have not been run"
 BORROWED = "The model starts from what it learnt in other fields, and this study has not yet tested it on its own."
 SUPERSEDED = "Its backtest rests on a count that has been found faulty. `qforecast run` tests it under the new one."
 
@@ -77,11 +78,11 @@ def placebo_evidence(results: Results, placebos: Placebos | None) -> Iterator[st
 def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None) -> Iterator[str]:
     if placebos is None:
         if model not in results.target.models.names:
-            yield "The placebos have not been run on it: they test only the built-in models."
+            yield f"{NOT_RUN} on it: they test only the built-in models."
         elif any(entry.closed for entry in results.labellings):
-            yield "The placebos have not been run. `qforecast report` runs them, and they may put this in doubt."
+            yield f"{NOT_RUN}. `qforecast report` runs them, and they may put this in doubt."
         else:
-            yield "The placebos have not been run. They need an outcome window that has closed."
+            yield f"{NOT_RUN}. They need an outcome window that has closed."
         return
     if placebos.are_too_few:
         yield f"There were too few {items_in(placebos.question_set)} to check it for false skill."
@@ -111,7 +112,12 @@ def cautions_on_figures(results: Results, model: str, figures: Figures) -> Itera
         yield words
     if (blind := figures.blind_auc) and blind.low is not None and (blind.value or 0) > 0.5:
         yield f"A model that cannot see any trend ranked rightly {times_right(blind)}, so that much is not foresight."
-    if (coverage := figures.coverage) and (coverage.value or 0) < FAIR_COVERAGE:
+    if (
+        (coverage := figures.coverage)
+        and figures.auc
+        and figures.auc.low is not None
+        and (coverage.value or 0) < FAIR_COVERAGE
+    ):
         yield "Its ranges are too narrow: they are meant to hold 80% of the outcomes, and held fewer."
     if results.instrument.is_local:
         yield (

@@ -128,14 +128,13 @@ def as_problems(rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl
 
 
 def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
-    """A theme is emerging if it has grown and is expected to keep some of the gain, or if it is forecast to rise."""
+    """A theme is emerging if it has grown, and is expected to keep some of the gain or to rise."""
     outlook, now, before = pl.col("outlook"), pl.col("share_now"), pl.col("share_before")
     matches, papers = (pl.col(name).list.reverse().list.slice(NOW_YEARS).list.sum() for name in BY_YEAR)
-    has_grown = (pl.col("direction") == "emerging") & (pl.min_horizontal(now, "share_expected") > before).fill_null(
-        True
-    )
     rows = joined(rows, details[OF_THEMES]).with_columns(share_before=pl.when(papers > 0).then(matches / papers))
-    rows = rows.with_columns(emerging=has_grown & outlook.ne_missing("fading") | outlook.eq_missing("rising"))
+    is_going_up = (pl.col("direction") == "emerging") & outlook.ne_missing("fading") | outlook.eq_missing("rising")
+    stays_above = (pl.min_horizontal(now, "share_expected") > before).fill_null(True)
+    rows = rows.with_columns(emerging=is_going_up & stays_above)
     falls_back = pl.col("emerging") & (pl.col("share_expected") < NEARLY_LEVEL * now).fill_null(False)
     return rows.with_columns(falls_back=falls_back).sort(
         "emerging", "falls_back", "rank", descending=[True, False, False]

@@ -15,6 +15,8 @@ Row = Mapping[str, Any]
 LIKELY = 0.6
 # Where that quantile of a logistic lies, on the way from its median to the end of its 80% interval.
 TOWARDS_HIGH = math.log(LIKELY / (1 - LIKELY)) / math.log(9)
+# An expected share is growth from this multiple of today's.
+GROWS = 1.05
 OUTLOOK_WORDS = {"rising": "Rising", "fading": "Fading", "unclear": "Neither clearly rising nor fading"}
 # "Growing" alone would read as a word about the path.
 COURSES = {NEW: "newly raised", GROWING: "raised more and more", DROPPED: "no longer raised"}
@@ -48,7 +50,7 @@ def counted(number: int, noun: str) -> str:
 
 def percent(share: float) -> str:
     """To two figures, with no exponent and no sign."""
-    value = 100 * min(share, 1)
+    value = float(f"{100 * min(share, 1):.2g}")
     return f"{value:.{max(0, 1 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
 
 
@@ -73,7 +75,9 @@ def direction_words(row: Row) -> str:
         return OUTLOOK_WORDS[row["outlook"]]
     if row["falls_back"]:
         return "Has grown, but is expected to fall back part of the way"
-    return f"Has grown, and {'may grow further' if row['share_expected'] > row['share_now'] else 'may level off'}"
+    return (
+        f"Has grown, and {'may grow further' if row['share_expected'] > GROWS * row['share_now'] else 'may level off'}"
+    )
 
 
 def path_words(row: Row) -> str:

@@ -81,5 +81,5 @@ def why_none_is(view: str, rows: pl.DataFrame) -> str:
     if view == "unclear":
         return f"Each forecast is of a rise or a fade.{unknown}"
     if view == "emerging":
-        return f"None is forecast to rise, and any that has clearly grown is expected to lose its gain.{unknown}"
+        return f"None has clearly grown and is expected to keep some of the gain.{unknown}"
     return f"None has a chance of {LIKELY:.0%} or more to {'rise' if view == 'rising' else 'fade'}.{unknown}"

@@ -15,11 +15,14 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(stems(text).split()).difference(map(stems, SMALL_WORDS))
 
 
+NO_SUBJECT = words_of("problem puzzle paradox")
+
+
 def subject_of(row: Row) -> frozenset[str]:
     """The words of its query, without their other spellings."""
     if row["query"] is None:
         return words_of(row["question"])
-    return words_of(" ".join(phrases[0] for phrases in Query.parse(row["query"]).groups))
+    return words_of(" ".join(phrases[0] for phrases in Query.parse(row["query"]).groups)) - NO_SUBJECT
 
 
 def named_by(themes: pl.DataFrame, topic: str) -> pl.DataFrame:

@@ -127,7 +127,7 @@ def lists(
     yield from names("Next come:", problems, pl.col("groups") > 1)
 
     emerging, fading = themes.view("emerging"), themes.view("fading")
-    meaning = "Their share has grown and is expected to stay above what it was, or it is forecast to rise."
+    meaning = "Their share has grown and is expected to stay above what it was."
     yield from section("Emerging themes", meaning, emerging, EMERGING)
     yield from names("Also emerging:", emerging, ~pl.col("falls_back"))
     yield from names("Grown, but expected to fall back part of the way:", emerging, pl.col("falls_back"))

@@ -18,6 +18,7 @@ from qforecast_assets.reporting.brief.document import Chart, Entry, Line, Words
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.brief.reading import is_counted, misses_its_papers
 from qforecast_assets.reporting.latex import plain
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
 
 AUTHORS, TITLE_CHARACTERS = 3, 140
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
@@ -62,6 +63,8 @@ def path_line(row: Row) -> Line:
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
     if row.get("emerging") and row["outlook"] == "unclear":
         outlook = f"{direction_words(row)}."
+    if row["outlook"] and row["papers"] and row["matches_now"] < FEWEST_MATCHES:
+        outlook = "Too few papers to call a direction."
     return [Words(outlook, bold=True), Words(" ".join(["", *filter(None, rest)]))]
 
 
