@@ -133,7 +133,7 @@ def test_who_works_on_it_agrees_with_a_plain_count(listed):
 def test_a_card_gives_the_path_and_no_other_trend(listed):
     theme = Study(listed).themes().drop_nulls("probability").row(0, named=True)
     card = flat(qf(listed, "score", f"What explains {theme['question']}?", "--query", theme["query"]))
-    assert path_words(theme).partition("expect")[0] in card and theme["query"] in card
+    assert path_words(theme).partition(" a year")[0] in card and theme["query"] in card
     assert "likely to rise" in card and "Topic trend" not in card and "How far to trust" in card
 
 

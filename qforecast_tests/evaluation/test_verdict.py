@@ -109,7 +109,7 @@ def test_the_ui_gives_no_figure_without_the_simple_rules_and_the_repeats(finishe
     assert re.search(
         rf"{ours:.0f} times in 100, where a coin would manage 50 and the simple rule {theirs:.0f}\.", shown
     )
-    assert f"already met {real['repeat'].sum()} of the {len(real)} tested questions" in shown
+    assert f"{real['repeat'].sum()} of the {len(real)} tested questions" in shown
 
 
 def test_the_verdict_follows_the_ledger_and_the_checks_without_a_run(both):

@@ -58,7 +58,7 @@ def test_a_search_that_misses_most_of_a_problems_papers_shows_no_trend():
     row = {"question": "Why?", "query": "ice", "papers": 90, "groups": 80, "since": 2004, "raised": "steady"}
     entry = entry_for(row | {"matches_past": 40, "outlook": "fading", "authors": [], "reading": []}, 3)
     text = " ".join(words.text for line in entry.lines for words in line)
-    assert entry.chart is None and "No trend is shown" in text and "80 groups" in text and "fade" not in text
+    assert entry.chart is None and "Trend not measured" in text and "80 groups" in text and "fade" not in text
 
 
 def test_a_year_before_the_corpus_is_not_drawn():
@@ -90,7 +90,8 @@ def test_a_brief_says_what_the_lists_and_the_verdict_say_and_keeps_the_embargo(b
     assert all(row["authors"][0]["author"] in text for row in themes) and len(page.select("img")) >= len(themes)
     for name in ("census", "themes"):
         verdict = study.verdict("attention", question_set=name)
-        assert all(part in text for part in (verdict.grade.lower(), verdict.reason, *verdict.cautions))
+        parts = verdict.grade.lower(), verdict.reason, *verdict.cautions
+        assert all(part.replace("`", "") in text for part in parts)
     assert "worded by rules" in text and "is simulated" in page.p.text
 
     faring = next(paragraph.text for paragraph in page.select("p") if paragraph.text.startswith("The last forecast"))

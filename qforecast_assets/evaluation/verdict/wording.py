@@ -101,17 +101,17 @@ def cautions_on_figures(results: Results, model: str, figures: Figures) -> Itera
     is_outside = any(seal.trained_on.is_outside for seal in results.seals if seal.model == model)
     if (repeats := figures.questions - figures.new_questions) and not is_outside:
         items = items_in(results.question_set)
-        words = f"It had already met {repeats:,} of the {figures.questions:,} tested {items} when it was trained."
+        words = f"{repeats:,} of the {figures.questions:,} tested {items} had also been used to train the model."
         if (new := figures.auc_new) and new.low is not None:
             rule = (
                 f", and the simple rule {100 * (figures.baseline_auc_new.value or 0):.0f}"
                 if figures.baseline_auc_new
                 else ""
             )
-            words += f" On the {figures.new_questions:,} new ones it ranked rightly {times_right(new)}{rule}."
+            words += f" On the other {figures.new_questions:,} it ranked rightly {times_right(new)}{rule}."
         yield words
     if (blind := figures.blind_auc) and blind.low is not None and (blind.value or 0) > 0.5:
-        yield f"A model that cannot see any trend ranked rightly {times_right(blind)}, so that much is not foresight."
+        yield f"Even without seeing any trend a model is right {times_right(blind)}, so part of the score comes easily."
     if (
         (coverage := figures.coverage)
         and figures.auc

@@ -9,8 +9,8 @@ from qforecast_assets.reporting.attention.variety import leading, leading_themes
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import THEMES
 
-NAMED = 3
-IF_NEW = "Few abstracts put them in these words before, though the subject may be old."
+NAMED, ENOUGH_FOR_A_SHARE = 3, 20
+IF_NEW = "More abstracts now put them in these words. The problems themselves may be old."
 IF_DROPPED = "Recent abstracts do not call them open. That does not show that they are solved, or no longer studied."
 NOT_COMPARABLE = "One of the two lists was made before statements were grouped, so they cannot be compared."
 
@@ -23,8 +23,8 @@ def change_paragraphs(changes: Changes) -> list[tuple[str, str]]:
     nothing_new = "No problem that several groups raise is clearly new."
     nothing_dropped = "No problem that several groups raised has clearly been dropped."
     return [
-        ("Newly raised", some_of(changes.new, "", IF_NEW) or nothing_new),
-        ("No longer raised", some_of(changes.dropped, " then", IF_DROPPED) or nothing_dropped),
+        ("New to the list", some_of(changes.new, "", IF_NEW) or nothing_new),
+        ("Not raised lately", some_of(changes.dropped, " then", IF_DROPPED) or nothing_dropped),
         faring,
     ]
 
@@ -60,8 +60,9 @@ def tally(rows: pl.DataFrame) -> str:
         called, share = rows.filter(outlook=outlook), rows.select(outcome.mean()).item()
         if len(called):
             hits = called.select(outcome.sum()).item()
+            part = f" ({hits / len(called):.0%})" * (len(called) >= ENOUGH_FOR_A_SHARE)
             words.append(
-                f"Of the {len(called):,} that it called {outlook}, {hits:,} {verb} ({hits / len(called):.0%}), "
+                f"Of the {len(called):,} that it called {outlook}, {hits:,} {verb}{part}, "
                 f"against {share:.0%} of all {len(rows):,} that it forecast."
             )
     if rows["outlook"].eq("unclear").all():

@@ -33,6 +33,8 @@ OF_PROBLEMS = ["question_id", "area", "rank", "groups", "raised", "raised_by_yea
 OF_THEMES = ["question_id", "area", "rank", "trend", "direction", "problems"]
 # An emerging theme that is expected to keep less than this of its share goes after the others.
 NEARLY_LEVEL = 0.9
+# A theme has grown if its share is this multiple of what it was.
+GROWN = 1.2
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
     matches, papers = (pl.col(name).list.reverse().list.slice(NOW_YEARS).list.sum() for name in BY_YEAR)
     rows = joined(rows, details[OF_THEMES]).with_columns(share_before=pl.when(papers > 0).then(matches / papers))
     is_going_up = (pl.col("direction") == "emerging") & outlook.ne_missing("fading") | outlook.eq_missing("rising")
-    stays_above = (pl.min_horizontal(now, "share_expected") > before).fill_null(True)
+    stays_above = (now > GROWN * before).fill_null(True) & (pl.col("share_expected") > before).fill_null(True)
     rows = rows.with_columns(emerging=is_going_up & stays_above)
     falls_back = pl.col("emerging") & (pl.col("share_expected") < NEARLY_LEVEL * now).fill_null(False)
     return rows.with_columns(falls_back=falls_back).sort(

@@ -11,12 +11,13 @@ from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
 from qforecast_assets.literature.corpus.whole_field import whole_field
+from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.reporting.attention.change_words import change_paragraphs
 from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.listing import select_items
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
-from qforecast_assets.reporting.attention.selection import Selection
+from qforecast_assets.reporting.attention.selection import Selection, commonest
 from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by, next_few
 from qforecast_assets.reporting.brief.document import Block, Brief, Heading, Paragraph, Words
 from qforecast_assets.reporting.brief.entries import entry_for, mention
@@ -32,6 +33,7 @@ from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEAR
 PROBLEMS, EMERGING, FADING, NEGLECTED = 5, 4, 2, 5
 # So many more are only named.
 NAMED, AREAS = 8, 4
+NEARLY_ALL = 0.9
 
 
 class NothingToBrief(QforecastError):
@@ -69,9 +71,9 @@ def introduction(
     if study.field.simulated:
         yield Paragraph([Words("This literature is simulated: its papers, authors and results are invented.", True)])
     first = min(papers["published"], default=cutoff)
-    ahead = years_between(cutoff, study.window_end(cutoff))
+    ahead, source = years_between(cutoff, study.window_end(cutoff)), source_words(papers, study.field.simulated)
     words = (
-        f"This brief rests on the abstracts of {counted(len(papers), 'paper')}, from {first.year} to "
+        f"This brief rests on the abstracts of {counted(len(papers), 'paper')}{source}, from {first.year} to "
         f"{cutoff.day} {cutoff:%B %Y}, and forecasts attention in {ahead}. "
         f"It chooses from {counted(len(problems.rows), problems.noun)} and {themes}."
     )
@@ -86,8 +88,17 @@ def introduction(
         f"and the band is its 80% range, which the text gives in brackets. “Now” is the last {NOW_YEARS} years. "
         f"“Up from” and “down from” compare it with the {study.settings.past_years - NOW_YEARS} years before. "
         "To rise is to end above both today’s share and the long-run one, and to fade is to end below both. "
-        "A share also falls when the rest of the field grows. Linked papers are examples, not a choice of the best."
+        "A subject is counted by a search for its usual words, so a share understates it, and a change of vocabulary "
+        "looks like fading. Linked papers are recent examples, not a choice of the best."
     )
+
+
+def source_words(papers: pl.DataFrame, simulated: bool) -> str:
+    """A DOI says nothing of where the papers were collected."""
+    sites = papers.select(paper_link(simulated))["url"].cast(pl.String).str.extract(r"//(?:www\.)?([^/]+)")
+    site = commonest(sites)
+    is_one_source = site not in (None, "doi.org") and (sites == site).sum() >= NEARLY_ALL * len(papers)
+    return f" at {site}" * is_one_source
 
 
 def main_areas(themes: pl.DataFrame) -> list[str]:
@@ -122,15 +133,23 @@ def lists(
     if topic and len(whole := named_by(themes.rows, topic)):
         meaning = "The papers that name it in their title or opening."
         yield from section("The topic as a whole", meaning, replace(themes, rows=whole), 1)
-    meaning = "Those that most groups raise, with papers that raise them. Papers that share an author are one group."
+    meaning = (
+        "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
+    )
     yield from section("The main open problems", meaning, problems, PROBLEMS)
     yield from names("Next come:", problems, pl.col("groups") > 1)
 
     emerging, fading = themes.view("emerging"), themes.view("fading")
     meaning = "Their share has grown and is expected to stay above what it was."
-    yield from section("Emerging themes", meaning, emerging, EMERGING)
-    yield from names("Also emerging:", emerging, ~pl.col("falls_back"))
-    yield from names("Grown, but expected to fall back part of the way:", emerging, pl.col("falls_back"))
+    # Where all are expected to fall back, they are the emerging themes that there are.
+    falling = emerging.rows.filter("falls_back", ~pl.col("falls_back").all())
+    holding = replace(emerging, rows=emerging.rows.join(falling, on="question_id", how="anti", maintain_order="left"))
+    yield from section("Emerging themes", meaning, holding, EMERGING)
+    yield from names("Also emerging:", holding)
+    if len(falling):
+        meaning = "They have grown too. The middle forecast is for less than today’s share, but more than before."
+        yield from section("Emerging themes with a lower forecast", meaning, replace(emerging, rows=falling), FADING)
+        yield from names("Likewise:", replace(emerging, rows=falling))
     if not themes.why_empty:
         meaning = "Their share is forecast to end below both today’s and the long-run one."
         yield from section("Fading themes", meaning, fading, FADING)
@@ -144,7 +163,7 @@ def lists(
     if not problems.why_empty:
         neglected = problems.view("neglected")
         measured = neglected.rows.filter(pl.col("matches_past") >= FEWEST_MATCHES)
-        yield Heading("Neglected problems")
+        yield Heading("Possibly neglected problems")
         if measured.is_empty():
             yield note(neglected.why_empty or "None stands out among the problems that have enough papers to count.")
             return
@@ -153,7 +172,7 @@ def lists(
         )
         yield note(f"{meaning}goes by other names, or is simply small, looks the same.")
         named = (
-            mention(row, counted(row["matches_past"], "paper"))
+            mention(row, f"{counted(row['matches_past'], 'paper')} in these words")
             for row in leading(measured, NEGLECTED, topic).to_dicts()
         )
         yield Paragraph([Words(f"{'; '.join(named)}.")])
@@ -168,5 +187,7 @@ def what_changed(study: StudyFolder, cutoff: date, topic: str | None) -> Iterato
 
 def provenance(*selections: Selection) -> str:
     is_sealed = all(selection.rows["sealed"].all() for selection in selections)
-    state = "are sealed in the study’s ledger" if is_sealed else "were worked out for it, and are not all sealed"
+    state = (
+        "are on record, so a later change would show" if is_sealed else "were worked out for it, and are not all sealed"
+    )
     return f"Written by qforecast. The lists and forecasts of this brief {state}."

@@ -40,6 +40,8 @@ def mention(row: Row, *facts: str) -> str:
     if row["papers"]:
         return f"“{plain(row['question'])}” ({', '.join([counted(row['groups'], 'group'), *facts])})"
     now = is_counted(row) and ", ".join(filter(None, [f"{percent(row['share_now'])}%", before_words(row)]))
+    if now and row["falls_back"]:
+        now += f", {percent(row['share_expected'])}% expected"
     return plain(row["question"]) + (f" ({now})" if now else "")
 
 
@@ -57,8 +59,10 @@ def shares_words(row: Row) -> str:
 
 def path_line(row: Row) -> Line:
     if misses_its_papers(row):
-        return [Words("No trend is shown.", bold=True), Words(" Its search misses most of the papers that raise it.")]
+        return [Words("Trend not measured.", bold=True), Words(" Papers word it in too many ways to be counted.")]
     why = row["coverage"] if row["outlook"] else row["withheld"]
+    if not row["outlook"] and row["matches_past"] is not None and not is_counted(row):
+        why = "Too few papers match its search."
     rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
     if row.get("emerging") and row["outlook"] == "unclear":
@@ -85,8 +89,11 @@ def basis_words(row: Row) -> str:
 def authors_words(row: Row) -> str:
     # One paper makes nobody the most active.
     active = [author for author in row["authors"] if author["papers"] > 1]
-    names = ", ".join(plain(author["author"]) for author in (active or row["authors"])[:AUTHORS])
-    return names and f"{'Most active' if active else 'Authors include'}: {names.rstrip('.')}."
+    names = ", ".join(
+        plain(author["author"]) + f" ({author['papers']})" * bool(active)
+        for author in (active or row["authors"])[:AUTHORS]
+    )
+    return names and f"{'Most papers' if active else 'Authors include'}: {names.rstrip('.')}."
 
 
 def paper_line(paper: Row) -> Line:

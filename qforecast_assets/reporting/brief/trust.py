@@ -48,7 +48,9 @@ def trust_paragraphs(study: StudyFolder, verdicts: dict[str, Verdict]) -> list[P
     reworded = ", and a language model may have reworded them" * study.settings.generator.startswith("openai:")
     paragraphs.append(Paragraph([Words("The lists are drafts.", bold=True), Words(f" {BY_RULES.format(reworded)}")]))
     if common:
-        paragraphs.append(Paragraph([Words("Cautions.", bold=True), Words(f" {' '.join(common)}")], is_note=True))
+        paragraphs.append(
+            Paragraph([Words("Cautions.", bold=True), Words(f" {' '.join(common).replace('`', '')}")], is_note=True)
+        )
     return paragraphs
 
 
