@@ -1,6 +1,6 @@
 """How often the first 20 themes go on to rise, beside the first 20 of Kleinberg's burst detection.
 
-Usage: themes.py SCRATCH_FOLDER [--growth] [FIELD ...]
+Usage: themes.py SCRATCH_FOLDER [FIELD ...]
 
 With --growth, the themes are also ordered by the probability from coefficients that were fitted without their field.
 """
@@ -22,6 +22,8 @@ from qforecast_assets.forecasting.questions.themes.matching import matches_of
 from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.literature.queries.words import words_of
+from qforecast_assets.reporting.attention.items import COUNTS, as_themes, joined
+from qforecast_assets.reporting.attention.paths import with_paths
 from qforecast_assets.study.cohort import THEMES
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.coefficients import EVERY_FIELD, fitted_sets, set_name
@@ -56,12 +58,15 @@ def bursting(items: pl.DataFrame, past: Searchable) -> pl.DataFrame:
     return items[enough[strongest_bursts(counts[enough], in_year.sum(axis=0), FIRST)]]
 
 
-def likeliest(view: View, field: str) -> pl.DataFrame:
-    rows = counted(view.measure(*view.items(THEMES))).with_columns(horizon=float(HORIZON))
+def as_listed(view: View, field: str) -> pl.DataFrame:
+    """In the order of `themes`, with the forecast of the other fields' model."""
+    themes, measured = view.items(THEMES)[0], view.measure(*view.items(THEMES))
+    rows = counted(measured).with_columns(horizon=float(HORIZON))
     # Nothing is fitted on a field that has no set of its own.
     prior = set_name(field if field in fitted_sets() else EVERY_FIELD)
     model = MODELS["growth"].fit(Training(tables.ATTENTION_TRAINING.empty(), shared={"prior": prior}))
-    return rows[np.argsort(-model.probability(rows), kind="stable")[:FIRST]]
+    paths = with_paths(joined(measured[COUNTS], rows[["question_id"]].hstack(model.forecast(rows))))
+    return as_themes(paths, themes.with_columns(area=None, problems=None))
 
 
 def rose(view: View, items: pl.DataFrame) -> pl.DataFrame:
@@ -70,18 +75,20 @@ def rose(view: View, items: pl.DataFrame) -> pl.DataFrame:
     return view.window.outcome(rows, add_years(view.day, HORIZON), None)[0].select(rose="rising").drop_nulls()
 
 
-def field_outcomes(field: str, folder: Path, with_growth: bool) -> pl.DataFrame:
+def field_outcomes(field: str, folder: Path) -> pl.DataFrame:
     """At the last cutoffs whose outcome windows are whole and do not overlap."""
     pipeline, found = open_field(field, folder), []
     for year in DESIGNS[field][1] - HORIZON * np.arange(1, CUTOFFS + 1):
         view = View(pipeline, date(year, 12, 31))
-        themes, _ = view.items(THEMES)
+        themes = as_listed(view, field)
+        likeliest = themes.sort("probability", descending=True, nulls_last=True, maintain_order=True)
         lists = {
             OURS: themes.head(FIRST),
+            GROWTH: likeliest.head(FIRST),
             TOOLS: bursting(title_phrases(view.past), view.past),
-            SAME_THEMES: bursting(themes, view.past),
+            SAME_THEMES: bursting(themes.sort("rank"), view.past),
             ALL: themes,
-        } | ({GROWTH: likeliest(view, field)} if with_growth else {})
+        }
         found += [rose(view, items).with_columns(list=pl.lit(name), cutoff=year) for name, items in lists.items()]
     return pl.concat(found).with_columns(field=pl.lit(field))
 
@@ -105,13 +112,12 @@ def times_as_often(rows: pl.DataFrame, one: str, other: str) -> str:
 
 
 def main(folder: Path, arguments: list[str]) -> None:
-    with_growth = "--growth" in arguments
-    ours = [OURS, GROWTH] if with_growth else [OURS]
+    ours = [OURS, GROWTH]
     lists, found = [*ours, TOOLS, SAME_THEMES, ALL], []
     folder.mkdir(parents=True, exist_ok=True)
     print(f"| Field and cutoffs | {' | '.join(lists)} |\n|---|{'---|' * len(lists)}")
-    for field in [name for name in arguments if name != "--growth"] or DESIGNS:
-        found.append(rows := field_outcomes(field, folder, with_growth))
+    for field in arguments or DESIGNS:
+        found.append(rows := field_outcomes(field, folder))
         print(table_row(f"{field}, {rows['cutoff'].min()} to {rows['cutoff'].max()}", rows, lists), flush=True)
     every = pl.concat(found)
     print(table_row("All", every, lists), end="\n\n")
