@@ -2,7 +2,7 @@
 
 Usage: themes.py SCRATCH_FOLDER [FIELD ...]
 
-With --growth, the themes are also ordered by the probability from coefficients that were fitted without their field.
+The forecasts are from coefficients that were fitted without the field. "By growth" takes the 20 likeliest to rise.
 """
 
 import sys
