@@ -69,4 +69,4 @@ def in_another_process(work, *arguments) -> None:
     process.start()
     process.join()
     if process.exitcode:
-        sys.exit(process.exitcode)
+        sys.exit(f"{work.__name__} ended with the status {process.exitcode}.")

@@ -1,5 +1,7 @@
 """What `run` and `demo` print at the end: about one screen. `evaluate` has the tables."""
 
+import os
+import shlex
 from datetime import date
 
 import click
@@ -83,14 +85,19 @@ def trust_lines(findings: Findings) -> list[str]:
     return lines + [NOTHING_TO_SCORE] * findings.metrics.is_empty()
 
 
-def next_lines(findings: Findings) -> list[str]:
+def next_lines(study: Study, findings: Findings) -> list[str]:
     steps = {
         "brief [TOPIC] --out brief.docx": ("a few pages to hand on", findings.has_census),
         "questions, themes, map": ("the whole lists, with their forecasts", findings.has_census),
         "evaluate": ("the tables and cautions", len(findings.metrics)),
         "report": ("one page with everything", True),
     }
-    return ["Next:", *(f"  qforecast {step:<31} {what}" for step, (what, applies) in steps.items() if applies)]
+    folder = os.path.relpath(study.path)
+    program = "qforecast" if folder == "." else f"qforecast -C {shlex.quote(folder)}"
+    return [
+        f"Next: `{program}` with one of these.",
+        *(f"  {step:<31} {what}" for step, (what, applies) in steps.items() if applies),
+    ]
 
 
 def print_first_look(study: Study, day: date) -> None:
@@ -113,5 +120,5 @@ def print_findings(study: Study, style: str = "text", with_forecast: bool = Fals
         parts.append(outlook_lines(folder, choose_cohort(folder, None, CENSUS)))
     if with_forecast or not findings.has_census:
         parts.append(uptake_lines(folder))
-    for lines in filter(None, [*parts, trust_lines(findings), next_lines(findings) if with_next else []]):
+    for lines in filter(None, [*parts, trust_lines(findings), next_lines(study, findings) if with_next else []]):
         click.echo(wrapped(["", *lines], hang=4))

@@ -20,6 +20,7 @@ from qforecast_assets.forecasting.questions.problems.statements import find_stat
 from qforecast_assets.forecasting.questions.themes.finding import find_themes
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.literature.embeddings.lsa import among_themselves
+from qforecast_assets.literature.queries.index import TEXTS_AT_ONCE
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.cohort import CENSUS, THEMES
 from qforecast_assets.study.field import Field
@@ -64,7 +65,8 @@ class Pipeline:
     @classmethod
     def of(cls, papers: pl.DataFrame, field: Field, past_years: int, horizon_years: int) -> Pipeline:
         """With no study, from one row a paper that holds its abstract."""
-        statements = cache(lambda: find_statements(papers, field))
+        slices = list(papers.iter_slices(TEXTS_AT_ONCE)) or [papers]
+        statements = cache(lambda: pl.concat(find_statements(some, field) for some in slices))
         return cls(WholeField.of(papers), lambda _: statements(), past_years, horizon_years, keeper=in_memory())
 
     def shuffled(self, through: date, seed: int) -> Pipeline:
