@@ -12,7 +12,7 @@ from qforecast_tests.helpers import CLOSED, LAST, add_papers, new_study, papers,
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 # They need a download, a long run or a browser.
-SLOW_FIXTURES = {"downloaded", "everything", "phone"}
+SLOW_FIXTURES = {"contest", "counted", "downloaded", "everything", "phone"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -237,6 +237,7 @@ def takes_config(resource):
     return bool(getattr(resource.config_schema.config_type, "fields", None))
 
 
+@pytest.mark.slow
 def test_sealed_cutoffs_turn_green_again_without_dagsters_history(finished):
     qf(finished, "report")
     with dg.build_sensor_context(open_instance(StudyFolder(finished))) as context:

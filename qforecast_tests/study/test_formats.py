@@ -16,6 +16,7 @@ def test_a_study_of_format_version_1_opens_whole_and_verifies(tmp_path):
     qf(tmp_path, "export", tmp_path / "bundle")
 
 
+@pytest.mark.slow
 def test_a_format_1_study_with_one_paper_under_two_spellings(tmp_path):
     shutil.unpack_archive(TESTS / "format_1_spellings.zip", tmp_path)
     sealed = "SELECT paper_id FROM corpus WHERE paper_id LIKE '%0309999%' ORDER BY 1"

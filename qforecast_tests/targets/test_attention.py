@@ -115,6 +115,7 @@ def test_run_ends_in_one_screen_and_leads_with_attention(counted):
     assert len(printed.splitlines()) <= 35 and "AUC" not in printed
 
 
+@pytest.mark.slow
 def test_the_rising_topics_of_a_simulated_field_are_found(tmp_path):
     literature, cutoff = simulate_papers(topic_size=60), date(2014, 12, 31)
     root = create_study(tmp_path, field=FIELD_FILE, cutoffs=cutoff, horizon_years=3, embedder="lsa").path
@@ -131,7 +132,6 @@ def test_the_rising_topics_of_a_simulated_field_are_found(tmp_path):
     assert rose.head(20).mean() > 2 * rose.mean() and not rose.tail(20).any()
 
 
-@pytest.mark.slow
 def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
     add_papers(counted, papers(date(2013, 12, 31)), date(2013, 12, 31))
     qf(counted, "run")
@@ -154,7 +154,6 @@ def test_the_embargo_holds_while_watch_shows_papers_and_claims_wait(counted):
     assert both["matches_after"].to_list() == both["new_papers"].to_list()
 
 
-@pytest.mark.slow
 def test_later_papers_change_nothing_and_one_cutoff_is_enough(counted, tmp_path):
     early = alone(tmp_path / "early", [SECOND], last=SECOND)
     qf(early, "run")
@@ -175,7 +174,6 @@ def test_a_plain_script_recounts_a_bundle(counted, tmp_path):
     assert sorted(lines.splitlines()) == sorted(column(counted, stored)) != []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["themes", "generated"])
 def test_a_bundle_is_counted_elsewhere_by_its_sealed_queries(counted, tmp_path, name):
     qf(counted, "export", tmp_path / "theirs", "--cohort", f"{SECOND}/{name}")
@@ -352,7 +350,6 @@ def test_score_gives_no_number_for_familiar_words_that_no_paper_joins(counted):
     assert row["doubt"] and {value for name, value in row.items() if "probability" in name or "ratio" in name} == {None}
 
 
-@pytest.mark.slow
 def test_the_report_shows_attention_and_its_placebo(counted):
     page = Study(counted).report().read_text()
     assert "The evidence on attention" in page and "The problems that most groups raise" in page
@@ -371,7 +368,6 @@ def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
     assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated", "themes"}
 
 
-@pytest.mark.slow
 def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     root = alone(tmp_path / "twice", [SECOND, LAST])
     runs = [spawn(root, "run") for _ in range(2)]
@@ -403,6 +399,7 @@ def test_what_seals_name_has_not_changed(counted):
     assert means == pytest.approx([0.1560, 0.1209, 0.1527], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_papers_that_arrive_during_a_forecast_are_in_both_it_and_its_seal(tmp_path, monkeypatch):
     root = add_papers(new_study(tmp_path, [SECOND], attention=True, question_sets=[]), papers().gather_every(2), LAST)
     forecast, arrivals = View.measure, [papers()]

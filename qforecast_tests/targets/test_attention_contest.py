@@ -90,7 +90,6 @@ def auc_of(root, model, question_set="census"):
     return rows.filter(model=model, metric="auc", question_set=question_set).row(0, named=True)
 
 
-@pytest.mark.slow
 def test_a_model_joins_a_sealed_cutoff_with_a_feature_of_each_questions_own_past(contest):
     before = StudyFolder(contest).ledger.frozen_parts()
     qf(plug(contest, "trend", "dated"), "run")
@@ -105,8 +104,6 @@ def test_a_model_joins_a_sealed_cutoff_with_a_feature_of_each_questions_own_past
     assert "Table model_inputs does not match" in refusal(contest, "verify")
 
 
-@pytest.mark.slow
-@pytest.mark.slow
 def test_score_gives_what_a_plug_in_sealed_for_attention(contest):
     study = Study(plug(contest, "trend", "dated"))
     study.run(until="seal")
@@ -120,6 +117,7 @@ def test_score_gives_what_a_plug_in_sealed_for_attention(contest):
     assert "likely to rise by dated" in qf(contest, "score", rows["question"][0], "--as-of", SECOND, "--model", "dated")
 
 
+@pytest.mark.slow
 def test_a_model_is_sealed_for_every_target_whose_columns_it_can_read(finished):
     edit_settings(finished, attention=True)
     qf(plug(finished, "bare", "trend", "covered", "dated"), "run")
@@ -239,7 +237,6 @@ def test_a_faulty_entry_is_refused_whole(contest, change, options, cause):
     assert (head, stored) == (StudyFolder(contest).ledger.head, sorted((contest / "data").rglob("*.parquet")))
 
 
-@pytest.mark.slow
 def test_an_imported_set_brings_forecasts_of_either_outcome(contest):
     titles = papers(SECOND).unique("topic", keep="last", maintain_order=True).tail(40)["title"]
     scores = Study(contest).score([f"What explains {title}?" for title in titles], as_of=SECOND)
