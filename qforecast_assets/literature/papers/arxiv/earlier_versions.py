@@ -90,7 +90,7 @@ def fetching_ahead(study: StudyFolder, groups: Sequence[Collection[date]]) -> It
         yield
     finally:
         stop.set()
-        del FETCHING[study.root]
+        FETCHING.pop(study.root, None)
 
 
 def wait_for(thread: threading.Thread, earlier: EarlierTexts, names: Sequence[str]) -> None:
