@@ -240,6 +240,8 @@ def test_a_faulty_entry_is_refused_whole(contest, change, options, cause):
 def test_an_imported_set_brings_forecasts_of_either_outcome(contest):
     titles = papers(SECOND).unique("topic", keep="last", maintain_order=True).tail(40)["title"]
     scores = Study(contest).score([f"What explains {title}?" for title in titles], as_of=SECOND)
+    # `score` counts a problem of the census by that problem's query, and an import counts it by its own words.
+    scores = scores.filter(pl.col("problem_match").ne_missing("same"))
     rows = scores.drop_nulls("rising_probability").select("question", "rising_probability", probability=0.5)
     study, options = Study(contest), {"name": "mine", "cutoff": SECOND}
     with pytest.raises(QforecastError, match="Say which with --outcome attention or --outcome uptake"):
