@@ -61,9 +61,10 @@ def current_on_any(missing: pl.DataFrame, days: Collection[date]) -> pl.DataFram
 
 def read_missing(study: StudyFolder) -> pl.DataFrame:
     stored = study.store.parts(PAPER_VERSIONS)
-    return study.scratch("missing-versions", stored, lambda: [missing_versions(query_versions(study, REVISED_PAPERS))])[
-        0
-    ]
+    (missing,) = study.scratch(
+        "missing-versions", stored, lambda: [missing_versions(query_versions(study, REVISED_PAPERS))]
+    )
+    return missing
 
 
 @contextmanager
