@@ -49,7 +49,7 @@ def raised_words(row: Row) -> str:
     who = f"{counted(row['groups'], 'group')} in " * (row["papers"] > 1) + counted(row["papers"], "paper")
     when = f" {'since' if row['papers'] > 1 else 'in'} {row['since']}" if row["since"] else ""
     related = row.get("related_evidence") and f"{len(row['related_evidence'])} more only related"
-    neglect = row["neglected"] and f"neglected, with {counted(row['matches_past'], 'matching paper')}"
+    neglect = row["neglected"] and f"neglected, with {counted(row['subject_papers'], 'paper')} on its subject"
     return "; ".join(filter(None, [f"Raised by {who}{when}", related, course_words(row), neglect]))
 
 

@@ -3,8 +3,10 @@
 import polars as pl
 import pytest
 
+from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.reporting.attention.neglect import with_neglect
 from qforecast_assets.reporting.attention.paths import outlook_words, path_words, percent, with_paths
+from qforecast_assets.reporting.attention.subject_papers import count_on_subject
 
 
 def forecast(now, past, ratio, probability, withheld=None):
@@ -53,7 +55,7 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
         ("lone", 1, 1, "new"),
         ("solved", 12, 20 * size, "no longer raised"),
     ]
-    rows = pl.DataFrame(problems, ["query", "groups", "matches_past", "raised"], orient="row")
+    rows = pl.DataFrame(problems, ["query", "groups", "subject_papers", "raised"], orient="row")
     rows = with_neglect(rows.with_columns(papers="groups"))
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
     assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()
@@ -61,6 +63,21 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
 
 def test_a_problem_with_hundreds_of_papers_is_not_neglected():
     problems = [("everywhere", 300, 600), ("overlooked", 9, 12), *[("usual", 3, 40)] * 10]
-    rows = pl.DataFrame(problems, ["query", "groups", "matches_past"], orient="row")
+    rows = pl.DataFrame(problems, ["query", "groups", "subject_papers"], orient="row")
     rows = with_neglect(rows.with_columns(papers="groups", raised=pl.lit("steady")))
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
+
+
+def test_the_work_on_a_subject_is_counted_in_any_order_and_form_of_its_words():
+    titles = [
+        "Faithful explanations of parsers",
+        "On the faithfulness of an explanation",
+        "Explanations that users like",
+        "The origin of glacier surges",
+        "A surging glacier",
+        "The coincidence problem",
+        "A coincidence of detectors",
+    ]
+    past = Searchable.of(pl.DataFrame({"title": titles, "abstract": "Nothing else."}))
+    queries = ['"faithful explanations"', '"origin of glacier surges"', '"coincidence problem"', "glacier AND parser"]
+    assert count_on_subject(queries, past) == [2, 2, 1, 0]

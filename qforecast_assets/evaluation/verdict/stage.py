@@ -45,7 +45,7 @@ class Verdict:
     def subject(self) -> str:
         target = TARGETS[self.outcome]
         among = "" if self.question_set in (None, target.main_set) else f" of the set {self.question_set}"
-        items = "themes" if self.question_set == THEMES else f"questions{among}"
+        items = {THEMES: "themes", CENSUS: "problems"}.get(str(self.question_set), f"questions{among}")
         return f"the model {self.model} on which {items} will {target.event}"
 
     @property

@@ -9,6 +9,7 @@ from qforecast_assets.evaluation.metrics.skill import is_control
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.attention.neglect import with_neglect
 from qforecast_assets.reporting.attention.paths import with_paths
+from qforecast_assets.reporting.attention.subject_papers import with_subject_papers
 from qforecast_assets.reporting.attention.support import raised_by
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -105,7 +106,10 @@ def items_of(study: StudyFolder, cohort: Cohort) -> pl.DataFrame:
         raised_by(parts.questions, parts.evidence, whole_field(study).listed(date.min, cohort.cutoff)),
     )
     rows = with_paths(rows).with_columns(withheld=why_no_forecast(study, cohort))
-    rows = as_themes(rows, parts.details) if cohort.question_set == THEMES else as_problems(rows, parts.details, cohort)
+    if cohort.question_set == THEMES:
+        rows = as_themes(rows, parts.details)
+    else:
+        rows = as_problems(study, rows, parts.details, cohort)
     return rows.with_columns(
         **{name: pl.lit(value) for name, value in cohort.columns.items()},
         sealed=bool(seals),
@@ -119,11 +123,12 @@ def joined(rows: pl.DataFrame, *parts: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def as_problems(rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
+def as_problems(study: StudyFolder, rows: pl.DataFrame, details: pl.DataFrame, cohort: Cohort) -> pl.DataFrame:
     """A census leads with what most groups raise, and any other set with what is likeliest to rise, controls last."""
     rows = joined(rows, details[OF_PROBLEMS].rename({"groups": "sealed_groups"}))
     rows = rows.with_columns(groups=pl.coalesce("sealed_groups", "groups")).drop("sealed_groups")
-    rows = with_neglect(rows).sort("probability", "question_id", descending=[True, False], nulls_last=True)
+    rows = with_neglect(with_subject_papers(study, cohort, rows))
+    rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
     if cohort.question_set != CENSUS:
         return rows.sort(is_control(), maintain_order=True)
     return rows.sort("rank", "groups", descending=[False, True], nulls_last=True, maintain_order=True)

@@ -11,12 +11,12 @@ NEGLECTED_SHARE = 0.2
 
 
 def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
-    """`neglect` is a problem's groups for each matching paper, as a multiple of the median of those raised by many."""
+    """`neglect` is a problem's groups for each paper on its subject, over the median of those raised by many."""
     groups = pl.col("groups").fill_null(0)
     fewest = MANY_GROUPS if (rows["groups"] >= MANY_GROUPS).sum() >= ENOUGH else SHARED_GROUPS
     # The papers that raise it are work on it too. Without them and the added ones, the narrowest queries would lead.
-    work = pl.max_horizontal("matches_past", "papers") + FEWEST_MATCHES
-    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(groups / (work))
+    work = pl.max_horizontal("subject_papers", "papers") + FEWEST_MATCHES
+    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(groups / work)
     stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
     # A trouble that hundreds of papers name has a high rate too, and is anything but neglected.
     stands_out &= work <= work.filter(rate.is_not_null()).median()

@@ -167,12 +167,12 @@ def lists(
         if measured.is_empty():
             yield note(neglected.why_empty or "None stands out among the problems that have enough papers to count.")
             return
-        meaning = (
-            "Several groups raise them, yet few papers match their search. They are leads to check: a problem that "
+        yield note(
+            "Several groups raise them, yet few papers have the words of their subject. They are leads to check: "
+            "a problem that goes by other names, or is simply small, looks the same."
         )
-        yield note(f"{meaning}goes by other names, or is simply small, looks the same.")
         named = (
-            mention(row, f"{counted(row['matches_past'], 'paper')} in these words")
+            mention(row, counted(row["subject_papers"], "paper"))
             for row in leading(measured, NEGLECTED, topic).to_dicts()
         )
         yield Paragraph([Words(f"{'; '.join(named)}.")])
