@@ -73,9 +73,12 @@ def run_study(
     if harvest_waits(study) or (study.complete_through is None and (source or not last_batch(study))):
         harvest(study)
     repair_study(study)
-    with fetching_versions_ahead(StudyFolder(study.root)):
-        if first_look and (day := first_look_day(study, cutoffs)):
-            first_look(day)
+    # With the cutoffs that are about to be added.
+    supposed = StudyFolder(study.root)
+    suppose_cutoffs(supposed, filter(study.covers, named_cutoffs(study, cutoffs)))
+    with fetching_versions_ahead(supposed):
+        if first_look and (days := unsealed_cutoffs(supposed)) and is_first_look(study, days[-1]):
+            first_look(days[-1])
         add_cutoffs(study, cutoffs)
         run_steps(study.root, goal)
     study = StudyFolder(study.root)
@@ -96,14 +99,6 @@ def run_study(
     if study.field.find_subfields and is_free and not goal.until_seal and results_due(study, "report"):
         log.info("The report is %s", launcher_for(study).run("publish")["path"])
     return study
-
-
-def first_look_day(study: StudyFolder, cutoffs: Sequence[str]) -> date | None:
-    """The latest cutoff that this run will have, if it is worth a first look."""
-    supposed = StudyFolder(study.root)
-    suppose_cutoffs(supposed, named_cutoffs(study, cutoffs))
-    days = unsealed_cutoffs(supposed)
-    return days[-1] if days and is_first_look(study, days[-1]) else None
 
 
 def add_cutoffs(study: StudyFolder, cutoffs: Sequence[str]) -> None:

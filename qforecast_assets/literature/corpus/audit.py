@@ -15,7 +15,7 @@ from qforecast_assets.literature.papers.arrivals import read_log
 from qforecast_assets.literature.papers.dates import published_between, straddles
 from qforecast_assets.literature.papers.history import current_between, known_on
 from qforecast_assets.literature.papers.holes import HOLE_PAPERS, Hole, find_holes, papers_per_span, spread_over_days
-from qforecast_assets.literature.papers.stored_history import history_from, read_history
+from qforecast_assets.literature.papers.stored_history import current_history, history_from, read_history
 from qforecast_assets.literature.papers.versions import last_batch, query_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Labelling
@@ -126,7 +126,7 @@ class CorpusAudit:
 
     @cached_property
     def history(self) -> pl.DataFrame:
-        return history_from(self.study, self.log)
+        return current_history(self.study)
 
     def history_at(self, batch: int) -> pl.DataFrame:
         """The last one is kept, since the labels of one run have all seen the same batch."""

@@ -10,15 +10,19 @@ import polars as pl
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.errors import QforecastError
-from qforecast_assets.common.text.terms import TermCounts, count_terms
+from qforecast_assets.common.text.terms import TermCounts, count_terms, stack
 from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.period import RECENT_YEARS, WHOLE_FIELD, Past, Period
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST, Window, paper_text
 from qforecast_assets.literature.papers.history import current_between, known_on
-from qforecast_assets.literature.papers.versions import fetch_versions
+from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions, numbered_versions
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
+
+
+def terms_by_version(texts: pl.DataFrame) -> list[pl.DataFrame]:
+    return count_terms(texts.sort("version_id").select(paper_text()).to_series()).to_frames()
 
 
 class Literature:
@@ -53,7 +57,10 @@ class Literature:
 
         def tokenise() -> list[pl.DataFrame]:
             papers = self.texts_of(self.history).sort(OLDEST_FIRST)
-            return [papers, *count_terms(papers.select(paper_text()).to_series()).to_frames()]
+            groups = derive_from_texts(self.study, "terms", terms_by_version)
+            rows = papers.join(numbered_versions(self.study), on="version_id", maintain_order="left")["row"]
+            counts = stack([TermCounts.from_frames(frames) for frames in groups]).rows(rows.to_numpy())
+            return [papers, *counts.without_unused_terms().to_frames()]
 
         def take_from_field() -> list[pl.DataFrame]:
             members = self.study.store.read_parts(VERSION_SUBFIELDS, self.state).filter(subfield=subfield)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,8 @@ from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.corpus.literature import Literature
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
 from qforecast_assets.literature.papers.history import current_between
-from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions, version_groups
-from qforecast_assets.literature.queries.index import WordIndex
+from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions, numbered_versions
+from qforecast_assets.literature.queries.index import Found, WordIndex
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.folder import StudyFolder
 
@@ -62,15 +63,19 @@ class WholeField:
         return replace(self, versions=dealt.sort(OLDEST_FIRST))
 
 
+@lru_cache(maxsize=1)
+def phrases_found(root: Path, state: tuple[str, ...]) -> Found:
+    """Shared by the steps of a run, for as long as the papers stay the same."""
+    return {}
+
+
 def whole_field(study: StudyFolder) -> WholeField:
     literature = Literature(study)
 
     def list_versions() -> Frames:
         usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
         names = fetch_versions(study, usable["version_id"], ["version_id", *DESCRIPTION])
-        # In the order in which they are indexed below.
-        rows = pl.concat(version_groups(study)).with_row_index("row").unique("version_id", keep="first")
-        return [usable.join(names, on="version_id").join(rows, on="version_id").sort(OLDEST_FIRST)]
+        return [usable.join(names, on="version_id").join(numbered_versions(study), on="version_id").sort(OLDEST_FIRST)]
 
     def index_words() -> Frames:
         groups = derive_from_texts(study, "words", lambda texts: WordIndex.of(texts.sort("version_id")).to_frames())
@@ -82,5 +87,6 @@ def whole_field(study: StudyFolder) -> WholeField:
 
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
     keep = study.keeper(literature.state, "field-")
-    index = cache(lambda: WordIndex.from_frames(keep("words", index_words), keep))
+    found = phrases_found(study.root, tuple(literature.state))
+    index = cache(lambda: replace(WordIndex.from_frames(keep("words", index_words), keep), found=found))
     return WholeField(versions, index, abstracts)

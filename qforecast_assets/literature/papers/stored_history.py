@@ -55,6 +55,12 @@ def history_from(study: StudyFolder, log: pl.DataFrame) -> pl.DataFrame:
     return resolve_history(log, links)
 
 
+def current_history(study: StudyFolder) -> pl.DataFrame:
+    """With the columns that the stored table leaves out."""
+    parts = study.store.parts(PAPER_VERSIONS)
+    return study.scratch("resolved-history", parts, lambda: [history_from(study, read_log(study))])[0]
+
+
 def store_cuts(study: StudyFolder) -> None:
     """The texts without their recurring sentences, unless those are stored since the whole one last arrived."""
     cuts = find_cuts(read_fingerprints(study, ["paper_id", "day", "words", "sentences"]), partial(fetch_texts, study))
@@ -85,7 +91,7 @@ def refresh_history(study: StudyFolder) -> str:
         )
         if last_batch(study) and made_from["state"].to_list() != [state()]:
             store_cuts(study)
-            study.store.write(PAPER_HISTORY, ["all"], history_from(study, read_log(study)), state=state())
+            study.store.write(PAPER_HISTORY, ["all"], current_history(study), state=state())
         return state()
 
 

@@ -50,6 +50,11 @@ def version_groups(study: StudyFolder) -> list[pl.DataFrame]:
     ]
 
 
+def numbered_versions(study: StudyFolder) -> pl.DataFrame:
+    """Each one's `row` in what is derived from the groups' texts in the order of their ids, and then stacked."""
+    return pl.concat(version_groups(study)).with_row_index("row").unique("version_id", keep="first")
+
+
 def derive_for_versions(
     study: StudyFolder, name: str, ids: pl.Series, derive: Callable[[pl.DataFrame], pl.DataFrame]
 ) -> pl.DataFrame:

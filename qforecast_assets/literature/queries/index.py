@@ -1,7 +1,7 @@
 """Where each word stands in the titles and openings of many texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +17,10 @@ BREAK = ""
 TEXTS_AT_ONCE = 20_000
 # More than any opening takes, so that the rest of a long abstract is not split into words.
 OPENING_CHARACTERS = 3_000
+# A phrase is remembered if its rarest word has more places than this.
+COSTLY_PLACES = 300
+# The texts that hold a phrase, by its words' numbers and whether only titles count.
+Found = dict[tuple[tuple[int, ...], bool], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class WordIndex:
     # Where each text ends among them.
     ends: np.ndarray
     keep: Keep = compute_now
+    # Every window of a study asks for much the same phrases.
+    found: Found = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, texts: pl.DataFrame) -> Self:
@@ -87,12 +93,15 @@ class WordIndex:
 
     def holding(self, phrase: Sequence[str], in_title: bool = False) -> np.ndarray:
         """The texts that hold these words side by side, in order."""
-        numbers = [self.numbers.get(word, -1) for word in phrase]
+        numbers = tuple(self.numbers.get(word, -1) for word in phrase)
         if not numbers or -1 in numbers:
             return np.empty(0, np.int64)
+        if (numbers, in_title) in self.found:
+            return self.found[numbers, in_title]
         places, begins = self.places
         rarest = min(range(len(numbers)), key=lambda step: begins[numbers[step] + 1] - begins[numbers[step]])
         starts = places[begins[numbers[rarest]] : begins[numbers[rarest] + 1]].astype(np.int64) - rarest
+        is_costly = len(starts) > COSTLY_PLACES
         for step, number in enumerate(numbers):
             if step != rarest:
                 # Past either end lies a break, which is no word.
@@ -100,4 +109,7 @@ class WordIndex:
         texts = np.searchsorted(self.ends, starts, side="right")
         texts = texts[starts < self.title_ends[texts]] if in_title else texts
         # They are in order, so this is far quicker than `np.unique`.
-        return np.asarray(texts[np.diff(texts, prepend=-1) > 0])
+        texts = texts[np.diff(texts, prepend=-1) > 0].astype(np.int32)
+        if is_costly:
+            self.found[numbers, in_title] = texts
+        return np.asarray(texts)
