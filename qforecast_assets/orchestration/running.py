@@ -1,5 +1,6 @@
 """Working through the agenda, as `run` does."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -211,6 +212,8 @@ def take_steps(
             outcome = (
                 done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
             )
+        # A step leaves few objects behind, too few to start a collection, but they hold large tables.
+        gc.collect()
         steps = steps_left(StudyFolder(root), goal, failures)
         if outcome:
             log.info(outcome if step.job == IMPORT else f"{outcome} ({progress.describe(steps)})")
