@@ -53,10 +53,12 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
         ("overlooked", 12, 20 * size, "steady"),
         ("much studied", 40, 2000 * size, "growing"),
         ("lone", 1, 1, "new"),
+        ("too narrow a query", 12, 2, "steady"),
         ("solved", 12, 20 * size, "no longer raised"),
     ]
     rows = pl.DataFrame(problems, ["query", "groups", "subject_papers", "raised"], orient="row")
-    rows = with_neglect(rows.with_columns(papers="groups"))
+    rows = rows.with_columns(papers="groups", matches_past="subject_papers")
+    rows = with_neglect(rows)
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
     assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()
 
@@ -64,7 +66,7 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
 def test_a_problem_with_hundreds_of_papers_is_not_neglected():
     problems = [("everywhere", 300, 600), ("overlooked", 9, 12), *[("usual", 3, 40)] * 10]
     rows = pl.DataFrame(problems, ["query", "groups", "subject_papers"], orient="row")
-    rows = with_neglect(rows.with_columns(papers="groups", raised=pl.lit("steady")))
+    rows = with_neglect(rows.with_columns(papers="groups", matches_past="subject_papers", raised=pl.lit("steady")))
     assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
 
 

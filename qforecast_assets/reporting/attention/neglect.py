@@ -16,7 +16,10 @@ def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
     fewest = MANY_GROUPS if (rows["groups"] >= MANY_GROUPS).sum() >= ENOUGH else SHARED_GROUPS
     # The papers that raise it are work on it too. Without them and the added ones, the narrowest queries would lead.
     work = pl.max_horizontal("subject_papers", "papers") + FEWEST_MATCHES
-    rate = pl.when(groups >= fewest, pl.col("query").is_not_null()).then(groups / work)
+    is_ranked = (groups >= fewest) & pl.col("query").is_not_null()
+    # A query that finds hardly a paper is more often too narrow than right. Only a small field has to rely on those.
+    is_counted = is_ranked & (pl.col("matches_past") >= FEWEST_MATCHES)
+    rate = pl.when(is_counted if rows.select(is_counted.sum()).item() >= ENOUGH else is_ranked).then(groups / work)
     stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
     # A trouble that hundreds of papers name has a high rate too, and is anything but neglected.
     stands_out &= work <= work.filter(rate.is_not_null()).median()

@@ -37,7 +37,7 @@ def count_on_subject(queries: list[str], past: Searchable) -> list[int]:
         forms, root = {word}, stem(word)
         if len(root) >= SHORTEST_STEM:
             # A stem's last letter may be none of the word's.
-            begin, end = vocabulary.search_sorted([root[:-1], root[:-1] + chr(0x10FFFF)])
+            begin, end = vocabulary.search_sorted(pl.Series([root[:-1], root[:-1] + chr(0x10FFFF)]))
             forms.update(other for other in vocabulary[begin:end] if stem(other) == root)
         return np.unique(np.concatenate([past.holding([form]) for form in forms]))
 
