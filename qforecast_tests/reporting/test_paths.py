@@ -63,6 +63,13 @@ def test_neglect_is_relative_to_the_fields_other_problems(size):
     assert rows["neglect"][0] == 1 and not with_neglect(rows.filter(query="lone"))["neglected"].any()
 
 
+def test_a_busy_subject_is_not_neglected_because_its_query_is_narrow():
+    problems = [("narrow", 15, 19, 345), ("overlooked", 9, 12, 14), *[("usual", 3, 40, 80)] * 10]
+    rows = pl.DataFrame(problems, ["query", "groups", "matches_past", "subject_papers"], orient="row")
+    rows = with_neglect(rows.with_columns(papers="groups", raised=pl.lit("steady")))
+    assert rows.filter("neglected")["query"].to_list() == ["overlooked"]
+
+
 def test_a_problem_with_hundreds_of_papers_is_not_neglected():
     problems = [("everywhere", 300, 600), ("overlooked", 9, 12), *[("usual", 3, 40)] * 10]
     rows = pl.DataFrame(problems, ["query", "groups", "subject_papers"], orient="row")
