@@ -13,10 +13,11 @@ import polars as pl
 from qforecast_assets.common.canonical import sha256
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.literature.corpus.literature import Literature
+from qforecast_assets.literature.corpus.membership import refresh_subfields
 from qforecast_assets.literature.corpus.window import OLDEST_FIRST
 from qforecast_assets.literature.papers.history import current_between
 from qforecast_assets.literature.papers.versions import derive_from_texts, fetch_versions, numbered_versions
-from qforecast_assets.literature.queries.index import Found, WordIndex
+from qforecast_assets.literature.queries.index import WordIndex
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.study.folder import StudyFolder
 
@@ -63,14 +64,14 @@ class WholeField:
         return replace(self, versions=dealt.sort(OLDEST_FIRST))
 
 
-@lru_cache(maxsize=1)
-def phrases_found(root: Path, state: tuple[str, ...]) -> Found:
-    """Shared by the steps of a run, for as long as the papers stay the same."""
-    return {}
-
-
 def whole_field(study: StudyFolder) -> WholeField:
-    literature = Literature(study)
+    return field_in_state(study.root, tuple(refresh_subfields(study)))
+
+
+@lru_cache(maxsize=1)
+def field_in_state(root: Path, state: tuple[str, ...]) -> WholeField:
+    """One for all the steps of a run, while the papers stay the same, since its index remembers what it has found."""
+    literature = Literature(study := StudyFolder(root))
 
     def list_versions() -> Frames:
         usable = literature.history.filter(pl.col("valid_from").is_not_null(), ~pl.col("withdrawn"))
@@ -87,6 +88,5 @@ def whole_field(study: StudyFolder) -> WholeField:
 
     (versions,) = study.scratch("field-papers", literature.state, list_versions)
     keep = study.keeper(literature.state, "field-")
-    found = phrases_found(study.root, tuple(literature.state))
-    index = cache(lambda: replace(WordIndex.from_frames(keep("words", index_words), keep), found=found))
+    index = cache(lambda: WordIndex.from_frames(keep("words", index_words), keep))
     return WholeField(versions, index, abstracts)

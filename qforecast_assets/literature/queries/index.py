@@ -19,8 +19,6 @@ TEXTS_AT_ONCE = 20_000
 OPENING_CHARACTERS = 3_000
 # A phrase is remembered if its rarest word has more places than this.
 COSTLY_PLACES = 300
-# The texts that hold a phrase, by its words' numbers and whether only titles count.
-Found = dict[tuple[tuple[int, ...], bool], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,8 @@ class WordIndex:
     # Where each text ends among them.
     ends: np.ndarray
     keep: Keep = compute_now
-    # Every window of a study asks for much the same phrases.
-    found: Found = field(default_factory=dict, repr=False)
+    # By a phrase's numbers, and whether only titles count. Every window of a study asks for much the same phrases.
+    found: dict[tuple[tuple[int, ...], bool], np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, texts: pl.DataFrame) -> Self:
