@@ -20,10 +20,8 @@ def with_neglect(rows: pl.DataFrame) -> pl.DataFrame:
     stands_out = (rate >= rate.quantile(1 - NEGLECTED_SHARE, "linear")) & (rate > rate.median())
     # A busy subject has a high rate too, if hundreds of papers name it or if its query misses most of them.
     work = pl.max_horizontal("subject_papers", "papers")
-    stands_out &= work <= work.filter(is_ranked).median()
+    stands_out &= (work <= work.filter(is_ranked).median()) & pl.col("raised").ne_missing(DROPPED)
     # A query that finds hardly a paper is more often too narrow than right. Only a small field has to rely on those.
     is_counted = pl.col("matches_past") >= FEWEST_MATCHES
-    stands_out &= is_counted | ((is_ranked & is_counted).sum() < ENOUGH)
-    return rows.with_columns(
-        neglect=rate / rate.median(), neglected=(stands_out & pl.col("raised").ne_missing(DROPPED)).fill_null(False)
-    )
+    stands_out &= is_counted | ~(stands_out & is_counted).any()
+    return rows.with_columns(neglect=rate / rate.median(), neglected=stands_out.fill_null(False))
