@@ -58,8 +58,9 @@ def cached_frames(root: Path, name: str, inputs: object, compute: Callable[[], F
     path, label = root / "derived" / f"{name}.tar", digest_of([code_digest(), inputs])
     with lock(root / "locks" / f"derived-{name}.lock"):
         if (frames := read_frames(path, label)) is None:
-            frames = list(compute())
-            write_frames(path, label, frames)
+            write_frames(path, label, frames := list(compute()))
+            # Fresh frames may hold on to all of a larger one that they were taken from.
+            frames = read_frames(path, label) or frames
         return frames
 
 
