@@ -22,7 +22,9 @@ def run(cutoffs: Sequence[str], dry_run: bool, style: str, **options: Any) -> No
 
     study = open_study()
     if dry_run:
-        print_frame(study.cost(cutoffs, **options), style)
+        bill = study.cost(cutoffs, **options)
+        if len(bill) or style != "text":
+            print_frame(bill, style)
     else:
         study.run(cutoffs, **options, first_look=partial(print_first_look, study))
         print_findings(study, style)
