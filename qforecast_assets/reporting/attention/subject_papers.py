@@ -1,15 +1,17 @@
 """How much work there is on a problem's subject. Its query is made to be precise, and so misses much of that."""
 
 from functools import cache, reduce
+from operator import and_, or_
 
-import numpy as np
 import polars as pl
+from pyroaring import BitMap
 
 from qforecast_assets.common.dates import add_years
 from qforecast_assets.common.scratch import Frames
 from qforecast_assets.forecasting.questions.abbreviations import searched_words
 from qforecast_assets.forecasting.questions.open_questions.words import stem
 from qforecast_assets.forecasting.questions.problems.key_words import is_generic, is_telling, names_an_aspect
+from qforecast_assets.forecasting.questions.problems.queries import as_set
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
@@ -33,18 +35,18 @@ def count_on_subject(queries: list[str], past: Searchable) -> list[int]:
     vocabulary = past.index.vocabulary
 
     @cache
-    def holding_word(word: str) -> np.ndarray:
+    def holding_word(word: str) -> BitMap:
         forms, root = {word}, stem(word)
         if len(root) >= SHORTEST_STEM:
             # A stem's last letter may be none of the word's.
             begin, end = vocabulary.search_sorted(pl.Series([root[:-1], root[:-1] + chr(0x10FFFF)]))
             forms.update(other for other in vocabulary[begin:end] if stem(other) == root)
-        return np.unique(np.concatenate([past.holding([form]) for form in forms]))
+        return reduce(or_, (as_set(past.holding([form])) for form in forms))
 
-    def holding_any(phrases: tuple[str, ...]) -> np.ndarray:
-        return reduce(np.union1d, (reduce(np.intersect1d, map(holding_word, subject_words(one))) for one in phrases))
+    def holding_any(phrases: tuple[str, ...]) -> BitMap:
+        return reduce(or_, (reduce(and_, map(holding_word, subject_words(one))) for one in phrases))
 
-    return [len(reduce(np.intersect1d, map(holding_any, Query.parse(query).groups))) for query in queries]
+    return [len(reduce(and_, map(holding_any, Query.parse(query).groups))) for query in queries]
 
 
 def with_subject_papers(study: StudyFolder, cohort: Cohort, rows: pl.DataFrame) -> pl.DataFrame:
