@@ -7,8 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.queries.query import Query
 from qforecast_assets.literature.queries.search import Searchable
+from qforecast_assets.study.folder import StudyFolder
+from qforecast_tests.helpers import LAST, add_papers, new_study, papers
 
 PAPERS = [
     ("Fast Radio-Bursts", "Their origin is unknown."),
@@ -56,3 +59,12 @@ def test_the_index_finds_what_a_plain_search_does(rows, phrase):
     for in_title, parts in [(False, slice(2)), (True, slice(1))]:
         plain = [n for n, row in enumerate(rows) if any(re.search(phrase, text) for text in row[parts])]
         assert searchable(rows).matching([Query.of(phrase)], in_title).indices.tolist() == plain
+
+
+def test_papers_that_arrive_after_a_field_is_opened_do_not_disturb_its_index(tmp_path):
+    root = add_papers(new_study(tmp_path), papers().gather_every(2), LAST)
+    field = whole_field(StudyFolder(root))
+    add_papers(root, papers(), LAST)
+    past = field.between(date.min, LAST)
+    found = past.papers[past.holding(["ember"], in_title=True)]["title"]
+    assert len(found) and sorted(found) == sorted(title for title in past.papers["title"] if "ember" in title.lower())

@@ -21,8 +21,8 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.tables import PAPER_HISTORY, VERSION_SUBFIELDS
 
 
-def terms_by_version(texts: pl.DataFrame) -> list[pl.DataFrame]:
-    return count_terms(texts.sort("version_id").select(paper_text()).to_series()).to_frames()
+def terms_of(texts: pl.DataFrame) -> list[pl.DataFrame]:
+    return count_terms(texts.select(paper_text()).to_series()).to_frames()
 
 
 class Literature:
@@ -57,7 +57,7 @@ class Literature:
 
         def tokenise() -> list[pl.DataFrame]:
             papers = self.texts_of(self.history).sort(OLDEST_FIRST)
-            groups = derive_from_texts(self.study, "terms", terms_by_version)
+            groups = derive_from_texts(self.study, "terms", terms_of)
             rows = papers.join(numbered_versions(self.study), on="version_id", maintain_order="left")["row"]
             counts = stack([TermCounts.from_frames(frames) for frames in groups]).rows(rows.to_numpy())
             return [papers, *counts.without_unused_terms().to_frames()]

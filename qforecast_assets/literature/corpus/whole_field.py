@@ -79,7 +79,7 @@ def field_in_state(root: Path, state: tuple[str, ...]) -> WholeField:
         return [usable.join(names, on="version_id").join(numbered_versions(study), on="version_id").sort(OLDEST_FIRST)]
 
     def index_words() -> Frames:
-        groups = derive_from_texts(study, "words", lambda texts: WordIndex.of(texts.sort("version_id")).to_frames())
+        groups = derive_from_texts(study, "words", lambda texts: WordIndex.of(texts).to_frames())
         return WordIndex.stack([WordIndex.from_frames(frames) for frames in groups]).to_frames()
 
     def abstracts(papers: pl.DataFrame) -> pl.Series:

@@ -34,7 +34,9 @@ def derive_from_texts(study: StudyFolder, name: str, derive: Callable[[pl.DataFr
     """For each group of batches, and kept, so that a harvest costs little more than its own papers."""
 
     def read(parts: list[str]) -> Frames:
-        return derive(study.store.query(PAPER_VERSIONS, parts, "SELECT version_id, title, abstract FROM stored"))
+        # In this order, papers that arrive meanwhile move no earlier one's row.
+        sql = "SELECT version_id, title, abstract FROM stored ORDER BY batch, version_id"
+        return derive(study.store.query(PAPER_VERSIONS, parts, sql))
 
     return [
         study.scratch(f"{name}-{number}", [parts, study.field.digest], partial(read, parts))
@@ -43,15 +45,12 @@ def derive_from_texts(study: StudyFolder, name: str, derive: Callable[[pl.DataFr
 
 
 def version_groups(study: StudyFolder) -> list[pl.DataFrame]:
-    """The sorted `version_id`s of each group of batches."""
-    return [
-        ids
-        for (ids,) in derive_from_texts(study, "version-ids", lambda texts: [texts[["version_id"]].sort("version_id")])
-    ]
+    """The `version_id`s of each group of batches."""
+    return [ids for (ids,) in derive_from_texts(study, "version-ids", lambda texts: [texts[["version_id"]]])]
 
 
 def numbered_versions(study: StudyFolder) -> pl.DataFrame:
-    """Each one's `row` in what is derived from the groups' texts in the order of their ids, and then stacked."""
+    """Each one's `row` in whatever is derived from the groups' texts, once that is stacked."""
     return pl.concat(version_groups(study)).with_row_index("row").unique("version_id", keep="first")
 
 
