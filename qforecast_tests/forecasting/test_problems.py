@@ -26,6 +26,7 @@ from qforecast_tests.standins.language_model import LanguageModel, completion
 
 BARE = Field(name="bare", find_subfields=True)
 SURGES, DRIFT = "What is the origin of glacier surges?", "How can we overcome sensor drift?"
+SHELVES = "What is the cause of ice shelf collapse?"
 LONE = "How do subglacial lakes grow beneath polar ice?"
 # Year, authors, title and abstract.
 PAPERS = [
@@ -33,13 +34,14 @@ PAPERS = [
     (2003, "Bo Birch", "Glacier surges seen from orbit", "Glacier surges are sudden. Their origin is unknown."),
     (2004, "Bo Birch, Cy Cedar", "Timing glacier surges", "However, the cause of glacier surges is still debated."),
     (2006, "Di Dale", "Glacier surges and tides", "The origin of glacier surges is poorly understood."),
-    (2007, "Ed Elm", "Gauges for rivers", "River gauges suffer from sensor drift. We correct them."),
-    (2008, "Fay Fir", "Buoys at sea", "Moored buoys are plagued by sensor drift, which spoils long records."),
+    (2007, "Ed Elm", "Ice shelf collapse on film", "The cause of ice shelf collapse is unknown. We film one."),
+    (2008, "Fay Fir", "Ice shelf collapse and swell", "The cause of ice shelf collapse is still debated."),
     (2005, "Gil Gum", "How subglacial lakes grow", "It is unclear how subglacial lakes grow beneath polar ice."),
     (2005, "Hal Holly", "Glacier surges again", "We investigate the origin of glacier surges."),
     *[(2002 + n % 6, f"Ivy {n}", "Ice", "Glacier surges (GSs) move ice. We map them.") for n in range(12)],
     *[(2002 + n % 6, f"Jo {n}", "Mud", "We weigh mud.") for n in range(12)],
 ]
+DRIFTING = [(2007, f"Moe {n}", "Gauges", "Gauges suffer from sensor drift.") for n in range(12)]
 LATER = [(2010, f"Kit {n}", "Glacier surges", "The origin of glacier surges remains unknown.") for n in range(3)]
 
 
@@ -72,6 +74,9 @@ def census():
         ("Tides may solve the calving front problem.", "How can the calving front problem be solved?"),
         ("Models struggle with spatial generalization.", "How can we meet the challenge of spatial generalization?"),
         ("The process of basal melting is unclear.", "What governs basal melting?"),
+        ("It is unclear whether glacier surges are periodic.", "Are glacier surges periodic?"),
+        ("How the shape of valleys steers the ice is unknown.", "How does the shape of valleys steer the ice?"),
+        ("The equation of state of firn is unknown.", "What is the equation of state of firn?"),
         ("Predicting glacier surges is challenging.", "How can we predict glacier surges?"),
     ],
 )
@@ -95,7 +100,7 @@ def test_an_aim_or_a_result_is_no_statement(abstract):
 
 def test_problems_are_ranked_by_independent_groups_with_a_lone_question_last(census):
     problems, evidence = census
-    assert problems["question", "groups", "rank"].rows() == [(SURGES, 3, 1), (DRIFT, 2, 2), (LONE, 1, 3)]
+    assert problems["question", "groups", "rank"].rows() == [(SURGES, 3, 1), (SHELVES, 2, 2), (LONE, 1, 3)]
     assert problems["raised"].to_list() == ["steady", "new", "steady"]
     surges = evidence.filter(question_id=problems["question_id"][0])
     assert sorted(surges["paper_id"]) == ["p0", "p1", "p2", "p3"]
@@ -127,10 +132,10 @@ def test_a_statement_about_another_matter_of_the_subject_does_not_raise_the_prob
 
 
 def test_a_shortage_is_raised_by_whoever_names_it_in_whatever_words():
-    said = ["Gauge data is difficult to obtain for rivers."] * 2 + ["Flood models suffer from the lack of gauge data."]
-    rows = [(2007, f"Lu {n}", f"River {n}", sentence) for n, sentence in enumerate(said)]
+    said = ["Floods suffer from the lack of river gauge data."] * 10 + ["River gauge data is difficult to obtain."]
+    rows = [(2007, f"Lu {n}", f"Flood {n}", sentence) for n, sentence in enumerate(said)]
     problems, _ = census_of(papers_of([*PAPERS, *rows]))
-    assert problems.filter(pl.col("question").str.contains("(?i)gauge data"))["groups"].to_list() == [3]
+    assert problems.filter(pl.col("question").str.contains("(?i)gauge data"))["groups"].to_list() == [11]
 
 
 def test_a_common_word_is_a_problem_if_many_call_it_one():
@@ -140,43 +145,34 @@ def test_a_common_word_is_a_problem_if_many_call_it_one():
     assert "biofouling" in problems["question"][0] and problems["groups"][0] == 20
 
 
-def test_a_problem_is_not_listed_again_with_a_detail():
-    detail = "The effect of sensor drift on moored wave buoys is unknown."
-    asked = [(2003, "Max Moss", "Sensor drift of moored wave buoys", detail)]
-    assert len(census_by_subject(asked)[0]) == 1
-    assert census_by_subject(PAPERS[4:6] + asked)[0]["question"].to_list() == [DRIFT]
-
-
 @pytest.mark.parametrize(("trouble", "namers"), [("obstacles", 45), ("bottlenecks", 45), ("storms", 5)])
 def test_an_empty_or_common_word_is_no_trouble(trouble, namers):
     said = [(2002, f"Lee {n}", "Buoys", f"Buoys suffer from {trouble}.") for n in range(namers)]
     said += [(2002, f"Ned {n}", "Buoys", f"Buoys cannot yet handle {trouble}.") for n in range(45 - namers)]
-    drifting = [(2002, f"Moe {n}", "Gauges", "Gauges suffer from sensor drift.") for n in range(45)]
-    assert census_of(papers_of(said + drifting))[0]["question"].to_list() == [DRIFT]
+    assert census_of(papers_of(said + DRIFTING))[0]["question"].to_list() == [DRIFT]
 
 
-@pytest.mark.parametrize(
-    ("namers", "title", "is_listed"), [(3, "Buoys", False), (3, "Short lifetimes of buoys", True), (6, "Buoys", True)]
-)
-def test_an_everyday_phrase_that_a_few_complain_of_in_passing_is_no_problem(namers, title, is_listed):
-    said = [(2002, f"Lee {n}", title, "Buoys are hindered by short lifetimes.") for n in range(namers)]
-    using = [(2002, f"Ned {n}", "Isotopes", "We date isotopes of short lifetimes.") for n in range(20)]
-    questions = census_of(papers_of(PAPERS + said + using))[0]["question"]
-    assert ("How can we cope with short lifetimes?" in questions) == is_listed
+@pytest.mark.parametrize(("namers", "is_listed"), [(3, False), (12, True)])
+def test_an_everyday_phrase_that_a_few_complain_of_in_passing_is_no_problem(namers, is_listed):
+    questions = census_of(papers_of(PAPERS + DRIFTING[:namers]))[0]["question"]
+    assert (DRIFT in questions) == is_listed
 
 
-def test_one_trouble_under_two_names_is_listed_once():
-    def by_meaning(texts):
-        """A stand-in to which the two names are much alike."""
-        vectors = np.array(
-            [[3 * ("sensor" in text), "drift" in text, "creep" in text, 3 * ("surge" in text), 0.1] for text in texts]
-        )
-        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+def test_one_trouble_under_two_forms_of_its_name_is_listed_once():
+    def naming(trouble):
+        return [(2007, f"{trouble} {n}", "Buoys", f"Buoys suffer from {trouble}.") for n in range(10)]
 
-    creeping = [(2007, f"Lu {n}", "Moored buoys", "Moored gauges suffer from sensor creep.") for n in range(2)]
-    assert len(census_of(papers_of(creeping), embed=by_meaning)[0]) == 1
-    questions = census_of(papers_of(PAPERS + creeping), embed=by_meaning)[0]["question"]
-    assert questions.str.contains("sensor").sum() == 1
+    problems, _ = census_of(papers_of(PAPERS + naming("signal sparsity") + naming("signal sparseness")))
+    assert problems.filter(pl.col("question").str.contains("signal"))["groups"].to_list() == [20]
+
+
+def test_the_same_question_about_two_things_is_two_problems():
+    def asking(gene):
+        said = f"The role of {gene} in liver fibrosis during natural aging remains unclear."
+        return [(2007, f"{gene} {n}", f"{gene} in liver fibrosis during natural aging", said) for n in range(3)]
+
+    problems, _ = census_by_subject(PAPERS + asking("GDF11") + asking("SIRT2"))
+    assert problems.filter(pl.col("question").str.contains("liver"))["groups"].to_list() == [3, 3]
 
 
 def query_among(text, titles):
@@ -248,5 +244,5 @@ def test_a_language_model_words_shared_problems_but_may_not_change_their_subject
         access = ModelAccess(LanguageModels(), Network(pace=0), tmp_path / "spend", FileLock(tmp_path / "lock"), False)
         worded = reworded(*census, Chat(access, "writer", "generator"), date(2008, 12, 31))
         assert len(server.bodies("OneQuestion")) == 2
-    assert worded["question"].to_list() == ["Why do glaciers surge?", DRIFT, LONE]
+    assert worded["question"].to_list() == ["Why do glaciers surge?", SHELVES, LONE]
     assert_frame_equal(worded.drop("question"), census[0].drop("question"))

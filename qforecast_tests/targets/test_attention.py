@@ -12,6 +12,7 @@ import pytest
 
 from qforecast_assets import QforecastError, Study, create_study
 from qforecast_assets.common.canonical import digest_of
+from qforecast_assets.forecasting.questions.problems.weights import all_weights
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.storage import tables
@@ -395,6 +396,7 @@ def test_what_seals_name_has_not_changed(counted):
     joined = "attention JOIN questions USING (cutoff, question_set, question_id)"
     counts = sql(counted, f"SELECT question_id, question, attention.query, matches_after FROM {joined} WHERE {ours}")
     assert digest_of(counts.sort("question_id").rows())[:16] == "b419724edf18486a"
+    assert digest_of(all_weights())[:16] == "0482a696194900c4"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
     assert means == pytest.approx([0.1560, 0.1209, 0.1527], abs=1e-3)
 

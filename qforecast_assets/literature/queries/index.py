@@ -107,7 +107,7 @@ class WordIndex:
         texts = np.searchsorted(self.ends, starts, side="right")
         texts = texts[starts < self.title_ends[texts]] if in_title else texts
         # They are in order, so this is far quicker than `np.unique`.
-        texts = texts[np.diff(texts, prepend=-1) > 0].astype(np.int32)
+        texts = np.concatenate([texts[:1], texts[1:][texts[1:] != texts[:-1]]], dtype=np.int32)
         if is_costly:
             self.found[numbers, in_title] = texts
         return np.asarray(texts)

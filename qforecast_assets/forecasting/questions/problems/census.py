@@ -1,11 +1,19 @@
 """A window's open problems, those that most groups raise first, with the sentences that raise them."""
 
+from collections.abc import Iterable, Iterator
+
+import numpy as np
 import polars as pl
 
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
-from qforecast_assets.forecasting.questions.problems.grouping import Problem, group_statements
+from qforecast_assets.forecasting.questions.problems.grouping import (
+    Problem,
+    best_worded,
+    find_candidates,
+    group_statements,
+)
 from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS, course_of
 from qforecast_assets.forecasting.questions.problems.pool import Embed, Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
@@ -25,15 +33,38 @@ PROBLEM: dict[str, pl.DataType | type[pl.DataType]] = {
     "statements": pl.List(pl.Int64),
 }
 EVIDENCE = ["question_id", "position", "paper_id", "published", "sentence"]
+FEW_PAPERS = 3
+
+
+def ranked_problems(pool: Pool, past: Searchable) -> list[Problem]:
+    """Of two that as many groups raise, the clearer comes first."""
+
+    def ranked(problems: Iterable[Problem]) -> list[Problem]:
+        return sorted(problems, key=lambda one: (-pool.groups(one.statements), -one.clarity, one.lead))
+
+    candidates = find_candidates(pool, past)
+    by_lead = {candidate.lead: candidate for candidate in candidates}
+    joined = without_repeats(pool, ranked(group_statements(pool, candidates)))
+    # A problem that has grown may have a better wording, and that may show another repeat.
+    return ranked(without_repeats(pool, ranked(best_worded(pool, problem, by_lead) for problem in joined)))
 
 
 def query_for(pool: Pool, problem: Problem, writer: QueryWriter) -> Query | None:
     lead, group = problem.lead, problem.statements
     if pool.kinds[lead] in BY_NAME:
         naming = [row for row in group if pool.kinds[row] in BY_NAME and pool.questions[row] and row != lead]
-        naming = [row for row in naming if pool.word_sets[row] & pool.word_sets[lead]]
-        return writer.for_trouble([pool.texts[row] for row in (lead, *naming)], len(group))
+        naming = [row for row in naming if pool.subject_of(lead) <= pool.word_sets[row]]
+        return writer.for_trouble([pool.texts[row] for row in (lead, *naming)], pool.papers[group])
     return writer.for_matter(pool.texts[lead], [pool.texts[row] for row in group], pool.papers[group])
+
+
+def counted_apart(found: list[tuple[Problem, Query]], past: Searchable) -> Iterator[tuple[Problem, Query]]:
+    """Two problems for which the same papers are counted are one, whatever their words."""
+    matches, counted = past.matching([query for _, query in found]), set[bytes]()
+    for pair, papers in zip(found, np.split(matches.indices, matches.indptr[1:-1]), strict=False):
+        if len(papers) <= FEW_PAPERS or papers.tobytes() not in counted:
+            counted.add(papers.tobytes())
+            yield pair
 
 
 def find_problems(
@@ -43,15 +74,10 @@ def find_problems(
     names = names or Synonyms.of(past)
     pool = Pool.of(statements, past, embed, names)
     writer, sentences = QueryWriter(names), " ".join(pool.rows["sentence"])
-    # Of two problems that as many groups raise, the clearer comes first.
-    ranked = sorted(
-        group_statements(pool, past), key=lambda one: (-pool.groups(one.statements), -one.clarity, one.lead)
-    )
-    found = [(problem, query) for problem in ranked if (query := query_for(pool, problem, writer))]
-    kept = without_repeats(pool, [problem for problem, _ in found], past.matching([query for _, query in found]))
+    found = [(problem, query) for problem in ranked_problems(pool, past) if (query := query_for(pool, problem, writer))]
     is_recent = past.ages[pool.papers] < RECENT_YEARS
     rows = []
-    for problem, query in map(found.__getitem__, kept):
+    for problem, query in counted_apart(found, past):
         lead, group = problem.lead, problem.statements
         each_paper = list({pool.papers[row]: row for row in [*group, lead]}.values())
         oldest = pool.rows["paper_id"][group[0]], pool.rows["position"][group[0]]

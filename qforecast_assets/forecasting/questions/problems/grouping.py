@@ -1,175 +1,131 @@
 """From statements to problems: each with its statements, and the one that words it."""
 
 import heapq
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+import polars as pl
 
-from qforecast_assets.forecasting.questions.abbreviations import searched_words
-from qforecast_assets.forecasting.questions.open_questions.words import ASPECTS, stem
 from qforecast_assets.forecasting.questions.problems.clarity import clarities
+from qforecast_assets.forecasting.questions.problems.gaps import Kind
 from qforecast_assets.forecasting.questions.problems.likeness import raising
 from qforecast_assets.forecasting.questions.problems.pool import Group, Pool
-from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME, name_in, statements_by_name
 from qforecast_assets.literature.queries.search import Searchable
 
-# Two groups are one problem if the cosine of their centres, plus so much of their shared words, reaches this.
-WORDS_COUNT, SAME_PROBLEM = 0.35, 1.05
-# With the same subject and aspect, this cosine is enough. No pair below it is one problem.
-WITH_SAME_SUBJECT = 0.55
-# Two troubles whose names end alike are one at this cosine.
-SAME_TROUBLE = 0.75
-# The share of a wording's words that two other papers must have, if none has them all.
-VOUCHED = 0.65
-# The clarity that a wording needs, that with which it needs no other paper, and that of a trouble's name.
-CLEAR, VERY_CLEAR, OF_A_NAME = 0.0, 1.6, 1.0
-# What a wording loses for each character, for a subject that was guessed, and for saying little.
-PER_CHARACTER, FOR_A_GUESS, FOR_VAGUENESS = 0.001, 0.2, 0.25
-SAYS_LITTLE = re.compile(r"How can we (?:improve|meet the challenge)|What governs|.* at less cost")
-# These frames are ours: the authors gave only a name. So many groups make a problem of it, whatever their titles.
-ONLY_A_NAME = re.compile("How can we (?:improve|overcome|cope with|meet the challenge of) ")
-MANY_GROUPS = 6
-# A name is an everyday phrase if more than this many papers use it for each that calls it a problem.
-EVERYDAY = 3
-
-
-@dataclass(frozen=True)
-class Seed:
-    """A statement that could word a problem."""
-
-    raisers: np.ndarray
-    clarity: float
-    stands_alone: bool
+# The clarity that a wording needs. It needs more if only one group raises it, or if it has only a name, since "the
+# Cauchy problem" looks just like "the sign problem".
+CLEAR, IF_ALONE, IF_NAMED = 0.4, 0.55, 0.5
+# A trouble that so many statements call by one name, of several words, is clear enough.
+MANY_NAMERS = 10
+# The chance that a statement must have of raising a problem. Beyond the likeliest few it must have more, since a
+# subject with so many statements has several problems.
+RAISES, FEW, AMONG_MANY = 0.62, 6, 0.72
+# A statement is worth its chance less this to a problem, so that a close fit counts for far more than a loose one.
+LOOSE_FIT = 0.45
+# A wording that fits another problem so well is no problem of its own.
+SAME = 0.85
+# What a wording gains beside its cosine with the problem's centre.
+FOR_CLARITY, FOR_FIT, FOR_BEING_USUAL, FOR_A_MERE_NAME = 0.8, 0.4, 0.1, 0.2
 
 
 @dataclass(frozen=True)
 class Problem:
+    # The statement that words it.
     lead: int
-    statements: Group
     clarity: float
+    # All the statements that raise it, with the chance that each does, and those that fit no other problem better.
+    raisers: np.ndarray
+    chances: np.ndarray
+    statements: Group
 
 
-def group_statements(pool: Pool, past: Searchable) -> list[Problem]:
-    seeds = seeds_in(pool, past)
-    return [
-        Problem(lead, group, seeds[lead].clarity)
-        for lead, group in merged(pool, largest_first(pool, seeds)).items()
-        if (seeds[lead].stands_alone or pool.groups(group) > 1) and not is_said_in_passing(pool, lead, group, past)
-    ]
+def find_candidates(pool: Pool, past: Searchable) -> list[Problem]:
+    """One for each clear wording. They overlap."""
+    return [one for one in with_raisers(pool, clearest_wordings(pool, past)) if is_clear_enough(pool, one)]
 
 
-def is_said_in_passing(pool: Pool, lead: int, group: Group, past: Searchable) -> bool:
-    """A few papers that complain of "short lifetimes" share only two words, unless that is their subject."""
-    if not ONLY_A_NAME.match(pool.questions[lead] or "") or pool.groups(group) >= MANY_GROUPS:
-        return False
-    titled = {pool.papers[row] for row in group if pool.share(pool.subject_of(lead), pool.title_sets[row]) >= VOUCHED}
-    return len(titled) < 2 and len(past.holding(searched_words(pool.texts[lead]))) > EVERYDAY * len(group)
+def group_statements(pool: Pool, candidates: list[Problem]) -> list[Problem]:
+    return [one for one in sharing_out(pool, candidates) if is_clear_enough(pool, one)]
 
 
-def seeds_in(pool: Pool, past: Searchable) -> dict[int, Seed]:
-    clear = {row: clarity for row, clarity in clarities(pool, past).items() if clarity >= CLEAR}
-    seeds = {row: Seed(rows, OF_A_NAME, False) for row, rows in statements_by_name(pool, past).items()}
-    for row, rows in raising(pool, list(clear)).items():
-        is_very_clear = clear[row] >= VERY_CLEAR and not pool.is_guessed[row]
-        seeds[row] = Seed(rows, clear[row], pool.stands_alone[row] or is_very_clear)
-    return {row: seed for row, seed in seeds.items() if seed.stands_alone or is_vouched_for(pool, row, seed.raisers)}
+def is_clear_enough(pool: Pool, problem: Problem) -> bool:
+    if problem.clarity >= IF_ALONE:
+        return True
+    is_named = pool.kinds[problem.lead] == Kind.NAMED
+    return problem.clarity >= (IF_NAMED if is_named else CLEAR) and pool.groups(problem.statements) > 1
 
 
-def is_vouched_for(pool: Pool, seed: int, rows: np.ndarray) -> bool:
-    """Rules misread some sentences. A wording that does not stand alone needs other papers to have its words."""
-    # Two guesses at a subject agree wherever their titles do.
-    if pool.is_guessed[rows].all():
-        return False
-    shares = {pool.papers[row]: pool.share(pool.word_sets[seed], pool.around_sets[row]) for row in rows.tolist()}
-    others = [share for paper, share in shares.items() if paper != pool.papers[seed]]
-    return sum(share >= VOUCHED for share in others) > 1 or max(others, default=0) > 0.999
+def best_worded(pool: Pool, problem: Problem, by_lead: dict[int, Problem]) -> Problem:
+    """By the statement that is typical of the problem, that is clear, and that most of the others raise."""
+    centre = pool.centre(problem.statements)
+    said = Counter((pool.kinds[row], pool.word_sets[row]) for row in problem.statements)
+
+    def merit(one: Problem) -> float:
+        raised = one.chances[np.isin(one.raisers, problem.statements)].sum() / len(problem.statements)
+        usual = math.log(said[pool.kinds[one.lead], pool.word_sets[one.lead]])
+        gains = FOR_CLARITY * one.clarity + FOR_FIT * raised + FOR_BEING_USUAL * usual
+        # "The nature of dark matter" says what is open, and "the dark matter problem" does not.
+        gains *= 1 - (pool.kinds[one.lead] == Kind.NAMED) * FOR_A_MERE_NAME
+        return float(pool.vectors[one.lead] @ centre + gains)
+
+    best = max((by_lead[row] for row in problem.statements if row in by_lead), key=merit)
+    return replace(best, statements=problem.statements)
 
 
-def largest_first(pool: Pool, seeds: dict[int, Seed]) -> dict[int, Group]:
-    """The seed with most statements that are still free goes first, and a clear seed's count for more.
+def clearest_wordings(pool: Pool, past: Searchable) -> dict[int, float]:
+    """For each question that is clear enough, the statement that puts it best, and its clarity."""
+    worded = [row for row, question in enumerate(pool.questions) if question and pool.word_sets[row]]
+    if not worded:
+        return {}
+    rows = pool.rows["question"][worded].to_frame().with_columns(row=pl.Series(worded))
+    has_a_name = np.array([pool.kinds[row] == Kind.TROUBLE and len(pool.subject_of(row)) > 1 for row in worded])
+    is_vouched_for = has_a_name & (rows.select(pl.len().over("question")).to_series() >= MANY_NAMERS).to_numpy()
+    rows = rows.with_columns(clarity=np.maximum(clarities(pool, worded, past), CLEAR * is_vouched_for))
+    rows = rows.filter(pl.col("clarity") >= CLEAR)
+    best = rows.sort("clarity", "row", descending=[True, False]).filter(pl.col("question").is_first_distinct())
+    return dict(best["row", "clarity"].rows())
 
-    The best wording among those statements then takes the ones that raise it.
+
+def with_raisers(pool: Pool, seeds: dict[int, float]) -> list[Problem]:
+    if not seeds:
+        return []
+    others = raising(pool, list(seeds), RAISES).remove(pl.col("seed") == pl.col("row"))
+    is_among_few = pl.col("chance").rank("ordinal", descending=True).over("seed") <= FEW
+    # An event horizon has nothing to do with the horizon problem.
+    named = [row for row, kind in enumerate(pool.kinds) if kind == Kind.NAMED]
+    is_safe = ~pl.col("seed").is_in(named) | pl.col("row").is_in(named)
+    others = others.filter((is_among_few & is_safe) | (pl.col("chance") >= AMONG_MANY))
+    own = pl.DataFrame({"seed": list(seeds), "row": list(seeds)}).with_columns(chance=1.0)
+    found = pl.concat([own, others]).sort("row").group_by("seed", maintain_order=True).agg("row", "chance").sort("seed")
+    return [Problem(seed, seeds[seed], np.array(rows), np.array(chances), rows) for seed, rows, chances in found.rows()]
+
+
+def sharing_out(pool: Pool, candidates: list[Problem]) -> list[Problem]:
+    """One by one, the candidate that adds most becomes a problem, and takes the statements that it fits best.
+
+    So "the origin of cosmic rays" takes all that it can, and then gives up those on the highest energies.
     """
-    is_free, groups = np.ones(len(pool), bool), {}
+    fits, owners = np.full(len(pool), LOOSE_FIT), np.full(len(pool), -1)
 
-    def free(row: int) -> Group:
-        return list(seeds[row].raisers[is_free[seeds[row].raisers]].tolist())
+    def claim(place: int) -> float:
+        one = candidates[place]
+        return float(-np.maximum(one.chances - fits[one.raisers], 0).sum() * one.clarity**2)
 
-    def claim(row: int) -> float:
-        return float(-len(free(row)) * expit(seeds[row].clarity))
-
-    waiting = sorted((claim(row), row) for row in seeds)
+    waiting = sorted((claim(place), place) for place in range(len(candidates)))
     while waiting:
-        claimed, row = heapq.heappop(waiting)
-        if not is_free[row]:
+        claimed, place = heapq.heappop(waiting)
+        one = candidates[place]
+        if fits[one.lead] >= SAME:
             continue
-        if claim(row) == claimed:
-            lead = best_wording(pool, free(row), seeds)
-            groups[lead] = free(lead)
-            is_free[groups[lead]] = False
-        heapq.heappush(waiting, (claim(row), row))
-    return groups
-
-
-def best_wording(pool: Pool, group: Group, seeds: dict[int, Seed]) -> int:
-    """The one that most of the group raise, that is most typical of it, and that is clear and short."""
-    centre, members = pool.centre(group), set(group)
-    asked = {row: {stem(word) for word in pool.texts[row].lower().split()} & ASPECTS.keys() for row in group}
-    alike = Counter(pool.texts[row] for row in group)
-    said = Counter(word for words in asked.values() for word in words)
-
-    def merit(row: int) -> float:
-        question = pool.questions[row] or ""
-        raised = len(members.intersection(seeds[row].raisers.tolist())) / len(group)
-        is_vague = SAYS_LITTLE.match(question) or (
-            pool.kinds[row] in BY_NAME and len(name_in(pool.texts[row])[0].split()) < 2
-        )
-        faults = FOR_A_GUESS * pool.is_guessed[row] + FOR_VAGUENESS * bool(is_vague) + PER_CHARACTER * len(question)
-        # Of "nature" and "progenitors", the word that more of them use.
-        usual = min((said[word] for word in asked[row]), default=len(group) / 4) / len(group)
-        if pool.kinds[row] in BY_NAME:
-            usual = alike[pool.texts[row]] / len(group)
-        return float(pool.vectors[row] @ centre + 0.8 * raised + 0.2 * usual + 0.05 * seeds[row].clarity - faults)
-
-    return max((row for row in group if row in seeds), key=merit)
-
-
-def merged(pool: Pool, groups: dict[int, Group]) -> dict[int, Group]:
-    """Each group joins the likest larger one with which it shares a word, if that is like enough."""
-    kept, leads = list[Group](), list[int]()
-    centres = np.empty((len(groups), pool.vectors.shape[1]), np.float32)
-    with_word = defaultdict[int, list[int]](list)
-    for lead in sorted(groups, key=lambda lead: (-len(groups[lead]), lead)):
-        centre = pool.centre(groups[lead])
-        others = np.array(sorted({other for word in pool.word_sets[lead] for other in with_word[word]}), int)
-        cosines = centres[others] @ centre
-        likeness = {
-            others[place]: likeness_of(pool, lead, leads[others[place]], cosines[place])
-            for place in np.flatnonzero(cosines >= WITH_SAME_SUBJECT)
-        }
-        if likeness and max(likeness.values()) >= SAME_PROBLEM:
-            kept[max(likeness, key=likeness.__getitem__)] += groups[lead]
+        if claim(place) != claimed:
+            heapq.heappush(waiting, (claim(place), place))
             continue
-        for word in pool.word_sets[lead]:
-            with_word[word].append(len(kept))
-        centres[len(kept)] = centre
-        leads.append(lead)
-        kept.append(list(groups[lead]))
-    return {lead: sorted(group) for lead, group in zip(leads, kept, strict=True)}
-
-
-def likeness_of(pool: Pool, lead: int, other: int, cosine: float) -> float:
-    words, others = pool.word_sets[lead], pool.word_sets[other]
-    if words - pool.generic == others - pool.generic and not (words ^ others) & pool.aspects:
-        return SAME_PROBLEM + cosine
-    if {pool.kinds[lead], pool.kinds[other]} <= BY_NAME and cosine >= SAME_TROUBLE:
-        return SAME_PROBLEM + cosine
-    if (words ^ others) & (pool.contrasts | pool.aspects) or not {
-        pool.rarest(lead),
-        pool.rarest(other),
-    } <= words & others:
-        return 0
-    return cosine + WORDS_COUNT * pool.share(words | others, words & others)
+        is_better = one.chances > fits[one.raisers]
+        fits[one.raisers[is_better]], owners[one.raisers[is_better]] = one.chances[is_better], place
+    return [
+        replace(one, statements=one.raisers[owners[one.raisers] == place].tolist())
+        for place, one in enumerate(candidates)
+        if owners[one.lead] == place
+    ]

@@ -1,95 +1,112 @@
 """Which statements raise the question that another one puts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from scipy import sparse
+from scipy.special import expit
 
+from qforecast_assets.forecasting.questions.abbreviations import searched_words
+from qforecast_assets.forecasting.questions.open_questions.words import stems_of
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
-from qforecast_assets.forecasting.questions.problems.key_words import word_pairs
 from qforecast_assets.forecasting.questions.problems.pool import Pool
+from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME, IS_SHORT, name_in
+from qforecast_assets.forecasting.questions.problems.weights import RAISING, log_odds, weights_of
 
-# Shares are of a text's key words, weighed by their rarity. Two statements are compared only if they share this much,
-# and have this cosine.
-WORTH_COMPARING, NOT_UNLIKE = 0.5, 0.45
-# A statement is near a question if their cosine reaches this, with what it gains for the share of the subject in its
-# own sentence, and what it loses for asking about another aspect.
-NEAR, FOR_THE_SUBJECT, FOR_ANOTHER_ASPECT = 0.76, 0.15, -0.12
-# Where more are near, the subject has many problems. Then only the words can tell them apart, or far more nearness.
-FEW, VERY_NEAR = 5, 0.9
-# The share of a question's subject that names it, the cosine that a statement needs with that, and without it.
-WHOLE_SUBJECT, WITH_SAME_WORDS, PARAPHRASE = 0.85, 0.6, 0.85
-# How near a statement must be if it names the whole of a task.
-NEAR_A_TASK = 0.66
-# How much of a statement's own subject must be in the question, if its rarest word is, and if not.
-MOSTLY, NEARLY_ALL = 0.45, 0.7
-TASKS = {Kind.HARD, Kind.FAILING}
-SEEDS_AT_ONCE = 256
+# A statement is compared with a question if its sentence and title have this share of the question's key words,
+# weighed by their rarity. Unless they have all, their cosine plus some of that share must also reach NEAR.
+WORTH_COMPARING, ALL, NEAR, WORDS_COUNT = 0.4, 0.999, 0.72, 0.35
+SEEDS_AT_ONCE, PAIRS_AT_ONCE = 256, 20_000
 
 
-def raising(pool: Pool, seeds: Sequence[int]) -> dict[int, np.ndarray]:
-    """For each seed, the statements that raise its question, itself among them."""
-    return {seed: raisers_of(pool, seed, rows) for seed, rows in zip(seeds, comparable(pool, seeds), strict=True)}
-
-
-def raisers_of(pool: Pool, seed: int, rows: np.ndarray) -> np.ndarray:
-    cosines = pool.vectors[rows] @ pool.vectors[seed]
-    # That a task is hard does not make it costly.
-    if pool.kinds[seed] == Kind.COSTLY:
-        cosines *= [pool.kinds[row] == Kind.COSTLY for row in rows.tolist()]
-    # Neither its rarest word nor one such as "short" or "early" may be missing.
-    needed = pool.word_sets[seed] & pool.contrasts | {pool.rarest(seed)}
-    alike = zip(rows[cosines >= NOT_UNLIKE].tolist(), cosines[cosines >= NOT_UNLIKE].tolist(), strict=True)
-    possible = {row: cosine for row, cosine in alike if needed <= pool.around_sets[row] and pool.word_sets[row]}
-    same = {seed, *(row for row, cosine in possible.items() if says_the_same(pool, seed, row, cosine))}
-    nearnesses = {row: nearness(pool, seed, row, cosine) for row, cosine in possible.items()}
-    near = {row for row in possible if nearnesses[row] >= NEAR}
-    if len(near) > FEW:
-        near = {row for row in near if nearnesses[row] >= VERY_NEAR}
-    return np.array(sorted(same | near if len(same | near) <= FEW else same))
-
-
-def comparable(pool: Pool, seeds: Sequence[int]) -> Iterator[np.ndarray]:
-    """For each seed, the statements whose sentence and title have enough of its words."""
+def raising(pool: Pool, seeds: Sequence[int], least: float) -> pl.DataFrame:
+    """A row for each `seed` and each statement, `row`, whose `chance` of raising its question is at least so much."""
+    found = []
+    needed = {seed: {pool.rarest(seed)} if pool.asks_what_is_so(seed) else set() for seed in seeds}
     holders = pool.words_around.T.tocsr()
     for start in range(0, len(seeds), SEEDS_AT_ONCE):
-        shared = sparse.csr_array(pool.word_shares[seeds[start : start + SEEDS_AT_ONCE]] @ holders)
-        for begin, end in zip(shared.indptr, shared.indptr[1:], strict=False):
-            yield shared.indices[begin:end][shared.data[begin:end] >= WORTH_COMPARING]
+        some = np.array(seeds[start : start + SEEDS_AT_ONCE])
+        shared = sparse.coo_array(pool.word_shares[some] @ holders)
+        pairs = pl.DataFrame({"seed": some[shared.row], "row": shared.col.astype(int), "share": shared.data})
+        for part in pairs.filter(pl.col("share") >= WORTH_COMPARING).iter_slices(PAIRS_AT_ONCE):
+            cosines = dots(pool.vectors, part["seed"].to_numpy(), part["row"].to_numpy())
+            part = part.filter((part["share"] * WORDS_COUNT + cosines >= NEAR) | (part["share"] >= ALL))
+            part = part.filter([needed[seed] <= pool.around_sets[row] for seed, row in part["seed", "row"].iter_rows()])
+            chance = chances_of_raising(pool, part["seed"].to_numpy(), part["row"].to_numpy())
+            found.append(part.select("seed", "row", chance=chance).filter(pl.col("chance") >= least))
+    return pl.concat(found).sort("seed", "row")
 
 
-def nearness(pool: Pool, seed: int, row: int, cosine: float) -> float:
-    said = pool.sentence_sets[row]
-    return (
-        cosine
-        + FOR_THE_SUBJECT * pool.share(pool.subject_of(seed), said)
-        + FOR_ANOTHER_ASPECT * bool(pool.word_sets[seed] & pool.aspects - pool.word_sets[row] - said)
-    )
+def chances_of_raising(pool: Pool, seeds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.asarray(expit(log_odds(weights_of(RAISING, pool), raising_measures(pool, seeds, rows))))
 
 
-def says_the_same(pool: Pool, seed: int, row: int, cosine: float) -> bool:
-    words, others, around = pool.word_sets[seed], pool.word_sets[row], pool.around_sets[row]
-    subject, asked = pool.subject_of(seed), words & pool.aspects
-    if len(words) > 1 and f" {pool.own_words[seed]} " in f" {pool.sentence_words[row]} ":
-        return True
-    is_named = pool.share(subject, around) >= WHOLE_SUBJECT and keeps_names_whole(pool, seed, row)
-    # Whatever is hard about a task is a part of it.
-    if (
-        subject <= around
-        and is_named
-        and pool.kinds[seed] in TASKS
-        and (pool.questions[seed] or "").startswith("How can")
-    ):
-        return asked - pool.building <= around and nearness(pool, seed, row, cosine) >= NEAR_A_TASK
-    # But a thing has many unknowns: the origin of surges is not the origin of the noise that surges make.
-    if not asked | {pool.rarest(seed)} <= others | pool.sentence_sets[row] or (others - words) & pool.contrasts:
-        return False
-    is_focused = pool.share(pool.subject_of(row), subject) >= (MOSTLY if pool.rarest(row) in words else NEARLY_ALL)
-    return is_focused and cosine >= (WITH_SAME_WORDS if is_named else PARAPHRASE)
+def dots(vectors: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.asarray(np.vecdot(vectors[ones], vectors[others]))
 
 
-def keeps_names_whole(pool: Pool, seed: int, row: int) -> bool:
-    """ "Black holes of stellar mass" are not "the mass of black holes in stellar systems"."""
-    pairs, around = word_pairs(pool.texts[seed]), f" {pool.in_order[row]} "
-    apart = sum(f" {one} " in around and f" {one} {other} " not in around for one, other in pairs)
-    return 2 * apart <= len(pairs)
+def says_verbatim(pool: Pool, seeds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    holders = {seed: set(pool.sentence_index.holding(searched_words(pool.texts[seed])).tolist()) for seed in set(seeds)}
+    return np.array([row in holders[seed] for seed, row in zip(seeds.tolist(), rows.tolist(), strict=True)], bool)
+
+
+def raising_measures(pool: Pool, seeds: np.ndarray, rows: np.ndarray) -> pl.DataFrame:
+    asked, subjects = pool.word_shares[seeds], pool.subject_shares[seeds]
+    texts, sentences, around = pool.words[rows], pool.in_sentence[rows], pool.words_around[rows]
+
+    def held(shares: sparse.csr_array, words: sparse.csr_array) -> np.ndarray:
+        return np.asarray(shares.multiply(words).sum(axis=1))
+
+    def lacks(kind: frozenset[int], words: sparse.csr_array) -> np.ndarray:
+        columns = sorted(kind)
+        return held(asked[:, columns], words[:, columns]) < asked[:, columns].sum(axis=1) * ALL
+
+    ones, others = pool.rows["kind", "question"][seeds], pool.rows["kind", "sentence"][rows]
+    is_whole, is_trouble = held(asked, sentences) >= ALL, ones["kind"].is_in(list(BY_NAME)).to_numpy()
+    is_task = ones["question"].str.starts_with("How can").to_numpy() & ~is_trouble
+    distinct, places = np.unique(seeds, return_inverse=True)
+    is_shortage = np.array([name_in(pool.texts[seed])[1] for seed in distinct], bool)[places]
+    breadth = np.log1p([pool.count_with(pool.subject_of(seed)) if pool.word_sets[seed] else 0 for seed in distinct])[
+        places
+    ]
+    fillers = np.array([len(set(stems_of(pool.texts[seed]))) - len(pool.word_sets[seed]) for seed in distinct])[places]
+    is_puzzle, is_verbatim = (ones["kind"] == Kind.NAMED).to_numpy(), says_verbatim(pool, seeds, rows)
+    cosines = dots(pool.vectors, seeds, rows)
+    measures = {
+        **{f"is {kind}": others["kind"] == kind for kind in Kind},
+        "same kind": ones["kind"] == others["kind"],
+        "asks of a trouble": is_trouble,
+        "asks of a task": is_task,
+        "asks of a puzzle": is_puzzle,
+        "breadth": breadth,
+        "one key word": np.diff(asked.indptr) == 1,
+        "verbatim": is_verbatim,
+        # "Lithium" is no trouble, and "the lithium problem" is.
+        "verbatim for a puzzle": is_verbatim & is_puzzle,
+        "other words unless verbatim": np.clip(fillers, 0, 3) * ~is_verbatim,
+        "breadth for an unknown": breadth * ~(is_task | is_trouble),
+        "breadth unless verbatim": breadth * ~is_verbatim,
+        "breadth for a puzzle unless verbatim": breadth * (is_puzzle & ~is_verbatim),
+        "cosine": cosines,
+        "cosine for a task": cosines * is_task,
+        "cosine from average": dots(pool.vectors_from_average, seeds, rows),
+        "cosine of words around": held(pool.unit_words[seeds], pool.unit_words[rows]),
+        "words around": held(asked, around),
+        "words in sentence for a trouble": held(asked, sentences) * is_trouble,
+        "all words in sentence": is_whole,
+        "all words in text": held(asked, texts) >= ALL,
+        "words in order": [
+            whole and f" {pool.own_words[seed]} " in f" {pool.sentence_words[row]} "
+            for whole, seed, row in zip(is_whole.tolist(), seeds.tolist(), rows.tolist(), strict=True)
+        ],
+        "subject in sentence": held(subjects, sentences),
+        "subject in text": held(subjects, texts),
+        "its words in question": held(pool.word_shares[rows], pool.words[seeds]),
+        "key words": np.minimum(np.diff(asked.indptr), 8),
+        "lacks the aspect": lacks(pool.aspects, sparse.csr_array((texts + sentences).sign())),
+        # Such as "short" or "early".
+        "lacks a contrast": lacks(pool.contrasts, around),
+        "lacks the shortage": is_shortage & ~others["sentence"].str.contains(IS_SHORT).to_numpy(),
+    }
+    return pl.DataFrame(measures)

@@ -10,18 +10,22 @@ from typing import Self
 import numpy as np
 import polars as pl
 from scipy import sparse
+from scipy.sparse.linalg import norm
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.open_questions.words import CONTRASTS
 from qforecast_assets.forecasting.questions.problems.key_words import ASKED_ABOUT, GENERIC, key_words
 from qforecast_assets.forecasting.questions.screening import names_year_after
+from qforecast_assets.literature.embeddings.embedder import unit
 from qforecast_assets.literature.papers.authors import count_groups, names_in
+from qforecast_assets.literature.queries.index import WordIndex
 from qforecast_assets.literature.queries.search import Searchable
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 # Rows of a pool.
 Group = list[int]
 WORD_COLUMNS = "words", "sentence_words", "title_words"
+TINY = 1e-4
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,23 @@ class Pool:
     @cached_property
     def word_shares(self) -> sparse.csr_array:
         """Each word's share of its text, by rarity."""
-        weighed = sparse.csr_array(self.words * self.rarity)
-        return sparse.csr_array(sparse.diags_array(1 / np.maximum(weighed.sum(axis=1), 1e-6)) @ weighed)
+        return scaled(self.words * self.rarity, 1)
+
+    @cached_property
+    def subject_shares(self) -> sparse.csr_array:
+        """The same, with next to no weight for a word that names no subject."""
+        weights = self.rarity.copy()
+        weights[sorted(self.aspects | self.generic)] *= TINY
+        return scaled(self.words * weights, 1)
+
+    @cached_property
+    def unit_words(self) -> sparse.csr_array:
+        return scaled(self.words_around * self.rarity, 2)
+
+    @cached_property
+    def vectors_from_average(self) -> np.ndarray:
+        """In a narrow field all statements are much alike, until what they all share is taken away."""
+        return unit(self.vectors - self.vectors.mean(axis=0))
 
     @cached_property
     def papers(self) -> np.ndarray:
@@ -84,8 +103,12 @@ class Pool:
         return self.rows["text"].to_list()
 
     @cached_property
-    def in_order(self) -> list[str]:
-        return self.rows.select(pl.concat_str(WORD_COLUMNS, separator=" ")).to_series().to_list()
+    def sentences(self) -> list[str]:
+        return self.rows["sentence"].to_list()
+
+    @cached_property
+    def sentence_index(self) -> WordIndex:
+        return WordIndex.of(self.rows.select(title="sentence", abstract=pl.lit("")))
 
     @cached_property
     def own_words(self) -> list[str]:
@@ -162,6 +185,10 @@ class Pool:
         """The word that says most about its subject."""
         return max(sorted(self.subject_of(row)), key=self.rarities.__getitem__)
 
+    def asks_what_is_so(self, row: int) -> bool:
+        """And not how to do something. One word then changes the question: the origin of this, or of that."""
+        return not (self.questions[row] or "").startswith("How can")
+
     def count_with(self, words: Set[int]) -> int:
         return len(frozenset.intersection(*sorted((self.holders[word] for word in words), key=len)))
 
@@ -179,6 +206,12 @@ class Pool:
     def groups(self, members: Sequence[int]) -> int:
         """How many independent groups of authors make these statements."""
         return count_groups(list({self.papers[row]: self.authors[row] for row in members}.values()))
+
+
+def scaled(matrix: sparse.sparray, order: int) -> sparse.csr_array:
+    """So that each row has a norm of one."""
+    lengths = np.maximum(norm(sparse.csr_array(matrix), order, axis=1), TINY**2)
+    return sparse.csr_array(sparse.diags_array(1 / lengths) @ matrix)
 
 
 def rows_as_sets(matrix: sparse.csr_array) -> list[frozenset[int]]:

@@ -22,6 +22,7 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     stem,
 )
 from qforecast_assets.forecasting.questions.problems.key_words import is_generic, key_word
+from qforecast_assets.forecasting.questions.problems.matches import Matches
 from qforecast_assets.forecasting.questions.problems.precision import Matter, Part
 from qforecast_assets.forecasting.questions.problems.troubles import name_in
 from qforecast_assets.literature.queries.query import Query
@@ -30,14 +31,16 @@ from qforecast_assets.literature.queries.query import Query
 ENOUGH, FEWEST = 40, 10
 # The count leaves out up to so many of a problem's own papers, and of more only one.
 FEW_SOURCES = 4
-# Below this precision, no forecast is better than one about another subject.
-PRECISE = 0.48
+# So many queries, of those whose words promise this precision, are tried on the papers.
+TRIED, PROMISING = 6, 0.25
+# Below this share of papers on the subject, no forecast is better than one about another subject.
+ON_SUBJECT = 0.6
 # What a query gains beside its precision.
 FOR_ENOUGH, FOR_FINDING_ANY = 0.12, 0.25
 NEARLY_ALL = 0.7
 LONGEST_PHRASE, MOST_PARTS, MOST_CANDIDATES, MOST_ALTERNATIVES = 5, 4, 24, 5
 # "Coronal heating" can stand for its problem if no more than this many papers hold it for each that raises that.
-PAPERS_A_STATEMENT = 6
+PAPERS_A_STATEMENT, PAPERS_IF_RARE = 6, 12
 SHORT_OF = "lack of {}", "lack {}", "scarcity of {}", "{} scarcity", "limited {}", "insufficient {}", "{} is scarce"
 JOINED = "{0} of {1}", "{0} of the {1}", "{0} {1}", "{1} {0}"
 # Any paper may use these, whatever it asks.
@@ -50,7 +53,7 @@ Choice = tuple[tuple[Part, ...], BitMap]
 
 class QueryWriter:
     def __init__(self, names: Synonyms) -> None:
-        self.names = names
+        self.names, self.matches = names, Matches(names.past)
         self.holders_by_phrase: dict[str, BitMap] = {}
 
     def holders(self, forms: Sequence[str]) -> BitMap:
@@ -64,7 +67,7 @@ class QueryWriter:
         counts = {form: len(self.holders([form])) for form in forms}
         return sorted(filter(counts.get, counts), key=lambda form: -counts[form])
 
-    def for_trouble(self, texts: Sequence[str], papers: int) -> Query:
+    def for_trouble(self, texts: Sequence[str], sources: np.ndarray) -> Query:
         """From what each statement calls it, the lead's first."""
         counts = Counter(text.lower() for text in texts)
         usual = sorted(dict.fromkeys(texts), key=lambda text: -counts[text.lower()])
@@ -72,14 +75,21 @@ class QueryWriter:
         forms: list[str] = []
         for text in [texts[0], *(text for text in usual if counts[text.lower()] > 1 and " " in text)]:
             name, is_short_of_it = name_in(text)
-            is_enough = re.search("[ /]", name) and len(self.holders([name])) <= PAPERS_A_STATEMENT * papers
             if is_short_of_it == is_shortage:
-                forms += self.names.forms(name if is_shortage or is_enough else text)
+                forms += self.names.forms(name if is_shortage or self.is_enough(name, text, sources) else text)
         if is_shortage:
             forms = self.commonest([short.format(form) for form in forms for short in SHORT_OF]) or [texts[0]]
         # A name that holds a shorter one finds nothing more.
         needed = [form for form in forms if not any(form != other and f" {other} " in f" {form} " for other in forms)]
         return Query.of(distinct(needed)[: 2 * MOST_ALTERNATIVES])
+
+    def is_enough(self, name: str, text: str, sources: np.ndarray) -> bool:
+        """Whether "coronal heating" can stand for "the coronal heating problem"."""
+        if name == text or (re.search("[ /]", name) and len(self.holders([name])) <= PAPERS_A_STATEMENT * len(sources)):
+            return True
+        # Few write "the hallucination problem" once the word alone says as much.
+        is_rare = len(self.holders([text])) <= FEWEST and len(self.holders([name])) <= PAPERS_IF_RARE * len(sources)
+        return is_rare and self.matches.on_subject(text, {Query.of(name): 1.0}, sources)[0] >= ON_SUBJECT
 
     def for_matter(self, text: str, statements: Sequence[str], sources: np.ndarray) -> Query | None:
         """None if the text has no word that names a subject."""
@@ -102,18 +112,22 @@ class QueryWriter:
             precision = matter.precision(chosen, holding, min(PAPERS_A_STATEMENT * raisers / (others + 1), 1))
             if not is_counted(matches):
                 return False, precision + FOR_FINDING_ANY * (others > 0)
-            return (True, precision + FOR_ENOUGH * min(others / ENOUGH, 1)) if precision >= PRECISE else (False, 0)
+            return True, precision + FOR_ENOUGH * min(others / ENOUGH, 1)
 
         parts = fullest(list(self.phrases(matter, words)))
         parts = sorted([*parts, *self.with_aspects(matter, words, parts)], key=lambda part: part.first)
         choices = [choice for choice in apart(parts[:MOST_CANDIDATES]) if is_sound(choice[0])]
-        if not choices:
-            return None
-        best = max(choices, key=merit)
-        if is_counted(best[1]) and not merit(best)[0]:
-            # Every shorter query would get a forecast about something else.
-            return Query.of(" ".join(matter.tokens[matter.telling[0] :]))
-        return Query.of(*(part.forms for part in best[0]))
+        merits = [merit(choice) for choice in choices]
+        best_first = sorted(range(len(choices)), key=merits.__getitem__, reverse=True)
+        places = [place for place in best_first[:TRIED] if merits[place] >= (True, PROMISING)]
+        if tried := {as_query(choices[place]): merits[place][1] for place in places}:
+            shares = self.matches.on_subject(text, tried, sources)
+            if shares.max() >= ON_SUBJECT:
+                return list(tried)[shares.argmax()]
+        if uncounted := [choices[place] for place in best_first if not merits[place][0]]:
+            return as_query(uncounted[0])
+        # Every shorter query would get a forecast about something else.
+        return Query.of(" ".join(matter.tokens[matter.telling[0] :])) if choices else None
 
     def phrases(self, matter: Matter, words: dict[int, tuple[str, ...]]) -> Iterator[Part]:
         tokens = matter.tokens
@@ -150,6 +164,10 @@ class QueryWriter:
         if aspect := ASPECTS.get(stem(word.lower())):
             forms += [other for other in usual if key_word(other) == aspect and not ASKS_NOTHING.fullmatch(other)]
         return distinct([word, *(form for form in forms if self.holders([form]))])[:MOST_ALTERNATIVES]
+
+
+def as_query(choice: Choice) -> Query:
+    return Query.of(*(part.forms for part in choice[0]))
 
 
 def as_set(positions: np.ndarray) -> BitMap:

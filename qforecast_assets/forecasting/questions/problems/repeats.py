@@ -1,100 +1,126 @@
 """Problems that say again, in other words or more narrowly, what a larger one says."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 from scipy import sparse
-from scipy.sparse.linalg import norm
+from scipy.special import expit
 
 from qforecast_assets.forecasting.questions.problems.grouping import Problem
-from qforecast_assets.forecasting.questions.problems.pool import Pool
+from qforecast_assets.forecasting.questions.problems.likeness import chances_of_raising, dots
+from qforecast_assets.forecasting.questions.problems.pool import Pool, scaled
 from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
+from qforecast_assets.forecasting.questions.problems.weights import REPEATING, log_odds, weights_of
+from qforecast_assets.literature.embeddings.embedder import unit
 
-# What the likeness of two problems must reach if one holds the other's name, if the larger one's query finds most of
-# the other's papers, if either asks what is so, and otherwise.
-IF_NAMED, IF_FOUND, IF_UNKNOWNS, ALIKE = 0.2, 0.38, 0.53, 0.46
-# So many statements make a problem of their own, however like another it is.
-ITS_OWN = 30
-MOST_PAPERS, FEW_PAPERS = 0.6, 3
-# A broad problem gives way to a narrower one that has this share of its statements, and this many.
-NEARLY_AS_LARGE, LARGE = 0.33, 5
-# Two problems have one subject if this share of the statements of one use this much of the other's words.
-USES_ITS_WORD, MOST_OF_A_SUBJECT = 0.25, 0.65
-TINY = 1e-6
+# With this chance of being a repeat a problem is dropped, and with that its statements go to the one that it repeats.
+DROPPED, JOINED = 0.27, 0.45
+# One with so few statements needs less to be dropped, if either's wording may well raise the other.
+LONE, IF_A_CASE, RAISES_THE_OTHER = 2, 0.1, 0.52
+# One with so many statements is too much to lose on a suspicion.
+ITS_OWN = 8
+# A problem is compared with so many larger ones, if its cosine with them reaches this.
+NEAREST, NOT_UNLIKE = 8, 0.3
+PROBLEMS_AT_ONCE = 500
+# Two problems are one if their key words have so many first letters in common, as "sparsity" and "sparseness" have.
+ROOT = 5
 
 
-def without_repeats(pool: Pool, problems: Sequence[Problem], matches: sparse.csr_array) -> list[int]:
-    """The places of those that stay. They come largest first, and `matches` has the papers that each query finds."""
-    if not problems:
-        return []
-    likenesses = likenesses_of(pool, problems)
-    found = np.split(matches.indices, matches.indptr[1:-1])
-    is_kept, counted = np.zeros(len(problems), bool), set[bytes]()
+def without_repeats(pool: Pool, problems: Sequence[Problem]) -> list[Problem]:
+    """They come largest first."""
+    likely = likely_repeats(pool, problems)
+    kept: dict[int, Problem] = {}
     for place, problem in enumerate(problems):
-        # Two problems for which the same papers are counted are one, whatever their words.
-        if (papers := found[place]).size > FEW_PAPERS and papers.tobytes() in counted:
-            continue
-        likeness = likenesses[place, :place]
-        repeated = [
-            earlier
-            for earlier in np.flatnonzero(is_kept[:place] & (likeness >= IF_NAMED)).tolist()
-            if repeats(pool, problem, problems[earlier], likeness[earlier], found[earlier])
-        ]
-        if all(gives_way(pool, problems[earlier], problem) for earlier in repeated):
-            is_kept[repeated], is_kept[place] = False, True
-            counted.add(papers.tobytes())
-    return list(np.flatnonzero(is_kept).tolist())
+        chance, earlier = max((pair for pair in likely[place] if pair[1] in kept), default=(0.0, place))
+        if chance >= JOINED:
+            kept[earlier] = replace(kept[earlier], statements=sorted(kept[earlier].statements + problem.statements))
+        elif not chance or len(problem.statements) >= ITS_OWN:
+            kept[place] = problem
+    return list(kept.values())
 
 
-def likenesses_of(pool: Pool, problems: Sequence[Problem]) -> np.ndarray:
-    """For each pair, the mean of three cosines: of their wordings, their statements, and the words around those."""
-    members = [*(problem.statements for problem in problems), range(len(pool))]
-    weights = np.concatenate([np.full(len(rows), 1 / len(rows)) for rows in members])
-    mean_of = sparse.csr_array((weights, np.concatenate(members), np.cumsum([0, *map(len, members)])))
-    words = sparse.csr_array(pool.words_around * pool.rarity)
-    words = mean_of @ sparse.diags_array(1 / np.maximum(norm(words, axis=1), TINY)) @ words
-    centres = mean_of @ pool.vectors
-    wordings = np.vstack([pool.vectors[[problem.lead for problem in problems]], centres[-1]])
-    products = wordings @ wordings.T, centres @ centres.T, (words @ words.T).toarray()
-    return np.asarray(sum(map(cosines_from_average, products))) / len(products)
+def likely_repeats(pool: Pool, problems: Sequence[Problem]) -> dict[int, list[tuple[float, int]]]:
+    """For each place, the earlier ones that it may repeat, each after the chance that it does."""
+    likely, first_with = defaultdict[int, list[tuple[float, int]]](list), dict[frozenset[str], int]()
+    for place, problem in enumerate(problems):
+        roots = frozenset(pool.vocabulary[word][:ROOT] for word in pool.word_sets[problem.lead])
+        if first_with.setdefault(roots, place) != place:
+            likely[place].append((1.0, first_with[roots]))
+    laters, earliers = pairs_to_compare(pool, problems)
+    if not len(laters):
+        return likely
+    measures = repeating_measures(pool, problems, laters, earliers)
+    chances = expit(log_odds(weights_of(REPEATING, pool), measures))
+    is_lone = np.array([len(problems[later].statements) <= LONE for later in laters])
+    is_a_case = is_lone & (measures["more raising"].to_numpy() >= RAISES_THE_OTHER) & (chances >= IF_A_CASE)
+    for pair in np.flatnonzero((chances >= DROPPED) | is_a_case):
+        if not are_of_two_things(pool, problems[laters[pair]], problems[earliers[pair]]):
+            likely[laters[pair]].append((chances[pair], earliers[pair]))
+    return likely
 
 
-def cosines_from_average(products: np.ndarray) -> np.ndarray:
-    """In a narrow field all problems are much alike, so they are seen from its average, which is the last row."""
-    centred = products[:-1, :-1] - products[:-1, -1:] - products[-1:, :-1] + products[-1, -1]
-    lengths = np.sqrt(np.maximum(centred.diagonal(), TINY))
-    return np.asarray(centred / np.outer(lengths, lengths))
-
-
-def repeats(pool: Pool, problem: Problem, earlier: Problem, likeness: float, found: np.ndarray) -> bool:
-    asked, asked_earlier = (pool.word_sets[one.lead] & pool.aspects for one in (problem, earlier))
-    if asked and asked_earlier and not asked & asked_earlier:
-        return False
-    name = pool.word_sets[earlier.lead] - pool.generic
-    if pool.kinds[earlier.lead] in BY_NAME and len(name) > 1 and name <= pool.word_sets[problem.lead]:
-        return True
-    # A subject has many unknowns, so those must be more alike than two tasks or troubles.
-    are_unknowns = not all((pool.questions[one.lead] or "").startswith("How can") for one in (problem, earlier))
-    if likeness < (IF_UNKNOWNS if are_unknowns else IF_FOUND):
-        return False
-    if np.isin(pool.papers[problem.statements], found).mean() > MOST_PAPERS:
-        return True
-    if not are_unknowns:
-        return likeness >= ALIKE and len(problem.statements) < ITS_OWN
-    # Two kinds of supernova are much alike, but the papers on one seldom name the other.
-    return names_subject_of(pool, problem, earlier) or names_subject_of(pool, earlier, problem)
-
-
-def names_subject_of(pool: Pool, problem: Problem, other: Problem) -> bool:
-    subject, often = pool.subject_of(other.lead), USES_ITS_WORD * len(problem.statements)
-    used = {word for word in subject if len(pool.holders[word].intersection(problem.statements)) >= often}
-    return pool.share(subject, used) >= MOST_OF_A_SUBJECT
-
-
-def gives_way(pool: Pool, broad: Problem, narrow: Problem) -> bool:
-    is_large = len(narrow.statements) >= max(NEARLY_AS_LARGE * len(broad.statements), LARGE)
-    return (
-        is_large
-        and pool.kinds[broad.lead] not in BY_NAME
-        and pool.subject_of(broad.lead) < pool.subject_of(narrow.lead)
+def are_of_two_things(pool: Pool, one: Problem, other: Problem) -> bool:
+    """Two kinds of supernova are much alike, but the papers on one do not name the other."""
+    return all(
+        pool.asks_what_is_so(asking.lead) and pool.holders[pool.rarest(asking.lead)].isdisjoint(rest.raisers.tolist())
+        for asking, rest in ((one, other), (other, one))
     )
+
+
+def members_of(pool: Pool, problems: Sequence[Problem]) -> sparse.csr_array:
+    """A row for each problem, with 1 for each statement that raises it."""
+    starts = np.cumsum([0, *(len(problem.raisers) for problem in problems)])
+    rows = [row for problem in problems for row in problem.raisers]
+    return sparse.csr_array((np.ones(len(rows), np.float32), rows, starts), (len(problems), len(pool)))
+
+
+def pairs_to_compare(pool: Pool, problems: Sequence[Problem]) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the later problem of each pair, and of the earlier."""
+    vectors = pool.vectors_from_average
+    centres = unit(unit(members_of(pool, problems) @ vectors) + vectors[[problem.lead for problem in problems]])
+    pairs = [np.empty((2, 0), int)]
+    for start in range(0, len(problems), PROBLEMS_AT_ONCE):
+        end = start + PROBLEMS_AT_ONCE
+        cosines = np.tril(centres[start:end] @ centres[:end].T, start - 1)
+        nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :NEAREST]
+        places, ranks = np.nonzero(np.take_along_axis(cosines, nearest, axis=1) >= NOT_UNLIKE)
+        pairs.append(np.array([start + places, nearest[places, ranks]]))
+    laters, earliers = np.hstack(pairs)
+    return laters, earliers
+
+
+def repeating_measures(pool: Pool, problems: Sequence[Problem], ones: np.ndarray, others: np.ndarray) -> pl.DataFrame:
+    members, leads = members_of(pool, problems), np.array([problem.lead for problem in problems])
+    words, sizes = scaled(members @ pool.unit_words, 2), members.sum(axis=1)
+    pairs = list(zip(leads[ones].tolist(), leads[others].tolist(), strict=True))
+
+    def both_ways(name: str, there: np.ndarray, back: np.ndarray) -> dict[str, np.ndarray]:
+        return {f"less {name}": np.minimum(there, back), f"more {name}": np.maximum(there, back)}
+
+    def share_held(shares: sparse.csr_array, asking: np.ndarray, holding: np.ndarray) -> np.ndarray:
+        return np.asarray(shares[leads[asking]].multiply(pool.words[leads[holding]]).sum(axis=1))
+
+    def differ_in(kind: frozenset[int]) -> list[bool]:
+        return [bool((pool.word_sets[one] ^ pool.word_sets[other]) & kind) for one, other in pairs]
+
+    ways = (ones, others), (others, ones)
+    measures = {
+        "cosine of wordings": dots(pool.vectors, leads[ones], leads[others]),
+        "cosine of wordings from average": dots(pool.vectors_from_average, leads[ones], leads[others]),
+        "cosine of statements": dots(unit(members @ pool.vectors_from_average), ones, others),
+        "cosine of words around": words[ones].multiply(words[others]).sum(axis=1),
+        "shared statements": members[ones].multiply(members[others]).sum(axis=1)
+        / np.minimum(sizes[ones], sizes[others]),
+        **both_ways("statements", np.log(sizes[ones]), np.log(sizes[others])),
+        **both_ways("raising", *(chances_of_raising(pool, leads[one], leads[other]) for one, other in ways)),
+        **both_ways("words held", *(share_held(pool.word_shares, *way) for way in ways)),
+        **both_ways("subject held", *(share_held(pool.subject_shares, *way) for way in ways)),
+        "differ in aspect": differ_in(pool.aspects),
+        "differ in contrast": differ_in(pool.contrasts),
+        "troubles": [sum(pool.kinds[lead] in BY_NAME for lead in pair) for pair in pairs],
+        "same kind": [pool.kinds[one] == pool.kinds[other] for one, other in pairs],
+    }
+    return pl.DataFrame(measures)

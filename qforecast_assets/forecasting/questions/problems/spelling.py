@@ -4,13 +4,17 @@ import re
 
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.open_questions.abbreviations import spelt_out
+from qforecast_assets.forecasting.questions.open_questions.words import FEATS
 
 CAPITALISED = re.compile(r"(?<=[ -])(?:[A-Z][a-z]+){1,2}\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
 # They stress a word and add nothing.
 STRESS = re.compile(
-    r"(?<=the )(?:(?:exact|precise|detailed|true|real|actual|full|overall|underlying|well[- ]known|so[- ]called) )+"
+    r"(?<=the )(?:(?:exact|precise|detailed|true|real|actual|full|overall|underlying|well[- ]known|so[- ]called"
+    r"|enigmatic|fundamental(?= [^?]* problem)|intricate|potential(?= mech| role)) )+"
     r"(?!and )|(?<=we improve )(?:accurate|automatic) |(?<=can we )(?:accurately|automatically) |successfully "
 )
+FEAT = r"(?:the |an? )?(?:(?:accurate|precise|reliable|theoretical|computational|automated|automatic) )*(\w+) of (.+)"
+ACHIEVED = re.compile(rf"How can (?:{FEAT} be achieved|we achieve {FEAT})\?")
 
 
 def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
@@ -21,4 +25,14 @@ def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
         return lowered if 4 * sentences.count(f" {lowered} ") >= max(sentences.count(f" {match[0]} "), 1) else match[0]
 
     in_full = question if re.search(r"[A-Z]e? I", question) else spelt_out(question, names.long_forms)
-    return CAPITALISED.sub(cased, STRESS.sub("", in_full))
+    # Spelling out takes "species" for a plural.
+    in_full = re.sub(r"\bspecy\b", "species", in_full)
+    return CAPITALISED.sub(cased, more_directly(STRESS.sub("", in_full)))
+
+
+def more_directly(question: str) -> str:
+    if (match := ACHIEVED.fullmatch(question)) and (verb := FEATS.get(match[1] or match[3])):
+        return f"How can we {verb} {match[2] or match[4]}?"
+    return re.sub(
+        "^What is the (?:nature|origin|identity) of (?=the (?:progenitors|sources) of )", "What are ", question
+    )

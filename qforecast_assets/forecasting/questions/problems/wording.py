@@ -3,7 +3,7 @@
 import re
 
 from qforecast_assets.forecasting.questions.open_questions.asking import FRAME, TASK
-from qforecast_assets.forecasting.questions.open_questions.clauses import is_one_clause
+from qforecast_assets.forecasting.questions.open_questions.clauses import FINITE, JOINS_CLAUSES, is_one_clause
 from qforecast_assets.forecasting.questions.open_questions.inversion import WH, has_verb, is_direct
 from qforecast_assets.forecasting.questions.open_questions.naming import Context
 from qforecast_assets.forecasting.questions.open_questions.puzzles import NO_NAME
@@ -24,15 +24,26 @@ from qforecast_assets.forecasting.questions.open_questions.words import (
     FEATS,
     FUNCTION_WORDS,
     GERUNDS,
+    THIRD_PERSONS,
     VERBS,
     is_plural,
     specific_stems,
 )
-from qforecast_assets.forecasting.questions.problems.gaps import Gap, Kind
+from qforecast_assets.forecasting.questions.problems.gaps import NAME_ENDS, Gap, Kind
 
 LONGEST = 120
 BY_WHICH = re.compile(r"the (?:[a-z]+ ){0,2}(?:mechanisms?|process(?:es)?|ways?) (?:by|through|in) which ")
-SECOND_QUESTION = re.compile(rf",? and {WH} (?=(?:the|it|they|their|its|this|these|is|are|do|does|did)\b).*")
+SECOND_QUESTION = re.compile(rf" – .*|,? and {WH} (?=(?:the|it|they|their|its|this|these|is|are|do|does|did)\b).*")
+IS_INVERTED = re.compile(r"(?!if )(?:\w+ ){0,3}?(?:is|are|can|could|do|does|did)\b|what \w+s ")
+PROCESS_OF = re.compile("the (?:[a-z]+ )?process of (?![a-z]+ing )")
+UNLISTED_VERB = re.compile(r"(how|why|whether|if) (?!to |many |much )(.+?) ([a-z]+[^\Wsiua]s) ((?:the|an?) .+)")
+NAMED_THING = re.compile(r"the (?:[\w-]+ ){0,4}?([a-z]+) (?:of|between|for|in|involved|underlying) ")
+FEAT = re.compile(r"(?:the |an? )?(?:[a-z-]+ ){0,2}[a-z]+(?:ion|ing|ment|ence|sis|ery|control) of ")
+A_DIFFICULTY = re.compile(
+    r"(?:\S+ ){0,3}(?:question|problem|issue|mystery|need|absence|presence|existence)s? (?:of|for)"
+)
+IS_A_PROCESS = re.compile(r"(?!equation|function|region|solution|environment|element)(?:\w+(?:ion|ment|ing)|spread)")
+NUMBERED = re.compile(r"^\(?(?:\d|[a-d]|i+)\) (\w)")
 # Not turned into a question, or asking only for a definition.
 ILL_PUT = re.compile(
     r"whether |which one |why there |what (?:is|are) (?!the )(?![\w -]+(?:ed|of|for|ing)\b)"
@@ -55,13 +66,32 @@ def is_a_name(text: str) -> bool:
 
 
 def unknown(text: str) -> str | None:
-    if is_direct(text) and re.match(r"(?:\w+ ){0,3}?(?:is|are|can|do|does|did)\b|what \w+s ", text):
+    if is_direct(text) and IS_INVERTED.match(text) and not ILL_PUT.match(text):
         return text
-    if re.match("the process of (?![a-z]+ing )", text):
-        return f"what governs {text.removeprefix('the process of ')}"
+    if process := PROCESS_OF.match(text):
+        return f"what governs {text[process.end() :]}"
     if way := BY_WHICH.match(text):
-        return about(f"how {text[way.end() :]}")
-    return about(text) or how_to(text)
+        text = f"how {text[way.end() :]}"
+    return about(text) or how_to(text) or with_verb_guessed(text) or what_is(text)
+
+
+def with_verb_guessed(clause: str) -> str | None:
+    """In "how the shape of valleys steers the ice", a word in -s before an article is taken for the verb."""
+    if not (match := UNLISTED_VERB.fullmatch(clause)) or re.search(rf"\b(?:{FINITE}|{JOINS_CLAUSES})\b", match[2]):
+        return None
+    verb = THIRD_PERSONS.get(match[3]) or re.sub("(?<=ss|sh|ch)es$|s$", "", re.sub("ies$", "y", match[3]))
+    return f"{'' if match[1] in ('whether', 'if') else match[1]} does {match[2]} {verb} {match[4]}".strip()
+
+
+def what_is(text: str) -> str | None:
+    """For a thing with a full name, such as "the equation of state of dense matter"."""
+    if not (match := NAMED_THING.match(text)) or HAS_VERB.search(text) or A_DIFFICULTY.match(text):
+        return None
+    if re.fullmatch(f"{NAME_ENDS}|excess|lack|diversity", head := match[1]):
+        return f"what explains {text}"
+    if IS_A_PROCESS.fullmatch(head):
+        return f"what governs {text}"
+    return f"what {'are' if is_plural(head) else 'is'} {text}"
 
 
 def hard(text: str) -> str | None:
@@ -69,6 +99,8 @@ def hard(text: str) -> str | None:
         return question
     if question := how_to(text) or (about(text) if text.startswith("the ") else how_to_improve(text)):
         return question
+    if FEAT.match(text) and not HAS_VERB.search(text) and not A_DIFFICULTY.match(text):
+        return f"how can we achieve {text}"
     return f"how can we meet the challenge of {text.removesuffix(' task')}" if is_a_name(text) else None
 
 
@@ -136,7 +168,7 @@ WORDINGS = {
 
 
 def question_for(gap: Gap, text: str) -> str | None:
-    text = SECOND_QUESTION.sub("", text)
+    text = NUMBERED.sub(lambda number: number[1].lower(), SECOND_QUESTION.sub("", text))
     words = WORDINGS[gap.kind](text) if gap.kind in WORDINGS and text.strip() else None
     if (
         not words
