@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 
 from qforecast_assets import Study
 from qforecast_assets.reporting.attention.paths import percent
+from qforecast_assets.reporting.attention.selection import view_of
 from qforecast_assets.reporting.brief.document import Brief, Chart, Entry, Heading, Paragraph, Words
 from qforecast_assets.reporting.brief.entries import entry_for
 from qforecast_assets.reporting.brief.markdown import as_markdown
@@ -59,6 +60,20 @@ def test_a_search_that_misses_most_of_a_problems_papers_shows_no_trend():
     entry = entry_for(row | {"matches_past": 40, "outlook": "fading", "authors": [], "reading": []}, 3)
     text = " ".join(words.text for line in entry.lines for words in line)
     assert entry.chart is None and "Trend not measured" in text and "80 groups" in text and "fade" not in text
+
+
+def test_a_small_problem_is_not_said_to_be_worded_in_many_ways():
+    row = {"question": "Why?", "query": "ice", "papers": 3, "groups": 3, "since": 2004, "raised": "steady"}
+    row |= {"matches_past": 1, "outlook": None, "withheld": "few", "share_after": None, "authors": [], "reading": []}
+    entry = entry_for(row, 3)
+    assert "Too few papers match" in " ".join(words.text for line in entry.lines for words in line)
+
+
+def test_fading_themes_begin_with_those_that_have_shrunk():
+    shares = {"share_before": [0.02, 0.003], "share_now": [0.01, 0.004]}
+    themes = pl.DataFrame({"question": ["shrunk", "grown"], "rank": [1, 2], **shares})
+    themes = themes.with_columns(emerging=False, outlook=pl.lit("fading"))
+    assert view_of(themes, "fading")["question"].to_list() == ["shrunk", "grown"]
 
 
 def test_a_year_before_the_corpus_is_not_drawn():

@@ -12,6 +12,7 @@ from qforecast_assets.reporting.attention.paths import LIKELY, SUPERSEDED, count
 
 log = logging.getLogger("qforecast")
 OUTLOOKS = ("rising", "unclear", "fading")
+SHRUNK = 0.8
 
 
 def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
@@ -25,7 +26,9 @@ def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
     if view == "neglected":
         return rows.filter("neglected").sort("neglect", descending=True, maintain_order=True)
     if view == "fading" and are_themes:
-        return rows.filter(outlook=view).sort("rank", descending=True)
+        # A small theme that had two good years is forecast to fade too, but no reader would call it a fading one.
+        has_shrunk = (pl.col("share_now") < SHRUNK * pl.col("share_before")).fill_null(False)
+        return rows.filter(outlook=view).sort(has_shrunk, "rank", descending=True)
     return rows.filter("emerging") if view == "emerging" else rows.filter(outlook=view)
 
 

@@ -20,7 +20,9 @@ MOST_LOOKED_AT = 300
 
 def misses_its_papers(row: Row) -> bool:
     """Then a problem's search counts something else."""
-    return row["matches_past"] is not None and 2 * row["matches_past"] < (row["papers"] or 0)
+    papers = row["papers"] or 0
+    # The few papers of a small problem are left out of its count, so they are not missed.
+    return row["matches_past"] is not None and papers >= FEWEST_MATCHES and 2 * row["matches_past"] < papers
 
 
 def is_counted(row: Row) -> bool:
