@@ -13,8 +13,10 @@ from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.service_settings import LanguageModels, ModelAccess, Network
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.problems.census import find_problems
+from qforecast_assets.forecasting.questions.problems.grouping import Problem, best_worded
 from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
 from qforecast_assets.forecasting.questions.problems.phrasing import reworded
+from qforecast_assets.forecasting.questions.problems.pool import Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
 from qforecast_assets.forecasting.questions.problems.statements import find_statements
 from qforecast_assets.literature.embeddings.lsa import among_themselves
@@ -173,6 +175,19 @@ def test_the_same_question_about_two_things_is_two_problems():
 
     problems, _ = census_by_subject(PAPERS + asking("GDF11") + asking("SIRT2"))
     assert problems.filter(pl.col("question").str.contains("liver"))["groups"].to_list() == [3, 3]
+
+
+def test_a_special_case_is_not_credited_with_those_who_raise_the_general_one():
+    def asking(name, subject, papers):
+        said = f"Predicting {subject} remains a long-standing challenge."
+        return [(2007, f"{name} {n}", f"Predicting {subject}", said) for n in range(papers)]
+
+    papers = papers_of(asking("Mo", "glacier surges in Svalbard", 2) + asking("Lu", "glacier surges", 9))
+    past = Searchable.of(papers).between(date(2000, 1, 1), date(2008, 12, 31))
+    pool = Pool.of(find_statements(papers, BARE), past, by_subject, Synonyms.of(past))
+    special = [row for row, text in enumerate(pool.texts) if "Svalbard" in text]
+    joined = Problem(special[0], 0.9, np.array(special), np.ones(2), list(range(len(pool))))
+    assert best_worded(pool, joined, {joined.lead: joined}).statements == special
 
 
 def query_among(text, titles):

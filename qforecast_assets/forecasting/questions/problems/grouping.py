@@ -12,11 +12,14 @@ from qforecast_assets.forecasting.questions.problems.clarity import clarities
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
 from qforecast_assets.forecasting.questions.problems.likeness import raising
 from qforecast_assets.forecasting.questions.problems.pool import Group, Pool
+from qforecast_assets.forecasting.questions.problems.troubles import BY_NAME
 from qforecast_assets.literature.queries.search import Searchable
 
 # The clarity that a wording needs. It needs more if only one group raises it, or if it has only a name, since "the
 # Cauchy problem" looks just like "the sign problem".
 CLEAR, IF_ALONE, IF_NAMED = 0.4, 0.55, 0.5
+# A task that so many groups call hard is probably a whole field, and needs as much as a lone one.
+WHOLE_TASK = 25
 # A trouble that so many statements call by one name, of several words, is clear enough.
 MANY_NAMERS = 10
 # The chance that a statement must have of raising a problem. Beyond the likeliest few it must have more, since a
@@ -53,8 +56,9 @@ def group_statements(pool: Pool, candidates: list[Problem]) -> list[Problem]:
 def is_clear_enough(pool: Pool, problem: Problem) -> bool:
     if problem.clarity >= IF_ALONE:
         return True
-    is_named = pool.kinds[problem.lead] == Kind.NAMED
-    return problem.clarity >= (IF_NAMED if is_named else CLEAR) and pool.groups(problem.statements) > 1
+    kind, groups = pool.kinds[problem.lead], pool.groups(problem.statements)
+    is_a_whole_task = kind == Kind.HARD and groups >= WHOLE_TASK
+    return problem.clarity >= (IF_NAMED if kind == Kind.NAMED else CLEAR) and groups > 1 and not is_a_whole_task
 
 
 def best_worded(pool: Pool, problem: Problem, by_lead: dict[int, Problem]) -> Problem:
@@ -70,8 +74,10 @@ def best_worded(pool: Pool, problem: Problem, by_lead: dict[int, Problem]) -> Pr
         gains *= 1 - (pool.kinds[one.lead] == Kind.NAMED) * FOR_A_MERE_NAME
         return float(pool.vectors[one.lead] @ centre + gains)
 
-    best = max((by_lead[row] for row in problem.statements if row in by_lead), key=merit)
-    return replace(best, statements=problem.statements)
+    wordings = [row for row in problem.statements if row in by_lead and not qualifiers(pool, row, problem.statements)]
+    best = max((by_lead[row] for row in wordings or [problem.lead]), key=merit)
+    needed = qualifiers(pool, best.lead, problem.statements)
+    return replace(best, statements=[row for row in problem.statements if needed <= pool.around_sets[row]])
 
 
 def clearest_wordings(pool: Pool, past: Searchable) -> dict[int, float]:
@@ -99,7 +105,23 @@ def with_raisers(pool: Pool, seeds: dict[int, float]) -> list[Problem]:
     others = others.filter((is_among_few & is_safe) | (pl.col("chance") >= AMONG_MANY))
     own = pl.DataFrame({"seed": list(seeds), "row": list(seeds)}).with_columns(chance=1.0)
     found = pl.concat([own, others]).sort("row").group_by("seed", maintain_order=True).agg("row", "chance").sort("seed")
-    return [Problem(seed, seeds[seed], np.array(rows), np.array(chances), rows) for seed, rows, chances in found.rows()]
+    problems = []
+    for seed, rows, chances in found.iter_rows():
+        needed = qualifiers(pool, seed, rows)
+        kept = [needed <= pool.around_sets[row] for row in rows]
+        raisers = np.array(rows)[kept]
+        problems.append(Problem(seed, seeds[seed], raisers, np.array(chances)[kept], raisers.tolist()))
+    return problems
+
+
+def qualifiers(pool: Pool, seed: int, rows: Group) -> set[int]:
+    """Its main words that most of the others lack. Those who find hate speech hard to detect need not mean in memes."""
+    if len(rows) <= FEW:
+        return set()
+    main = pool.subject_of(seed) & pool.title_sets[seed]
+    if pool.kinds[seed] not in BY_NAME and not pool.asks_what_is_so(seed):
+        main |= pool.word_sets[seed] & pool.aspects
+    return {word for word in main if 2 * len(pool.holders[word].intersection(rows)) < len(rows)}
 
 
 def sharing_out(pool: Pool, candidates: list[Problem]) -> list[Problem]:
