@@ -44,9 +44,11 @@ def ranked_problems(pool: Pool, past: Searchable) -> list[Problem]:
 
     candidates = find_candidates(pool, past)
     by_lead = {candidate.lead: candidate for candidate in candidates}
-    joined = without_repeats(pool, ranked(group_statements(pool, candidates)))
+    problems = ranked(group_statements(pool, candidates))
     # A problem that has grown may have a better wording, and that may show another repeat.
-    return ranked(without_repeats(pool, ranked(best_worded(pool, problem, by_lead) for problem in joined)))
+    for _ in range(2):
+        problems = ranked(best_worded(pool, problem, by_lead) for problem in without_repeats(pool, problems))
+    return problems
 
 
 def query_for(pool: Pool, problem: Problem, writer: QueryWriter) -> Query | None:

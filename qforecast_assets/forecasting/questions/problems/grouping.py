@@ -115,13 +115,13 @@ def with_raisers(pool: Pool, seeds: dict[int, float]) -> list[Problem]:
 
 
 def qualifiers(pool: Pool, seed: int, rows: Group) -> set[int]:
-    """Its main words that most of the others lack. Those who find hate speech hard to detect need not mean in memes."""
+    """Its main words that half of the others lack. Those who find hate speech hard to detect need not mean in memes."""
     if len(rows) <= FEW:
         return set()
     main = pool.subject_of(seed) & pool.title_sets[seed]
     if pool.kinds[seed] not in BY_NAME and not pool.asks_what_is_so(seed):
         main |= pool.word_sets[seed] & pool.aspects
-    return {word for word in main if 2 * len(pool.holders[word].intersection(rows)) < len(rows)}
+    return {word for word in main if 2 * len(pool.holders[word].intersection(rows)) <= len(rows)}
 
 
 def sharing_out(pool: Pool, candidates: list[Problem]) -> list[Problem]:
