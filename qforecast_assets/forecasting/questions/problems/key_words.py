@@ -1,8 +1,7 @@
 """The words that say what a statement is about, so that two wordings of one problem share them."""
 
 import re
-from functools import cache, lru_cache
-from itertools import pairwise
+from functools import cache
 
 from qforecast_assets.forecasting.questions.abbreviations import PREFIXED, usual_spelling
 from qforecast_assets.forecasting.questions.open_questions.words import (
@@ -51,19 +50,9 @@ def key_word(word: str) -> str | None:
     return "data" if root in DATA else ASPECTS.get(root, root)
 
 
-def keys_in(text: str) -> list[str | None]:
-    plain = PLENTY_OF_DATA.sub("", PREFIXED.sub(r"\1", text.lower().replace("ultra", "ultra ")))
-    return list(map(key_word, re.findall(r"[^\W_]{2,}|\d|\b\w(?=-)", plain)))
-
-
 def key_words(text: str) -> list[str]:
-    return list(filter(None, keys_in(text)))
-
-
-@lru_cache(maxsize=64)
-def word_pairs(text: str) -> list[tuple[str, str]]:
-    """The key words that stand side by side in the name of a subject."""
-    return [(one, other) for one, other in pairwise(keys_in(text)) if one and other and not {one, other} & ASKED_ABOUT]
+    plain = PLENTY_OF_DATA.sub("", PREFIXED.sub(r"\1", text.lower().replace("ultra", "ultra ")))
+    return list(filter(None, map(key_word, re.findall(r"[^\W_]{2,}|\d|\b\w(?=-)", plain))))
 
 
 def is_telling(word: str) -> bool:

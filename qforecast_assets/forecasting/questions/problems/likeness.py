@@ -30,11 +30,12 @@ def raising(pool: Pool, seeds: Sequence[int], least: float) -> pl.DataFrame:
         shared = sparse.coo_array(pool.word_shares[some] @ holders)
         pairs = pl.DataFrame({"seed": some[shared.row], "row": shared.col.astype(int), "share": shared.data})
         for part in pairs.filter(pl.col("share") >= WORTH_COMPARING).iter_slices(PAIRS_AT_ONCE):
-            cosines = dots(pool.vectors, part["seed"].to_numpy(), part["row"].to_numpy())
-            part = part.filter((part["share"] * WORDS_COUNT + cosines >= NEAR) | (part["share"] >= ALL))
-            part = part.filter([needed[seed] <= pool.around_sets[row] for seed, row in part["seed", "row"].iter_rows()])
-            chance = chances_of_raising(pool, part["seed"].to_numpy(), part["row"].to_numpy())
-            found.append(part.select("seed", "row", chance=chance).filter(pl.col("chance") >= least))
+            ones, rows, shares = (column.to_numpy() for column in part)
+            is_near = (shares * WORDS_COUNT + dots(pool.vectors, ones, rows) >= NEAR) | (shares >= ALL)
+            near = [at for at in np.flatnonzero(is_near).tolist() if needed[ones[at]] <= pool.around_sets[rows[at]]]
+            if near:
+                chances = chances_of_raising(pool, ones[near], rows[near])
+                found.append(part[near].select("seed", "row", chance=chances).filter(pl.col("chance") >= least))
     return pl.concat(found).sort("seed", "row")
 
 

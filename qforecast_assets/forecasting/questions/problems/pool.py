@@ -139,10 +139,6 @@ class Pool:
         return rows_as_sets(self.words)
 
     @cached_property
-    def sentence_sets(self) -> list[frozenset[int]]:
-        return rows_as_sets(self.in_sentence)
-
-    @cached_property
     def title_sets(self) -> list[frozenset[int]]:
         return rows_as_sets(self.in_title)
 
@@ -166,10 +162,6 @@ class Pool:
     @cached_property
     def aspects(self) -> frozenset[int]:
         return self.numbers_of(ASKED_ABOUT)
-
-    @cached_property
-    def building(self) -> frozenset[int]:
-        return self.numbers_of({"build"})
 
     @cached_property
     def generic(self) -> frozenset[int]:
