@@ -4,6 +4,7 @@ from qforecast_assets.common.estimates import NO_SPREAD, TOO_FEW, Estimate
 from qforecast_assets.evaluation.verdict.figures import Figures
 from qforecast_assets.evaluation.verdict.grades import decide
 from qforecast_assets.evaluation.verdict.placebos import Placebos
+from qforecast_assets.evaluation.verdict.wording import what_is_left
 
 HIGH, CLEAR = Estimate(0.98, 0.9, 1), Estimate(0.1, 0.01, 0.2)
 
@@ -48,3 +49,9 @@ CHANCE, STILL = Estimate(0.52, 0.47, 0.57), Estimate(0.01, -0.01, 0.04)
 def test_skill_that_needs_no_dates_is_doubted(blind, shuffled, shift, grade):
     figures = Figures(auc=Estimate(0.8, 0.75, 0.85), gain=CLEAR, blind_auc=Estimate(blind))
     assert decide(figures, "the rule", Placebos("census", shuffled, shift))[0] == grade
+
+
+@pytest.mark.parametrize(("low", "is_shown"), [(0.58, False), (0.66, True)])
+def test_a_score_that_shuffled_dates_reach_shows_no_foresight(low, is_shown):
+    said = what_is_left(Estimate(0.7, low, 0.8), Estimate(0.62, 0.55, 0.69))
+    assert ("no foresight has been shown" not in said) == is_shown

@@ -18,6 +18,7 @@ from qforecast_assets.forecasting.questions.problems.identity import with_earlie
 from qforecast_assets.forecasting.questions.problems.phrasing import reworded
 from qforecast_assets.forecasting.questions.problems.pool import Pool
 from qforecast_assets.forecasting.questions.problems.queries import QueryWriter
+from qforecast_assets.forecasting.questions.problems.spelling import as_usually_written
 from qforecast_assets.forecasting.questions.problems.statements import find_statements
 from qforecast_assets.literature.embeddings.lsa import among_themselves
 from qforecast_assets.literature.queries.query import Query
@@ -188,6 +189,19 @@ def test_a_special_case_is_not_credited_with_those_who_raise_the_general_one():
     special = [row for row, text in enumerate(pool.texts) if "Svalbard" in text]
     joined = Problem(special[0], 0.9, np.array(special), np.ones(2), list(range(len(pool))))
     assert best_worded(pool, joined, {joined.lead: joined}).statements == special
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("How can we speed up bayesian dating of the median?", "How can we speed up Bayesian dating of the median?"),
+        ("How can the theoretical determination of ice ages be achieved?", "How can we determine ice ages?"),
+        ("What is the exact nature of the progenitors of surges?", "What are the progenitors of surges?"),
+    ],
+)
+def test_a_question_is_shown_as_the_field_would_write_it(written, shown):
+    names = Synonyms.of(Searchable.of(papers_of(PAPERS)))
+    assert as_usually_written(written, names, "Most Bayesian models of the median age are slow.") == shown
 
 
 def query_among(text, titles):

@@ -16,7 +16,7 @@ from qforecast_assets import Study
 from qforecast_assets.reporting.attention.paths import percent
 from qforecast_assets.reporting.attention.selection import view_of
 from qforecast_assets.reporting.brief.document import Brief, Chart, Entry, Heading, Paragraph, Words
-from qforecast_assets.reporting.brief.entries import entry_for
+from qforecast_assets.reporting.brief.entries import entry_for, path_line
 from qforecast_assets.reporting.brief.markdown import as_markdown
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.brief.word import as_word
@@ -67,6 +67,13 @@ def test_a_small_problem_is_not_said_to_be_worded_in_many_ways():
     row |= {"matches_past": 1, "outlook": None, "withheld": "few", "share_after": None, "authors": [], "reading": []}
     entry = entry_for(row, 3)
     assert "Too few papers match" in " ".join(words.text for line in entry.lines for words in line)
+
+
+@pytest.mark.parametrize(("high", "said"), [(0.06, "Leans towards fading."), (0.04, "Forecast to fade.")])
+def test_a_forecast_whose_range_holds_todays_share_only_leans(high, said):
+    row = {"papers": None, "matches_past": 90, "matches_now": 30, "outlook": "fading", "coverage": None}
+    shares = {"share_now": 0.05, "share_expected": 0.03, "share_low": 0.02, "share_high": high, "share_after": None}
+    assert path_line(row | shares)[0].text == said
 
 
 def test_fading_themes_begin_with_those_that_have_shrunk():

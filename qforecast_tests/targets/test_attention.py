@@ -395,10 +395,10 @@ def test_what_seals_name_has_not_changed(counted):
     ours = f"question_set = 'census' AND cutoff = '{SECOND}'"
     joined = "attention JOIN questions USING (cutoff, question_set, question_id)"
     counts = sql(counted, f"SELECT question_id, question, attention.query, matches_after FROM {joined} WHERE {ours}")
-    assert digest_of(counts.sort("question_id").rows())[:16] == "b419724edf18486a"
+    assert digest_of(counts.sort("question_id").rows())[:16] == "9ca201f8a2342284"
     assert digest_of(all_weights())[:16] == "9916e9dda2c9b609"
     means = column(counted, f"SELECT avg(probability) FROM predictions WHERE {ours} GROUP BY model ORDER BY model")
-    assert means == pytest.approx([0.1560, 0.1209, 0.1527], abs=1e-3)
+    assert means == pytest.approx([0.1655, 0.1368, 0.1666], abs=1e-3)
 
 
 @pytest.mark.slow

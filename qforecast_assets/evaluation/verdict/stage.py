@@ -97,7 +97,7 @@ def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     cautions = ["The papers are simulated, and so is this result."] if results.study.field.simulated else []
     cautions += changes_in_coverage(results.study, target)
     if target.name == ATTENTION:
-        cautions += wording.cautions_on_placebos(results, model, placebos)
+        cautions += wording.cautions_on_placebos(results, model, figures, placebos)
     cautions += [*wording.cautions_on_figures(results, model, figures), *wording.cautions_on_standing(standing)]
     evidence = " ".join([*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)])
     tested_on = baseline, results.question_set, results.instrument, standing

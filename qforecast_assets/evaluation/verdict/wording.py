@@ -75,7 +75,7 @@ def placebo_evidence(results: Results, placebos: Placebos | None) -> Iterator[st
         )
 
 
-def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None) -> Iterator[str]:
+def cautions_on_placebos(results: Results, model: str, figures: Figures, placebos: Placebos | None) -> Iterator[str]:
     if placebos is None:
         if model not in results.target.models.names:
             yield f"{NOT_RUN} on it: they test only the built-in models."
@@ -90,10 +90,16 @@ def cautions_on_placebos(results: Results, model: str, placebos: Placebos | None
     if round(placebos.auc.value or 0, 2) > NEAR_CHANCE:
         yield (
             f"With the papers' dates shuffled, where nothing can be foreseen, it still ranked rightly "
-            f"{times_right(placebos.auc)}. So some of its skill is not foresight."
+            f"{times_right(placebos.auc)}. {what_is_left(figures.auc, placebos.auc)}"
         )
     if abs(placebos.shift.value or 0) > UNMOVED:
         yield f"Shorter abstracts alone move its counts by over {UNMOVED:.0%}, so their length may pass for a trend."
+
+
+def what_is_left(auc: Estimate | None, shuffled: Estimate) -> str:
+    if auc and auc.low is not None and auc.low <= (shuffled.value or 0):
+        return "Its real score is not clearly higher, so no foresight has been shown."
+    return "So some of its skill is not foresight."
 
 
 def cautions_on_figures(results: Results, model: str, figures: Figures) -> Iterator[str]:

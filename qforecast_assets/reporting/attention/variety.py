@@ -64,7 +64,7 @@ def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> 
     goes_first = (pl.int_range(pl.len()) < NEAR_THE_TOP) & (pl.col("matches_by_year").list.max() >= SIZEABLE)
     # But size must not lift one whose path says less than those of the others.
     if "falls_back" in rows.columns:
-        goes_first &= ~pl.col("falls_back") & (pl.col("direction") != "steady")
+        goes_first &= (~pl.col("falls_back") | pl.col("falls_back").all()) & (pl.col("direction") != "steady")
     return leading(rows.sort(goes_first, descending=True, nulls_last=True, maintain_order=True), count, topic)
 
 

@@ -22,6 +22,7 @@ from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
 
 AUTHORS, TITLE_CHARACTERS = 3, 140
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
+LEANINGS = {"rising": "Leans towards rising.", "fading": "Leans towards fading."}
 # As "mRNA" and "r-process" show, a capital can change a name.
 PLAIN_FIRST_LETTER = re.compile(r"^[a-z](?=[a-z]+\b)")
 
@@ -65,11 +66,17 @@ def path_line(row: Row) -> Line:
         why = "Too few papers match its search."
     rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
+    if row["outlook"] in LEANINGS and may_stay_level(row):
+        outlook = LEANINGS[row["outlook"]]
     if row.get("emerging") and row["outlook"] == "unclear":
         outlook = f"{direction_words(row)}."
     if row["outlook"] and row["papers"] and row["matches_now"] < FEWEST_MATCHES:
         outlook = "Too few papers to call a direction."
     return [Words(outlook, bold=True), Words(" ".join(["", *filter(None, rest)]))]
+
+
+def may_stay_level(row: Row) -> bool:
+    return row["share_low"] is not None and row["share_low"] <= row["share_now"] <= row["share_high"]
 
 
 def basis_words(row: Row) -> str:

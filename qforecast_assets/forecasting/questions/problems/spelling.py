@@ -7,7 +7,8 @@ from qforecast_assets.forecasting.questions.open_questions.abbreviations import 
 from qforecast_assets.forecasting.questions.open_questions.words import FEATS
 
 CAPITALISED = re.compile(r"(?<=[ -])(?:[A-Z][a-z]+){1,2}\b(?:[ -](?:to |of )?[A-Z][a-z]+\b)*")
-NAMED_AFTER_SOMEONE = re.compile(r"(?!Median|Mammalian|Pedestrian|Circadian|Ovarian)[A-Z][a-z]+ian\b")
+# Such as "bayesian".
+AFTER_A_PERSON = re.compile(r"\b[a-z]+ian\b")
 # They stress a word and add nothing.
 STRESS = re.compile(
     r"(?<=the )(?:(?:exact|precise|detailed|true|real|actual|full|overall|underlying|well[- ]known|so[- ]called"
@@ -23,14 +24,15 @@ def as_usually_written(question: str, names: Synonyms, sentences: str) -> str:
 
     def cased(match: re.Match[str]) -> str:
         lowered = match[0].lower()
-        if NAMED_AFTER_SOMEONE.match(match[0]):
-            return match[0]
         return lowered if 4 * sentences.count(f" {lowered} ") >= max(sentences.count(f" {match[0]} "), 1) else match[0]
+
+    def capitalised(match: re.Match[str]) -> str:
+        return max(match[0], match[0].capitalize(), key=lambda word: sentences.count(f" {word} "))
 
     in_full = question if re.search(r"[A-Z]e? I", question) else spelt_out(question, names.long_forms)
     # Spelling out takes "species" for a plural.
     in_full = re.sub(r"\bspecy\b", "species", in_full)
-    return CAPITALISED.sub(cased, more_directly(STRESS.sub("", in_full)))
+    return AFTER_A_PERSON.sub(capitalised, CAPITALISED.sub(cased, more_directly(STRESS.sub("", in_full))))
 
 
 def more_directly(question: str) -> str:
