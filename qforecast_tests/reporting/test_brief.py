@@ -57,9 +57,11 @@ def test_text_stays_text_in_both_forms():
 
 def test_a_search_that_misses_most_of_a_problems_papers_shows_no_trend():
     row = {"question": "Why?", "query": "ice", "papers": 90, "groups": 80, "since": 2004, "raised": "steady"}
+    row["raised_by_year"] = [60, 10, 20]
     entry = entry_for(row | {"matches_past": 40, "outlook": "fading", "authors": [], "reading": []}, 3)
     text = " ".join(words.text for line in entry.lines for words in line)
     assert entry.chart is None and "Trend not measured" in text and "80 groups" in text and "fade" not in text
+    assert "30 of their 90 papers are of the last 2 years" in text
 
 
 def test_a_small_problem_is_not_said_to_be_worded_in_many_ways():
@@ -114,7 +116,7 @@ def test_a_brief_says_what_the_lists_and_the_verdict_say_and_keeps_the_embargo(b
         verdict = study.verdict("attention", question_set=name)
         parts = verdict.grade.lower(), verdict.reason, *verdict.cautions
         assert all(part.replace("`", "") in text for part in parts)
-    assert "worded by rules" in text and "is simulated" in page.p.text
+    assert "worded by a program" in text and "is simulated" in page.p.text
 
     faring = next(paragraph.text for paragraph in page.select("p") if paragraph.text.startswith("The last forecast"))
     assert "under embargo" in faring and "%" not in faring and " rose" not in faring

@@ -18,7 +18,7 @@ from qforecast_assets.reporting.brief.document import Chart, Entry, Line, Words
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.brief.reading import is_counted, misses_its_papers
 from qforecast_assets.reporting.latex import plain
-from qforecast_assets.targets.attention.counting import FEWEST_MATCHES
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEARS
 
 AUTHORS, TITLE_CHARACTERS = 3, 140
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
@@ -86,6 +86,9 @@ def basis_words(row: Row) -> str:
     when = f"{'since' if row['papers'] > 1 else 'in'} {row['since']}"
     course = {DROPPED: ", but not lately", GROWING: ", more and more often"}.get(row["raised"], "")
     raised = f"Raised by {counted(row['groups'], 'group')} {when}{course}."
+    # Eight years' count favours old problems.
+    if row["papers"] >= FEWEST_MATCHES and (yearly := row.get("raised_by_year")):
+        raised += f" {sum(yearly[-NOW_YEARS:])} of their {row['papers']} papers are of the last {NOW_YEARS} years."
     if row["query"] is None or misses_its_papers(row):
         return raised
     groups = Query.parse(row["query"]).groups

@@ -13,7 +13,7 @@ from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.targets.target import TARGETS
 
 BY_RULES = (
-    "Problems are found, grouped and worded by rules, from what abstracts call unknown or hard{}. No person has "
+    "Problems are found, grouped and worded by a program, from what abstracts call unknown or hard{}. No person has "
     "checked them: some repeat each other or are worded badly, so read the linked papers. A share counts the papers "
     "whose title or opening matches a search, which can be broader or narrower than the problem. It measures "
     "attention, not importance or progress. Authors are told apart only by their names."
