@@ -26,7 +26,7 @@ from qforecast_assets.targets.attention.coverage.stage import recorded_causes
 from qforecast_assets.targets.target import TARGETS
 
 PROBLEMS, THEME_NAMES, QUESTIONS, CAUSES = 5, 4, 2, 2
-OUTLOOKS = {"rising": "rising", "fading": "fading", "unclear": "no clear direction", None: "no forecast"}
+OUTLOOKS = {"rising": "rising", "fading": "fading", "unclear": "", None: "no forecast"}
 FIRST_LOOK = (
     "That is a first look: its forecasts rest on other fields alone, and are not sealed. `questions`, `themes` and "
     "`brief` show it now. The backtests come next. Ctrl-C loses nothing, and the next `run` goes on."
@@ -42,8 +42,8 @@ def note_lines(study: StudyFolder, findings: Findings) -> list[str]:
 
 
 def problem_line(row: Row) -> str:
-    raised = f"{counted(row['groups'], 'group')}; " if row["groups"] else ""
-    return f"  {plain(row['question'])} ({raised}{OUTLOOKS[row['outlook']]})"
+    facts = "; ".join(filter(None, [row["groups"] and counted(row["groups"], "group"), OUTLOOKS[row["outlook"]]]))
+    return f"  {plain(row['question'])}" + f" ({facts})" * bool(facts)
 
 
 def outlook_lines(study: StudyFolder, census: Cohort) -> list[str]:
