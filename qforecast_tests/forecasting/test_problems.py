@@ -169,6 +169,15 @@ def test_one_trouble_under_two_forms_of_its_name_is_listed_once():
     assert problems.filter(pl.col("question").str.contains("signal"))["groups"].to_list() == [20]
 
 
+def test_two_subjects_that_begin_alike_are_two_problems():
+    def asking(subject):
+        said = f"The origin of {subject} remains a long-standing mystery."
+        return [(2007, f"{subject} {n}", subject.capitalize(), said) for n in range(3)]
+
+    problems, _ = census_by_subject(PAPERS + asking("surface superconductivity") + asking("surface superfluidity"))
+    assert problems.filter(pl.col("question").str.contains("super"))["groups"].to_list() == [3, 3]
+
+
 def test_the_same_question_about_two_things_is_two_problems():
     def asking(gene):
         said = f"The role of {gene} in liver fibrosis during natural aging remains unclear."

@@ -25,8 +25,6 @@ ITS_OWN = 8
 # A problem is compared with so many larger ones, if its cosine with them reaches this.
 NEAREST, NOT_UNLIKE = 8, 0.3
 PROBLEMS_AT_ONCE = 500
-# Two problems are one if their key words have so many first letters in common, as "sparsity" and "sparseness" have.
-ROOT = 5
 
 
 def without_repeats(pool: Pool, problems: Sequence[Problem]) -> list[Problem]:
@@ -46,7 +44,8 @@ def likely_repeats(pool: Pool, problems: Sequence[Problem]) -> dict[int, list[tu
     """For each place, the earlier ones that it may repeat, each after the chance that it does."""
     likely, first_with = defaultdict[int, list[tuple[float, int]]](list), dict[frozenset[str], int]()
     for place, problem in enumerate(problems):
-        roots = frozenset(pool.vocabulary[word][:ROOT] for word in pool.word_sets[problem.lead])
+        # The same key words make one problem. The stemmer leaves "sparsity" apart from "sparseness".
+        roots = frozenset(pool.vocabulary[word].removesuffix("iti") for word in pool.word_sets[problem.lead])
         if first_with.setdefault(roots, place) != place:
             likely[place].append((1.0, first_with[roots]))
     laters, earliers = pairs_to_compare(pool, problems)
