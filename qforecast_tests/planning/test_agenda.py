@@ -6,6 +6,7 @@ from functools import partial
 
 import dagster as dg
 import pytest
+from dagster._core.scheduler.instigation import InstigatorStatus, InstigatorType
 
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.sensors import label_when_sealed
@@ -68,9 +69,24 @@ def test_training_on_labels_that_the_study_never_makes_is_refused(ingested):
     assert "makes no such labels" in refusal(ingested, "run")
 
 
+def stop_sensors(root):
+    """With the UI shut, since a tick that is under way goes on, and can even undo the stop."""
+    study = StudyFolder(root)
+    # With no papers known to be complete, the sensors find nothing to do.
+    study.update_corpus_state(complete_through=None)
+    with open_instance(study) as instance:
+        sensors = partial(instance.all_instigator_state, instigator_type=InstigatorType.SENSOR)
+        with serving(root) as ask:
+            declared = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
+            wait_until(lambda: len(sensors()) == len(declared))
+        for state in sensors():
+            instance.update_instigator_state(state.with_status(InstigatorStatus.STOPPED))
+    study.update_corpus_state(complete_through=LAST)
+
+
 SENSORS = """{ sensorsOrError(
     repositorySelector: {repositoryName: "__repository__", repositoryLocationName: "qforecast"}) {
-    ... on Sensors { results { sensorState { id } } } } }"""
+    ... on Sensors { results { name } } } }"""
 BACKFILL = """mutation($params: LaunchBackfillParams!) {
     launchPartitionBackfill(backfillParams: $params) { ... on LaunchBackfillSuccess { backfillId } } }"""
 
@@ -82,13 +98,8 @@ def test_a_real_backfill_runs_only_the_earlier_steps_it_needs_and_matches_run(tr
 
     names = [*FORECAST, "seal", "labels", "census", "themes", "attention_forecast", "attention"]
     assets = [{"path": [name]} for name in names]
-    # With no papers known to be complete, the sensors find nothing to do until they have been stopped.
-    StudyFolder(root).update_corpus_state(complete_through=None)
+    stop_sensors(root)
     with serving(root) as ask:
-        sensors = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
-        for sensor in sensors:
-            ask("mutation($id: String) { stopSensor(id: $id) { __typename } }", id=sensor["sensorState"]["id"])
-        StudyFolder(root).update_corpus_state(complete_through=LAST)
         launched = ask(BACKFILL, params={"assetSelection": assets, "partitionNames": [str(SECOND), str(FIRST)]})
         qf(by_command, "run", "--until", "seal")
         with open_instance(StudyFolder(root)) as instance:
