@@ -36,7 +36,9 @@ REMEDY = f"Run again later or, if you have its {FILE}, use `qforecast import FIL
 def import_published(study: StudyFolder) -> list[str]:
     options = Options("published", PUBLISHED_INSTRUMENT, horizon_years=PUBLISHED_HORIZON_YEARS)
     with tempfile.TemporaryDirectory() as scratch:
-        return use_published(study.settings.services, Path(scratch), lambda path: import_file(study, path, options))
+        report = use_published(study.settings.services, Path(scratch), lambda path: import_file(study, path, options))
+    # Without the line on unused columns, since the user did not choose this file.
+    return report[: len(COHORTS)]
 
 
 def fetch_published(services: Services, folder: Path) -> Path:
