@@ -137,7 +137,7 @@ class Study:
         cutoff: Day | None = None,
         subfield: str | None = None,
         area: str | None = None,
-        outlook: Literal["rising", "unclear", "fading", "neglected"] | None = None,
+        outlook: Literal["rising", "unclear", "fading", "neglected", "recent"] | None = None,
         question_set: str = "census",
     ) -> pl.DataFrame:
         """A cutoff's open problems with their attention forecasts, those that most groups raise first.

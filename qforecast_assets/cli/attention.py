@@ -42,7 +42,7 @@ def print_items(rows: Any, limit: int | None, style: str) -> None:
 @cutoff_option
 @area_option
 @click.option("--subfield", help="Only this subfield's.")
-@click.option("--only", "outlook", type=click.Choice(["rising", "unclear", "fading", "neglected"]))
+@click.option("--only", "outlook", type=click.Choice(["rising", "unclear", "fading", "neglected", "recent"]))
 @click.option("--set", "question_set", default="census", show_default=True)
 @details_option
 @limit_option

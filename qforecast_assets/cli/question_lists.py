@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from qforecast_assets.cli.printing import wrapped
+from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS
 from qforecast_assets.reporting.attention.paths import (
     MEANING,
     SUPERSEDED,
@@ -29,6 +30,7 @@ HEADINGS = {
     "unclear": "Neither clearly rising nor fading",
     "fading": "Fading",
     "neglected": "Neglected: raised by many groups, for the papers that there are on it",
+    "recent": f"Recent: raised only, or unusually often, in the last {RECENT_YEARS} years",
 }
 EARLIER_CENSUS = (
     "This census was sealed by an earlier version, which did not group statements into shared problems. "
@@ -123,7 +125,7 @@ def as_lists(found: Selection, only: str | None, limit: int | None, in_full: boo
         elif len(lone):
             lines += [f"Below these come {len(lone):,} that one group raises. Give a topic to find them."]
     if not only:
-        lines.append(views_line(rows, ["rising", "fading", "neglected"], in_full))
+        lines.append(views_line(rows, ["recent", "rising", "fading", "neglected"], in_full))
     return wrapped(lines if rows["superseded"][0] else [*lines, MEANING])
 
 

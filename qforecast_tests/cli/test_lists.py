@@ -47,6 +47,15 @@ def test_questions_lead_with_what_most_groups_raise(listed):
     assert "list of their own" in refusal(listed, "questions", "--set", "themes")
 
 
+def test_recent_problems_are_raised_lately_more_than_the_rest(listed):
+    study, lately = Study(listed), pl.col("raised_by_year").list.tail(2).list.sum()
+    rows, recent = study.questions(), study.questions(outlook="recent")
+    usual = rows.select(lately.sum() / pl.col("papers").sum()).item()
+    assert len(recent) and recent.select((lately > usual * pl.col("papers")) & (pl.col("groups") > 1)).to_series().all()
+    assert f"--only recent ({len(recent)})" in flat(qf(listed, "questions"))
+    assert recent["question"][0] in flat(qf(listed, "questions", "--only", "recent"))
+
+
 def test_themes_have_a_path_an_area_and_their_problems(listed):
     study = Study(listed)
     themes, problems = study.themes(), study.questions()

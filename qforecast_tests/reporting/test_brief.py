@@ -16,7 +16,7 @@ from qforecast_assets import Study
 from qforecast_assets.reporting.attention.paths import percent
 from qforecast_assets.reporting.attention.selection import view_of
 from qforecast_assets.reporting.brief.document import Brief, Chart, Entry, Heading, Paragraph, Words
-from qforecast_assets.reporting.brief.entries import entry_for, path_line
+from qforecast_assets.reporting.brief.entries import entry_for, path_line, shares_words
 from qforecast_assets.reporting.brief.markdown import as_markdown
 from qforecast_assets.reporting.brief.path_chart import path_chart
 from qforecast_assets.reporting.brief.word import as_word
@@ -75,7 +75,14 @@ def test_a_small_problem_is_not_said_to_be_worded_in_many_ways():
 def test_a_forecast_whose_range_holds_todays_share_only_leans(high, said):
     row = {"papers": None, "matches_past": 90, "matches_now": 30, "outlook": "fading", "coverage": None}
     shares = {"share_now": 0.05, "share_expected": 0.03, "share_low": 0.02, "share_high": high, "share_after": None}
-    assert path_line(row | shares)[0].text == said
+    assert path_line(PATH | row | shares)[0].text == said
+
+
+@pytest.mark.parametrize(("matches", "said"), [([20, 80], True), ([45, 55], False), ([1, 4], False)])
+def test_a_boom_gives_its_last_year_alone(matches, said):
+    row = {"papers": None, "matches_past": 200, "matches_now": sum(matches), "share_now": sum(matches) / 2000}
+    row |= {"matches_by_year": [9, *matches], "papers_by_year": [900, 1000, 1000], "share_expected": None}
+    assert shares_words(row).endswith(f", and {percent(matches[1] / 1000)}% in the last year alone.") == said
 
 
 def test_fading_themes_begin_with_those_that_have_shrunk():

@@ -6,6 +6,7 @@ from datetime import date
 import polars as pl
 
 from qforecast_assets.evaluation.metrics.skill import is_control
+from qforecast_assets.forecasting.questions.problems.identity import GROWING, NEW
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.reporting.attention.neglect import with_neglect
 from qforecast_assets.reporting.attention.paths import with_paths
@@ -127,7 +128,8 @@ def as_problems(study: StudyFolder, rows: pl.DataFrame, details: pl.DataFrame, c
     """A census leads with what most groups raise, and any other set with what is likeliest to rise, controls last."""
     rows = joined(rows, details[OF_PROBLEMS].rename({"groups": "sealed_groups"}))
     rows = rows.with_columns(groups=pl.coalesce("sealed_groups", "groups")).drop("sealed_groups")
-    rows = with_neglect(with_subject_papers(study, cohort, rows))
+    is_recent = pl.col("raised").is_in([NEW, GROWING]) & (pl.col("groups") > 1)
+    rows = with_neglect(with_subject_papers(study, cohort, rows)).with_columns(recent=is_recent.fill_null(False))
     rows = rows.sort("probability", "question_id", descending=[True, False], nulls_last=True)
     if cohort.question_set != CENSUS:
         return rows.sort(is_control(), maintain_order=True)

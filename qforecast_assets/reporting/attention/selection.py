@@ -7,6 +7,7 @@ from typing import Self
 import polars as pl
 
 from qforecast_assets.common.errors import QforecastError
+from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS
 from qforecast_assets.reporting.attention.neglect import SHARED_GROUPS
 from qforecast_assets.reporting.attention.paths import LIKELY, SUPERSEDED, counted
 
@@ -18,7 +19,7 @@ SHRUNK = 0.8
 def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
     """In the list's order, but the most neglected problems and the themes that have shrunk most come first."""
     are_themes = "emerging" in rows.columns
-    views = ("emerging", *OUTLOOKS) if are_themes else (*OUTLOOKS, "neglected")
+    views = ("emerging", *OUTLOOKS) if are_themes else (*OUTLOOKS, "neglected", "recent")
     if view is None:
         return rows
     if view not in views:
@@ -29,7 +30,7 @@ def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
         # A small theme that had two good years is forecast to fade too, but no reader would call it a fading one.
         has_shrunk = (pl.col("share_now") < SHRUNK * pl.col("share_before")).fill_null(False)
         return rows.filter(outlook=view).sort(has_shrunk, "rank", descending=True)
-    return rows.filter("emerging") if view == "emerging" else rows.filter(outlook=view)
+    return rows.filter(view) if view in ("emerging", "recent") else rows.filter(outlook=view)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ def commonest(texts: pl.Series) -> str | None:
 def why_none_is(view: str, rows: pl.DataFrame) -> str:
     if rows["superseded"].any():
         return SUPERSEDED
+    if view == "recent":
+        return f"None that several groups raise has been raised unusually often in the last {RECENT_YEARS} years."
     if view == "neglected":
         if not (rows["groups"] >= SHARED_GROUPS).any():
             return "Neglect is measured among problems that several groups raise, and none of these is."

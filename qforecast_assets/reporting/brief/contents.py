@@ -10,12 +10,14 @@ from qforecast_assets.common.dates import add_years, years_between
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.evaluation.caveats import describe_texts
 from qforecast_assets.exchange.withdrawing import describe_withdrawals
+from qforecast_assets.forecasting.questions.problems.identity import RECENT_YEARS
 from qforecast_assets.literature.corpus.whole_field import whole_field
 from qforecast_assets.literature.papers.links import paper_link
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_assets.reporting.attention.change_words import change_paragraphs
 from qforecast_assets.reporting.attention.changes import changes_since
 from qforecast_assets.reporting.attention.listing import select_items
+from qforecast_assets.reporting.attention.neglect import MANY_GROUPS
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
 from qforecast_assets.reporting.attention.selection import Selection, commonest
 from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by, next_few
@@ -137,7 +139,10 @@ def lists(
         "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
     )
     yield from section("The main open problems", meaning, problems, PROBLEMS)
-    yield from names("Next come:", problems, pl.col("groups") > 1)
+    # Eight years' count favours old problems.
+    is_recent = pl.col("recent") & (pl.col("groups") >= MANY_GROUPS)
+    yield from names("Next come:", problems, pl.col("groups") > 1, ~is_recent)
+    yield from names(f"Raised unusually often in the last {RECENT_YEARS} years:", problems, is_recent)
 
     emerging, fading = themes.view("emerging"), themes.view("fading")
     meaning = "Their share has grown and is expected to stay above what it was."

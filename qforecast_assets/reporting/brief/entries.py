@@ -1,5 +1,6 @@
 """What a brief says of one problem or theme."""
 
+import math
 import re
 import textwrap
 
@@ -21,6 +22,7 @@ from qforecast_assets.reporting.latex import plain
 from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEARS
 
 AUTHORS, TITLE_CHARACTERS = 3, 140
+FAR_APART = 0.25
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
 LEANINGS = {"rising": "Leans towards rising.", "fading": "Leans towards fading."}
 # As "mRNA" and "r-process" show, a capital can change a name.
@@ -52,10 +54,20 @@ def shares_words(row: Row) -> str:
     now = f"{percent(row['share_now'])}% of papers now ({yearly_papers(row)} a year)"
     if before := before_words(row):
         now += f", {before}"
+    if latest := latest_year(row):
+        now += f", and {percent(latest)}% in the last year alone"
     if row["share_expected"] is None:
         return f"{now}."
     expected, low, high = (percent(row[f"share_{name}"]) for name in ("expected", "low", "high"))
     return f"{now}; {expected}% expected ({low} to {high}%)."
+
+
+def latest_year(row: Row) -> float | None:
+    """Its share, if that of "now" would mislead, as in a boom."""
+    matches, papers = row["matches_by_year"][-1], row["papers_by_year"][-1]
+    expected = row["share_now"] * papers
+    is_apart = abs(matches - expected) > max(FAR_APART * expected, 2 * math.sqrt(expected))
+    return matches / papers if is_apart else None
 
 
 def path_line(row: Row) -> Line:

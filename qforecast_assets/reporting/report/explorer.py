@@ -31,7 +31,7 @@ from qforecast_assets.study.ledger.instrument import ATTENTION
 
 AUTHORS_CHARACTERS = 90
 LATEST_PAPERS = 3
-COPIED = ["control", "outlook", "neglected", "emerging", "groups", "query", "coverage", "problems"]
+COPIED = ["control", "outlook", "neglected", "recent", "emerging", "groups", "query", "coverage", "problems"]
 COPIED += ["near", "later_papers", "supporting_ids", "shares", "place", "texts", "names"]
 ROUNDED = {"rise": 5, "uptake": 5, "seen_ratio": 3, "neglect": 3}
 ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "high", "after")}

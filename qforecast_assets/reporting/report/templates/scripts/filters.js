@@ -15,7 +15,7 @@ const FACETS = {
   topic: (row) => [row.topic],
   subfield: (row) => [row.subfield ?? "none"],
   kind: (row) => [row.kind],
-  outlook: (row) => [row.outlook, row.neglected && "neglected", row.emerging && "emerging"],
+  outlook: (row) => [row.outlook, ...["neglected", "recent", "emerging"].filter((view) => row[view])],
   outcome: (row) => Object.keys(OUTCOMES).filter((name) => OUTCOMES[name][1](row)),
 };
 // The highest value comes first, and a row without one last.

@@ -12,6 +12,7 @@ const COLUMNS = {
   outlook: (row) => row.outlook,
   emerging: (row) => row.emerging,
   neglected: (row) => row.neglected,
+  recent: (row) => row.recent,
   chance_of_rising: (row) => row.rise,
   chance_of_uptake: (row) => row.uptake,
   ...Object.fromEntries(
