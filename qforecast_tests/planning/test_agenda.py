@@ -6,7 +6,6 @@ from functools import partial
 
 import dagster as dg
 import pytest
-from dagster._core.scheduler.instigation import InstigatorStatus, InstigatorType
 
 from qforecast_assets.orchestration.home import open_instance
 from qforecast_assets.orchestration.sensors import label_when_sealed
@@ -75,12 +74,15 @@ def stop_sensors(root):
     # With no papers known to be complete, the sensors find nothing to do.
     study.update_corpus_state(complete_through=None)
     with open_instance(study) as instance:
-        sensors = partial(instance.all_instigator_state, instigator_type=InstigatorType.SENSOR)
+
+        def sensors():
+            return [state for state in instance.all_instigator_state() if state.instigator_type.name == "SENSOR"]
+
         with serving(root) as ask:
             declared = wait_until(lambda: (ask(SENSORS) or {}).get("sensorsOrError", {}).get("results"))
             wait_until(lambda: len(sensors()) == len(declared))
         for state in sensors():
-            instance.update_instigator_state(state.with_status(InstigatorStatus.STOPPED))
+            instance.update_instigator_state(state.with_status(type(state.status).STOPPED))
     study.update_corpus_state(complete_through=LAST)
 
 
