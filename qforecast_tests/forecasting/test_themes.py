@@ -19,6 +19,7 @@ from qforecast_assets.forecasting.questions.themes.links import problems_of
 from qforecast_assets.forecasting.questions.themes.people import active_authors, latest_papers
 from qforecast_assets.forecasting.questions.themes.phrases import title_phrases
 from qforecast_assets.forecasting.questions.themes.trend import trends_of
+from qforecast_assets.forecasting.questions.themes.variants import Theme, in_any_grammar
 from qforecast_assets.literature.queries.search import Searchable
 from qforecast_tests.helpers import real_data
 from qforecast_tests.simulation.literature import simulate_papers
@@ -112,6 +113,19 @@ def test_spellings_and_abbreviations_are_alternatives_of_one_query(themes):
     assert themes.filter(question="basal slip zones")["query", "papers"].row(0) == ('"basal slip zones" OR BSZ', 40)
     (colour,) = themes.filter(pl.col("question").str.starts_with("ice colo")).iter_rows(named=True)
     assert (set(colour["query"].split(" OR ")), colour["papers"]) == ({'"ice colour"', '"ice color"'}, 40)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "left"),
+    [
+        ("community detection", "detecting communities", 1),
+        ("epidemic spreading", "epidemic spread", 1),
+        ("galaxy clusters", "galaxy clustering", 2),
+        ("direct detection", "directional detection", 2),
+    ],
+)
+def test_one_action_in_another_grammar_is_one_theme(one, other, left):
+    assert len(in_any_grammar([Theme(name, name, (name,), 1) for name in (one, other)])) == left
 
 
 def test_a_theme_keeps_its_id_at_a_later_cutoff(field, themes):

@@ -60,8 +60,28 @@ def under_one_name(written: list[str], prominences: list[float], synonyms: Synon
     return [replace(theme, name=long_forms.get(theme.name, theme.name)) for theme in found.values()]
 
 
+def in_any_grammar(themes: list[Theme]) -> list[Theme]:
+    """So "detecting communities" joins "community detection", and "epidemic spread" joins "epidemic spreading".
+
+    Equal stems are not enough: galaxy clustering is not galaxy clusters.
+    """
+    stemmer, found = Stemmer("english"), dict[tuple[str, ...], Theme]()
+    for theme in by_prominence(themes):
+        *first, last = words = theme.name.lower().split()
+        if first and first[0].endswith("ing"):
+            *first, last = *words[1:], words[0]
+        is_an_action = first and (last.endswith(("ing", "ion")) or stemmer.stemWord(last) == last)
+        key = (
+            ("action", *searched_words(" ".join(first)), stemmer.stemWord(last))
+            if is_an_action
+            else ("thing", theme.key)
+        )
+        found[key] = found[key].joined_by(theme) if key in found else theme
+    return list(found.values())
+
+
 def without_repeats(themes: list[Theme], past: Searchable) -> list[Theme]:
-    themes = by_prominence(themes)
+    themes = by_prominence(in_any_grammar(themes))
     matches = past.matching([theme.query for theme in themes])
     sizes, shared = np.diff(matches.indptr), sparse.triu(matches @ matches.T, 1).tocoo()
     are_close = shared.data >= RELATED * np.minimum(sizes[shared.row], sizes[shared.col])
