@@ -227,6 +227,12 @@ def test_a_query_on_a_broad_subject_keeps_what_is_asked_beside_it():
     assert query_among("the origin of glacier surges", titles + on_it) == (query, 13)
 
 
+def test_a_query_is_not_the_one_telling_word_of_a_question_if_that_finds_other_papers():
+    titles = [f"We systematically map valley {number}" for number in range(60)] + ["Glaciers retreat systematically"]
+    titles += ["Models generalize systematically"] * 3
+    assert query_among("to generalize systematically", titles)[1] < 10
+
+
 def test_a_query_does_not_drop_its_subject_to_find_enough_papers():
     titles = ["Glacier surges in maps"] * 300 + ["Volcanic ash and glacier surges"] * 2
     query, found = query_among("the effect of volcanic ash on glacier surges", titles)

@@ -11,7 +11,7 @@ from qforecast_assets.forecasting.questions.abbreviations import Synonyms
 from qforecast_assets.forecasting.questions.key_phrases import queries_for
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.study.storage import tables
-from qforecast_assets.targets.attention.counting import left_out, with_left_out
+from qforecast_assets.targets.attention.counting import left_out, with_left_out, withhold_narrow
 from qforecast_assets.targets.attention.coverage.changes import Coverage
 from qforecast_assets.targets.attention.groups import related_groups
 from qforecast_assets.targets.attention.reasons import reasons
@@ -91,6 +91,15 @@ def test_an_item_with_too_few_papers_or_no_query_has_no_outcome_and_says_why():
     assert counted(yearly([7] * 8))["rising"] is None
 
 
+def test_a_query_that_misses_most_of_a_problems_papers_is_withheld():
+    rows, _ = window(yearly([2] * 8)).count(
+        with_left_out(pl.DataFrame({"question_id": ["q"], "query": ["wind"]}), NO_SOURCES)
+    )
+    few, many = (raised_by(*(f"Main-2001-{number}" for number in range(count))) for count in (32, 33))
+    assert withhold_narrow(rows, few)["withheld"].to_list() == [None]
+    assert withhold_narrow(rows, many)["withheld"][0].endswith("33 raise it, but its query matches only 16.")
+
+
 @pytest.mark.parametrize(("first", "years"), [(2008, 4), (2000, 8)], ids=["joins", "leaves"])
 def test_a_journal_that_joins_or_leaves_after_the_cutoff_is_counted_on_neither_side(first, years):
     papers = yearly([21] * 12, size=300) + yearly([120] * years, size=120, venue="Winds", first=first)
@@ -118,6 +127,7 @@ TEXTS = [
     (12, "The Hubble constant", "The values are in tension."),
     (25, "Hallucination in translation", ""),
     (5, "Axions", "They are light."),
+    (5, "Ghost clusters", ""),
     (400, "Stars", "We report on their origin."),
 ]
 
@@ -135,6 +145,8 @@ TEXTS = [
             '("fast radio bursts" OR FRB) AND magnetars',
         ),
         ("What is the origin of axions?", None),
+        # Its subject is a new name, and no wider one can stand for that.
+        ("Are ghost clusters seen in Hubble images?", None),
         ("Is there sourdough in galaxy clusters?", None),
         ("Why is this unclear?", None),
         ('"( AND $$ \\', None),

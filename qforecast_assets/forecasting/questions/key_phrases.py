@@ -30,7 +30,7 @@ NOT_PROSE = re.compile(r"\$[^$]{12,}\$|\\[a-zA-Z]+|['’]s\b")
 WORD_OR_MARK = re.compile(r"(?:[A-Z]+ (?=\d))?[^\W_]+(?:[-/.'’][^\W_]+)*|[^\w\s${}-]")
 MOST_WORDS = 80
 # Two phrases are one name if they stand side by side in this share of the papers that hold both, and in this many.
-BONDS = [(0.4, 10), (0.1, 20)]
+BONDS = [(0.8, 4), (0.4, 10), (0.1, 20)]
 # A subject is often in the title of a paper that mentions it. Other words seldom are.
 LEAST_TITLE_SHARE = 0.1
 # A rare phrase is drawn towards this share, as if by this many more papers. A name of several words has at least that.
@@ -137,8 +137,9 @@ def narrowest(phrases: list[Phrase], fewest: int) -> Query | None:
     """The heaviest few of the phrases that enough papers hold together."""
     heaviest = sorted(phrases, key=lambda phrase: -phrase.weight)[:PHRASES_TRIED]
     usable = [phrase for phrase in heaviest if phrase.holders.bit_count() >= fewest]
-    # In a short question, a word that the field has never used is the subject.
-    if len(phrases) <= MOST_PHRASES and not all(phrase.holders for phrase in phrases):
+    # In a short question, a word that the field has never used is the subject. So is a new name of several words.
+    rare = [phrase for phrase in phrases if phrase not in usable]
+    if len(phrases) <= MOST_PHRASES and any(not phrase.holders or " " in phrase.groups[0][0] for phrase in rare):
         return None
     choices = [chosen for size in range(1, MOST_PHRASES + 1) for chosen in combinations(usable, size)]
     least = KEPT_WEIGHT * weight_of(heaviest[:MOST_PHRASES])

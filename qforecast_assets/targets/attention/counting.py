@@ -19,7 +19,9 @@ FEW_SOURCES = 4
 # One paper in a field of a million is still told from none.
 SHARE_DECIMALS = 10
 NO_QUERY = f"No query that keeps its subject matches {FEWEST_MATCHES} past papers."
-TOO_FEW = f"Its query matches {{}} of the past papers, and a forecast needs {FEWEST_MATCHES}."
+TOO_FEW = f"Its query matches {{}} of the past papers{{}}, and a forecast needs {FEWEST_MATCHES}."
+BESIDE_SOURCES = " beside those that it was drawn from"
+TOO_NARROW = "Papers word it in too many ways to be counted: {} raise it, but its query matches only {}."
 
 
 def left_out(sources: pl.DataFrame) -> pl.DataFrame:
@@ -70,13 +72,22 @@ def count_past(rows: pl.DataFrame, past: Searchable, years: int) -> tuple[pl.Dat
         whole = values.astype(np.int64)
         by_year = pl.Series(f"{name}_by_year", whole[:, 2:].tolist(), pl.List(pl.Int64))
         rows = rows.with_columns(pl.Series(f"{name}_past", whole[:, 0]), pl.Series(f"{name}_now", whole[:, 1]), by_year)
+    beside = pl.when(pl.col("left_out").list.len() > 0).then(pl.lit(BESIDE_SOURCES)).otherwise(pl.lit(""))
     withheld = (
         pl.when(pl.col("query").is_null())
         .then(pl.lit(NO_QUERY))
         .when(pl.col("matches_past") < FEWEST_MATCHES)
-        .then(pl.format(TOO_FEW, "matches_past"))
+        .then(pl.format(TOO_FEW, "matches_past", beside))
     )
     return rows.with_columns(share("past"), share("now"), withheld=withheld), matches
+
+
+def withhold_narrow(rows: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
+    """A query that matches fewer than half as many papers as raise its problem counts a wording, not the problem."""
+    raisers = sources.group_by("question_id").agg(raisers=pl.col("paper_id").n_unique())
+    why = pl.when(2 * pl.col("matches_past") < pl.col("raisers")).then(pl.format(TOO_NARROW, "raisers", "matches_past"))
+    rows = rows.join(raisers, on="question_id", how="left", maintain_order="left")
+    return rows.with_columns(withheld=pl.coalesce("withheld", why)).drop("raisers")
 
 
 def share(span: str) -> pl.Expr:

@@ -29,7 +29,7 @@ from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.attention_columns import ATTENTION_FEATURES
 from qforecast_assets.targets.attention.coefficients import EVERY_FIELD, set_name
-from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, with_left_out
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, with_left_out, withhold_narrow
 from qforecast_assets.targets.attention.coverage.changes import Coverage, find_coverage
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.matched import Matched
@@ -226,7 +226,9 @@ class View:
     def measure(self, questions: pl.DataFrame, sources: pl.DataFrame) -> pl.DataFrame:
         """The questions with their queries, counts and features, as `queries` stores them."""
         rows = with_left_out(self.with_queries(questions), sources)
-        return self.with_features(rows, features_for(FEATURES.all(), ATTENTION_FEATURES).values())
+        return withhold_narrow(
+            self.with_features(rows, features_for(FEATURES.all(), ATTENTION_FEATURES).values()), sources
+        )
 
     def with_features(self, rows: pl.DataFrame, features: Iterable[Feature]) -> pl.DataFrame:
         """For rows with `query` and `left_out`. One that is withheld gets nulls."""

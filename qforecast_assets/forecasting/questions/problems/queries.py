@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import pairwise, product
+from itertools import dropwhile, pairwise, product
 from operator import or_
 
 import numpy as np
@@ -101,7 +101,8 @@ class QueryWriter:
         raisers = len(own)
 
         def is_counted(matches: BitMap) -> bool:
-            return len(matches) - (1 if raisers > FEW_SOURCES else matches.intersection_cardinality(own)) >= FEWEST
+            left_out = 1 if raisers > FEW_SOURCES else matches.intersection_cardinality(own)
+            return len(matches) - left_out >= max(FEWEST, raisers / 2)
 
         def merit(choice: Choice) -> tuple[bool, float]:
             chosen, matches = choice
@@ -127,7 +128,8 @@ class QueryWriter:
         if uncounted := [choices[place] for place in best_first if not merits[place][0]]:
             return as_query(uncounted[0])
         # Every shorter query would get a forecast about something else.
-        return Query.of(" ".join(matter.tokens[matter.telling[0] :])) if choices else None
+        whole = matter.tokens[matter.telling[0] :] if len(matter.telling) > 1 else matter.tokens
+        return Query.of(" ".join(dropwhile(FUNCTION_WORDS.__contains__, whole))) if choices else None
 
     def phrases(self, matter: Matter, words: dict[int, tuple[str, ...]]) -> Iterator[Part]:
         tokens = matter.tokens
