@@ -47,6 +47,7 @@ def score(questions: str, style: str, **options: Any) -> None:
         click.echo(as_cards(scores))
     elif style == "text":
         print_frame(as_table(scores))
+        click.echo("`--format csv` also has each one's problem, query, papers, intervals and reasons.")
     else:
         print_frame(scores if style == "json" else flattened(scores), style)
     if scores["too_short"].any() and (style != "text" or len(scores) > MOST_CARDS):

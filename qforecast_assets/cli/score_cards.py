@@ -1,5 +1,6 @@
 """Scores for a terminal or a spreadsheet."""
 
+import textwrap
 from typing import Any
 
 import polars as pl
@@ -9,12 +10,15 @@ from qforecast_assets.cli.printing import wrapped
 from qforecast_assets.cli.question_lists import counted, forecast_lines
 from qforecast_assets.evaluation.verdict.stage import Verdict
 from qforecast_assets.exchange.scoring.problems import SAME
+from qforecast_assets.forecasting.questions.key_phrases import is_telling
 from qforecast_assets.reporting.attention.paths import outlook_words, path_words, with_paths
+from qforecast_assets.reporting.attention.variety import words_of
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.ledger.instrument import ATTENTION, UPTAKE
 from qforecast_assets.study.settings import GROWTH
 
 TOO_SHORT = "Uptake hardly tells short questions on familiar topics apart, so do not rank them by it."
+QUESTION_CHARACTERS = 60
 OF_ITS_PARTS = "The forecasts rest on those parts. They do not show that the question makes sense."
 
 
@@ -62,9 +66,20 @@ def as_table(scores: pl.DataFrame) -> pl.DataFrame:
             (path_words(row) if row["withheld"] is None else outlook_words(row)) if row else None for row in forecasts
         ]
         rows = rows.with_columns(attention=pl.Series(words, dtype=pl.String))
-    standing = "doubt", "^problem(_match)?$", "on_it"
-    forecast = "^rising_probability$", "^attention$", "^query$", "^probability.*$"
-    return rows.select("question_id", *standing, *forecast, "subfield", "unusual", "reasons")
+    asked = pl.Series(
+        "question", [textwrap.shorten(plain(text), QUESTION_CHARACTERS, placeholder="…") for text in rows["question"]]
+    )
+    rows = rows.select("question_id", asked, "on_it", "^rising_probability$", "^probability$", "^attention$", "doubt")
+    return rows.select(column.name for column in rows if column.count())
+
+
+def left_out_of_query(row: dict[str, Any]) -> str:
+    """The key phrases of which it has no word. The query of the problem that a question is has the right to."""
+    if row["query"] == row["problem_query"]:
+        return ""
+    searched = words_of(row["query"])
+    dropped = [phrase for phrase in row["key_phrases"] if is_telling(phrase) and searched.isdisjoint(words_of(phrase))]
+    return " and ".join(f"'{plain(phrase)}'" for phrase in dropped)
 
 
 def attention_lines(row: dict[str, Any]) -> list[str]:
@@ -75,6 +90,8 @@ def attention_lines(row: dict[str, Any]) -> list[str]:
     else:
         chance = "no forecast" if row["probability"] is None else f"{row['probability']:.0%} likely to rise"
         first, *others = f"{path_words(row)}; {chance} by {row['rising_model']}", f"Query: {row['query']}"
+    if row["probability"] is not None and (dropped := left_out_of_query(row)):
+        others.append(f"That leaves out {dropped}, so this forecast is for a wider subject.")
     return [f"  Attention: {first}", *(f"    {line}" for line in [*others, *map(plain, row["reasons"] or [])])]
 
 
@@ -103,7 +120,10 @@ def problem_lines(row: dict[str, Any]) -> list[str]:
     lines = [f"  It {'is' if row['problem_match'] == SAME else 'lies near'} a problem that {raised}:"]
     lines.append(f"    {plain(row['problem'])} ({row['problem_id']})")
     # Its own query is shown with the forecast.
-    return lines if row["problem_query"] == row["query"] else [*lines, f"    Its query: {row['problem_query']}"]
+    if row["problem_query"] == row["query"]:
+        return lines
+    why = ". The forecast below counts another" * (row["problem_match"] == SAME and row["query"] is not None)
+    return [*lines, f"    Its query: {row['problem_query']}{why}"]
 
 
 def paper_lines(paper: dict[str, Any], note: str = "") -> list[str]:

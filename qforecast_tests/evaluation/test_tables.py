@@ -104,7 +104,9 @@ def test_a_plugin_and_an_outside_forecast_of_attention_are_scored_compared_and_j
     assert any("may flatter it" in caution for caution in theirs.cautions)
     judged = [verdict.model for verdict in study.findings().trust if verdict.outcome == "attention"]
     assert sorted(set(judged)) == ["growth", "outside:peek", "trend"]
-    assert "trust the model trend" in qf(both, "evaluate") and "the model outside:peek" in study.report().read_text()
+    assert (
+        "trust the model “trend”" in qf(both, "evaluate") and "the model “outside:peek”" in study.report().read_text()
+    )
 
     compared = compare(both, plain).filter(
         pl.col("versus").is_null(), pl.col("metric").is_in(["auc", "auc_no_controls"])

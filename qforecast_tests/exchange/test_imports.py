@@ -95,7 +95,7 @@ def test_outside_questions_and_forecasts_are_backtested_beside_ours(finished):
     theirs = labelled_questions([SECOND]).with_columns(probability=pl.col("addressed") * 0.8 + 0.1, p_value=0.5)
     theirs.drop("addressed").write_csv(finished / "theirs.csv")
     assert "Columns not used: p_value" in qf(finished, "import", finished / "theirs.csv")
-    assert "How far to trust the model outside:probability" in qf(finished, "run")
+    assert "How far to trust the model “outside:probability”" in qf(finished, "run")
     assert "Share of each question set" in qf(finished, "evaluate", "--uptake")
     assert before.items() < prediction_digests(finished).items()
     auc = {row["model"]: row for row in qf_rows(finished, "evaluate", "--cohort", "theirs") if row["metric"] == "auc"}

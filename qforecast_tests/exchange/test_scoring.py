@@ -141,7 +141,7 @@ def test_two_things_that_go_together_do_not_carry_a_commoner_one_that_goes_with_
 
 def test_a_study_without_labels_says_so_before_it_fits_its_embedder(ingested):
     edit_settings(ingested, question_sets=[])
-    with pytest.raises(QforecastError, match="No questions are judged"):
+    with pytest.raises(QforecastError, match="Uptake is off"):
         score("Why do ember stars flicker?", ingested, model="v2")
     assert [path.stem for path in (ingested / "data" / tables.LSA_TERMS.name).rglob("*.parquet")] == ["_empty"]
 

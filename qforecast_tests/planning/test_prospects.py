@@ -66,4 +66,4 @@ def test_score_says_why_it_cannot_train(finished, tmp_path):
     assert f"`run --cutoff {SECOND}`" in why_too_few(StudyFolder(root), outcomes(0, 0), LAST)
     assert "The papers begin on 2000" in why_too_few(StudyFolder(root), outcomes(0, 0), date(2002, 1, 1))
     edit_settings(root, question_sets=[])
-    assert "No questions are judged" in why_too_few(StudyFolder(root), outcomes(0, 0), LAST)
+    assert "Uptake is off" in why_too_few(StudyFolder(root), outcomes(0, 0), LAST)

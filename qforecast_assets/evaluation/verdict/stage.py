@@ -46,7 +46,7 @@ class Verdict:
         target = TARGETS[self.outcome]
         among = "" if self.question_set in (None, target.main_set) else f" of the set {self.question_set}"
         items = {THEMES: "themes", CENSUS: "problems"}.get(str(self.question_set), f"questions{among}")
-        return f"the model {self.model} on which {items} will {target.event}"
+        return f"the model “{self.model}” on which {items} will {target.event}"
 
     @property
     def summary(self) -> str:
@@ -99,7 +99,9 @@ def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     if target.name == ATTENTION:
         cautions += wording.cautions_on_placebos(results, model, figures, placebos)
     cautions += [*wording.cautions_on_figures(results, model, figures), *wording.cautions_on_standing(standing)]
-    evidence = " ".join([*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)])
+    said = [*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)]
+    # A figure from a handful of items would be quoted as if it meant something.
+    evidence = " ".join(said) if figures.auc and figures.auc.low is not None else ""
     tested_on = baseline, results.question_set, results.instrument, standing
     return Verdict(target.name, model, grade, reason, evidence, tuple(cautions), figures, *tested_on, placebos)
 

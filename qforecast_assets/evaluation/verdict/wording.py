@@ -49,8 +49,8 @@ def evidence(results: Results, figures: Figures) -> Iterator[str]:
     )
     if gain and gain.low is not None:
         among = "Among questions of one kind, its" if results.target.within_source else "Its"
-        interval = f"95% interval {gain.low:+.2f} to {gain.high:+.2f}"
-        yield f"{among} gain in AUC over the rule is {gain.value:+.2f} ({interval})."
+        interval = f"95% interval {gain.low:+z.2f} to {gain.high:+z.2f}"
+        yield f"{among} gain in AUC over the rule is {gain.value:+z.2f} ({interval})."
     top, bottom = figures.top_tenth_ratio, figures.bottom_tenth_ratio
     if (above := figures.top_tenth_above_now) and figures.above_now and top and top.low is not None:
         yield (

@@ -14,6 +14,9 @@ from qforecast_assets.targets.uptake.training.eligibility import can_train
 
 def why_too_few(study: StudyFolder, rows: pl.DataFrame, day: date) -> str:
     instrument, addressed = training_instrument(study.settings), int(rows["addressed"].sum())
+    has_questions = study.settings.question_sets or study.ledger.imports()
+    if rows.is_empty() and not has_questions and is_own_instrument(study.settings, instrument):
+        return f'Uptake is off. To forecast it, add "{GENERATED}" to question_sets and `run`.'
     cause = f"Only {len(rows)} {instrument} labels had closed by {day}"
     if len(rows) >= 2 * MIN_OF_EACH_OUTCOME:
         outcome = "addressed" if addressed < MIN_OF_EACH_OUTCOME else "not addressed"
