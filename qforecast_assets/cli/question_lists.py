@@ -152,7 +152,7 @@ def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_ful
     if only:
         return wrapped([*lines, *show(HEADINGS[only], rows), MEANING])
     emerging, fading = view_of(rows, "emerging"), view_of(rows, "fading")
-    others = rows.filter(~pl.col("emerging"), pl.col("outlook").ne_missing("fading"))
+    others = rows.filter(~pl.col("emerging"), ~pl.col("fading"))
     lines += [theme_names(found, "emerging", SHOWN_NAMES), theme_names(found, "fading", SHOWN_NAMES), ""]
     for view, some in (("emerging", emerging), ("fading", fading)):
         lines += show(HEADINGS[view], some if found.scope else named_first(some))
@@ -161,7 +161,7 @@ def as_theme_lists(found: Selection, only: str | None, limit: int | None, in_ful
         lines += show("Neither emerging nor fading, by their latest growth", others)
     elif len(others):
         lines += [f"{len(others):,} more are neither. Give a topic to find them."]
-    return wrapped([*lines, views_line(rows, ["emerging", "fading"], in_full), MEANING])
+    return wrapped([*lines, views_line(rows, ["emerging", "rising", "fading"], in_full), MEANING])
 
 
 def as_map(areas: pl.DataFrame, limit: int | None) -> str:

@@ -63,7 +63,7 @@ def test_themes_have_a_path_an_area_and_their_problems(listed):
     assert {row["question_id"]: [one["question_id"] for one in row["problems"]] for row in themes.to_dicts()} == stored
     emerging, fading = study.themes(outlook="emerging"), study.themes(outlook="fading")
     assert len(emerging) and len(fading) and not set(emerging["question_id"]) & set(fading["question_id"])
-    assert fading.select(pl.col("share_expected") < pl.min_horizontal("share_now", "share_past")).to_series().all()
+    assert fading.select(pl.col("share_expected") < pl.max_horizontal("share_now", "share_before")).to_series().all()
     theme = themes.filter(pl.col("problems").list.len() > 0).row(0, named=True)
     text = flat(qf(listed, "themes", theme["question"]))
     parts = path_words(theme), theme["area"], theme["problems"][0]["question"], theme["authors"][0]["author"]
@@ -78,8 +78,8 @@ def test_themes_have_a_path_an_area_and_their_problems(listed):
     assert qf(listed, "map", "--format", "csv").count("\n") == len(areas) + 1
 
 
-def test_an_emerging_theme_says_what_its_numbers_say():
-    paths = {"slips": (2, 10, 7), "holds": (2, 10, 9.5), "loses it all": (6, 10, 5), "grows": (2, 10, 11)}
+def themes_with(paths, direction):
+    """From each one's papers in a thousand: before, now and expected."""
     rows = pl.DataFrame(
         {
             "question_id": name,
@@ -92,8 +92,20 @@ def test_an_emerging_theme_says_what_its_numbers_say():
         }
         for name, (before, now, expected) in paths.items()
     )
-    details = rows.select("question_id", area=None, trend=0.3, direction=pl.lit("emerging"), problems=None)
-    themes = as_themes(rows, details.with_row_index("rank"))
+    details = rows.select("question_id", area=None, trend=0.3, direction=pl.lit(direction), problems=None)
+    return as_themes(rows, details.with_row_index("rank"))
+
+
+def test_a_theme_that_has_shrunk_and_stays_down_is_fading_though_it_may_fall_no_further():
+    themes = themes_with({"stays down": (12, 5, 5), "recovers": (12, 5, 13), "dips": (12, 11, 11)}, "fading")
+    (row,) = themes.filter("fading").to_dicts()
+    assert (row["question_id"], direction_words(row)) == ("stays down", "Has shrunk, and may level off")
+    assert "down from 1.2%" in path_words(row)
+
+
+def test_an_emerging_theme_says_what_its_numbers_say():
+    paths = {"slips": (2, 10, 7), "holds": (2, 10, 9.5), "loses it all": (6, 10, 5), "grows": (2, 10, 11)}
+    themes = themes_with(paths, "emerging")
     assert [(row["question_id"], direction_words(row)) for row in themes.filter("emerging").to_dicts()] == [
         ("holds", "Has grown, and may level off"),
         ("grows", "Has grown, and may grow further"),

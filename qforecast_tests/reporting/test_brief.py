@@ -88,7 +88,7 @@ def test_a_boom_gives_its_last_year_alone(matches, said):
 def test_fading_themes_begin_with_those_that_have_shrunk():
     shares = {"share_before": [0.02, 0.003], "share_now": [0.01, 0.004]}
     themes = pl.DataFrame({"question": ["shrunk", "grown"], "rank": [1, 2], **shares})
-    themes = themes.with_columns(emerging=False, outlook=pl.lit("fading"))
+    themes = themes.with_columns(emerging=False, fading=True)
     assert view_of(themes, "fading")["question"].to_list() == ["shrunk", "grown"]
 
 

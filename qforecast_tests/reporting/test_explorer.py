@@ -236,7 +236,7 @@ def test_provisional_outcomes_look_it_and_an_embargoed_cohort_has_none(everythin
         assert cohort["embargoed"] == (cohort["cutoff"] == str(LAST)) == (not later)
     with in_browser(everything / "report.html") as page:
         tags = page.locator("#questions .tag")
-        assert set(tags.all_inner_texts()) == {"embargoed"}
+        assert set(tags.all_inner_texts()) - {"not counted"} == {"embargoed"}
         page.select_option("[name=cohort]", str(PROVISIONAL))
         assert all(text.endswith("so far") for text in tags.all_inner_texts())
         expect(tags.first).to_have_css("border-style", "dashed")

@@ -7,7 +7,7 @@ from qforecast_assets.reporting.attention.changes import Changes
 from qforecast_assets.reporting.attention.paths import Row, counted
 from qforecast_assets.reporting.attention.variety import leading, leading_themes
 from qforecast_assets.reporting.latex import plain
-from qforecast_assets.study.cohort import THEMES
+from qforecast_assets.study.cohort import CENSUS, THEMES
 
 NAMED, ENOUGH_FOR_A_SHARE = 3, 20
 IF_NEW = "More abstracts now put them in these words. The problems themselves may be old."
@@ -56,6 +56,9 @@ def tally(rows: pl.DataFrame) -> str:
     """From the stored count. Each figure stands beside what all the items did."""
     rose, faded = pl.col("seen_ratio") > 1, pl.col("share_after") < pl.min_horizontal("share_now", "share_past")
     words = [] if rows["closed"].all() else ["Its window is still open, so this may change."]
+    kinds = " and ".join(
+        noun for name, noun in ((CENSUS, "problems"), (THEMES, "themes")) if name in rows["question_set"]
+    )
     for outlook, verb, outcome in (("rising", "rose", rose), ("fading", "faded", faded)):
         called, share = rows.filter(outlook=outlook), rows.select(outcome.mean()).item()
         if len(called):
@@ -63,7 +66,7 @@ def tally(rows: pl.DataFrame) -> str:
             part = f" ({hits / len(called):.0%})" * (len(called) >= ENOUGH_FOR_A_SHARE)
             words.append(
                 f"Of the {len(called):,} that it called {outlook}, {hits:,} {verb}{part}, "
-                f"against {share:.0%} of all {len(rows):,} that it forecast."
+                f"against {share:.0%} of all {len(rows):,} {kinds} that it forecast."
             )
     if rows["outlook"].eq("unclear").all():
         words.append("It called nothing rising or fading.")

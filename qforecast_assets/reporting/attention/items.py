@@ -137,13 +137,19 @@ def as_problems(study: StudyFolder, rows: pl.DataFrame, details: pl.DataFrame, c
 
 
 def as_themes(rows: pl.DataFrame, details: pl.DataFrame) -> pl.DataFrame:
-    """A theme is emerging if it has grown, and is expected to keep some of the gain or to rise."""
+    """A theme is emerging if it has grown, and is expected to keep some of the gain or to rise.
+
+    It is fading if it has shrunk and is expected to stay below what it was, or if it is forecast to fade.
+    """
     outlook, now, before = pl.col("outlook"), pl.col("share_now"), pl.col("share_before")
     matches, papers = (pl.col(name).list.reverse().list.slice(NOW_YEARS).list.sum() for name in BY_YEAR)
     rows = joined(rows, details[OF_THEMES]).with_columns(share_before=pl.when(papers > 0).then(matches / papers))
     is_going_up = (pl.col("direction") == "emerging") & outlook.ne_missing("fading") | outlook.eq_missing("rising")
     stays_above = (now > GROWN * before).fill_null(True) & (pl.col("share_expected") > before).fill_null(True)
-    rows = rows.with_columns(emerging=is_going_up & stays_above)
+    is_going_down = (pl.col("direction") == "fading") & outlook.ne_missing("rising")
+    stays_below = (GROWN * now < before).fill_null(True) & (pl.col("share_expected") < before).fill_null(True)
+    is_fading = is_going_down & stays_below | outlook.eq_missing("fading")
+    rows = rows.with_columns(emerging=is_going_up & stays_above, fading=is_fading)
     falls_back = pl.col("emerging") & (pl.col("share_expected") < NEARLY_LEVEL * now).fill_null(False)
     return rows.with_columns(falls_back=falls_back).sort(
         "emerging", "falls_back", "rank", descending=[True, False, False]

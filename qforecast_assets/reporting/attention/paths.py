@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from qforecast_assets.forecasting.questions.problems.identity import DROPPED, GROWING, NEW
-from qforecast_assets.targets.attention.counting import NOW_YEARS
+from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEARS
 from qforecast_assets.targets.attention.near40 import NEAR40
 
 Row = Mapping[str, Any]
@@ -62,7 +62,7 @@ def yearly_papers(row: Row) -> str:
 def before_words(row: Row) -> str:
     """Where a theme that moves has come from: its share in the rest of the past window."""
     before = row.get("share_before")
-    if before is None or not (row["emerging"] or row["outlook"] == "fading"):
+    if before is None or not (row["emerging"] or row["fading"]):
         return ""
     if percent(before) == percent(row["share_now"]):
         return "as before"
@@ -71,6 +71,8 @@ def before_words(row: Row) -> str:
 
 def direction_words(row: Row) -> str:
     """An emerging theme that is not forecast to rise is emerging for the part of its path that is past."""
+    if row["outlook"] == "unclear" and row.get("fading"):
+        return "Has shrunk, and may level off"
     if row["outlook"] != "unclear" or not row.get("emerging"):
         return OUTLOOK_WORDS[row["outlook"]]
     if row["falls_back"]:
@@ -81,8 +83,8 @@ def direction_words(row: Row) -> str:
 
 
 def path_words(row: Row) -> str:
-    """Such as "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)". Empty if nothing was counted."""
-    if row["share_now"] is None:
+    """Such as "0.40% of papers now, 12 a year; expect 0.90% (80%: 0.50 to 1.6)". Empty without a real count."""
+    if row["share_now"] is None or row.get("matches_past", FEWEST_MATCHES) < FEWEST_MATCHES:
         return ""
     now = f"{percent(row['share_now'])}% of papers now, {yearly_papers(row)} a year"
     if before := before_words(row):
@@ -97,7 +99,10 @@ def outlook_words(row: Row) -> str:
     """What the path comes to, or why there is none."""
     if row["probability"] is None:
         return f"No forecast. {row['withheld'] or ''}".strip()
-    chance = f"{min(max(row['probability'], 0.01), 0.99):.0%} likely to rise"
+    shown = min(max(row["probability"], 0.01), 0.99)
+    chance = (
+        f"{'under ' * (row['probability'] < shown)}{'over ' * (row['probability'] > shown)}{shown:.0%} likely to rise"
+    )
     if row.get("superseded"):
         return f"Superseded: {chance} by the count {NEAR40}"
     return f"{direction_words(row)}; {chance}; long-run share {percent(row['share_past'])}%"

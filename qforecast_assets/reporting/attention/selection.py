@@ -29,7 +29,7 @@ def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
     if view == "fading" and are_themes:
         # A small theme that had two good years is forecast to fade too, but no reader would call it a fading one.
         has_shrunk = (pl.col("share_now") < SHRUNK * pl.col("share_before")).fill_null(False)
-        return rows.filter(outlook=view).sort(has_shrunk, "rank", descending=True)
+        return rows.filter("fading").sort(has_shrunk, "rank", descending=True)
     return rows.filter(view) if view in ("emerging", "recent") else rows.filter(outlook=view)
 
 

@@ -138,6 +138,8 @@ def lists(
     meaning = (
         "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
     )
+    if len(problems.rows) and not (problems.rows["groups"] > 1).any():
+        meaning = "No problem was found that several groups raise. Each of these is one group’s, and may not be shared."
     yield from section("The main open problems", meaning, problems, PROBLEMS)
     # Eight years' count favours old problems.
     is_recent = pl.col("recent") & (pl.col("groups") >= MANY_GROUPS)
@@ -155,11 +157,12 @@ def lists(
         meaning = "They have grown too. The middle forecast is for less than today’s share, but more than before."
         yield from section("Emerging themes with a lower forecast", meaning, replace(emerging, rows=falling), FADING)
         yield from names("Likewise:", replace(emerging, rows=falling))
+    yield from names("Not emerging, but forecast to rise:", themes, ~pl.col("emerging"), pl.col("outlook") == "rising")
     if not themes.why_empty:
-        meaning = "Their share is forecast to end below both today’s and the long-run one."
+        meaning = "Their share has shrunk and is expected to stay down, or is forecast to fade."
         yield from section("Fading themes", meaning, fading, FADING)
         yield from names("Also fading:", fading, pl.col("direction") == "fading")
-    is_moving = pl.col("emerging") | pl.col("outlook").eq_missing("fading")
+    is_moving = pl.col("emerging") | pl.col("fading")
     others = replace(themes, rows=themes.rows.filter(~is_moving, ~pl.col("question_id").is_in(shown)))
     # A topic, or a small field, may have hardly any theme that clearly moves.
     if len(others.rows) and (room := EMERGING - len(emerging.rows) - len(fading.rows)) > 0:

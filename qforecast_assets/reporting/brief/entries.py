@@ -80,7 +80,7 @@ def path_line(row: Row) -> Line:
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
     if row["outlook"] in LEANINGS and may_stay_level(row):
         outlook = LEANINGS[row["outlook"]]
-    if row.get("emerging") and row["outlook"] == "unclear":
+    if (row.get("emerging") or row.get("fading")) and row["outlook"] == "unclear":
         outlook = f"{direction_words(row)}."
     if row["outlook"] and row["papers"] and row["matches_now"] < FEWEST_MATCHES:
         outlook = "Too few papers to call a direction."
@@ -101,7 +101,7 @@ def basis_words(row: Row) -> str:
     # Eight years' count favours old problems.
     if row["papers"] >= FEWEST_MATCHES and (yearly := row.get("raised_by_year")):
         raised += f" {sum(yearly[-NOW_YEARS:])} of their {row['papers']} papers are of the last {NOW_YEARS} years."
-    if row["query"] is None or misses_its_papers(row):
+    if not is_counted(row):
         return raised
     groups = Query.parse(row["query"]).groups
     search = " with ".join(f"“{phrases[0]}”" for phrases in groups)
@@ -115,7 +115,8 @@ def authors_words(row: Row) -> str:
         plain(author["author"]) + f" ({author['papers']})" * bool(active)
         for author in (active or row["authors"])[:AUTHORS]
     )
-    return names and f"{'Most papers' if active else 'Authors include'}: {names.rstrip('.')}."
+    lead = f"Most papers, of the {row['matches_past']:,} that match" if is_counted(row) else "Most papers"
+    return names and f"{lead if active else 'Authors include'}: {names.rstrip('.')}."
 
 
 def paper_line(paper: Row) -> Line:

@@ -29,7 +29,7 @@ def verdicts_on(study: StudyFolder, *lists: pl.DataFrame) -> dict[str, Verdict]:
 
 def grades_of(verdicts: dict[str, Verdict]) -> str:
     grades = {subject: verdict.grade.lower() for subject, verdict in verdicts.items()}
-    if len(set(grades.values())) == 1:
+    if len(grades) > 1 and len(set(grades.values())) == 1:
         return min(grades.values())
     return "; ".join(f"for {subject}, {grade}" for subject, grade in grades.items())
 

@@ -14,7 +14,9 @@ def forest(rows: pl.DataFrame, label: str, title: str, reference: float | None =
         color=alt.value(ACCENT),
     )
     layers = [
-        base.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q", title=title, scale=scale), x2="high:Q"),
+        base.mark_rule(strokeWidth=2).encode(
+            x=alt.X("low:Q", title=title, scale=scale, axis=alt.Axis(tickCount=5)), x2="high:Q"
+        ),
         base.mark_point(filled=True, size=60, opacity=1).encode(x="value:Q"),
     ]
     if reference is not None:

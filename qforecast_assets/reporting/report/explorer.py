@@ -31,7 +31,7 @@ from qforecast_assets.study.ledger.instrument import ATTENTION
 
 AUTHORS_CHARACTERS = 90
 LATEST_PAPERS = 3
-COPIED = ["control", "outlook", "neglected", "recent", "emerging", "groups", "query", "coverage", "problems"]
+COPIED = ["control", "outlook", "neglected", "recent", "emerging", "fading", "groups", "query", "coverage", "problems"]
 COPIED += ["near", "later_papers", "supporting_ids", "shares", "place", "texts", "names"]
 ROUNDED = {"rise": 5, "uptake": 5, "seen_ratio": 3, "neglect": 3}
 ROUNDED |= {f"share_{name}": 8 for name in ("past", "now", "expected", "low", "high", "after")}
@@ -103,6 +103,7 @@ def attention_words(row: dict[str, Any], typeset: Callable[[str], str]) -> dict[
     return {
         "path": path_words(forecast),
         "outlook_text": outlook_words(forecast),
+        "withheld": bool(row.get("withheld")) or None,
         "course": course_words(row),
         "seen_text": seen_words(forecast),
         "superseded": row["superseded"] or None,
@@ -118,7 +119,8 @@ def about(listing: Listing) -> dict[str, Any]:
         seen = track.labelling and track.labelling.observed_through
         kept = {name: getattr(track, name) for name in ("model", "instrument", "provisional")}
         verdict = track.verdict and track.verdict.summary
-        return kept | {"standing": str(track.standing), "seen_through": seen, "verdict": verdict}
+        trust = track.verdict and track.verdict.heading
+        return kept | {"standing": str(track.standing), "seen_through": seen, "verdict": verdict, "trust": trust}
 
     cohort, end = listing.cohort, listing.first_seal.window_end
     return {

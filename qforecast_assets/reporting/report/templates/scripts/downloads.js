@@ -1,6 +1,6 @@
 // Under each chart, the buttons that save it and its data.
 
-const PNG_SCALE = 3;
+const [PNG_SCALE, PNG_MARGIN] = [3, 8];
 
 function save(name, blob) {
   const link = element("a", { href: URL.createObjectURL(blob), download: name });
@@ -28,8 +28,12 @@ async function asPng(svg) {
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(asText(svg))}`;
   await image.decode();
-  const canvas = element("canvas", { width: image.width * PNG_SCALE, height: image.height * PNG_SCALE });
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  const [width, height] = [image.width, image.height].map((side) => (side + 2 * PNG_MARGIN) * PNG_SCALE);
+  const canvas = element("canvas", { width, height });
+  const context = Object.assign(canvas.getContext("2d"), { fillStyle: "white" });
+  context.fillRect(0, 0, width, height);
+  context.scale(PNG_SCALE, PNG_SCALE);
+  context.drawImage(image, PNG_MARGIN, PNG_MARGIN);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 

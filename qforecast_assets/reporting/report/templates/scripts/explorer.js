@@ -93,9 +93,7 @@ function describe(cohort) {
   if (!cohort) return "The lists differ in their models, instruments, standing and verdicts. Open an item for its own.";
   return present([
     `Outcome window ${cohort.window}${cohort.embargoed ? ", embargoed" : ""}.`,
-    cohort.attention && `Attention: ${provenance(cohort.attention)}`,
     cohort.attention?.verdict,
-    cohort.uptake && `Uptake: ${provenance(cohort.uptake)}`,
     cohort.uptake?.verdict,
   ]).join(" ");
 }

@@ -13,6 +13,7 @@ const soft = (...children) => element("p", { class: "soft" }, children);
 
 function outcomeTags(row) {
   const tag = (words, kind) => [element("span", { class: `tag ${kind}` }, words), " "];
+  if (!row.outcomes && isUncounted(row)) return tag("not counted", "unknown");
   if (!row.outcomes) return tag(row.cohort.embargoed ? "embargoed" : "no label", "unknown");
   return row.outcomes.map((one) =>
     tag(one.words, `${one.happened ? "yes" : "no"}${one.provisional ? " provisional" : ""}`),
@@ -74,7 +75,7 @@ const factsOf = (row) => [
   !["open problem", "theme"].includes(row.kind) && row.kind,
   row.groups > 1 && [`raised by ${row.groups} groups`, row.course],
   row.emerging && "emerging",
-  row.outlook !== "unclear" && row.outlook,
+  row.fading ? "fading" : row.outlook !== "unclear" && row.outlook,
   row.neglected && "neglected",
 ];
 
@@ -173,6 +174,7 @@ function questionView(row, data, width) {
         element("p", {}, element("code", {}, row.query)),
         soft(
           "A paper counts if its title or opening matches this query. If that is wider or narrower than the subject, so is the path.",
+          row.evidence && " The few papers that it was drawn from are left out, since they are bound to match.",
         ),
       ],
     ),

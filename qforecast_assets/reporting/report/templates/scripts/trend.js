@@ -153,6 +153,7 @@ function trendFigure(row, { simulated, field }, width) {
     row.query && `Query: ${row.query}.`,
     !cutoff.endsWith("12-31") && `Years end on ${cutoff.slice(5)}.`,
     attention && `Instrument ${attention.instrument}; standing ${attention.standing || "without a forecast"}.`,
+    row.rise_text && attention.trust,
   ]).join(" ");
   const years = yearsOf(row);
   const rounded = (share) => (Number.isFinite(share) ? Number(share.toFixed(4)) : null);
