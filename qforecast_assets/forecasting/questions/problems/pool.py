@@ -88,7 +88,7 @@ class Pool:
     @cached_property
     def vectors_from_average(self) -> np.ndarray:
         """In a narrow field all statements are much alike, until what they all share is taken away."""
-        return unit(self.vectors - self.vectors.mean(axis=0))
+        return unit(self.vectors - self.vectors.mean(axis=0)) if len(self) else self.vectors
 
     @cached_property
     def papers(self) -> np.ndarray:
