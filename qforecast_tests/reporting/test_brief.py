@@ -143,7 +143,7 @@ def test_the_last_forecast_is_tallied_from_its_stored_count(briefed):
     text = read(briefed, "--cutoff", EMBARGOED).text
     study = Study(briefed)
     called = pl.concat(
-        rows(cutoff=SECOND, outlook="fading")[["question_id"]] for rows in (study.questions, study.themes)
+        rows(cutoff=SECOND).filter(outlook="fading")[["question_id"]] for rows in (study.questions, study.themes)
     )
     counts = sql(briefed, f"FROM attention WHERE cutoff = '{SECOND}' AND rising IS NOT NULL")
     faded = counts.join(called, on="question_id")["fading"]
