@@ -83,7 +83,7 @@ def test_citation_labels_and_twins_are_shown_as_they_were_measured(everything, c
     shown = rows_of(read(everything).find(id="checks"))
     assert len(measured) >= 2
     for row in measured.to_dicts():
-        assert any(cells[0] == row["measure"] and cells[2].endswith(with_interval(row)) for cells in shown)
+        assert any(cells[0].startswith(row["measure"]) and cells[1].endswith(with_interval(row)) for cells in shown)
     assert measured["measure"][0] in (everything / "figures" / "validity.svg").read_text()
 
 
