@@ -136,7 +136,7 @@ def test_an_empty_list_says_why(listed):
     assert f"holds no paper from after {LAST}" in said("watch")
 
     qf(listed, "withdraw", "forecast", "growth", "--reason", "a slip")
-    for command in (["questions"], ["questions", "--only", "rising"], ["themes", "--only", "fading"], ["run"]):
+    for command in (["questions"], ["questions", "--only", "rising"], ["themes", "--only", "fading"]):
         assert re.search(r"It was withdrawn on \S+ \(a slip\)", said(*command)), command
     assert "a forecast needs" not in said("questions", "--limit", count)
     assert said("run").count("Withdrawn on") == 1

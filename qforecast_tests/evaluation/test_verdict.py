@@ -61,7 +61,9 @@ def test_the_terminal_the_ui_the_report_and_python_give_one_verdict(both, outcom
     stored = study.findings().metrics.filter(pl.col("cutoff").is_null(), pl.col("versus").is_null(), metric=metric)
     own = stored.filter(model=model, question_set=verdict.question_set).row(0, named=True)
     assert (verdict.model, verdict.figures.auc.value, verdict.figures.auc.low) == (model, own["value"], own["low"])
-    assert verdict.evidence and verdict.cautions and verdict in study.findings().trust
+    # Too few outcomes for an interval give no figure to quote.
+    assert bool(verdict.evidence) == (own["low"] is not None)
+    assert verdict.cautions and verdict in study.findings().trust
 
     question = study.questions().drop_nulls("probability")["question"][0]
     assert f"{verdict.summary} Standing: {verdict.standing}." in flat(qf(both, "run"))

@@ -57,7 +57,7 @@ def test_it_is_forecast_sealed_labelled_and_scored_by_run(toy, root):
     auc = dict(scored.filter(pl.col("cutoff").is_null())["model", "value"].rows())
     assert auc["coin"] == 0.5 and auc["habit"] > 0.8 and "mine" in auc
     assert f"{FIRST_COUNT} (" in command(root, "status") and "habit" in command(root, "evaluate")
-    subject, page = "the model habit on which questions will be mentioned", Path(command(root, "report").strip())
+    subject, page = "the model “habit” on which questions will be mentioned", Path(command(root, "report").strip())
     assert f"How far to trust {subject}" in command(root, "run")
     assert subject in page.read_text() and "The evidence on mentions" in page.read_text()
     assert "Verified" in command(root, "verify")
