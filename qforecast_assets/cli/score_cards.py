@@ -69,7 +69,9 @@ def as_table(scores: pl.DataFrame) -> pl.DataFrame:
     asked = pl.Series(
         "question", [textwrap.shorten(plain(text), QUESTION_CHARACTERS, placeholder="…") for text in rows["question"]]
     )
-    rows = rows.select("question_id", asked, "on_it", "^rising_probability$", "^probability$", "^attention$", "doubt")
+    rows = rows.select(
+        "question_id", asked, "on_it", "^rising_probability$", "^probability$", "^attention$", "doubt", "unusual"
+    )
     return rows.select(column.name for column in rows if column.count())
 
 

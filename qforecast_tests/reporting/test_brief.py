@@ -78,7 +78,7 @@ def test_a_forecast_whose_range_holds_todays_share_only_leans(high, said):
     assert path_line(PATH | row | shares)[0].text == said
 
 
-@pytest.mark.parametrize(("matches", "said"), [([20, 80], True), ([45, 55], False), ([1, 4], False)])
+@pytest.mark.parametrize(("matches", "said"), [([20, 80], True), ([60, 0], True), ([45, 55], False), ([1, 4], False)])
 def test_a_boom_gives_its_last_year_alone(matches, said):
     row = {"papers": None, "matches_past": 200, "matches_now": sum(matches), "share_now": sum(matches) / 2000}
     row |= {"matches_by_year": [9, *matches], "papers_by_year": [900, 1000, 1000], "share_expected": None}

@@ -301,7 +301,7 @@ def test_score_gives_the_sealed_attention_forecast_even_with_no_judged_labels(co
     assert len(own) > 10 and set(own["question", "rising_probability"].rows()) <= set(
         sealed["question", "probability"].rows()
     )
-    assert scores["probability"].count() == 0 and 20 < scores["rising_probability"].count() < len(scores)
+    assert scores["probability"].count() == 0 and 25 <= scores["rising_probability"].count() < len(scores)
     card = qf(counted, "score", questions["question"][0])
     assert "likely to rise" in card and "Probability of uptake" in card
     assert "rising_reasons" in qf(counted, "score", questions["question"][0], "--format", "csv")

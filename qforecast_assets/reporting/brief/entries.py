@@ -54,7 +54,7 @@ def shares_words(row: Row) -> str:
     now = f"{percent(row['share_now'])}% of papers now ({yearly_papers(row)} a year)"
     if before := before_words(row):
         now += f", {before}"
-    if latest := latest_year(row):
+    if (latest := latest_year(row)) is not None:
         now += f", and {percent(latest)}% in the last year alone"
     if row["share_expected"] is None:
         return f"{now}."
