@@ -6,14 +6,23 @@ import click
 
 import qforecast_assets as qforecast
 from qforecast_assets.cli.options import ca_option, format_option, open_study
-from qforecast_assets.cli.printing import print_frame
+from qforecast_assets.cli.printing import print_frame, wrapped
+
+STANDINGS = {
+    "prospective": "sealed early in the years that it forecasts.",
+    "fresh": "sealed before its outcomes were counted, though not in advance.",
+    "dev": "sealed with its outcomes known, to the study or to a model's designers.",
+}
 
 
 @click.command()
 @format_option
 def status(style: str) -> None:
     """Show each cohort's stage, and what it waits for."""
-    print_frame(open_study().status(), style)
+    cohorts = open_study().status()
+    print_frame(cohorts, style)
+    if style == "text" and (shown := [kind for kind in STANDINGS if cohorts["standing"].str.contains(kind).any()]):
+        click.echo("\n" + wrapped([f"{kind}: {STANDINGS[kind]}" for kind in shown]))
 
 
 @click.command()

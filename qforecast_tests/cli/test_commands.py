@@ -78,6 +78,11 @@ def test_status_says_what_each_cutoff_waits_for(ingested, finished):
     assert "embargoed until" in rows[2]["next"]
 
 
+def test_status_explains_the_standings_that_it_shows(ingested, finished):
+    assert "fresh: sealed before its outcomes were counted" in qf(finished, "status").stdout
+    assert "fresh" not in qf(ingested, "status").stdout
+
+
 @pytest.mark.slow
 def test_until_seal_labels_only_what_training_needs(ingested):
     (ingested / "qforecast.toml").write_text((ingested / "qforecast.toml").read_text().replace(f", {LAST}", ""))

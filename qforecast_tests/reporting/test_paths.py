@@ -41,6 +41,10 @@ def test_rising_ends_above_both_shares_and_fading_below_both(now, past, ratio, p
     assert forecast(now, past, ratio, probability)["outlook"] == outlook
 
 
+def test_a_path_whose_interval_holds_todays_share_only_leans():
+    assert outlook_words(forecast(0.02, 0.01, 1.3, 0.7)).startswith("Leans towards rising; 70% likely to rise")
+
+
 def test_a_withheld_item_gives_its_share_and_the_reason():
     row = forecast(0.004, 0.002, None, None, "A journal joined.")
     assert (row["outlook"], path_words(row)) == (None, "0.40% of papers now, 12 a year")

@@ -69,8 +69,15 @@ def before_words(row: Row) -> str:
     return f"{'up' if row['share_now'] > before else 'down'} from {percent(before)}%"
 
 
+def only_leans(row: Row) -> bool:
+    """It is called rising or fading, yet its 80% interval holds today's share."""
+    return row["outlook"] in ("rising", "fading") and row["share_low"] <= row["share_now"] <= row["share_high"]
+
+
 def direction_words(row: Row) -> str:
     """An emerging theme that is not forecast to rise is emerging for the part of its path that is past."""
+    if only_leans(row):
+        return f"Leans towards {row['outlook']}"
     if row["outlook"] == "unclear" and row.get("fading"):
         return "Has shrunk, and may level off"
     if row["outlook"] != "unclear" or not row.get("emerging"):

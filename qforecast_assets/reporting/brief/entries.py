@@ -11,6 +11,7 @@ from qforecast_assets.reporting.attention.paths import (
     before_words,
     counted,
     direction_words,
+    only_leans,
     percent,
     seen_words,
     yearly_papers,
@@ -24,7 +25,6 @@ from qforecast_assets.targets.attention.counting import FEWEST_MATCHES, NOW_YEAR
 AUTHORS, TITLE_CHARACTERS = 3, 140
 FAR_APART = 0.25
 OUTLOOKS = {"rising": "Forecast to rise.", "fading": "Forecast to fade.", "unclear": "No clear direction."}
-LEANINGS = {"rising": "Leans towards rising.", "fading": "Leans towards fading."}
 # As "mRNA" and "r-process" show, a capital can change a name.
 PLAIN_FIRST_LETTER = re.compile(r"^[a-z](?=[a-z]+\b)")
 
@@ -78,17 +78,11 @@ def path_line(row: Row) -> Line:
         why = "Too few papers match its search."
     rest = [shares_words(row), seen_words(row) and f"{seen_words(row)}.", why]
     outlook = OUTLOOKS.get(row["outlook"], "No forecast.")
-    if row["outlook"] in LEANINGS and may_stay_level(row):
-        outlook = LEANINGS[row["outlook"]]
-    if (row.get("emerging") or row.get("fading")) and row["outlook"] == "unclear":
+    if only_leans(row) or ((row.get("emerging") or row.get("fading")) and row["outlook"] == "unclear"):
         outlook = f"{direction_words(row)}."
     if row["outlook"] and row["papers"] and row["matches_now"] < FEWEST_MATCHES:
         outlook = "Too few papers to call a direction."
     return [Words(outlook, bold=True), Words(" ".join(["", *filter(None, rest)]))]
-
-
-def may_stay_level(row: Row) -> bool:
-    return row["share_low"] is not None and row["share_low"] <= row["share_now"] <= row["share_high"]
 
 
 def basis_words(row: Row) -> str:
