@@ -30,7 +30,7 @@ A_MONTH_BEFORE = LAST_DAY - timedelta(days=30)
 
 
 def download_models() -> None:
-    minilm.model_files(), cross_encoder.model_files()
+    minilm.model_files(), cross_encoder.RELEVANCE.model_files()
 
 
 def serve(pipe) -> None:

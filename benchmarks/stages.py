@@ -32,7 +32,7 @@ from qforecast_assets.literature.corpus.window import paper_text
 from qforecast_assets.literature.embeddings.embedder import unit
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.papers.versions import query_versions
-from qforecast_assets.literature.relevance.cross_encoder import read_pairs
+from qforecast_assets.literature.relevance.cross_encoder import RELEVANCE
 from qforecast_assets.literature.retrieval import nearest_pairs
 from qforecast_assets.study.storage.tables import VERSION_SUBFIELDS
 from qforecast_assets.targets.uptake.features.neighbourhood import neighbourhood_features
@@ -76,8 +76,8 @@ def cross_encoder(study):
     judged = query_versions(study, "FROM stored JOIN verdicts USING (paper_id)", verdicts=verdicts)
     rows = judged.join(questions, on="question_id").sort("question_id", "rank").head(1000)
     pairs = rows.select("question", paper_text()).rows()
-    alone = [read_pairs([pair])[0] for pair in pairs[:8]]
-    ours, our_time = timed(lambda: read_pairs(pairs))
+    alone = [RELEVANCE.read([pair])[0] for pair in pairs[:8]]
+    ours, our_time = timed(lambda: RELEVANCE.read(pairs))
     theirs, their_time = with_sentence_transformers(pairs)
     correlation, gap = np.corrcoef(ours, theirs)[0, 1], np.abs(np.subtract(ours, theirs)).mean()
     assert ours[:8] == alone and correlation >= 0.99

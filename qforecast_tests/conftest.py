@@ -68,6 +68,6 @@ def downloaded(tmp_path_factory, monkeypatch):
     """These tests share a cache, so that each pair is read once."""
     monkeypatch.setenv("QFORECAST_CACHE", str(shared_folder(tmp_path_factory) / "readings"))
     try:
-        cross_encoder.load(), minilm.load()
+        cross_encoder.RELEVANCE.opened, minilm.load()
     except ServiceError:
         pytest.skip("The pretrained models cannot be downloaded")

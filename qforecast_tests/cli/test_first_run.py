@@ -80,7 +80,7 @@ def first_run(root, server):
 @pytest.mark.timeout(1800)
 def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path):
     try:
-        cross_encoder.load(), minilm.load()
+        cross_encoder.RELEVANCE.opened, minilm.load()
     except ServiceError:
         pytest.skip("The pretrained models cannot be downloaded")
     with astro_ph() as healthy, astro_ph() as troubled:

@@ -61,10 +61,10 @@ def by_meaning(downloaded, template):
 
 def test_the_cross_encoder_agrees_with_its_original_and_ignores_its_batch(downloaded):
     pairs = [(QUESTION, text) for text in TEXTS]
-    together = cross_encoder.relevance(pairs + pairs).tolist()
+    together = cross_encoder.RELEVANCE.scores(pairs + pairs).tolist()
     assert together == pytest.approx([*TEXTS.values()] * 2, abs=0.4)
-    assert together[:3] == [cross_encoder.read_pairs([pair])[0] for pair in pairs]
-    assert cross_encoder.read_pairs([("why " * 900, "because " * 900)])[0] < 5
+    assert together[:3] == [cross_encoder.RELEVANCE.read([pair])[0] for pair in pairs]
+    assert cross_encoder.RELEVANCE.read([("why " * 900, "because " * 900)])[0] < 5
 
 
 def test_a_new_study_reads_by_meaning_unless_it_has_chosen_to_download_nothing(tmp_path):

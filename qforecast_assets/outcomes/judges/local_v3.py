@@ -1,4 +1,4 @@
-"""The default judge: a paper must name the question's subject, and is then read as by local-v2."""
+"""The default judge: as local-v2, with a cross-encoder that was trained for the job."""
 
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.outcomes.judges.local_v2 import RATIONALE

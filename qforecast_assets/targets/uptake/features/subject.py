@@ -16,7 +16,7 @@ from qforecast_assets.forecasting.features.feature import Asked, Feature
 from qforecast_assets.literature.corpus.window import Window
 from qforecast_assets.literature.embeddings.embedder import as_matrix, embed, unit
 from qforecast_assets.literature.embeddings.space import Space
-from qforecast_assets.literature.relevance.cross_encoder import IRRELEVANT, relevance
+from qforecast_assets.literature.relevance.cross_encoder import IRRELEVANT, RELEVANCE
 from qforecast_assets.literature.retrieval import credits
 from qforecast_assets.study.storage import feature_columns
 from qforecast_assets.targets.uptake.features.coverage import mean_of_best
@@ -115,7 +115,7 @@ def breadth(table: pl.DataFrame, near: float) -> pl.Series:
 def with_readings(table: pl.DataFrame) -> pl.DataFrame:
     """The cross-encoder reads every subfield's shortlists in one go, under one progress bar."""
     pairs = table.select("subject", "texts", "cited").with_row_index().explode("texts", "cited").drop_nulls("texts")
-    read = pairs.with_columns(score=relevance(pairs["subject", "texts"].rows()))
+    read = pairs.with_columns(score=RELEVANCE.scores(pairs["subject", "texts"].rows()))
     best = read.group_by("index").agg(
         subject_relevance=pl.col("score").top_k(BEST_READ).sort().mean(),
         subject_paper=pl.col("cited").get(pl.col("score").arg_max()),
