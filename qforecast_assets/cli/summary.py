@@ -17,7 +17,7 @@ from qforecast_assets.evaluation.verdict.stage import Verdict, forecasts_of
 from qforecast_assets.reporting.attention.items import is_in_force
 from qforecast_assets.reporting.attention.listing import choose_cohort, every_item
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, Row, counted
-from qforecast_assets.reporting.attention.variety import leading
+from qforecast_assets.reporting.attention.variety import leading_problems
 from qforecast_assets.reporting.latex import plain
 from qforecast_assets.study.cohort import CENSUS, THEMES, Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -50,7 +50,7 @@ def outlook_lines(study: StudyFolder, census: Cohort) -> list[str]:
     """The leading problems and themes of a cutoff."""
     problems, themes = every_item(study, census), Cohort(census.cutoff, THEMES)
     lines = [problems.why_empty or f"The open problems that most groups raise at {census.cutoff}:"]
-    lines += map(problem_line, leading(problems.rows, PROBLEMS).to_dicts())
+    lines += map(problem_line, leading_problems(problems.rows, PROBLEMS).to_dicts())
     lines += [SUPERSEDED] * problems.rows["superseded"].any()
     if is_in_force(study, themes) or not is_in_force(study, census):
         found = every_item(study, themes)

@@ -27,7 +27,12 @@ HIGH, CLEAR = Estimate(0.98, 0.9, 1), Estimate(0.1, 0.01, 0.2)
     ],
 )
 def test_the_grade_goes_by_the_intervals(auc, gain, grade):
-    assert decide(Figures(questions=9, auc=auc, gain=gain), "the rule")[0] == grade
+    assert decide(Figures(questions=29, auc=auc, gain=gain), "the rule")[0] == grade
+
+
+def test_a_single_outcome_is_too_early_to_tell():
+    grade, reason = decide(Figures(questions=1, auc=Estimate(None)), "the rule")
+    assert grade == "Too early to tell" and "only one case" in reason
 
 
 CHANCE, STILL = Estimate(0.52, 0.47, 0.57), Estimate(0.01, -0.01, 0.04)

@@ -6,7 +6,7 @@ import polars as pl
 
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.reporting.attention.changes import newly_raised, no_longer_raised
-from qforecast_assets.reporting.attention.variety import leading, leading_themes
+from qforecast_assets.reporting.attention.variety import leading, leading_problems, leading_themes
 
 PREVIOUS, CUTOFF = date(2010, 12, 31), date(2014, 12, 31)
 
@@ -46,6 +46,12 @@ def test_a_problem_is_dropped_only_if_it_does_not_live_on_in_other_words():
 def themes(*rows):
     frame = pl.DataFrame(rows, ["question", "area", "size"], orient="row")
     return frame.with_columns(query=pl.format('"{}"', "question"), matches_by_year=pl.concat_list("size"))
+
+
+def test_of_lone_problems_those_that_the_field_works_on_lead():
+    rows = [("hedging", 2, 0), ("a stray conjecture", 1, 0), ("optimal execution", 1, 8)]
+    rows = pl.DataFrame(rows, ["question", "groups", "matches_past"], orient="row").with_columns(query=None, area=None)
+    assert leading_problems(rows, 2)["question"].to_list() == ["hedging", "optimal execution"]
 
 
 def test_the_leading_items_do_not_repeat_each_other():

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from qforecast_assets.common.estimates import NO_SPREAD, Estimate
+from qforecast_assets.common.estimates import FEWEST_QUESTIONS, NO_SPREAD, Estimate
 from qforecast_assets.evaluation.verdict.figures import Figures
 from qforecast_assets.evaluation.verdict.placebos import Placebos
 
@@ -31,10 +31,11 @@ def decide(figures: Figures, rule: str, placebos: Placebos | None = None) -> tup
     auc, gain, blind = figures.auc, figures.gain, figures.blind_auc
     if auc is None:
         return Grade.UNTESTED, "None of its sealed forecasts has a known outcome yet, so it has not been tested here."
-    if auc.value is None:
+    if auc.value is None and figures.questions >= FEWEST_QUESTIONS:
         return Grade.UNSCORABLE, f"All {figures.questions:,} labelled questions had the same outcome."
     if auc.low is None:
-        return Grade.TOO_EARLY, f"It has been tested on only {figures.questions:,} cases, too few to judge by."
+        cases = "one case" if figures.questions == 1 else f"{figures.questions:,} cases"
+        return Grade.TOO_EARLY, f"It has been tested on only {cases}, too few to judge by."
     low, high = (gain.low, gain.high) if gain else (None, None)
     if high is not None and high < 0:
         return Grade.WORSE, f"So far it has done worse than {rule}."

@@ -96,7 +96,8 @@ def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     grade, reason = decide(figures, wording.rule_in_words(baseline), placebos)
     cautions = ["The papers are simulated, and so is this result."] if results.study.field.simulated else []
     cautions += changes_in_coverage(results.study, target)
-    if target.name == ATTENTION:
+    # Where outcomes gave no score, there is no skill to doubt.
+    if target.name == ATTENTION and not (figures.auc and figures.auc.value is None):
         cautions += wording.cautions_on_placebos(results, model, figures, placebos)
     cautions += [*wording.cautions_on_figures(results, model, figures), *wording.cautions_on_standing(standing)]
     said = [*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)]

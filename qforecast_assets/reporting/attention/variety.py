@@ -59,6 +59,13 @@ def leading(rows: pl.DataFrame, count: int, topic: str | None = None, an_area: i
     return rows[sorted(chosen)]
 
 
+def leading_problems(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
+    """Of those that one group raises, the ones that the field works on go first: the clearest may be a stray."""
+    is_lone = (pl.col("groups") <= 1).fill_null(False)
+    work = pl.when(is_lone).then("matches_past").fill_null(0)
+    return leading(rows.sort(is_lone, work, descending=[False, True], maintain_order=True), count, topic)
+
+
 def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
     """Sizeable ones near the top go first: the fastest change of all is often that of one workshop's papers."""
     goes_first = (pl.int_range(pl.len()) < NEAR_THE_TOP) & (pl.col("matches_by_year").list.max() >= SIZEABLE)

@@ -20,7 +20,7 @@ from qforecast_assets.reporting.attention.listing import select_items
 from qforecast_assets.reporting.attention.neglect import MANY_GROUPS
 from qforecast_assets.reporting.attention.paths import SUPERSEDED, counted
 from qforecast_assets.reporting.attention.selection import Selection, commonest
-from qforecast_assets.reporting.attention.variety import leading, leading_themes, named_by, next_few
+from qforecast_assets.reporting.attention.variety import leading, leading_problems, leading_themes, named_by, next_few
 from qforecast_assets.reporting.brief.document import Block, Brief, Heading, Paragraph, Words
 from qforecast_assets.reporting.brief.entries import entry_for, mention
 from qforecast_assets.reporting.brief.reading import with_reading
@@ -108,6 +108,20 @@ def main_areas(themes: pl.DataFrame) -> list[str]:
     return list(map(plain, sizes.sort("matches_now", "area", descending=[True, False])["area"].head(AREAS)))
 
 
+def about_problems(problems: pl.DataFrame) -> str:
+    if not (problems["groups"] > 1).any():
+        return "No problem was found that several groups raise. Each of these is one group’s, and may not be shared."
+    words = (
+        "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
+    )
+    if (problems["groups"] >= MANY_GROUPS).sum() < PROBLEMS:
+        words += (
+            " These abstracts seldom call the same thing open, so take the list as examples, and not as a survey: "
+            "well-known problems may be missing."
+        )
+    return words
+
+
 def lists(
     study: StudyFolder, past: Searchable, problems: Selection, themes: Selection, topic: str | None
 ) -> Iterator[Block]:
@@ -115,7 +129,8 @@ def lists(
 
     def section(heading: str, meaning: str, among: Selection, count: int) -> Iterator[Block]:
         """No item has two entries."""
-        is_shown, choose = pl.col("question_id").is_in(shown), leading_themes if among.noun == "theme" else leading
+        is_shown = pl.col("question_id").is_in(shown)
+        choose = leading_themes if among.noun == "theme" else leading_problems
         if above := "; ".join(f"“{plain(name)}”" for name in among.rows.filter(is_shown)["question"]):
             meaning += f" They include, from above: {above}."
         yield Heading(heading)
@@ -135,12 +150,7 @@ def lists(
     if topic and len(whole := named_by(themes.rows, topic)):
         meaning = "The papers that name it in their title or opening."
         yield from section("The topic as a whole", meaning, replace(themes, rows=whole), 1)
-    meaning = (
-        "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
-    )
-    if len(problems.rows) and not (problems.rows["groups"] > 1).any():
-        meaning = "No problem was found that several groups raise. Each of these is one group’s, and may not be shared."
-    yield from section("The main open problems", meaning, problems, PROBLEMS)
+    yield from section("The main open problems", about_problems(problems.rows), problems, PROBLEMS)
     # Eight years' count favours old problems.
     is_recent = pl.col("recent") & (pl.col("groups") >= MANY_GROUPS)
     yield from names("Next come:", problems, pl.col("groups") > 1, ~is_recent)
