@@ -206,11 +206,17 @@ def test_a_special_case_is_not_credited_with_those_who_raise_the_general_one():
         ("How can we speed up bayesian dating of the median?", "How can we speed up Bayesian dating of the median?"),
         ("How can the theoretical determination of ice ages be achieved?", "How can we determine ice ages?"),
         ("What is the exact nature of the progenitors of surges?", "What are the progenitors of surges?"),
+        ("What is the origin of Saturn\\' s rings ?", "What is the origin of Saturn's rings?"),
+        ("How did trade shape towns in antiquity.(1)?", "How did trade shape towns in antiquity?"),
+        ("Does the Wald's conjecture hold?", "Does Wald's conjecture hold?"),
+        ("How can we normalize constant?", "How can we meet the challenge of the normalizing constant?"),
+        ("How can we normalize text?", "How can we normalize text?"),
     ],
 )
 def test_a_question_is_shown_as_the_field_would_write_it(written, shown):
     names = Synonyms.of(Searchable.of(papers_of(PAPERS)))
-    assert as_usually_written(written, names, "Most Bayesian models of the median age are slow.") == shown
+    sentences = "Most Bayesian models of the median age are slow, as the normalizing constant is unknown."
+    assert as_usually_written(written, names, sentences) == shown
 
 
 def query_among(text, titles):

@@ -109,7 +109,7 @@ def authors_words(row: Row) -> str:
         plain(author["author"]) + f" ({author['papers']})" * bool(active)
         for author in (active or row["authors"])[:AUTHORS]
     )
-    lead = f"Most papers, of the {row['matches_past']:,} that match" if is_counted(row) else "Most papers"
+    lead = f"Most active in its {row['matches_past']:,} matching papers" if is_counted(row) else "Most active"
     return names and f"{lead if active else 'Authors include'}: {names.rstrip('.')}."
 
 
