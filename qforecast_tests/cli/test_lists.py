@@ -109,7 +109,7 @@ def test_an_emerging_theme_says_what_its_numbers_say():
     assert [(row["question_id"], direction_words(row)) for row in themes.filter("emerging").to_dicts()] == [
         ("holds", "Has grown, and may level off"),
         ("grows", "Has grown, and may grow further"),
-        ("slips", "Has grown, but is expected to fall back part of the way"),
+        ("slips", "Has grown, but may fall back part of the way"),
     ]
     assert path_words(themes.row(0, named=True)).startswith(
         "1.0% of papers now, 10 a year, up from 0.20%; expect 0.95%"

@@ -63,9 +63,9 @@ def tally(rows: pl.DataFrame) -> str:
         called, share = rows.filter(outlook=outlook), rows.select(outcome.mean()).item()
         if len(called):
             hits = called.select(outcome.sum()).item()
-            part = f" ({hits / len(called):.0%})" * (len(called) >= ENOUGH_FOR_A_SHARE)
+            part = f"{hits / len(called):.0%}" if len(called) >= ENOUGH_FOR_A_SHARE else "too few to judge by"
             words.append(
-                f"Of the {len(called):,} that it called {outlook}, {hits:,} {verb}{part}, "
+                f"Of the {len(called):,} that it called {outlook}, {hits:,} {verb} ({part}), "
                 f"against {share:.0%} of all {len(rows):,} {kinds} that it forecast."
             )
     if rows["outlook"].eq("unclear").all():

@@ -83,7 +83,7 @@ def direction_words(row: Row) -> str:
     if row["outlook"] != "unclear" or not row.get("emerging"):
         return OUTLOOK_WORDS[row["outlook"]]
     if row["falls_back"]:
-        return "Has grown, but is expected to fall back part of the way"
+        return "Has grown, but may fall back part of the way"
     return (
         f"Has grown, and {'may grow further' if row['share_expected'] > GROWS * row['share_now'] else 'may level off'}"
     )

@@ -17,7 +17,7 @@ SHRUNK = 0.8
 
 
 def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
-    """In the list's order, but the most neglected problems and the themes that have shrunk most come first."""
+    """In the list's order, but the most neglected problems and the themes that have lost most come first."""
     are_themes = "emerging" in rows.columns
     views = ("emerging", *OUTLOOKS) if are_themes else (*OUTLOOKS, "neglected", "recent")
     if view is None:
@@ -29,7 +29,8 @@ def view_of(rows: pl.DataFrame, view: str | None) -> pl.DataFrame:
     if view == "fading" and are_themes:
         # A small theme that had two good years is forecast to fade too, but no reader would call it a fading one.
         has_shrunk = (pl.col("share_now") < SHRUNK * pl.col("share_before")).fill_null(False)
-        return rows.filter("fading").sort(has_shrunk, "rank", descending=True)
+        lost = (pl.col("share_before") - pl.col("share_now")).fill_null(0)
+        return rows.filter("fading").sort(has_shrunk, lost, "rank", descending=True)
     return rows.filter(view) if view in ("emerging", "recent") else rows.filter(outlook=view)
 
 

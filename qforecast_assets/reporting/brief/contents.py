@@ -150,7 +150,10 @@ def lists(
     if topic and len(whole := named_by(themes.rows, topic)):
         meaning = "The papers that name it in their title or opening."
         yield from section("The topic as a whole", meaning, replace(themes, rows=whole), 1)
-    yield from section("The main open problems", about_problems(problems.rows), problems, PROBLEMS)
+    # What one group asks stands for no field. A topic may have little else.
+    shared = problems.rows.filter(pl.col("groups") > 1)
+    main = replace(problems, rows=shared) if len(shared) and not topic else problems
+    yield from section("The main open problems", about_problems(problems.rows), main, PROBLEMS)
     # Eight years' count favours old problems.
     is_recent = pl.col("recent") & (pl.col("groups") >= MANY_GROUPS)
     yield from names("Next come:", problems, pl.col("groups") > 1, ~is_recent)
@@ -167,7 +170,8 @@ def lists(
         meaning = "They have grown too. The middle forecast is for less than today’s share, but more than before."
         yield from section("Emerging themes with a lower forecast", meaning, replace(emerging, rows=falling), FADING)
         yield from names("Likewise:", replace(emerging, rows=falling))
-    yield from names("Not emerging, but forecast to rise:", themes, ~pl.col("emerging"), pl.col("outlook") == "rising")
+    will_rise = (pl.col("outlook") == "rising") & (pl.col("matches_now") >= FEWEST_MATCHES)
+    yield from names("Not emerging, but forecast to rise:", themes, ~pl.col("emerging"), will_rise)
     if not themes.why_empty:
         meaning = "Their share has shrunk and is expected to stay down, or is forecast to fade."
         yield from section("Fading themes", meaning, fading, FADING)

@@ -99,7 +99,7 @@ def basis_words(row: Row) -> str:
         return raised
     groups = Query.parse(row["query"]).groups
     search = " with ".join(f"“{phrases[0]}”" for phrases in groups)
-    return f"{raised} Search: {search}{', or the like' * any(len(phrases) > 1 for phrases in groups)}."
+    return f"{raised} Its share counts a search for {search}{', or the like' * any(len(phrases) > 1 for phrases in groups)}."
 
 
 def authors_words(row: Row) -> str:
@@ -109,8 +109,7 @@ def authors_words(row: Row) -> str:
         plain(author["author"]) + f" ({author['papers']})" * bool(active)
         for author in (active or row["authors"])[:AUTHORS]
     )
-    lead = f"Most active in its {row['matches_past']:,} matching papers" if is_counted(row) else "Most active"
-    return names and f"{lead if active else 'Authors include'}: {names.rstrip('.')}."
+    return names and f"{'Most papers, by author name' if active else 'Authors include'}: {names.rstrip('.')}."
 
 
 def paper_line(paper: Row) -> Line:
