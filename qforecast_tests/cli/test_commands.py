@@ -79,8 +79,8 @@ def test_status_says_what_each_cutoff_waits_for(ingested, finished):
 
 
 def test_status_explains_the_standings_that_it_shows(ingested, finished):
-    assert "fresh: sealed before its outcomes were counted" in qf(finished, "status").stdout
-    assert "fresh" not in qf(ingested, "status").stdout
+    assert "fresh: sealed before its outcomes were counted" in qf(finished, "status")
+    assert "fresh" not in qf(ingested, "status")
 
 
 @pytest.mark.slow

@@ -258,11 +258,23 @@ def test_the_latest_papers_of_each_item(field):
     assert latest["published"].equals(expected)
 
 
-@pytest.mark.slow
-def test_the_booms_of_acl_were_among_its_first_themes_at_2022():
+def themes_of_acl(year):
     papers = pl.read_parquet(real_data("corpora/acl.parquet")).with_columns(
         paper_id="id", published=(pl.col("published") + "-07").str.head(7).str.to_date("%Y-%m"), published_from=None
     )
-    first = find_themes(past_of(papers, date(2014, 12, 31), date(2022, 12, 31)))["question"].head(30)
+    return find_themes(past_of(papers, date(year - 8, 12, 31), date(year, 12, 31)))
+
+
+@pytest.mark.slow
+def test_wide_subjects_that_move_and_methods_that_die_out_are_themes():
+    directions = dict(themes_of_acl(2024)["question", "direction"].rows())
+    expected = {"reasoning": "emerging", "LSTM": "fading", "recurrent neural networks": "fading"}
+    assert {name: directions.get(name) for name in expected} == expected
+    assert not {"generation", "evaluation", "learning"} & set(directions)
+
+
+@pytest.mark.slow
+def test_the_booms_of_acl_were_among_its_first_themes_at_2022():
+    first = themes_of_acl(2022)["question"].head(30)
     assert {"large language models", "in-context learning", "retrieval-augmented", "hallucinations"} <= set(first)
     assert not first.str.contains(r"(?i)wmt|semeval|task|workshop|20\d\d").any()

@@ -22,6 +22,9 @@ VERB_IN_TITLES = 0.55
 BARELY_COHERENT, COHERENT, COHERENT_IF_ONE_WORD = 1.1, 1.3, 1.7
 # Values of `sure_trend` that chance seldom gives, and nearly never.
 PLAIN_TREND, BOOM = 0.1, 0.35
+# A subject in this share of all titles, such as "reasoning", is too wide for its papers to be much alike. It need be
+# only so coherent if titles often name it and it moves so fast, which words of research in general seldom do.
+WIDE, OFTEN_IN_TITLES, MOVING, COHERENT_IF_WIDE = 0.01, 0.25, 0.15, 1.2
 
 
 def find_subjects(past: Searchable) -> pl.DataFrame:
@@ -30,8 +33,11 @@ def find_subjects(past: Searchable) -> pl.DataFrame:
     matches = past.matching([Query.of(words) for words in phrases["words"]])
     phrases = phrases.with_columns(*trends_of(matches, past.ages), papers=np.diff(matches.indptr)).with_row_index()
     in_titles, coherence = pl.col("titles") / pl.col("papers"), pl.col("coherence")
-    # A new method spreads over many subjects at once, and into abstracts first. Stock phrases never grow so fast.
-    is_boom = pl.col("sure_trend") >= BOOM
+    # A new method spreads over many subjects at once, and into abstracts first. An old one lingers there.
+    # Stock phrases never come or go so fast.
+    speed = pl.col("sure_trend").abs()
+    is_boom = speed >= BOOM
+    is_wide = (pl.col("titles") >= WIDE * len(past)) & (in_titles >= OFTEN_IN_TITLES) & (speed >= MOVING)
     phrases = phrases.filter(
         pl.col("papers") >= FEWEST_PAPERS,
         in_titles >= pl.when(is_boom).then(IN_TITLES / 2).otherwise(IN_TITLES),
@@ -44,6 +50,8 @@ def find_subjects(past: Searchable) -> pl.DataFrame:
     needed = (
         pl.when(is_boom | (is_long & (in_titles >= MOSTLY_IN_TITLES)))
         .then(BARELY_COHERENT)
+        .when(is_wide)
+        .then(COHERENT_IF_WIDE)
         .when(is_long)
         .then(COHERENT)
         .otherwise(COHERENT_IF_ONE_WORD)
