@@ -27,7 +27,7 @@ from qforecast_assets.outcomes.citations.semantic_scholar import SemanticScholar
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.settings import Services
 from qforecast_assets.study.storage.tables import PAPER_VERSIONS
-from qforecast_assets.targets.uptake.models import is_pretrained
+from qforecast_assets.targets.uptake.models import is_pretrained, reader_of
 from qforecast_assets.targets.uptake.training.eligibility import needs_published_labels
 
 Probe = Callable[[], str]
@@ -54,14 +54,14 @@ def probe_published(services: Services) -> str:
     return "It has the published cutoffs, with their questions and rates."
 
 
-def probe_pretrained(services: Services, model: ModuleType, name: str, weights: str) -> str:
+def probe_pretrained(services: Services, model: ModuleType, names: list[str], weights: str) -> str:
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 
     repository, revision = model.REPOSITORY, model.REVISION
     downloaded = all(
         try_to_load_from_cache(repository, file, revision=revision) for file in ("tokenizer.json", weights)
     )
-    if downloaded or len(Cache(f"model-{name}").present(["tokenizer", "graph"])) == 2:
+    if downloaded or all(len(Cache(f"model-{name}").present(["tokenizer", "graph"])) == 2 for name in names):
         return "It is in the cache, and needs no download."
     # Models come from the library's own address, HF_ENDPOINT, and not from hub_url.
     advice = f"Try again online or, to do without it, {model.WITHOUT_IT} in qforecast.toml."
@@ -135,12 +135,14 @@ def service_probes(study: StudyFolder, services: Services) -> dict[str, Probe]:
     if needs_published_labels(study):
         probes["Published training set"] = partial(probe_published, services)
     # A judge that reads pairs has its baseline among these.
-    reads_pairs = any(map(is_pretrained, settings.all_models))
+    reads_pairs = [reader_of(model).name for model in settings.all_models if is_pretrained(model)]
     if reads_pairs or settings.embedder.startswith("minilm") or settings.candidates == "meaning":
-        probes["MiniLM"] = partial(probe_pretrained, services, minilm, minilm.MiniLM.name, "onnx/model_quantized.onnx")
+        probes["MiniLM"] = partial(
+            probe_pretrained, services, minilm, [minilm.MiniLM.name], "onnx/model_quantized.onnx"
+        )
     if reads_pairs:
         weights = "model.safetensors"
-        probes["Cross-encoder"] = partial(probe_pretrained, services, cross_encoder, cross_encoder.NAME, weights)
+        probes["Cross-encoder"] = partial(probe_pretrained, services, cross_encoder, reads_pairs, weights)
     if settings.citations == "semantic_scholar":
         probes["Semantic Scholar"] = partial(probe_semantic_scholar, study, services)
     return probes

@@ -99,7 +99,8 @@ def basis_words(row: Row) -> str:
         return raised
     groups = Query.parse(row["query"]).groups
     search = " with ".join(f"“{phrases[0]}”" for phrases in groups)
-    return f"{raised} Its share counts a search for {search}{', or the like' * any(len(phrases) > 1 for phrases in groups)}."
+    others = ", or the like" * any(len(phrases) > 1 for phrases in groups)
+    return f"{raised} Its share counts a search for {search}{others}."
 
 
 def authors_words(row: Row) -> str:

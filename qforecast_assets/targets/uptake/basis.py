@@ -5,7 +5,6 @@ from collections.abc import Collection
 from qforecast_assets.common.errors import QforecastError
 from qforecast_assets.literature.embeddings.minilm import MiniLM
 from qforecast_assets.literature.embeddings.stage import fitted_parts, open_space
-from qforecast_assets.literature.relevance import cross_encoder
 from qforecast_assets.literature.relevance.local_judge import LocalJudge
 from qforecast_assets.study.cohort import Cohort
 from qforecast_assets.study.folder import StudyFolder
@@ -15,7 +14,7 @@ from qforecast_assets.study.storage import tables
 from qforecast_assets.study.storage.store import Parts
 from qforecast_assets.targets.target import Basis
 from qforecast_assets.targets.uptake.added_features import added_features, has_added_feature
-from qforecast_assets.targets.uptake.models import is_pretrained
+from qforecast_assets.targets.uptake.models import is_pretrained, reader_of
 from qforecast_assets.targets.uptake.training.stage import training_outcomes
 
 
@@ -40,7 +39,7 @@ def own_basis(study: StudyFolder, cohort: Cohort, model: str, columns: Collectio
     for other, name in added:
         if not has_added_feature(study, other, name):
             raise QforecastError(f"The feature {name} has changed since it was used. Run the cutoff again.")
-    pretrained = {"cross_encoder": cross_encoder.NAME} if is_pretrained(model) else {}
+    pretrained = {"cross_encoder": reader_of(model).name} if is_pretrained(model) else {}
     if judge := {PERSISTENCE_V2: LOCAL_V2, PERSISTENCE_V3: LOCAL_V3, "v6": LOCAL_V3}.get(model):
         pretrained |= {"local_judge": LocalJudge(judge).description, "judge_embedder": MiniLM.name}
     return Basis([(tables.ADDED_FEATURES, (*other.key, name)) for other, name in added], pretrained)
