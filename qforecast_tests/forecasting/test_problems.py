@@ -210,6 +210,7 @@ def test_a_special_case_is_not_credited_with_those_who_raise_the_general_one():
         ("How did trade shape towns in antiquity.(1)?", "How did trade shape towns in antiquity?"),
         ("Does the Wald's conjecture hold?", "Does Wald's conjecture hold?"),
         ("How can we normalize constant?", "How can we meet the challenge of the normalizing constant?"),
+        ("What causes the serious side effects?", "What causes the serious side effects?"),
         ("How can we normalize text?", "How can we normalize text?"),
     ],
 )

@@ -12,7 +12,8 @@ AFTER_A_PERSON = re.compile(r"\b[a-z]+ian\b")
 # They stress a word and add nothing.
 STRESS = re.compile(
     r"(?<=the )(?:(?:exact|precise|detailed|true|real|actual|full|overall|underlying|well[- ]known|so[- ]called"
-    r"|enigmatic|fundamental(?= [^?]* problem)|intricate|(?:potentially )?serious|potential(?= mech| role)) )+"
+    r"|enigmatic|fundamental(?= [^?]* problem)|intricate"
+    r"|(?:potentially )?serious(?= [^?]* problem be)|potential(?= mech| role)) )+"
     r"(?!and )|(?<=we improve )(?:accurate|automatic) |(?<=can we )(?:accurately|automatically) |successfully "
 )
 # What is left of a footnote, an aside or a TeX accent, and an article before "Wald's conjecture".
