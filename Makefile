@@ -1,7 +1,8 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-# Compiling every module of every package would double the time.
+# Compiling every module of every package would double the time, so each is compiled when first used, and kept.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow lint dev bench
 
