@@ -3,7 +3,8 @@
 import gc
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from functools import cache, partial
@@ -200,7 +201,8 @@ def take_steps(
     while step := next((step for step in steps if not step.waits_for), None):
         started, outcome = time.monotonic(), None
         try:
-            done = launcher().run(step.job, step.cutoff)
+            with tidying_up():
+                done = launcher().run(step.job, step.cutoff)
         except QforecastError as error:
             failures[step.job, step.cutoff] = error
             if isinstance(error, UnavailableError):
@@ -212,12 +214,21 @@ def take_steps(
             outcome = (
                 done["report"] if step.job == IMPORT else f"{step.cutoff} {past_tense(step.job)} in {seconds:.1f} s"
             )
-        # A step leaves few objects behind, too few to start a collection, but they hold large tables.
-        gc.collect()
         steps = steps_left(StudyFolder(root), goal, failures)
         if outcome:
             log.info(outcome if step.job == IMPORT else f"{outcome} ({progress.describe(steps)})")
     return True
+
+
+@contextmanager
+def tidying_up() -> Iterator[None]:
+    """A step leaves too few objects behind to start a collection, but they hold large tables. Only they are searched."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.collect()
+        gc.unfreeze()
 
 
 def step_name(job: str, cutoff: date | None) -> str:

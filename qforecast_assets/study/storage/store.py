@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -60,7 +60,11 @@ class Store:
         self.folder = folder
         self.ledger = ledger
         self._created: list[Path] = []
-        self.connection = connection or duckdb.connect(config=DUCKDB_CONFIG)
+        self._connection = connection
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        return self._connection or duckdb.connect(config=DUCKDB_CONFIG)
 
     def path(self, part: str) -> Path:
         return self.folder / f"{part}.parquet"
