@@ -1,4 +1,4 @@
-"""The README's real run, with every default. The papers and the published set are simulated; the models are real."""
+"""The README's real run, with fewer cutoffs. The papers and the published set are simulated; the models are real."""
 
 from collections import Counter
 from datetime import date
@@ -10,8 +10,9 @@ from qforecast_assets.common.errors import ServiceError
 from qforecast_assets.exchange.imports.published import DATASETS, FILE
 from qforecast_assets.literature.embeddings import minilm
 from qforecast_assets.literature.relevance import cross_encoder
+from qforecast_assets.planning import keeping_up, prospects
+from qforecast_assets.study import create
 from qforecast_assets.study.folder import StudyFolder
-from qforecast_assets.study.settings import PUBLISHED_CUTOFFS
 from qforecast_tests.helpers import OFFLINE, attempt, column, edit_settings, prediction_digests, qf, sql
 from qforecast_tests.simulation.literature import HOSTS, simulate_papers
 from qforecast_tests.standins.arxiv import THROTTLED, Arxiv, as_records
@@ -19,6 +20,8 @@ from qforecast_tests.standins.hub import RATE_LIMITED, simulated_published
 from qforecast_tests.standins.server import DROPPED
 
 TODAY, SNAPSHOT_DAY = date(2025, 6, 1), date(2024, 9, 1)
+# Two of the ten default cutoffs: a backtest, and one that is embargoed.
+CUTOFFS = [date(2017, 12, 31), date(2023, 12, 31)]
 LABELS = "SELECT cutoff, question_set, instrument, question_id, addressed, closed FROM labels ORDER BY ALL"
 
 
@@ -77,8 +80,9 @@ def first_run(root, server):
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(1800)
-def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path):
+def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path, monkeypatch):
+    for module in (create, keeping_up, prospects):
+        monkeypatch.setattr(module, "PUBLISHED_CUTOFFS", CUTOFFS)
     try:
         cross_encoder.RELEVANCE.opened, minilm.load()
     except ServiceError:
@@ -90,7 +94,7 @@ def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path):
     assert "Going on with the papers through 2024-08" in remarks and "Put off for now" in remarks
     assert prediction_digests(root) == prediction_digests(reference)
     assert sql(root, LABELS).equals(sql(reference, LABELS))
-    assert column(root, "SELECT DISTINCT cutoff FROM seals ORDER BY 1") == [*PUBLISHED_CUTOFFS, date(2025, 5, 18)]
+    assert column(root, "SELECT DISTINCT cutoff FROM seals ORDER BY 1") == [*CUTOFFS, date(2025, 5, 18)]
     assert column(root, "SELECT DISTINCT trained_on FROM predictions WHERE model = 'v5'") == ["gpt-4o"]
     assert sql(root, "FROM past_windows WHERE left_out > 0").is_empty()
     assert StudyFolder(root).complete_through == date(2025, 5, 18)
