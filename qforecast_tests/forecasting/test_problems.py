@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 from qforecast_assets.common.llm.chat import Chat
 from qforecast_assets.common.service_settings import LanguageModels, ModelAccess, Network
 from qforecast_assets.forecasting.questions.abbreviations import Synonyms
+from qforecast_assets.forecasting.questions.problems import repeats
 from qforecast_assets.forecasting.questions.problems.census import find_problems
 from qforecast_assets.forecasting.questions.problems.grouping import Problem, best_worded
 from qforecast_assets.forecasting.questions.problems.identity import with_earlier_ids
@@ -167,6 +168,28 @@ def test_one_trouble_under_two_forms_of_its_name_is_listed_once():
 
     problems, _ = census_of(papers_of(PAPERS + naming("signal sparsity") + naming("signal sparseness")))
     assert problems.filter(pl.col("question").str.contains("signal"))["groups"].to_list() == [20]
+
+
+@pytest.mark.parametrize(("other", "sizes"), [("chemical drift", [14, 11]), ("slow thermal drift", [25])])
+def test_two_much_raised_kinds_of_a_trouble_keep_their_own_statements(other, sizes, monkeypatch):
+    # The regression takes them for one, as it does gender bias and social bias.
+    monkeypatch.setattr(repeats, "log_odds", lambda weights, measures: np.full(len(measures), 1.5))
+    troubles = ["thermal drift"] * 14 + [other] * 11
+    said = [(2007, f"Lu {n}", "Buoys", f"Buoys suffer from {one}.") for n, one in enumerate(troubles)]
+    papers = papers_of(PAPERS + said)
+    past = Searchable.of(papers).between(date(2000, 1, 1), date(2008, 12, 31))
+    pool = Pool.of(find_statements(papers, BARE), past, by_subject, Synonyms.of(past))
+    groups = [[row for row, text in enumerate(pool.texts) if text == one] for one in ("thermal drift", other)]
+    problems = [Problem(rows[0], 0.9, np.array(rows), np.ones(len(rows)), rows) for rows in groups]
+    assert [len(problem.statements) for problem in repeats.without_repeats(pool, problems)] == sizes
+
+
+@pytest.mark.parametrize(("usage", "is_asked"), [("We weigh the cooling brine.", False), ("We weigh brine.", True)])
+def test_a_name_that_begins_like_a_deed_is_not_asked_as_one(usage, is_asked):
+    said = [(2007, f"Lu {n}", "Cooling brine", "Cooling brine remains a long-standing challenge.") for n in range(6)]
+    using = [(2007, f"Mo {n}", "Weights", usage) for n in range(6)]
+    questions = census_by_subject(PAPERS + said + using)[0]["question"]
+    assert ("How can we cool brine?" in questions) == is_asked
 
 
 def test_two_subjects_that_begin_alike_are_two_problems():

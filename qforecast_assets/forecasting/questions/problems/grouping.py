@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from qforecast_assets.forecasting.questions.abbreviations import searched_words
+from qforecast_assets.forecasting.questions.open_questions.words import FUNCTION_WORDS, GERUNDS
 from qforecast_assets.forecasting.questions.problems.clarity import clarities
 from qforecast_assets.forecasting.questions.problems.gaps import Kind
 from qforecast_assets.forecasting.questions.problems.likeness import raising
@@ -29,6 +31,8 @@ RAISES, FEW, AMONG_MANY = 0.62, 6, 0.72
 LOOSE_FIT = 0.45
 # A wording that fits another problem so well is no problem of its own.
 SAME = 0.85
+# Words that follow an article in this share of their papers are a name.
+AFTER_AN_ARTICLE = 0.25
 # What a wording gains beside its cosine with the problem's centre.
 FOR_CLARITY, FOR_FIT, FOR_BEING_USUAL, FOR_A_MERE_NAME = 0.8, 0.4, 0.1, 0.2
 
@@ -83,6 +87,7 @@ def best_worded(pool: Pool, problem: Problem, by_lead: dict[int, Problem]) -> Pr
 def clearest_wordings(pool: Pool, past: Searchable) -> dict[int, float]:
     """For each question that is clear enough, the statement that puts it best, and its clarity."""
     worded = [row for row, question in enumerate(pool.questions) if question and pool.word_sets[row]]
+    worded = [row for row in worded if not takes_a_name_for_a_deed(pool, row, past)]
     if not worded:
         return {}
     rows = pool.rows["question"][worded].to_frame().with_columns(row=pl.Series(worded))
@@ -92,6 +97,16 @@ def clearest_wordings(pool: Pool, past: Searchable) -> dict[int, float]:
     rows = rows.filter(pl.col("clarity") >= CLEAR)
     best = rows.sort("clarity", "row", descending=[True, False]).filter(pl.col("question").is_first_distinct())
     return dict(best["row", "clarity"].rows())
+
+
+def takes_a_name_for_a_deed(pool: Pool, row: int, past: Searchable) -> bool:
+    """The field writes "the normalizing constant", so that is no call to normalize one."""
+    opening = searched_words(pool.texts[row])[:2]
+    is_reworded = len(opening) == 2 and opening[0] in GERUNDS and opening[0] not in (pool.questions[row] or "")
+    if not is_reworded or opening[1] in FUNCTION_WORDS:
+        return False
+    as_a_name = sum(len(past.holding([article, *opening])) for article in ("the", "a"))
+    return as_a_name > max(AFTER_AN_ARTICLE * len(past.holding(opening)), 1)
 
 
 def with_raisers(pool: Pool, seeds: dict[int, float]) -> list[Problem]:

@@ -32,6 +32,7 @@ PLENTY_OF_DATA = re.compile(
     r"(?=data|corp|annot|label|resou)"
 )
 ASKED_ABOUT = frozenset([*ASPECTS.values(), *stems_of("evolution evaluate measure structure")])
+SAME_AS = ASPECTS | dict.fromkeys(DATA, "data") | {stem("societal"): stem("social")}
 # They name no subject.
 GENERIC = (
     VAGUE | ASPECTS.keys() | DATA | frozenset(stems_of("amount instance annotate manual size ambiguity example art"))
@@ -47,7 +48,7 @@ def key_word(word: str) -> str | None:
         or root in MARKING | PLENTY | LIGHT_VERBS
     ):
         return None
-    return "data" if root in DATA else ASPECTS.get(root, root)
+    return SAME_AS.get(root, root)
 
 
 def key_words(text: str) -> list[str]:

@@ -22,6 +22,8 @@ DROPPED, JOINED = 0.27, 0.45
 LONE, IF_A_CASE, RAISES_THE_OTHER = 2, 0.1, 0.52
 # One with so many statements is too much to lose on a suspicion.
 ITS_OWN = 8
+# Two such problems stay apart if under this share of the statements of each name the other.
+SELDOM = 0.5
 # A problem is compared with so many larger ones, if its cosine with them reaches this.
 NEAREST, NOT_UNLIKE = 8, 0.3
 PROBLEMS_AT_ONCE = 500
@@ -62,11 +64,16 @@ def likely_repeats(pool: Pool, problems: Sequence[Problem]) -> dict[int, list[tu
 
 
 def are_of_two_things(pool: Pool, one: Problem, other: Problem) -> bool:
-    """Two kinds of supernova are much alike, but the papers on one do not name the other."""
-    return all(
-        pool.asks_what_is_so(asking.lead) and pool.holders[pool.rarest(asking.lead)].isdisjoint(rest.raisers.tolist())
-        for asking, rest in ((one, other), (other, one))
-    )
+    """Two kinds of supernova, or of bias, are much alike, but the papers on one seldom name the other."""
+    named = share_naming(pool, one, other), share_naming(pool, other, one)
+    if min(len(one.statements), len(other.statements)) >= ITS_OWN:
+        return max(named) < SELDOM
+    return not any(named) and pool.asks_what_is_so(one.lead) and pool.asks_what_is_so(other.lead)
+
+
+def share_naming(pool: Pool, asking: Problem, rest: Problem) -> float:
+    """Of the statements that raise the one, those that have the other's most telling word."""
+    return len(pool.holders[pool.rarest(asking.lead)].intersection(rest.raisers.tolist())) / len(rest.raisers)
 
 
 def members_of(pool: Pool, problems: Sequence[Problem]) -> sparse.csr_array:
