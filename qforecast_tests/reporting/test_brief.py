@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from qforecast_assets import Study
 from qforecast_assets.reporting.attention.paths import percent
 from qforecast_assets.reporting.attention.selection import view_of
+from qforecast_assets.reporting.brief.contents import largest_themes
 from qforecast_assets.reporting.brief.document import Brief, Chart, Entry, Heading, Paragraph, Words
 from qforecast_assets.reporting.brief.entries import entry_for, path_line, shares_words
 from qforecast_assets.reporting.brief.markdown import as_markdown
@@ -90,6 +91,15 @@ def test_fading_themes_begin_with_those_that_have_shrunk():
     themes = pl.DataFrame({"question": ["shrunk", "grown"], "rank": [1, 2], **shares})
     themes = themes.with_columns(emerging=False, fading=True)
     assert view_of(themes, "fading")["question"].to_list() == ["shrunk", "grown"]
+
+
+def test_the_largest_themes_are_named_once_each_whether_or_not_they_move():
+    names = {"question": ["mud", "sea ice", "ice", "frost"], "matches_now": [30, 40, 90, 2]}
+    themes = pl.DataFrame(names | {"share_before": [0.031, 0.02, 0.05, 0.0], "emerging": [False, True, True, True]})
+    themes = themes.with_columns(query=pl.format('"{}"', "question"), share_now=pl.col("matches_now") / 1000)
+    themes = themes.with_columns(fading=~pl.col("emerging"), falls_back=False, matches_past=99, area=None, papers=None)
+    _, paragraph = largest_themes(themes)
+    assert paragraph.line[0].text.endswith(": ice (9.0%, up from 5.0%); mud (3.0%, much as before).")
 
 
 def test_a_year_before_the_corpus_is_not_drawn():

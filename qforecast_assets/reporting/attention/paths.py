@@ -17,6 +17,8 @@ LIKELY = 0.6
 TOWARDS_HIGH = math.log(LIKELY / (1 - LIKELY)) / math.log(9)
 # An expected share is growth from this multiple of today's.
 GROWS = 1.05
+# Two shares that differ by less than this part are not called up or down.
+MUCH_THE_SAME = 0.1
 OUTLOOK_WORDS = {"rising": "Rising", "fading": "Fading", "unclear": "Neither clearly rising nor fading"}
 # "Growing" alone would read as a word about the path.
 COURSES = {NEW: "newly raised", GROWING: "raised more and more", DROPPED: "no longer raised"}
@@ -64,8 +66,8 @@ def before_words(row: Row) -> str:
     before = row.get("share_before")
     if before is None or not (row["emerging"] or row["fading"]):
         return ""
-    if percent(before) == percent(row["share_now"]):
-        return "as before"
+    if math.isclose(before, row["share_now"], rel_tol=MUCH_THE_SAME):
+        return "much as before"
     return f"{'up' if row['share_now'] > before else 'down'} from {percent(before)}%"
 
 

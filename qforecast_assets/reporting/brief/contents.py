@@ -108,13 +108,13 @@ def main_areas(themes: pl.DataFrame) -> list[str]:
     return list(map(plain, sizes.sort("matches_now", "area", descending=[True, False])["area"].head(AREAS)))
 
 
-def about_problems(problems: pl.DataFrame) -> str:
+def about_problems(problems: pl.DataFrame, topic: str | None) -> str:
     if not (problems["groups"] > 1).any():
         return "No problem was found that several groups raise. Each of these is one group’s, and may not be shared."
     words = (
         "Those that most groups raise, less any that overlaps one above it. Papers that share an author are one group."
     )
-    if (problems["groups"] >= MANY_GROUPS).sum() < PROBLEMS:
+    if not topic and (problems["groups"] >= MANY_GROUPS).sum() < PROBLEMS:
         words += (
             " These abstracts seldom call the same thing open, so take the list as examples, and not as a survey: "
             "well-known problems may be missing."
@@ -153,12 +153,14 @@ def lists(
     # What one group asks stands for no field. A topic may have little else.
     shared = problems.rows.filter(pl.col("groups") > 1)
     main = replace(problems, rows=shared) if len(shared) and not topic else problems
-    yield from section("The main open problems", about_problems(problems.rows), main, PROBLEMS)
+    yield from section("The main open problems", about_problems(problems.rows, topic), main, PROBLEMS)
     # Eight years' count favours old problems.
     is_recent = pl.col("recent") & (pl.col("groups") >= MANY_GROUPS)
     yield from names("Next come:", problems, pl.col("groups") > 1, ~is_recent)
     yield from names(f"Raised unusually often in the last {RECENT_YEARS} years:", problems, is_recent)
 
+    if not topic and not themes.why_empty:
+        yield from largest_themes(themes.rows)
     emerging, fading = themes.view("emerging"), themes.view("fading")
     meaning = "Their share has grown and is expected to stay above what it was."
     # Where all are expected to fall back, they are the emerging themes that there are.
@@ -198,6 +200,16 @@ def lists(
             for row in leading(measured, NEGLECTED, topic).to_dicts()
         )
         yield Paragraph([Words(f"{'; '.join(named)}.")])
+
+
+def largest_themes(themes: pl.DataFrame) -> Iterator[Block]:
+    """What moves is often small, and would give a false picture of the field by itself."""
+    by_size = themes.filter(pl.col("matches_now") >= FEWEST_MATCHES).sort(
+        "matches_now", descending=True, maintain_order=True
+    )
+    if largest := leading(by_size, NAMED, an_area=len(by_size)).to_dicts():
+        yield Heading("The largest themes")
+        yield Paragraph([Words(f"By their share of papers now: {'; '.join(map(mention, largest))}.")])
 
 
 def what_changed(study: StudyFolder, cutoff: date, topic: str | None) -> Iterator[Block]:
