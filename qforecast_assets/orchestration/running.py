@@ -222,7 +222,7 @@ def take_steps(
 
 @contextmanager
 def tidying_up() -> Iterator[None]:
-    """A step leaves too few objects behind to start a collection, but they hold large tables. Only they are searched."""
+    """A step leaves too few objects to start a collection, but they hold large tables. Older ones are not searched."""
     gc.freeze()
     try:
         yield

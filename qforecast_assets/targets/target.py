@@ -92,6 +92,10 @@ class Target(ABC):
     within_source = False
     # A model that sees no dates. A forecast that does no better is in doubt.
     blind_model: str | None = None
+    # Whether a verdict weighs the checks on shuffled dates and on shortened abstracts.
+    has_placebos = False
+    # Whether its own models were fitted on other fields, and so have some evidence before any backtest.
+    is_pretrained = False
 
     # The question sets that it draws itself, by name.
     own_sets: Mapping[str, OwnSet] = {}
@@ -212,6 +216,10 @@ class Target(ABC):
     def forecasts(self, study: StudyFolder, cohort: Cohort, trained_on: str | None = None) -> list[Seal]:
         """The seals in force, one for each model."""
         return current_seals(study, cohort, trained_on, self.training_instrument(study.settings))
+
+    def cautions(self, study: StudyFolder) -> list[str]:
+        """What every verdict on it must say of this study."""
+        return []
 
     def by_rank(self, names: Iterable[str]) -> list[str]:
         """Our models, and then any others by name."""

@@ -13,8 +13,6 @@ from qforecast_assets.evaluation.verdict.placebos import Placebos, placebos_of
 from qforecast_assets.study.cohort import CENSUS, GENERATED, THEMES, TWINS
 from qforecast_assets.study.folder import StudyFolder
 from qforecast_assets.study.ledger.entries import Seal
-from qforecast_assets.study.ledger.instrument import ATTENTION
-from qforecast_assets.targets.attention.coverage.stage import recorded_causes
 from qforecast_assets.targets.target import TARGETS, Target, all_targets, target_named
 
 
@@ -84,20 +82,20 @@ def without_backtest(study: StudyFolder, target: Target, model: str) -> Verdict:
     seals = [seal for seal in forecasts_of(study, target) if seal.model == model]
     if seals and all(is_superseded(seal.trained_on) for seal in seals):
         return Verdict(target.name, model, Grade.SUPERSEDED, wording.SUPERSEDED)
-    evidence = wording.BORROWED if target.name == ATTENTION and model in target.models.names else ""
-    return Verdict(target.name, model, *decide(Figures(), ""), evidence, tuple(changes_in_coverage(study, target)))
+    evidence = wording.BORROWED if target.is_pretrained and model in target.models.names else ""
+    return Verdict(target.name, model, *decide(Figures(), ""), evidence, tuple(target.cautions(study)))
 
 
 def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     target, standing = results.target, results.standing(model)
     results = results.only([str(seal.cutoff) for seal in results.seals if seal.model == model])
     baseline = results.baseline if figures.gain else None
-    placebos = placebos_of(results, model) if target.name == ATTENTION else None
+    placebos = placebos_of(results, model) if target.has_placebos else None
     grade, reason = decide(figures, wording.rule_in_words(baseline), placebos)
     cautions = ["The papers are simulated, and so is this result."] if results.study.field.simulated else []
-    cautions += changes_in_coverage(results.study, target)
+    cautions += target.cautions(results.study)
     # Where outcomes gave no score, there is no skill to doubt.
-    if target.name == ATTENTION and not (figures.auc and figures.auc.value is None):
+    if target.has_placebos and not (figures.auc and figures.auc.value is None):
         cautions += wording.cautions_on_placebos(results, model, figures, placebos)
     cautions += [*wording.cautions_on_figures(results, model, figures), *wording.cautions_on_standing(standing)]
     said = [*wording.evidence(results, figures), *wording.placebo_evidence(results, placebos)]
@@ -105,10 +103,6 @@ def weigh(results: Results, model: str, figures: Figures) -> Verdict:
     evidence = " ".join(said) if figures.auc and figures.auc.low is not None else ""
     tested_on = baseline, results.question_set, results.instrument, standing
     return Verdict(target.name, model, grade, reason, evidence, tuple(cautions), figures, *tested_on, placebos)
-
-
-def changes_in_coverage(study: StudyFolder, target: Target) -> list[str]:
-    return recorded_causes(study) if target.name == ATTENTION else []
 
 
 def forecasts_of(study: StudyFolder, target: Target) -> list[Seal]:

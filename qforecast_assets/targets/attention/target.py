@@ -14,6 +14,7 @@ from qforecast_assets.study.rules import attention_days
 from qforecast_assets.study.settings import GROWTH
 from qforecast_assets.study.storage import tables
 from qforecast_assets.targets.attention.counting import MEASURE
+from qforecast_assets.targets.attention.coverage.stage import recorded_causes
 from qforecast_assets.targets.attention.features import FEATURES
 from qforecast_assets.targets.attention.inputs import (
     attention_basis,
@@ -54,6 +55,7 @@ class Attention(Target):
     counted_from = {MEASURE: (tables.QUERIES, tables.COVERAGE), NEAR40: (tables.RADII, tables.STEM_WEIGHTS)}
     recount_files = {MEASURE: {"matching.json": WORD_RULES}, NEAR40: {"attention.json": STEM_RULES}}
     blind_model = "date_blind"
+    has_placebos = is_pretrained = True
 
     def inputs(self, study: StudyFolder, cohorts: Sequence[Cohort], wanted: Collection[str]) -> Iterator[Inputs]:
         return attention_inputs(study, self, cohorts, wanted)
@@ -78,6 +80,9 @@ class Attention(Target):
         """A superseded count's are in force only until the cohort is sealed anew, however early they were made."""
         ours = [seal for seal in study.ledger.seals(cohort, self.name) if not seal.trained_on.is_outside]
         return super().forecasts(study, cohort, trained_on or (ours[-1].trained_on if ours else None))
+
+    def cautions(self, study: StudyFolder) -> list[str]:
+        return recorded_causes(study)
 
     def for_scoring(self, study: StudyFolder, table: pl.DataFrame, labellings: Sequence[Labelling]) -> pl.DataFrame:
         from qforecast_assets.targets.attention.scoring import with_counts
