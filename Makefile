@@ -3,18 +3,21 @@ BIN := .venv/bin
 # Compiling every module of every package would double the time, so each is compiled when first used, and kept.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile
 unexport PYTHONDONTWRITEBYTECODE
+TEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal --durations 10
 
-.PHONY: demo test test-slow lint dev bench
+.PHONY: demo test test-slow test-long lint dev bench
 
 demo: .venv/installed
 	$(BIN)/qforecast demo
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m "not slow"
+	$(TEST) -m "not slow and not long"
 
-# Three processes on two cores, because several tests wait for daemons.
 test-slow: .venv/installed-dev .venv/duckdb-1
-	OMP_NUM_THREADS=1 QFORECAST_TEST_OLD_DUCKDB=$(abspath .venv/duckdb-1) $(BIN)/pytest -n 3 --dist worksteal -m slow
+	QFORECAST_TEST_OLD_DUCKDB=$(abspath .venv/duckdb-1) $(TEST) -m "slow and not long"
+
+test-long: .venv/installed-dev
+	$(TEST) -m long
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -14,7 +14,7 @@ from qforecast_assets.planning.demo import prepare_demo
 from qforecast_tests.helpers import new_study, papers, qf, refusal
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_demo_finds_what_was_simulated_and_its_advice_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed, study = qf(".", "demo", "my demo"), Study("my demo")

@@ -79,7 +79,7 @@ def first_run(root, server):
     return result.stderr
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_bad_day_gives_the_predictions_of_a_good_one(tmp_path, monkeypatch):
     for module in (create, keeping_up, prospects):
         monkeypatch.setattr(module, "PUBLISHED_CUTOFFS", CUTOFFS)

@@ -30,7 +30,7 @@ from qforecast_tests.standins.semantic_scholar import SemanticScholar
 ADDED_IN_UI, ADDED_BY_RUN = date(2010, 12, 31), date(2011, 6, 30)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_daemon_finishes_a_new_cutoff_and_backfills_citations_beside_a_run(finished):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

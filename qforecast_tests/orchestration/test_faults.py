@@ -55,7 +55,7 @@ def kills_until_done(root, most_events, *arguments):
     return int(done.stdout.split()[-1])
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.timeout(1500)
 def test_kill_9_at_seeded_random_points(tmp_path, finished):
     root, files = (new_study(tmp_path / "study", [FIRST, SECOND]), [tmp_path / f"{n}.parquet" for n in range(4)])

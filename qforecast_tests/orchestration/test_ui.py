@@ -76,7 +76,7 @@ def asset_names(root):
     return {spec.key.to_user_string() for spec in build_definitions(root).resolve_all_asset_specs()}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_backfill_of_everything_does_all_that_it_can_and_the_ui_follows_the_study(finished):
     edit_settings(finished, cutoffs=[FIRST, SECOND, LAST, FAR])
     with serving(finished) as ask, open_instance(StudyFolder(finished)) as instance:

@@ -49,7 +49,7 @@ def test_run_goes_on_without_arxiv_and_the_next_run_resumes(tmp_path, arxiv):
     assert column(root, SEALED) == [EARLY, FIRST, LAST]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_daemon_resumes_what_was_refused_and_harvests_on_its_schedule(tmp_path, arxiv):
     choices = {"cutoffs": [FIRST], "models": ["v4"], "schedules": {"harvest": "* * * * *"}}
     study = StudyFolder(root := study_of(tmp_path, ["astro-ph"], arxiv.services, **choices))

@@ -156,7 +156,7 @@ def test_a_citation_file_that_cannot_cover_the_window_is_refused(finished, spoil
     assert sql(finished, LABELS).is_empty()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_high_energy_theory_gives_equal_labels_from_the_file_and_the_service(tmp_path):
     pairs = real_data("corpora/hep_th_citations.parquet")
     design = [

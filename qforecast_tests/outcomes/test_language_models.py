@@ -73,7 +73,7 @@ def case(question="Why do ember stars flicker?", name="q"):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_whole_study_on_real_abstracts_through_a_faulty_endpoint(tmp_path, endpoint, caplog):
     caplog.set_level(logging.INFO)
     corpus = pl.read_parquet(real_data("corpora/astro_ph.parquet")).filter(pl.col("published") <= LAST).gather_every(5)

@@ -93,7 +93,7 @@ BACKFILL = """mutation($params: LaunchBackfillParams!) {
     launchPartitionBackfill(backfillParams: $params) { ... on LaunchBackfillSuccess { backfillId } } }"""
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_real_backfill_runs_only_the_earlier_steps_it_needs_and_matches_run(trains_on_citations, tmp_path):
     edit_settings(trains_on_citations, attention=True)
     root, by_command = trains_on_citations, shutil.copytree(trains_on_citations, tmp_path / "by command")
