@@ -6,7 +6,7 @@ import polars as pl
 
 from qforecast_assets.literature.corpus.whole_field import WholeField
 from qforecast_assets.reporting.attention.changes import newly_raised, no_longer_raised
-from qforecast_assets.reporting.attention.variety import leading, leading_problems, leading_themes
+from qforecast_assets.reporting.attention.variety import leading, leading_problems, leading_themes, next_few
 
 PREVIOUS, CUTOFF = date(2010, 12, 31), date(2014, 12, 31)
 
@@ -60,6 +60,12 @@ def test_the_leading_items_do_not_repeat_each_other():
     assert leading(rows, 2)["question"].to_list() == ["word vectors", "parsing"]
     assert leading(rows, 9)["question"].to_list() == ["word vectors", "word embeddings", "parsing"]
     assert leading(rows, 2, topic="words")["question"].to_list() == ["word vectors", "word embeddings"]
+
+
+def test_the_next_problems_keep_their_order_though_they_share_a_word_with_one_above():
+    names = ["social bias", "gender bias", "parsing", "tagging", "sarcasm"]
+    rows = pl.DataFrame({"question_id": names, "question": names, "query": None, "area": "one area"})
+    assert next_few(rows[:1], rows[1:], 1)["question"].to_list() == ["gender bias"]
 
 
 def test_a_small_theme_gives_way_to_a_sizeable_one():

@@ -77,10 +77,12 @@ def leading_themes(rows: pl.DataFrame, count: int, topic: str | None = None) -> 
 
 def next_few(shown: pl.DataFrame, others: pl.DataFrame, count: int, topic: str | None = None) -> pl.DataFrame:
     """The first that repeat nothing, from whatever area. Of twice as many themes, the largest are taken."""
-    rows = pl.concat([shown, others])
+    rows, are_themes = pl.concat([shown, others]), "emerging" in others.columns
+    # One boom has many themes that share a word. Two problems that do are still two, and their rank is a count.
+    rows = rows if are_themes else rows.with_columns(area=None)
     distinct = leading(rows, len(shown) + 2 * count, topic, an_area=len(rows))
     rows = others.join(distinct, on="question_id", how="semi", maintain_order="left")
-    if "emerging" in rows.columns:
+    if are_themes:
         size = pl.col("matches_by_year").list.max().fill_null(0)
         rows = rows.filter(size.rank("ordinal", descending=True) <= count)
     return rows.head(count)
