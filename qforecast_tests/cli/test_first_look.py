@@ -18,7 +18,7 @@ def stop(day):
     raise KeyboardInterrupt
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_it_comes_before_any_seal_and_stopping_there_changes_nothing(tmp_path, monkeypatch):
     plain = attempt(alone(tmp_path / "plain", [SECOND, LAST]), "run")
     assert "first look" not in plain.stderr

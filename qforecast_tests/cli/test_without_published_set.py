@@ -20,7 +20,7 @@ def astro(root, **choices):
     return add_papers(root, papers.with_columns(in_subfield, categories=pl.lit("astro-ph.HE")), date(2015, 12, 31))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_run_ends_with_attention_and_its_advice_works(tmp_path):
     with Hub() as hub:
         root = astro(tmp_path / "astro", attention=True, services={"hub_url": hub.url})

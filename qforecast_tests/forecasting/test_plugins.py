@@ -70,7 +70,7 @@ def plug(root, plugins, module=MODULE):
     return root
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_example_backtests_three_plugins_and_later_papers_do_not_reach_them(tmp_path):
     example = TESTS.parent / "examples" / "own_forecaster.py"
     assert len(example.read_text().splitlines()) < 40

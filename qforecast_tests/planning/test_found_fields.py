@@ -57,7 +57,7 @@ def by_year(frame):
     return frame.with_columns(pl.col("published").dt.year()).drop("categories")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_papers_after_a_cutoff_change_neither_its_subfields_nor_its_forecasts(tmp_path):
     whole, cut = (found_study(tmp_path / name, "--cutoff", FIRST, "--cutoff", SECOND) for name in ("whole", "cut"))
     for root, last, options in ((whole, LAST, []), (cut, SECOND, ["--until", "seal"])):

@@ -168,7 +168,7 @@ def test_with_nothing_to_train_on_ours_are_sealed_and_a_plug_in_is_left_out(tmp_
     assert "will" not in qf(root, "status")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_example_backtests_a_model_and_later_papers_do_not_reach_it(tmp_path):
     example = TESTS.parent / "examples" / "own_attention_model.py"
     assert len(example.read_text().splitlines()) <= 42
