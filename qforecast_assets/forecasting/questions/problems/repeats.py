@@ -65,15 +65,10 @@ def likely_repeats(pool: Pool, problems: Sequence[Problem]) -> dict[int, list[tu
 
 def are_of_two_things(pool: Pool, one: Problem, other: Problem) -> bool:
     """Two kinds of supernova, or of bias, are much alike, but the papers on one seldom name the other."""
-    named = share_naming(pool, one, other), share_naming(pool, other, one)
+    ways = (pool.holders[pool.rarest(one.lead)], other), (pool.holders[pool.rarest(other.lead)], one)
     if min(len(one.statements), len(other.statements)) >= ITS_OWN:
-        return max(named) < SELDOM
-    return not any(named) and pool.asks_what_is_so(one.lead) and pool.asks_what_is_so(other.lead)
-
-
-def share_naming(pool: Pool, asking: Problem, rest: Problem) -> float:
-    """Of the statements that raise the one, those that have the other's most telling word."""
-    return len(pool.holders[pool.rarest(asking.lead)].intersection(rest.raisers.tolist())) / len(rest.raisers)
+        return all(len(naming.intersection(rest.statements)) < SELDOM * len(rest.statements) for naming, rest in ways)
+    return all(pool.asks_what_is_so(rest.lead) and naming.isdisjoint(rest.raisers.tolist()) for naming, rest in ways)
 
 
 def members_of(pool: Pool, problems: Sequence[Problem]) -> sparse.csr_array:
