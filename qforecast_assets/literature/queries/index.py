@@ -97,7 +97,8 @@ class WordIndex:
         if (numbers, in_title) in self.found:
             return self.found[numbers, in_title]
         places, begins = self.places
-        rarest = min(range(len(numbers)), key=lambda step: begins[numbers[step] + 1] - begins[numbers[step]])
+        counts = [int(begins[number + 1]) - int(begins[number]) for number in numbers]
+        rarest = counts.index(min(counts))
         starts = places[begins[numbers[rarest]] : begins[numbers[rarest] + 1]].astype(np.int64) - rarest
         is_costly = len(starts) > COSTLY_PLACES
         for step, number in enumerate(numbers):

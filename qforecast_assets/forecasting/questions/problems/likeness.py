@@ -44,7 +44,10 @@ def chances_of_raising(pool: Pool, seeds: np.ndarray, rows: np.ndarray) -> np.nd
 
 
 def dots(vectors: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.asarray(np.vecdot(vectors[ones], vectors[others]))
+    # As one expression, this takes mypy minutes.
+    left, right = vectors[ones], vectors[others]
+    products: np.ndarray = np.vecdot(left, right)
+    return products
 
 
 def says_verbatim(pool: Pool, seeds: np.ndarray, rows: np.ndarray) -> np.ndarray:
