@@ -109,7 +109,7 @@ def test_categories_translate_to_sets():
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_harvest_of_the_real_sample_survives_every_fault(tmp_path):
     sample = real_data("corpora/astro_ph.parquet")
     with Arxiv(as_records(pl.read_parquet(sample)), date(2017, 4, 13), page_size=5000) as server:

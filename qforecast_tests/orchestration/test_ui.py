@@ -271,7 +271,7 @@ def test_papers_are_not_green_in_a_study_that_has_none(tmp_path):
     assert "has no papers yet" in failure_of(job.execute_in_process(QUIET, raise_on_error=False))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_cutoff_with_only_imported_questions_has_no_census_and_still_a_forecast(finished):
     day = date(2009, 12, 31)
     edit_settings(finished, attention=True)

@@ -270,7 +270,7 @@ def test_a_generated_question_is_one_question():
         OneQuestion(question="Ember stars flicker, and that is that.")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_prospective_forecast_is_still_the_one_scored_after_its_judge_has_changed(tmp_path, endpoint):
     root = add_papers(new_study(tmp_path, [FIRST, SECOND], models=["v4"], llm=FAST), papers(SECOND), SECOND)
     with time_machine.travel(date(2009, 1, 15)):

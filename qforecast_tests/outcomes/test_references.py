@@ -40,7 +40,7 @@ def write_works(path, cites_through):
     return pairs.with_columns(pl.format("10.5555/w.{}", name).alias(name) for name in pairs.columns)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_references_give_the_labels_of_a_file_of_the_same_pairs_with_no_setting(tmp_path):
     (tmp_path / "real.toml").write_text(FIELD_FILE.read_text().replace("simulated = true", ""))
     own, filed = (new_study(tmp_path / name, [FIRST, SECOND], tmp_path / "real.toml") for name in ("own", "filed"))

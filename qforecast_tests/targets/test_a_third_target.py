@@ -65,6 +65,7 @@ def test_it_is_forecast_sealed_labelled_and_scored_by_run(toy, root):
     assert "mentioned_habit" in (root.parent / "bundle" / "forecast.csv").read_text()
 
 
+@pytest.mark.long
 def test_a_new_measure_is_sealed_too_and_the_old_one_is_still_counted(toy, root):
     command(root, "run", "--until", "seal")
     second = 'label=partial(count_titles, many=5), measure="five-v2", superseded={"three-v1": count_titles}'

@@ -117,7 +117,7 @@ def test_score_gives_what_a_plug_in_sealed_for_attention(contest):
     assert "likely to rise by dated" in qf(contest, "score", rows["question"][0], "--as-of", SECOND, "--model", "dated")
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_model_is_sealed_for_every_target_whose_columns_it_can_read(finished):
     edit_settings(finished, attention=True)
     qf(plug(finished, "bare", "trend", "covered", "dated"), "run")
@@ -143,7 +143,7 @@ def test_a_model_that_no_target_can_feed_is_refused(contest, model, missing):
         Study(plug(contest, model)).run()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_model_joins_the_cutoffs_that_the_last_release_sealed(tmp_path):
     shutil.unpack_archive(TESTS / "format_1_attention.zip", tmp_path)
     root = next(tmp_path.rglob("qforecast.toml")).parent
