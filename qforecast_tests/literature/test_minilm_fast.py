@@ -50,6 +50,7 @@ def test_later_papers_get_vectors_close_to_minilms(fast):
     assert 0.85 < own.mean() < 0.999 and own.mean() > others.mean() + 0.1
 
 
+@pytest.mark.long
 def test_the_map_learns_nothing_after_the_first_cutoff(fast, tmp_path):
     later = pl.col("published") > FIRST
     reworded = papers().with_columns(

@@ -28,7 +28,7 @@ def test_it_is_counted_as_the_release_that_sealed_it_did(old):
     assert sorted(again[columns].rows()) == sorted(stored[columns].rows()) != []
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_it_takes_the_new_count_and_its_open_forecast_is_still_counted(old, tmp_path):
     before = StudyFolder(old).ledger.frozen_parts()
     qf(old, "export", tmp_path / "bundle", "--cohort", f"{LAST}/census")

@@ -28,7 +28,7 @@ def test_a_withdrawn_cutoff_leaves_the_results_and_later_training_but_not_the_le
     assert len(sql(finished, LABELS.format(FIRST))) and sql(finished, "FROM withdrawals").is_empty()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_set_a_forecast_and_a_rater_can_be_withdrawn(finished):
     def scored(name):
         return {row[name] for row in qf_rows(finished, "evaluate")}

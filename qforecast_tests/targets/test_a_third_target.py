@@ -42,6 +42,7 @@ def query(root, statement):
     return pl.DataFrame(json.loads(command(root, "sql", statement, "--format", "json")), infer_schema_length=None)
 
 
+@pytest.mark.long
 def test_it_is_forecast_sealed_labelled_and_scored_by_run(toy, root):
     (root / "own.py").write_text(PLUGINS)
     edit_settings(root, plugins={"models": {"mine": "own:mine"}, "features": {"letters": "own:letters"}})

@@ -201,7 +201,7 @@ def test_nothing_is_counted_with_a_changed_query(tmp_path):
     assert sql(root, "FROM attention").is_empty()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_an_existing_study_gains_attention_by_a_setting(finished):
     before = StudyFolder(finished).ledger.frozen_parts()
     labels = sql(finished, "FROM labels ORDER BY ALL")
@@ -255,7 +255,7 @@ def test_problems_and_themes_are_sealed_with_their_areas_and_keep_their_ids(coun
     assert problems["question_id"].is_in(earlier).mean() > 0.5
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_an_import_that_was_called_themes_stays_the_users(tmp_path):
     root = add_papers(new_study(tmp_path, [SECOND], question_sets=[]), papers(), LAST)
     Study(root).import_questions(own_questions(), name="themes", cutoff=SECOND)
@@ -369,6 +369,7 @@ def test_a_census_is_withdrawn_like_any_set_and_its_name_is_kept(counted):
     assert set(column(counted, "SELECT question_set FROM metrics WHERE model = 'growth'")) == {"generated", "themes"}
 
 
+@pytest.mark.long
 def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     root = alone(tmp_path / "twice", [SECOND, LAST])
     runs = [spawn(root, "run") for _ in range(2)]
@@ -378,7 +379,7 @@ def test_two_runs_at_once_seal_and_count_each_cohort_once(counted, tmp_path):
     assert prediction_digests(root).items() < prediction_digests(counted).items()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_attention_is_counted_again_when_papers_of_no_subfield_arrive(tmp_path):
     root = alone(tmp_path, [SECOND])
     qf(root, "run")
