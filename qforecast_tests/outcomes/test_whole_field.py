@@ -2,11 +2,17 @@
 
 from datetime import date
 
+import numpy as np
 import polars as pl
 import pytest
+from scipy.special import logit
 
 from qforecast_assets import Study, create_study
+from qforecast_assets.common.estimates import auc
+from qforecast_assets.forecasting.predictions.model import Training
 from qforecast_assets.study.folder import StudyFolder
+from qforecast_assets.study.storage.feature_columns import CLOSENESS, SUBJECT, over_field
+from qforecast_assets.targets.uptake.models import MODELS
 from qforecast_tests.helpers import (
     FIRST,
     LAST,
@@ -120,3 +126,21 @@ def test_local_v3_wants_a_paper_to_name_the_subject(downloaded, tmp_path):
         root, "SELECT question, addressed FROM labels JOIN questions USING (cutoff, question_set, question_id)"
     )
     assert dict(labels.rows()) == dict(zip(questions, [False, True], strict=True))
+
+
+def test_v6_lies_halfway_between_its_own_fit_and_the_baseline():
+    chance = np.random.default_rng(0)
+    rows = pl.DataFrame({name: chance.normal(size=400) for name in [*CLOSENESS, "persistence_v3"]}).with_columns(
+        addressed=pl.col("subject_relevance") + pl.col("persistence_v3") > 0,
+        subject_remainder=pl.Series([np.zeros(4, np.float32).tobytes()] * 400),
+        subject_breadth=1.0,
+        source=pl.lit("future_work"),
+        embedding=None,
+        **dict.fromkeys(["question", "subject_paper", "subject_topic", "subject_gap"], pl.lit("")),
+    )
+    rows = rows.with_columns(pl.col(name).alias(over_field(name)) for name in SUBJECT)
+    v6, *halves = (MODELS[name].fit(Training(rows)).probability(rows) for name in ("v6", "v5", "persistence_v3"))
+    unclipped = (np.abs(np.array(halves) - 0.5) < 0.47).all(axis=0)
+    assert unclipped.sum() > 300
+    assert logit(v6)[unclipped] == pytest.approx(logit(halves).mean(axis=0)[unclipped], abs=1e-3)
+    assert auc(rows["addressed"].to_numpy(), v6) > max(auc(rows["addressed"].to_numpy(), half) for half in halves)

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from qforecast_assets.forecasting.predictions.model import Forecaster, Training, commonest_sources
+from qforecast_assets.forecasting.predictions.model import Forecaster, Model, Training, commonest_sources
 from qforecast_assets.literature.embeddings.embedder import as_matrix
 from qforecast_assets.study.storage.feature_columns import CLOSENESS, SUBJECT, over_field
 from qforecast_assets.targets.uptake.fitting.linear import has_known_source
@@ -100,12 +100,19 @@ def as_subject(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 class FieldForecaster(MeaningForecaster):
-    """The same fit, to the whole field's counterparts of those features."""
+    """The same fit, to the whole field's counterparts of those features, averaged with a baseline."""
 
     name = "v6"
 
-    def __init__(self, training: Training) -> None:
+    def __init__(self, baseline: Model, training: Training) -> None:
         super().__init__(replace(training, rows=as_subject(training.rows)))
+        self.baseline = baseline.fit(training)
+
+    def effects(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The baseline goes by the closest past paper, so what it says counts as closeness."""
+        own = super().effects(rows)
+        beyond_average = logit(self.baseline.probability(rows).clip(1 - SUREST, SUREST)) - own["average"].to_numpy()
+        return own.with_columns(pl.exclude("average") / 2).with_columns(pl.col("closeness") + beyond_average / 2)
 
     def probability(self, rows: pl.DataFrame) -> np.ndarray:
         return super().probability(as_subject(rows))
