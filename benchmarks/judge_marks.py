@@ -12,6 +12,7 @@ from attention_rows import open_field
 from qforecast_assets.common.canonical import digest_of
 from qforecast_assets.common.text.terms import count_terms
 from qforecast_assets.forecasting.questions.open_questions.extraction import stated_questions
+from qforecast_assets.forecasting.questions.problems.statements import find_statements
 from qforecast_assets.literature.corpus.window import Window, paper_text
 from qforecast_assets.literature.retrieval import retrieve_by_subject
 from qforecast_assets.study.field import built_in_fields, load_field
@@ -21,7 +22,7 @@ MARKS = Path(__file__).with_suffix(".csv")
 
 
 def read_marks() -> pl.DataFrame:
-    """A row for each pair. `use` says whether it tunes the cross-encoder or fits the judge around it."""
+    """A row for each pair. `use` says whether it tunes the cross-encoder, and in which pass, or fits the judge."""
     marks = pl.read_csv(MARKS, schema_overrides=dict.fromkeys(["question_id", "direct", "not_direct"], pl.String))
     marks = marks.unpivot(["direct", "not_direct"], index=marks.columns[:-2]).drop_nulls()
     marks = marks.with_columns(theirs=pl.col("variable") == "direct", paper_id=pl.col("value").str.split(" "))
@@ -31,10 +32,9 @@ def read_marks() -> pl.DataFrame:
 def candidates_at(folder: Path, field: str, year: int, horizon: int, wanted: pl.Series) -> pl.DataFrame:
     problems, _ = View(open_field(field, folder), date(year, 12, 31)).census()
     papers, published = pl.read_parquet(folder / f"{field}.parquet"), pl.col("published").dt.year()
-    stated = stated_questions(
-        papers.filter(published.is_between(year - 2, year)), load_field(built_in_fields()["auto"])
-    )
-    questions = pl.concat([problems["question"], stated["question"]]).drop_nulls().unique().sort().to_frame()
+    recent, any_field = papers.filter(published.is_between(year - 2, year)), load_field(built_in_fields()["auto"])
+    sources = problems, stated_questions(recent, any_field), find_statements(recent, any_field)
+    questions = pl.concat(source["question"] for source in sources).drop_nulls().unique().sort().to_frame()
     questions = questions.with_columns(question_id=pl.Series(digest_of(text)[:12] for text in questions["question"]))
     later = papers.filter(published.is_between(year + 1, year + horizon)).sort("published", "paper_id")
     window = Window(later, count_terms(later.select(paper_text()).to_series()), date(year + horizon, 12, 31))

@@ -19,13 +19,16 @@ from tqdm import tqdm
 
 from qforecast_assets.literature.corpus.window import paper_text
 from qforecast_assets.literature.relevance.bert import EPSILON, HEADS, INPUTS, LAYERS
-from qforecast_assets.literature.relevance.cross_encoder import DIRECTNESS, fetch
+from qforecast_assets.literature.relevance.cross_encoder import fetch
 
 # A large matrix changes by the product of two of this rank (LoRA). The embeddings and the first layer stay as they are.
 RANK, FIXED = 8, ("bert.embeddings", "bert.encoder.layer.0.")
+# Fewer than the judge reads, to save time.
+TOKENS = 128
 FACTORS = ".up", ".down"
 FACTOR_RATE, OTHER_RATE, WARM_UP, COOLING_SHARE = 1e-3, 3e-4, 30, 0.7
-QUESTIONS_A_STEP = 2
+# For each pass, by the `use` of its marks. The first has six candidates a question, and the second four.
+QUESTIONS_A_STEP = {"tuning": 2, "retuning": 3}
 # These turn the published model's score into rough log-odds, so that training starts from what it knows.
 SLOPE, OFFSET = 0.35, -2.0
 
@@ -44,7 +47,7 @@ class Reader:
         for change in self.changes.values():
             change.requires_grad_()
         self.tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
-        self.tokenizer.enable_truncation(DIRECTNESS.max_tokens)
+        self.tokenizer.enable_truncation(TOKENS)
         self.tokenizer.enable_padding()
 
     def parameters(self, name):
@@ -81,12 +84,10 @@ class Reader:
         return self.dense(torch.tanh(self.dense(x[:, 0], "bert.pooler.dense")), "classifier")[:, 0]
 
 
-def tuned(candidates: pl.DataFrame) -> dict[str, torch.Tensor]:
-    """The changes after one pass."""
-    torch.manual_seed(0)
-    reader, questions = Reader(), candidates.partition_by("field", "year", "question_id")
+def train(reader: Reader, candidates: pl.DataFrame, questions_a_step: int) -> None:
+    questions = candidates.partition_by("field", "year", "question_id")
     random.Random(0).shuffle(questions)
-    starts = range(0, len(questions), QUESTIONS_A_STEP)
+    starts = range(0, len(questions), questions_a_step)
     optimizer = torch.optim.Adam(
         {"params": change, "lr": FACTOR_RATE if name.endswith(FACTORS) else OTHER_RATE}
         for name, change in reader.changes.items()
@@ -95,7 +96,7 @@ def tuned(candidates: pl.DataFrame) -> dict[str, torch.Tensor]:
         optimizer, lambda step: min((step + 1) / WARM_UP, (1 - step / len(starts)) / COOLING_SHARE, 1)
     )
     for start in tqdm(starts):
-        batch = pl.concat(questions[start : start + QUESTIONS_A_STEP])
+        batch = pl.concat(questions[start : start + questions_a_step])
         log_odds = SLOPE * reader.scores(batch.select("subject", paper_text()).rows()) + OFFSET
         functional.binary_cross_entropy_with_logits(
             log_odds, torch.tensor(batch["theirs"].to_list()).float()
@@ -104,8 +105,11 @@ def tuned(candidates: pl.DataFrame) -> dict[str, torch.Tensor]:
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-    return {name: change.detach().half() for name, change in reader.changes.items()}
 
 
 if __name__ == "__main__":
-    save_file(tuned(marked_candidates(Path(sys.argv[1])).filter(use="tuning")), sys.argv[2])
+    torch.manual_seed(0)
+    tuned, marked = Reader(), marked_candidates(Path(sys.argv[1]))
+    for use, at_once in QUESTIONS_A_STEP.items():
+        train(tuned, marked.filter(use=use), at_once)
+    save_file({name: change.detach().half() for name, change in tuned.changes.items()}, sys.argv[2])

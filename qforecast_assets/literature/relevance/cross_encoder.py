@@ -88,4 +88,4 @@ class CrossEncoder:
 
 RELEVANCE = CrossEncoder(NAME, 256)
 # Trained further to tell a paper that works on a question from one that is only near it: benchmarks/tune_judge.py.
-DIRECTNESS = CrossEncoder(f"{NAME}-directness-1", 128, Path(__file__).with_name("directness.safetensors"))
+DIRECTNESS = CrossEncoder(f"{NAME}-directness-2", 192, Path(__file__).with_name("directness.safetensors"))

@@ -21,8 +21,6 @@ MEASURES = {
 }
 # Of the eight candidates. By local-v2, the best is among these for 19 questions in 20.
 MOST_READ = 4
-# local-v3 reads so many: those that local-v2 would favour for their wording.
-READ_BY_V3 = 6
 
 
 def coefficients_file(name: str) -> Path:
@@ -67,7 +65,6 @@ class LocalJudge:
             candidates = likeliest(with_cosine(candidates), promise, most_read or len(candidates))
             candidates = with_reading(candidates, "relevance", RELEVANCE)
         elif self.name == LOCAL_V3:
-            candidates = likeliest(candidates, LocalJudge(LOCAL_V2).weighed(BY_WORDING), READ_BY_V3)
             candidates = with_reading(with_cosine(candidates), "directness", DIRECTNESS)
         log_odds = self.weighed(MEASURES[self.name])
         return candidates.with_columns(log_odds=log_odds, direct=log_odds >= self.coefficients["threshold"])
