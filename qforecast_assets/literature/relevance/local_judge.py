@@ -65,6 +65,7 @@ class LocalJudge:
             candidates = likeliest(with_cosine(candidates), promise, most_read or len(candidates))
             candidates = with_reading(candidates, "relevance", RELEVANCE)
         elif self.name == LOCAL_V3:
-            candidates = with_reading(with_cosine(candidates), "directness", DIRECTNESS)
+            promise = self.weighed([*BY_WORDING, "subject_named", "cosine"])
+            candidates = with_reading(likeliest(with_cosine(candidates), promise, MOST_READ), "directness", DIRECTNESS)
         log_odds = self.weighed(MEASURES[self.name])
         return candidates.with_columns(log_odds=log_odds, direct=log_odds >= self.coefficients["threshold"])
