@@ -66,13 +66,15 @@ def fit_judge(name: str, candidates: pl.DataFrame) -> LocalJudge:
 
 def held_out(name: str, candidates: pl.DataFrame, folds: GroupKFold) -> pl.DataFrame:
     """The candidates, each scored by a judge that never saw its question."""
+    # A judge may read only some candidates, but it answers for all.
+    candidates = candidates.with_columns(addressed=pl.col("theirs").any().over("question_id"))
     splits = folds.split(candidates, groups=candidates["question_id"].to_list())
     return pl.concat(fit_judge(name, candidates[train]).score(candidates[test]) for train, test in splits)
 
 
 def by_question(pairs: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    questions = pairs.group_by("question_id", maintain_order=True).agg(pl.col("theirs", "direct").any())
-    return questions["theirs"].to_numpy(), questions["direct"].to_numpy()
+    questions = pairs.group_by("question_id", maintain_order=True).agg(pl.col("addressed", "direct").any())
+    return questions["addressed"].to_numpy(), questions["direct"].to_numpy()
 
 
 def print_agreement(title: str, pairs: pl.DataFrame) -> None:
